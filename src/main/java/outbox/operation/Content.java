@@ -1,0 +1,28 @@
+package outbox.operation;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an operation sends.
+ *
+ * @param url as given: absolute, or relative to the kind's {@code url}
+ * @param body null for a request without one, and in a receipt
+ */
+public record Content(
+        String method,
+        String url,
+        Headers headers,
+        @Nullable Body body) {
+    public Body bodyOrEmpty() {
+        return body == null ? Body.EMPTY : body;
+    }
+
+    public Content withBody(@Nullable Body other) {
+        return new Content(method, url, headers, other);
+    }
+
+    /** Whether it replaces what is at the URL, so that an older write sent later would undo it. */
+    public boolean overwrites() {
+        return method.equals("PUT") || method.equals("PATCH") || method.equals("DELETE");
+    }
+}

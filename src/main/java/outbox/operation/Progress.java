@@ -1,0 +1,63 @@
+package outbox.operation;
+
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What has happened to an operation so far.
+ *
+ * @param unansweredAt the first attempt under its key whose effect is unknown
+ * @param riskAccepted a person retried it after it parked as uncertain; that covers one more unanswered attempt
+ * @param superseded a later write to its URL has been sent
+ * @param history recent attempts, in the text that {@link Attempt} reads
+ */
+public record Progress(
+        int attempts,
+        @Nullable Reason parkedReason,
+        @Nullable Instant lastAttemptAt,
+        @Nullable Integer lastStatus,
+        @Nullable String lastError,
+        @Nullable Instant unansweredAt,
+        boolean riskAccepted,
+        boolean superseded,
+        String history) {
+    public static final Progress NONE = new Progress(0, null, null, null, null, null, false, false, "");
+
+    public boolean unanswered() {
+        return unansweredAt != null;
+    }
+
+    public boolean hasBegun() {
+        return attempts > 0 || parkedReason != null || lastError != null || unanswered();
+    }
+
+    /** An attempt counts from its claim, so that a crash cannot hide it. */
+    public Progress claimed(Instant now) {
+        return new Progress(attempts + 1, null, now, lastStatus, lastError, unansweredAt, riskAccepted, false, history);
+    }
+
+    /** Parked by a check of our own, without an attempt. */
+    public Progress parked(Reason reason, String why) {
+        return new Progress(
+                attempts, reason, lastAttemptAt, lastStatus, why, unansweredAt, riskAccepted, superseded, history);
+    }
+
+    /** Back in line by a person's decision, with its attempts afresh. */
+    public Progress revived() {
+        return new Progress(
+                0,
+                null,
+                lastAttemptAt,
+                lastStatus,
+                lastError,
+                unansweredAt,
+                parkedReason == Reason.UNCERTAIN,
+                false,
+                history);
+    }
+
+    /** The mark of an unanswered attempt belongs to the key, and goes with it. */
+    public Progress underNewKey() {
+        return new Progress(0, parkedReason, lastAttemptAt, lastStatus, lastError, null, false, superseded, history);
+    }
+}
