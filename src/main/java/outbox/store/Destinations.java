@@ -1,0 +1,53 @@
+package outbox.store;
+
+import outbox.operation.Destination;
+import outbox.operation.Trouble;
+
+/** The trouble that each destination is in. */
+public final class Destinations {
+    private final Sql sql;
+
+    Destinations(Sql sql) {
+        this.sql = sql;
+    }
+
+    public Trouble trouble(Destination destination) {
+        return sql.first(
+                        """
+                SELECT failures, backoff_until, backoff_length, floor_until, floor_length, why, portal, refusing_since, retries, retries_group
+                FROM destination WHERE kind = ? AND origin = ?
+                """,
+                        row -> new Trouble(
+                                row.integer(),
+                                row.deadline(),
+                                row.deadline(),
+                                row.text(),
+                                row.flag(),
+                                row.instantOrNull(),
+                                row.integer(),
+                                row.textOrNull()),
+                        destination.kind(),
+                        destination.origin())
+                .orElse(Trouble.NONE);
+    }
+
+    public void set(Destination destination, Trouble trouble) {
+        sql.update("DELETE FROM destination WHERE kind = ? AND origin = ?", destination.kind(), destination.origin());
+        if (!trouble.isNone()) {
+            sql.update(
+                    "INSERT INTO destination VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    destination.kind(),
+                    destination.origin(),
+                    trouble.failures(),
+                    trouble.backoff().until(),
+                    trouble.backoff().length(),
+                    trouble.floor().until(),
+                    trouble.floor().length(),
+                    trouble.why(),
+                    trouble.portal(),
+                    trouble.refusingSince(),
+                    trouble.retries(),
+                    trouble.retriesGroup());
+        }
+    }
+}
