@@ -1,0 +1,53 @@
+package outbox.config;
+
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import outbox.operation.Config;
+import outbox.operation.Failure;
+import outbox.operation.Patience;
+
+/** Follows a config file as it changes, and keeps the last good one. The first must be good. */
+public final class LiveConfig implements Supplier<Config> {
+    private final ConfigFile file;
+    private final UnaryOperator<Patience> overrides;
+    private final Consumer<String> log;
+    private String version;
+    private String candidate;
+    private Config config;
+
+    public LiveConfig(ConfigFile file, UnaryOperator<Patience> overrides, Consumer<String> log) {
+        this.file = file;
+        this.overrides = overrides;
+        this.log = log;
+        version = file.version();
+        candidate = version;
+        config = file.readTrusted().with(overrides);
+    }
+
+    /** The same instance for as long as nothing has changed. */
+    @Override
+    public synchronized Config get() {
+        String found = file.version();
+        // An editor empties or removes the file on its way to saving it, so a version must be seen twice to count.
+        if (!found.equals(version) && found.equals(candidate)) {
+            version = found;
+            try {
+                config = file.readTrusted().with(overrides);
+                log.accept(
+                        file.exists()
+                                ? "read the changed " + file.path()
+                                : file.path() + " is gone; going on without a config");
+            } catch (Failure e) {
+                log.accept(e.sentence() + " (keeping the last good config)");
+            }
+        }
+        candidate = found;
+        return config;
+    }
+
+    /** As of the last {@link #get}. */
+    public synchronized Config last() {
+        return config;
+    }
+}

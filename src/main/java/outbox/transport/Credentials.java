@@ -1,0 +1,163 @@
+package outbox.transport;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import outbox.operation.Body;
+import outbox.operation.Failure;
+import outbox.operation.Limits;
+import outbox.operation.Source;
+import outbox.operation.Text;
+
+/** Reads secrets when they are needed. What is costly to get is shared between lanes until it expires or is refused. */
+final class Credentials {
+    /** A value and how long it may be reused. */
+    record Fetched(String value, Duration life) {}
+
+    interface Fetcher {
+        Fetched fetch() throws NotSent;
+    }
+
+    private static final Duration COMMAND_REUSE = Duration.ofMinutes(5);
+
+    private final Surroundings surroundings;
+    private final Children children;
+    private final Map<Object, Slot> slots = new ConcurrentHashMap<>();
+
+    Credentials(Surroundings surroundings, Children children) {
+        this.surroundings = surroundings;
+        this.children = children;
+    }
+
+    Reading begin(Duration timeout) {
+        return new Reading(timeout);
+    }
+
+    /** The secrets of one request. */
+    final class Reading {
+        private final Duration timeout;
+        private final List<String> secrets = new ArrayList<>();
+        private final List<Runnable> expiries = new ArrayList<>();
+
+        private Reading(Duration timeout) {
+            this.timeout = timeout;
+        }
+
+        /** All that was read as a secret, to be kept out of the outcome. */
+        List<String> secrets() {
+            return secrets;
+        }
+
+        String secret(Source source, String key) throws NotSent {
+            String value = read(source, key);
+            secrets.add(value);
+            return value;
+        }
+
+        /** @param key the config key, for messages */
+        String read(Source source, String key) throws NotSent {
+            if (source instanceof Source.Literal literal) {
+                return literal.value();
+            }
+            if (source instanceof Source.Variable variable) {
+                return trimmed(
+                        surroundings.environment().getOrDefault(variable.name(), ""),
+                        key,
+                        "the variable " + variable.name() + " is unset or empty");
+            }
+            if (source instanceof Source.InFile file) {
+                return trimmed(readFile(file.path(), key), key, file.path() + " is empty");
+            }
+            List<String> command = ((Source.FromCommand) source).arguments();
+            return shared(command, () -> new Fetched(run(command, key), COMMAND_REUSE));
+        }
+
+        String shared(Object identity, Fetcher fetcher) throws NotSent {
+            Slot slot = slots.computeIfAbsent(identity, any -> new Slot());
+            Held held = slot.get(fetcher);
+            expiries.add(() -> slot.held.compareAndSet(held, null));
+            return held.value;
+        }
+
+        /** After a refusal. A value that another lane has fetched since then stays. */
+        void expire() {
+            expiries.forEach(Runnable::run);
+        }
+
+        private String run(List<String> command, String key) throws NotSent {
+            Children.Result result = children.run(command, Map.of(), Body.EMPTY, timeout);
+            Integer exit = result.exit();
+            if (exit == null || exit != 0) {
+                // Its output is left out: it may hold the secret.
+                throw new NotSent("cannot read " + key + ": " + command.get(0)
+                        + (exit == null ? " timed out" : " exited with " + exit));
+            }
+            return trimmed(new String(result.out().bytes(), UTF_8), key, command.get(0) + " printed nothing");
+        }
+    }
+
+    static String readFile(Path file, String key) throws NotSent {
+        try {
+            // A pipe or a device could block for ever.
+            if (Files.size(file) > Limits.REPLY_BYTES || !Files.isRegularFile(file)) {
+                throw new IOException("not a plain file of at most 1 MiB");
+            }
+            return Text.withoutBom(Files.readString(file));
+        } catch (IOException e) {
+            throw new NotSent("cannot read " + key + " from " + file + ": "
+                    + (e instanceof CharacterCodingException ? "not UTF-8 text" : Failure.cause(e)));
+        }
+    }
+
+    private static String trimmed(String text, String key, String ifEmpty) throws NotSent {
+        String value = Text.withoutLineEnds(text);
+        if (value.isEmpty()) {
+            throw new NotSent("cannot read " + key + ": " + ifEmpty);
+        }
+        return value;
+    }
+
+    private record Held(String value, Duration until) {}
+
+    private final class Slot {
+        private final AtomicReference<@Nullable Held> held = new AtomicReference<>();
+        private final AtomicInteger failures = new AtomicInteger();
+        private String failure = "";
+
+        /** Those who queued behind a fetch that failed share its failure, rather than each trying in turn. */
+        Held get(Fetcher fetcher) throws NotSent {
+            int failuresBefore = failures.get();
+            synchronized (this) {
+                Held current = held.get();
+                Duration now = surroundings.clock().uptime();
+                if (current != null && now.compareTo(current.until) < 0) {
+                    return current;
+                }
+                if (failures.get() != failuresBefore) {
+                    throw new NotSent(failure);
+                }
+                try {
+                    Fetched fetched = fetcher.fetch();
+                    current = new Held(fetched.value, now.plus(fetched.life));
+                    held.set(current);
+                    return current;
+                } catch (NotSent e) {
+                    failure = Failure.cause(e);
+                    failures.incrementAndGet();
+                    throw e;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,71 @@
+package outbox.transport;
+
+import java.time.Duration;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import outbox.operation.Body;
+import outbox.operation.Outcome;
+import outbox.operation.Request;
+import outbox.operation.Units;
+
+/** Hands the body to a command, and reads the outcome from its exit code. */
+final class ExecTransport {
+    private static final int DATA_ERROR = 65;
+    private static final int UNAVAILABLE = 69;
+    private static final int SIGNALLED = 128;
+
+    private final Children children;
+
+    ExecTransport(Children children) {
+        this.children = children;
+    }
+
+    Outcome send(Request request) throws NotSent {
+        Body body = request.gzip()
+                ? Gzip.of(request.content().bodyOrEmpty())
+                : request.content().bodyOrEmpty();
+        Map<String, String> variables = Map.of(
+                "OUTBOX_KEY", request.key(),
+                "OUTBOX_ID", String.valueOf(request.id()),
+                "OUTBOX_KIND", request.lane().kind(),
+                "OUTBOX_GROUP", request.lane().group(),
+                "OUTBOX_ATTEMPT", String.valueOf(request.attempt()),
+                "OUTBOX_LENGTH", String.valueOf(body.length()));
+        Children.Result result = children.run(request.endpoint().exec(), variables, body, request.timeout());
+        Integer exit = result.exit();
+        if (exit == null) {
+            return Outcome.timedOut(
+                    "the command timed out after " + Units.format(request.timeout()) + " and was killed");
+        }
+        Outcome.Type usual = switch (exit) {
+            case 0 -> Outcome.Type.DONE;
+            case DATA_ERROR -> Outcome.Type.REJECTED;
+            case UNAVAILABLE -> Outcome.Type.UNAVAILABLE;
+            default -> Outcome.Type.RETRY;
+        };
+        Outcome.Type type = request.endpoint().statuses().getOrDefault(exit, usual);
+        Set<Outcome.Mark> marks = EnumSet.noneOf(Outcome.Mark.class);
+        if (type == Outcome.Type.REJECTED) {
+            marks.add(Outcome.Mark.BAD_BODY);
+        }
+        if (type == Outcome.Type.UNAVAILABLE) {
+            marks.add(Outcome.Mark.SILENT);
+        }
+        if (type == Outcome.Type.RETRY && exit > SIGNALLED) {
+            marks.add(Outcome.Mark.UNANSWERED);
+        }
+        if (result.cut()) {
+            marks.add(Outcome.Mark.CUT);
+        }
+        String words = Replies.words(result.err().length() > 0 ? result.err() : result.out(), List.of());
+        return new Outcome(
+                type,
+                exit,
+                Outcome.shorten("exit " + exit + " " + words, Outcome.DETAIL_CHARS),
+                result.out(),
+                Duration.ZERO,
+                marks);
+    }
+}

@@ -1,0 +1,46 @@
+package outbox.transport;
+
+import org.jspecify.annotations.Nullable;
+import outbox.operation.Failure;
+import outbox.operation.Outcome;
+import outbox.operation.Request;
+import outbox.operation.Transport;
+
+/** Sends each request by the transport that its kind names. */
+public final class Transports implements Transport {
+    private final Children children;
+    private final Surroundings surroundings;
+    private @Nullable HttpTransport http;
+
+    public Transports(Surroundings surroundings) {
+        this.surroundings = surroundings;
+        children = new Children(surroundings);
+    }
+
+    @Override
+    public Outcome send(Request request) {
+        try {
+            return request.endpoint().exec().isEmpty()
+                    ? http().send(request)
+                    : new ExecTransport(children).send(request);
+        } catch (NotSent e) {
+            return Outcome.unreachable(Failure.cause(e));
+        }
+    }
+
+    @Override
+    public synchronized void abort() {
+        children.killAll();
+        if (http != null) {
+            http.abort();
+        }
+    }
+
+    /** Made on first use, so that a run with nothing due never loads the HTTP client. */
+    private synchronized HttpTransport http() {
+        if (http == null) {
+            http = new HttpTransport(surroundings, children);
+        }
+        return http;
+    }
+}
