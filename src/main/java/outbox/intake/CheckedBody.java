@@ -1,0 +1,46 @@
+package outbox.intake;
+
+import static java.util.Objects.requireNonNullElse;
+
+import org.jspecify.annotations.Nullable;
+import outbox.operation.Body;
+import outbox.operation.Failure;
+import outbox.operation.Frame;
+import outbox.operation.Json;
+import outbox.operation.Limits;
+import outbox.operation.Settings;
+import outbox.operation.Text;
+
+/**
+ * A body that suits its kind: within the limit, JSON where it must be, and fit for a batch.
+ *
+ * @param json it was checked to be JSON
+ */
+record CheckedBody(
+        @Nullable Body body, boolean json, @Nullable Stamping stamping) {
+    static CheckedBody of(@Nullable Body given, boolean json, Settings settings) {
+        Settings.Batching batching = settings.batching();
+        boolean batchedAsJson = batching != null && batching.frame().format() != Frame.Format.LINES;
+        boolean stamped = !settings.stamp().isEmpty() && given != null;
+        boolean mustBeJson = json || batchedAsJson || stamped;
+        Body body = mustBeJson && given != null ? Text.withoutBom(given) : given;
+        Body bytes = requireNonNullElse(body, Body.EMPTY);
+        if (bytes.length() > Limits.BODY_BYTES) {
+            throw Limits.bodyTooLarge();
+        }
+        try {
+            if (mustBeJson) {
+                Json.check(bytes);
+            }
+        } catch (Failure e) {
+            throw json
+                    ? e
+                    : Failure.data(
+                            "this kind " + (stamped ? "stamps" : "batches") + " JSON, and the body is " + e.sentence());
+        }
+        if (batching != null && !batchedAsJson) {
+            batching.frame().check(bytes);
+        }
+        return new CheckedBody(body, mustBeJson, stamped ? Stamping.plan(bytes, settings.stamp()) : null);
+    }
+}

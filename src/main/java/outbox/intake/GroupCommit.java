@@ -1,0 +1,60 @@
+package outbox.intake;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
+import outbox.operation.Config;
+import outbox.operation.Failure;
+
+/** Lets drafts from many threads share commits: whoever gets the store next takes all that have arrived meanwhile. */
+final class GroupCommit {
+    private static final class Ticket {
+        final Draft draft;
+
+        @Nullable
+        Verdict verdict;
+
+        Ticket(Draft draft) {
+            this.draft = draft;
+        }
+    }
+
+    private final Intake intake;
+    private final Queue<Ticket> waiting = new ConcurrentLinkedQueue<>();
+
+    GroupCommit(Intake intake) {
+        this.intake = intake;
+    }
+
+    Verdict admit(Draft draft, Config config) {
+        Ticket own = new Ticket(draft);
+        waiting.add(own);
+        synchronized (this) {
+            if (own.verdict == null) {
+                commit(config);
+            }
+            return requireNonNull(own.verdict);
+        }
+    }
+
+    private void commit(Config config) {
+        List<Ticket> tickets = new ArrayList<>();
+        for (Ticket next; (next = waiting.poll()) != null; ) {
+            tickets.add(next);
+        }
+        List<Verdict> verdicts;
+        try {
+            verdicts = intake.admit(tickets.stream().map(ticket -> ticket.draft).toList(), config, false);
+        } catch (Failure e) {
+            verdicts = Collections.nCopies(tickets.size(), new Verdict.Refused(e));
+        }
+        for (int i = 0; i < tickets.size(); i++) {
+            tickets.get(i).verdict = verdicts.get(i);
+        }
+    }
+}

@@ -1,0 +1,139 @@
+package outbox.intake;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.random.RandomGenerator;
+import outbox.operation.Body;
+import outbox.operation.Clock;
+import outbox.operation.Config;
+import outbox.operation.Failure;
+import outbox.operation.Keys;
+import outbox.operation.Lane;
+import outbox.operation.Operation;
+import outbox.store.Arrivals;
+import outbox.store.Folder;
+import outbox.store.KnownKeys;
+import outbox.store.Store;
+import outbox.store.Switches;
+import outbox.store.Transaction;
+
+/** Stores drafts. Those that are passed together share one commit. */
+public final class Intake {
+    private final Store store;
+    private final Clock clock;
+    private final RandomGenerator random;
+
+    public Intake(Store store, Clock clock, RandomGenerator random) {
+        this.store = store;
+        this.clock = clock;
+        this.random = random;
+    }
+
+    /** Throws the refusal, if there is one. */
+    public Verdict.Stored admit(Draft draft, Config config) {
+        Verdict verdict = admit(List.of(draft), config, true).get(0);
+        if (verdict instanceof Verdict.Refused refused) {
+            throw refused.failure();
+        }
+        return (Verdict.Stored) verdict;
+    }
+
+    /** Returns a verdict for each draft that it reached.
+     *
+     * @param ordered stop at the first refusal, so that none of the rest overtakes it */
+    public List<Verdict> admit(List<Draft> drafts, Config config, boolean ordered) {
+        return store.admit(transaction -> {
+            Admission admission = new Admission(transaction, config);
+            List<Verdict> verdicts = new ArrayList<>(drafts.size());
+            for (Draft draft : drafts) {
+                Verdict verdict = admission.admit(draft);
+                verdicts.add(verdict);
+                if (ordered && verdict instanceof Verdict.Refused) {
+                    break;
+                }
+            }
+            admission.arrivals.end(admission.room.refusedBytes());
+            return verdicts;
+        });
+    }
+
+    Folder folder() {
+        return store.folder();
+    }
+
+    private final class Admission {
+        private final Transaction transaction;
+        private final Arrivals arrivals;
+        private final Room room;
+        private final Switches.Pauses pauses;
+        private final Instant now = clock.now();
+
+        Admission(Transaction transaction, Config config) {
+            this.transaction = transaction;
+            arrivals = transaction.arrivals();
+            room = new Room(transaction, config.maxSize());
+            pauses = transaction.switches().pauses();
+        }
+
+        /** Every check comes before the first change, so a refusal removes nothing. */
+        Verdict admit(Draft draft) {
+            try {
+                Lane lane = draft.operation.lane();
+                if (pauses.stopIntake(lane.kind())) {
+                    throw new Failure(
+                            Failure.Type.PAUSED, "intake is paused, so this was not stored; `outbox resume` opens it");
+                }
+                Draft.GivenKey given = draft.givenKey;
+                KnownKeys.Use use = given == null
+                        ? null
+                        : transaction
+                                .knownKeys()
+                                .use(lane, given.key(), given.contentHash(), draft.operation.content())
+                                .orElse(null);
+                Verdict.Stored stored = given != null && use != null ? repeat(given.key(), use) : add(draft);
+                if (draft.awaitUntil != null) {
+                    transaction.receipts().await(stored.id(), draft.awaitUntil);
+                }
+                return stored;
+            } catch (Failure refusal) {
+                if (refusal.type() == Failure.Type.STORE) {
+                    throw refusal;
+                }
+                return new Verdict.Refused(refusal);
+            }
+        }
+
+        private Verdict.Stored repeat(String key, KnownKeys.Use use) {
+            if (!use.same()) {
+                throw new Failure(
+                        Failure.Type.CONFLICT,
+                        "the key \"" + key + "\" already belongs to #" + use.id()
+                                + ", which has other content; use another key");
+            }
+            return new Verdict.Stored(use.id(), key, true, 0);
+        }
+
+        private Verdict.Stored add(Draft draft) {
+            long id = arrivals.nextId();
+            String key = draft.givenKey != null ? draft.givenKey.key() : Keys.generate(id, random);
+            Body body = draft.operation.content().body();
+            if (draft.stamping != null && body != null) {
+                body = draft.stamping.apply(body, key, now, arrivals, random);
+            }
+            Operation operation = draft.complete(id, key, body, now);
+
+            List<Arrivals.Removable> replaced =
+                    draft.replace ? arrivals.replaceable(operation.lane(), operation.content()) : List.of();
+            List<Arrivals.Removable> dropped = room.take(operation, draft.settings.quota(), replaced);
+            replaced.forEach(arrivals::remove);
+            dropped.forEach(arrivals::remove);
+            transaction.kinds().dropped(operation.lane().kind(), dropped.size());
+            arrivals.add(operation);
+            if (draft.givenKey != null) {
+                transaction.knownKeys().add(operation, draft.givenKey.contentHash());
+            }
+            return new Verdict.Stored(id, key, false, dropped.size());
+        }
+    }
+}

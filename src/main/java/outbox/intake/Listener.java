@@ -1,0 +1,126 @@
+package outbox.intake;
+
+import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import outbox.operation.Config;
+import outbox.operation.Failure;
+import outbox.store.Folder;
+
+/** Takes operations over HTTP on a Unix socket in the store. Only the store's runner may open it. */
+public final class Listener implements AutoCloseable {
+    public static final String SOCKET = "outbox.sock";
+
+    static final int CONNECTIONS = 64;
+
+    /** No longer than the final name, which is what the system's limit is checked against. */
+    private static final String UNREADY = "outbox.s~";
+
+    private static final Duration CLOSE_WAIT = Duration.ofMillis(300);
+
+    private final Path path;
+    private final ServerSocketChannel server;
+    private final Reception reception;
+    private final Duration patience;
+    private final Semaphore slots = new Semaphore(CONNECTIONS);
+    private final Set<ClientSocket> clients = ConcurrentHashMap.newKeySet();
+    private final ExecutorService threads = Executors.newCachedThreadPool(work -> {
+        Thread thread = new Thread(work, "listener");
+        thread.setDaemon(true);
+        return thread;
+    });
+
+    /** Starts listening.
+     *
+     * @param onStored told of each new operation, once it is durable
+     * @param patience how long a client may take over a request, beside a second for each MiB
+     */
+    public Listener(Intake intake, Supplier<Config> config, Consumer<Verdict.Stored> onStored, Duration patience) {
+        this.patience = patience;
+        path = intake.folder().resolve(SOCKET);
+        reception = new Reception(intake, config, onStored);
+        Path unready = intake.folder().resolve(UNREADY);
+        try {
+            Files.deleteIfExists(unready);
+            server = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
+            server.bind(UnixDomainSocketAddress.of(unready), 1024);
+            Files.setPosixFilePermissions(unready, PosixFilePermissions.fromString("rw-------"));
+            Folder.adopt(unready);
+            // This also replaces a socket that a killed runner left.
+            Files.move(unready, path, StandardCopyOption.ATOMIC_MOVE);
+        } catch (IOException e) {
+            throw new Failure(Failure.Type.STORE, "cannot listen on " + path + ": " + Failure.cause(e));
+        }
+        threads.execute(this::accept);
+        threads.execute(this::cutOffSlowClients);
+    }
+
+    @Override
+    public void close() {
+        stop();
+    }
+
+    /** Stops taking requests. One that is being stored gets a moment to be acknowledged. */
+    public void stop() {
+        try {
+            server.close();
+            Files.deleteIfExists(path);
+            clients.forEach(ClientSocket::stopReading);
+            if (slots.tryAcquire(CONNECTIONS, CLOSE_WAIT.toMillis(), TimeUnit.MILLISECONDS)) {
+                slots.release(CONNECTIONS);
+            }
+        } catch (IOException e) {
+            throw new Failure(Failure.Type.STORE, "cannot remove " + path + ": " + Failure.cause(e));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void accept() {
+        while (server.isOpen()) {
+            // Further clients wait in the system's backlog.
+            slots.acquireUninterruptibly();
+            try {
+                ClientSocket client = new ClientSocket(server.accept(), patience);
+                clients.add(client);
+                threads.execute(() -> serve(client));
+            } catch (IOException closedOrOutOfFiles) {
+                slots.release();
+                LockSupport.parkNanos(10_000_000);
+            }
+        }
+    }
+
+    private void serve(ClientSocket client) {
+        try (client) {
+            reception.serve(client);
+        } catch (IOException e) {
+            // The client left or was too slow. Nothing was acknowledged to it, so it will try again.
+        } finally {
+            clients.remove(client);
+            slots.release();
+        }
+    }
+
+    private void cutOffSlowClients() {
+        while (server.isOpen()) {
+            LockSupport.parkNanos(patience.toNanos() / 10);
+            clients.forEach(ClientSocket::closeIfLate);
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package outbox.intake;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.random.RandomGenerator;
+import outbox.operation.Body;
+import outbox.operation.Failure;
+import outbox.operation.Json;
+import outbox.operation.Settings;
+import outbox.operation.Units;
+import outbox.store.Arrivals;
+
+/**
+ * The fields that a JSON object lacks, and where they go: just before its closing brace.
+ *
+ * @param empty the object has no field yet, so no comma is needed
+ */
+record Stamping(long offset, boolean empty, Map<String, Settings.Stamp> missing) {
+    static Stamping plan(Body body, Map<String, Settings.Stamp> fields) {
+        try (JsonParser parser = Json.open(body)) {
+            if (parser.nextToken() != JsonToken.START_OBJECT) {
+                throw Failure.data("this kind stamps its bodies, so each must be a JSON object");
+            }
+            Map<String, Settings.Stamp> missing = new LinkedHashMap<>(fields);
+            boolean empty = true;
+            while (parser.nextToken() == JsonToken.FIELD_NAME) {
+                missing.remove(parser.currentName());
+                empty = false;
+                parser.nextToken();
+                parser.skipChildren();
+            }
+            return new Stamping(parser.currentTokenLocation().getByteOffset(), empty, missing);
+        } catch (IOException e) {
+            throw Json.refusal(e);
+        }
+    }
+
+    Body apply(Body body, String key, Instant now, Arrivals arrivals, RandomGenerator random) {
+        StringBuilder added = new StringBuilder();
+        missing.forEach((field, stamp) -> {
+            String value = switch (stamp) {
+                case KEY -> key;
+                case TIME -> Units.format(now);
+                case DEVICE -> arrivals.device(random);
+                case SESSION -> arrivals.session(now, random);
+            };
+            added.append(empty && added.isEmpty() ? "" : ",")
+                    .append(Json.quote(field))
+                    .append(':')
+                    .append(Json.quote(value));
+        });
+        return Body.join(List.of(body.slice(0, offset), Body.of(added.toString()), body.slice(offset, body.length())));
+    }
+}

@@ -1,0 +1,130 @@
+package outbox.replay;
+
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+import outbox.operation.Body;
+import outbox.operation.Clock;
+import outbox.operation.Config;
+import outbox.operation.Limits;
+import outbox.operation.Operation;
+import outbox.operation.State;
+import outbox.operation.Transport;
+import outbox.store.Receipts;
+import outbox.store.Store;
+import outbox.store.Transaction;
+
+/** The wait behind {@code send}: one operation, through this process or through the runner that is already there. */
+public final class Errand {
+    /**
+     * How things stand when the wait is over.
+     *
+     * @param operation null if it has left the store
+     */
+    public record Result(
+            @Nullable Operation operation,
+            Receipts.Reply reply,
+            @Nullable Outlook outlook) {}
+
+    private static final long POLL_NANOS = 10_000_000;
+
+    private final Store store;
+    private final Config config;
+    private final Transport transport;
+    private final Clock clock;
+    private final RandomGenerator random;
+    private volatile boolean stopped;
+    private volatile @Nullable Dispatcher dispatcher;
+
+    public Errand(Store store, Config config, Transport transport, Clock clock, RandomGenerator random) {
+        this.store = store;
+        this.config = config;
+        this.transport = transport;
+        this.clock = clock;
+        this.random = random;
+    }
+
+    public Result run(long id, Duration maxTime) {
+        Duration deadline = clock.uptime().plus(maxTime);
+        Operation target = store.write(transaction -> {
+            Operation waiting = transaction
+                    .operations()
+                    .unfinished(id)
+                    .filter(operation -> operation.state() != State.PARKED)
+                    .orElse(null);
+            if (waiting != null) {
+                transaction.waits().liftFor(waiting.lane());
+                if (config.of(waiting.lane().kind()).batching() != null) {
+                    transaction.switches().wake();
+                }
+            }
+            return waiting;
+        });
+        boolean waiting = target != null;
+        while (target != null && waiting && !stopped && clock.uptime().compareTo(deadline) < 0) {
+            // Looking first keeps a failure by the other runner from being tried again here.
+            waiting = isUnderWay(target) && !deliverOurselves(target, deadline.minus(clock.uptime()));
+            if (waiting) {
+                LockSupport.parkNanos(POLL_NANOS);
+            }
+        }
+        Result result = store.write(transaction -> result(transaction, id));
+        if (dispatcher != null ? result.reply.body().length() > 0 : !store.hasRunner()) {
+            store.tidy();
+        }
+        return result;
+    }
+
+    public void stop() {
+        stopped = true;
+        Dispatcher running = dispatcher;
+        if (running != null) {
+            running.stop(Duration.ZERO);
+        }
+    }
+
+    /** False if another runner lives. */
+    private boolean deliverOurselves(Operation target, Duration maxTime) {
+        try (Store.RunnerLock lock = store.becomeRunner()) {
+            if (lock == null) {
+                return false;
+            }
+            Plan plan = new Plan(Plan.Mode.ONCE, target.lane().kind(), target, Long.MAX_VALUE, 1);
+            Dispatcher own = new Dispatcher(store, () -> config, plan, transport, clock, random, event -> {});
+            dispatcher = own;
+            own.run(maxTime, Duration.ZERO);
+            return true;
+        }
+    }
+
+    /** Whether it is still waiting, and nothing stops a runner from getting to it. */
+    private boolean isUnderWay(Operation target) {
+        return store.read(transaction -> transaction
+                        .operations()
+                        .unfinished(target.id())
+                        .filter(operation -> operation.state() != State.PARKED)
+                        .isPresent()
+                && Outlook.of(transaction, config, target.lane(), clock.now())
+                        .map(outlook -> outlook.cause() == Outlook.Cause.LEASE
+                                || outlook.cause() == Outlook.Cause.RATE
+                                || (outlook.until() != null && !outlook.until().isAfter(clock.now())))
+                        .orElse(true));
+    }
+
+    private Result result(Transaction transaction, long id) {
+        Operation operation = transaction.operations().find(id).orElse(null);
+        // A repeat of a key finds only what the receipt kept.
+        byte[] kept = operation == null ? new byte[0] : transaction.operations().reply(operation);
+        Receipts.Reply reply = transaction
+                .receipts()
+                .collect(id)
+                .orElse(new Receipts.Reply(Body.of(kept), kept.length == Limits.KEPT_REPLY_BYTES));
+        Outlook outlook = operation == null
+                ? null
+                : Outlook.of(transaction, config, operation.lane(), clock.now())
+                        .filter(found -> found.cause() != Outlook.Cause.LEASE || !store.hasRunner())
+                        .orElse(null);
+        return new Result(operation, reply, outlook);
+    }
+}

@@ -1,0 +1,68 @@
+package outbox.replay;
+
+import outbox.operation.Batch;
+import outbox.operation.Destination;
+import outbox.operation.Keys;
+import outbox.operation.Operation;
+import outbox.operation.Outcome;
+import outbox.operation.Patience;
+import outbox.operation.Settings;
+import outbox.operation.Step;
+import outbox.operation.Trouble;
+import outbox.store.Transaction;
+
+/** Records an outcome: for the operation, and for its destination. */
+final class Settlement {
+    private Settlement() {}
+
+    static void settle(Turn turn, Claim claim, Outcome outcome) {
+        Transaction transaction = turn.transaction;
+        Operation claimed = claim.operation;
+        Patience patience = claim.settings.patience();
+        Destination destination = claimed.destination();
+
+        Trouble before = transaction.destinations().trouble(destination);
+        Trouble after = before.after(
+                outcome, claimed.lane(), claim.trouble.failures(), patience, turn.now, turn.random.nextDouble());
+        if (!before.isNone() || !after.isNone()) {
+            transaction.destinations().set(destination, after);
+        }
+        turn.events.add(
+                after.failures() > 0
+                        ? new Event.Unreachable(destination, after.why())
+                        : new Event.Reachable(destination));
+
+        Step step = Step.after(
+                claimed.progress(),
+                outcome,
+                patience,
+                before.charges(outcome, turn.now),
+                turn.now,
+                turn.random.nextDouble());
+        Batch batch = claimed.batch();
+        if (batch != null && splits(claim, outcome)) {
+            int half = (batch.size() + 1) / 2;
+            transaction
+                    .transitions()
+                    .split(
+                            claimed,
+                            step.progress().revived(),
+                            claim.memberIds.get(half - 1),
+                            new Batch(Keys.random(turn.random), half, batch.frame()),
+                            new Batch(Keys.random(turn.random), batch.size() - half, batch.frame()));
+            return;
+        }
+        transaction.receipts().offer(claimed, outcome);
+        turn.settle(claimed, step, outcome.reply());
+    }
+
+    /** Halves go under new keys, so a batch that may have been applied is never split. */
+    private static boolean splits(Claim claim, Outcome outcome) {
+        Settings.Batching batching = claim.settings.batching();
+        return outcome.type() == Outcome.Type.REJECTED
+                && outcome.is(Outcome.Mark.BAD_BODY)
+                && claim.operation.unitSize() > 1
+                && !claim.operation.progress().unanswered()
+                && (batching == null || batching.split());
+    }
+}
