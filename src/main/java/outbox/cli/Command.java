@@ -1,0 +1,30 @@
+package outbox.cli;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import outbox.operation.Failure;
+
+/** One subcommand. */
+interface Command {
+    /**
+     * What help, the manual and the completions say of a command.
+     *
+     * @param operands as in a synopsis; empty for none
+     */
+    record Usage(String operands, String summary, List<String> examples, String details, List<Flag> flags) {}
+
+    Usage usage();
+
+    /** Returns the exit code. */
+    int run(Arguments arguments, Session session);
+
+    /** The exit code for a failure that would usually give {@code code}. */
+    default int failed(List<String> words, int code, Failure.@Nullable Type type) {
+        return code;
+    }
+
+    /** Whether it stores operations, so that losing its output must not make a script run it again. */
+    default boolean stores() {
+        return false;
+    }
+}

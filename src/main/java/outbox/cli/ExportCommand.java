@@ -1,0 +1,30 @@
+package outbox.cli;
+
+import java.util.Collections;
+import java.util.List;
+import outbox.intake.Exporter;
+import outbox.operation.Failure;
+import outbox.store.Filter;
+
+final class ExportCommand implements Command {
+    @Override
+    public Usage usage() {
+        return new Usage(
+                "",
+                "Write undelivered operations as JSON Lines.",
+                List.of("outbox export > queue.jsonl"),
+                "Keys, bodies and secrets are all in it, unmasked. The store is left as it is.",
+                Selectors.with(Selectors.STATE, Flag.plain("--json", "It always is; changes nothing.")));
+    }
+
+    @Override
+    public int run(Arguments arguments, Session session) {
+        Filter filter = Selectors.filter(arguments, Filter.UNFINISHED, session.now());
+        if (Collections.disjoint(filter.states(), Filter.UNFINISHED)) {
+            throw Failure.usage("a delivered operation has no body left to export");
+        }
+        session.noteIfNoStore();
+        Exporter.write(session.store, filter, session.out, session.out::isOpen);
+        return Exit.OK;
+    }
+}

@@ -1,0 +1,75 @@
+package outbox.cli;
+
+import java.util.List;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.OptionSpec;
+
+/**
+ * An option. Instances are constants, and are told apart by identity. They become picocli's model by hand, because its
+ * annotations would be read by reflection at every start.
+ */
+final class Flag {
+    static final Flag STORE = valued(
+            "--store",
+            "DIR",
+            "The store. Else $OUTBOX_STORE, else $XDG_STATE_HOME/outbox, else ~/.local/state/outbox.");
+    static final Flag HELP = plain("-h --help", "Show this help.");
+    static final Flag VERSION = plain("-V --version", "Show the version.");
+    static final Flag JSON = plain("--json", "Print one JSON object per line.");
+    static final Flag REVEAL = plain("--reveal", "Do not mask secrets.");
+    static final Flag KIND = valued("--kind", "KIND", "Only this kind.");
+
+    /** Takes the place of a value that was left out, for the one flag that allows it. */
+    static final String OMITTED = "\0";
+
+    private final String[] names;
+    private final @Nullable String label;
+    private final String help;
+    private final List<String> choices;
+
+    private Flag(String names, @Nullable String label, String help, List<String> choices) {
+        this.names = names.split(" ", -1);
+        this.label = label;
+        this.help = help;
+        this.choices = choices;
+    }
+
+    /** @param names separated by spaces, the main one last */
+    static Flag plain(String names, String help) {
+        return new Flag(names, null, help, List.of());
+    }
+
+    static Flag valued(String names, String label, String help) {
+        return new Flag(names, label, help, List.of());
+    }
+
+    static Flag choice(String names, String label, String help, String... choices) {
+        return new Flag(names, label, help, List.of(choices));
+    }
+
+    String name() {
+        return names[names.length - 1];
+    }
+
+    /** @param values told of each value, in the order of the command line */
+    OptionSpec toOption(BiConsumer<Flag, String> values) {
+        OptionSpec.Builder option =
+                OptionSpec.builder(names).description(help.replace("%", "%%")).userObject(this);
+        if (label == null) {
+            return option.type(boolean.class).arity("0").build();
+        }
+        return option.type(String.class)
+                .arity("1")
+                .paramLabel(label)
+                .completionCandidates(choices.isEmpty() ? null : choices)
+                // As in curl, a value may begin with a dash. Only another long option is taken for a forgotten value.
+                .parameterConsumer((rest, self, command) -> {
+                    boolean omitted = rest.isEmpty()
+                            || (rest.peek().startsWith("--")
+                                    && command.optionsMap().containsKey(rest.peek()));
+                    values.accept(this, omitted ? OMITTED : rest.pop());
+                })
+                .build();
+    }
+}

@@ -1,0 +1,62 @@
+package outbox.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.TimeUnit;
+import outbox.operation.Clock;
+
+/** Connects the command line to the real process. */
+public final class Main {
+    /** Longer than any grace that a runner is given. */
+    private static final long EXIT_WAIT_SECONDS = 15;
+
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        // Its converters for java.time and java.sql are found by reflection, at every start.
+        System.setProperty("picocli.converters.excludes", ".*");
+        BlockingQueue<Integer> exit = new ArrayBlockingQueue<>(1);
+        Host host = new Host(
+                environment(),
+                Path.of("").toAbsolutePath(),
+                new FileInputStream(FileDescriptor.in),
+                new Output(new FileOutputStream(FileDescriptor.out), Integer.getInteger("outbox.out.columns", 0)),
+                new Output(new FileOutputStream(FileDescriptor.err), Integer.getInteger("outbox.err.columns", 0)),
+                Clock.SYSTEM,
+                new SystemRandom(),
+                stop -> Runtime.getRuntime().addShutdownHook(new Thread(() -> stopAndExit(stop, exit))));
+        int code = new Cli(host).run(List.of(arguments));
+        exit.add(code);
+        StartupArchive.renewIfUnused();
+        Runtime.getRuntime().halt(code);
+    }
+
+    /** A signal lets the command end by itself, with its own exit code. */
+    private static void stopAndExit(Runnable stop, BlockingQueue<Integer> exit) {
+        new Thread(stop).start();
+        try {
+            Runtime.getRuntime().halt(requireNonNullElse(exit.poll(EXIT_WAIT_SECONDS, TimeUnit.SECONDS), Exit.WAITING));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** As the user had it: the launcher set LC_ALL for the JVM alone, and kept the old value behind a "=". */
+    private static Map<String, String> environment() {
+        Map<String, String> environment = new HashMap<>(System.getenv());
+        String original = environment.remove("OUTBOX_USER_LC_ALL");
+        if (original != null) {
+            environment.compute("LC_ALL", (name, ours) -> original.isEmpty() ? null : original.substring(1));
+        }
+        return environment;
+    }
+}

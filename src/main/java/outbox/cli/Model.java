@@ -1,0 +1,136 @@
+package outbox.cli;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+import outbox.operation.Failure;
+import outbox.operation.Labels;
+import outbox.operation.Secrets;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Model.PositionalParamSpec;
+import picocli.CommandLine.ParseResult;
+
+/** The picocli model: it parses command lines, and help, the manual and the completions are drawn from it. */
+final class Model {
+    private static final String SUMMARY = "curl for machines whose network comes and goes";
+    private static final Command.Usage ROOT = new Command.Usage(
+            "COMMAND",
+            SUMMARY,
+            List.of("outbox enqueue https://api.example.com/orders --json @order.json", "outbox run", "outbox status"),
+            "outbox stores an HTTP request, and later delivers it in order, under one idempotency key. `outbox COMMAND --help` says more.",
+            List.of(Flag.VERSION));
+
+    private Model() {}
+
+    /** With every subcommand. */
+    static CommandSpec whole() {
+        CommandSpec root = described(spec("outbox", ROOT, (flag, value) -> {}), "outbox", ROOT);
+        for (String name : Commands.NAMES) {
+            root.addSubcommand(name, forHelp(name));
+        }
+        return root;
+    }
+
+    static CommandSpec forHelp(String name) {
+        Command.Usage usage = Commands.named(name).usage();
+        return described(spec(name, usage, (flag, value) -> {}), "outbox " + name, usage);
+    }
+
+    static String help(CommandSpec spec) {
+        CommandLine commandLine = new CommandLine(spec).setSeparator(" ").setUsageHelpLongOptionsMaxWidth(24);
+        // A subcommand is listed by its summary, although its own help leads with examples.
+        commandLine.getHelpSectionMap().put(CommandLine.Model.UsageMessageSpec.SECTION_KEY_COMMAND_LIST, help -> {
+            StringBuilder list = new StringBuilder();
+            spec.subcommands()
+                    .forEach((name, sub) -> list.append("  ")
+                            .append(Terminal.pad(name, 13))
+                            .append(sub.getCommandSpec().usageMessage().description()[0])
+                            .append('\n'));
+            return list.toString();
+        });
+        return commandLine.getUsageMessage(CommandLine.Help.Ansi.OFF);
+    }
+
+    static Arguments parse(String name, Command.Usage usage, List<String> words) {
+        List<Arguments.Given> given = new ArrayList<>();
+        CommandSpec spec = spec(name, usage, (flag, value) -> given.add(new Arguments.Given(flag, value)));
+        spec.addPositional(
+                PositionalParamSpec.builder().index("0..*").type(String[].class).build());
+        // Left on, expansion would replace `-d @file` with the words in that file.
+        spec.parser().expandAtFiles(false).overwrittenOptionsAllowed(true);
+        ParseResult result;
+        try {
+            result = new CommandLine(spec).parseArgs(words.toArray(new String[0]));
+        } catch (CommandLine.UnmatchedArgumentException e) {
+            throw unknownFlag(e.getUnmatched().get(0), spec, usage);
+        } catch (CommandLine.ParameterException e) {
+            throw Failure.usage(
+                    e.getArgSpec() instanceof OptionSpec option
+                            ? option.longestName() + " takes no value"
+                            : Failure.cause(e));
+        }
+        for (OptionSpec option : result.matchedOptions()) {
+            if (option.arity().max() == 0 && Boolean.TRUE.equals(option.getValue())) {
+                given.add(new Arguments.Given((Flag) option.userObject(), ""));
+            }
+        }
+        Arguments arguments = new Arguments(given, List.of(result.matchedPositionalValue(0, new String[0])));
+        for (Arguments.Given one : given) {
+            if (one.value().equals(Flag.OMITTED) && !RequestFlags.mayOmitValue(one.flag(), arguments)) {
+                throw Failure.usage(one.flag().name() + " needs a value");
+            }
+        }
+        if (usage.operands().isEmpty() && !arguments.operands().isEmpty()) {
+            throw Failure.usage(name + " takes only options, and \""
+                    + Secrets.maskUrl(arguments.operands().get(0)) + "\" is none");
+        }
+        return arguments;
+    }
+
+    private static CommandSpec spec(String name, Command.Usage usage, BiConsumer<Flag, String> values) {
+        CommandSpec spec = CommandSpec.create().name(name).interpolateVariables(false);
+        for (Flag flag : usage.flags()) {
+            spec.addOption(flag.toOption(values));
+        }
+        return spec.addOption(Flag.STORE.toOption(values)).addOption(Flag.HELP.toOption(values));
+    }
+
+    private static CommandSpec described(CommandSpec spec, String qualifiedName, Command.Usage usage) {
+        spec.usageMessage()
+                .headerHeading(usage.examples().size() > 1 ? "Examples:%n" : "Example:%n")
+                .header(usage.examples().stream()
+                        .map(example -> "  " + example.replace("%", "%%"))
+                        .toArray(String[]::new))
+                .synopsisHeading("%nUsage: ")
+                .customSynopsis((qualifiedName + " [OPTIONS] " + usage.operands()).strip())
+                .descriptionHeading("%n")
+                .description(usage.summary(), "", usage.details().replace("%", "%%"))
+                .optionListHeading("%nOptions:%n")
+                .commandListHeading("%nCommands:%n")
+                .adjustLineBreaksForWideCJKCharacters(false)
+                .sortOptions(false);
+        return spec;
+    }
+
+    /** Names only the flag: its value may be a secret. */
+    private static Failure unknownFlag(String word, CommandSpec spec, Command.Usage usage) {
+        String flag = word.startsWith("--") ? word.split("=", -1)[0] : word.substring(0, Math.min(2, word.length()));
+        String advice = usage.flags().contains(RequestFlags.UPLOAD) ? CurlAdvice.forFlag(flag) : null;
+        if (advice != null) {
+            return Failure.usage("curl's " + flag + " is not supported: " + advice);
+        }
+        String nearest = Labels.nearest(
+                flag.startsWith("--") ? flag : "-" + word, spec.optionsMap().keySet());
+        boolean near =
+                Labels.edits(flag.startsWith("--") ? flag : "-" + word, nearest) <= Math.max(2, flag.length() / 3)
+                        && word.length() > 2;
+        String completed = spec.optionsMap().keySet().stream()
+                .filter(known -> flag.length() > 3 && known.startsWith(flag))
+                .findFirst()
+                .orElse(null);
+        String meant = completed != null ? completed : near ? nearest : null;
+        return Failure.usage("unknown option " + flag + (meant == null ? "" : "; did you mean " + meant + "?"));
+    }
+}

@@ -1,0 +1,68 @@
+package outbox.cli;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import outbox.operation.Operation;
+import outbox.operation.Progress;
+import outbox.operation.Secrets;
+import outbox.operation.State;
+import outbox.operation.Units;
+import outbox.replay.Outlook;
+import outbox.store.Folder;
+
+/** What stopped and why, in the words that several commands share. */
+final class Phrases {
+    private Phrases() {}
+
+    static String request(Operation operation, boolean reveal) {
+        String url = operation.content().url();
+        return (operation.content().method() + " " + (reveal ? url : Secrets.maskUrl(url))).strip();
+    }
+
+    /** The last error, and what an operator must know before sending it again. */
+    static String error(Operation operation) {
+        Progress progress = operation.progress();
+        boolean risky = progress.unanswered() && operation.state() != State.DELIVERED;
+        return ((progress.superseded() ? "(superseded) " : "")
+                        + (risky ? "(may have been applied) " : "")
+                        + requireNonNullElse(progress.lastError(), ""))
+                .strip();
+    }
+
+    static String parked(Operation operation, int count) {
+        String how = switch (requireNonNull(operation.progress().parkedReason())) {
+            case REJECTED -> "was rejected";
+            case EXHAUSTED ->
+                "is exhausted after " + Units.count(operation.progress().attempts(), "attempt");
+            case EXPIRED -> "expired";
+            case INVALID -> "is invalid";
+            case UNCERTAIN -> "is uncertain";
+        };
+        return "#" + operation.id() + (count > 1 ? " (a batch of " + count + ") " : " ") + how + ": "
+                + error(operation);
+    }
+
+    static String whatNext(Session session, long id) {
+        return "See it with " + session.suggest("show " + id) + ", then amend, retry or discard it.";
+    }
+
+    static String outlook(Outlook outlook, Session session) {
+        String name = outlook.destination().name();
+        String id = "#" + outlook.operationId();
+        Duration left = outlook.until() == null ? Duration.ZERO : Duration.between(session.now(), outlook.until());
+        String when = left.compareTo(Duration.ZERO) <= 0 ? "at the next run" : "in " + Units.format(left);
+        return switch (outlook.cause()) {
+            case PAUSED -> name + " is paused; " + session.suggest("resume") + " lifts that";
+            case NO_URL -> name + " has no url in " + Folder.CONFIG + "; its operations wait until it has one";
+            case UNAVAILABLE -> name + " is unavailable (" + outlook.detail() + "); next try " + when;
+            case BACKOFF -> name + ": " + id + " waits (" + outlook.detail() + "); next try " + when;
+            case LEASE -> name + ": " + id + " was in flight when its runner stopped; its lease ends " + when;
+            case STRICT ->
+                name + " is in strict order, behind the parked " + id + "; see "
+                        + session.suggest("show " + outlook.operationId());
+            case RATE -> name + " keeps to its rate; next request " + when;
+        };
+    }
+}

@@ -1,0 +1,89 @@
+package outbox.lab;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import outbox.cli.Main;
+import outbox.support.InProcess;
+import outbox.support.LocalClient;
+import outbox.support.Scratch;
+import outbox.support.Server;
+
+/** Goes through the everyday commands at build time, so that the JVM can list the classes worth archiving. */
+public final class Rehearsal {
+    private Rehearsal() {}
+
+    public static void main(String[] arguments) throws IOException {
+        try (Scratch scratch = Scratch.create();
+                Server server = new Server().start();
+                Server down = new Server()) {
+            server.answer(request -> request.text().equals("bad")
+                    ? Server.reply(422, "no such thing")
+                    : Server.reply(200, "{\"ok\":true}"));
+            InProcess outbox = new InProcess(scratch.path());
+            withoutConfig(outbox, server, down);
+            withConfig(outbox, server);
+        }
+        // Last, because it ends the process.
+        Main.main(new String[] {"--version"});
+    }
+
+    private static void withoutConfig(InProcess outbox, Server server, Server down) throws IOException {
+        Files.writeString(outbox.directory.resolve("order.json"), "{\"id\": 1}");
+        outbox.enqueue(
+                server.url() + "/orders?api_key=secret",
+                "--json",
+                "@order.json",
+                "-H",
+                "X-Site: north",
+                "--key-field",
+                "id",
+                "--ttl",
+                "1h");
+        outbox.enqueue(server.url(), "-fsS", "-X", "PUT", "-d", "bad", "--replace");
+        outbox.enqueue(server.url(), "-F", "file=@order.json");
+        outbox.feed("x".repeat(300_000), "enqueue", server.url(), "-d", "@-").ok();
+        outbox.enqueue(down.url(), "-d", "x");
+        outbox.enqueue(server.url().replace("http:", "https:"), "--kind", "tls", "-d", "x");
+        outbox.call("run", "--now").expect(1);
+        outbox.call("run", "--quiet", "--json");
+        outbox.call("send", server.url(), "-d", "x").ok();
+        for (String command : List.of(
+                "status",
+                "status --json",
+                "status --check",
+                "status --prometheus",
+                "list",
+                "list --json",
+                "list-failed",
+                "show 2",
+                "export",
+                "retry --all",
+                "discard 2",
+                "recover")) {
+            outbox.call(List.of(command.split(" ", -1)));
+        }
+    }
+
+    private static void withConfig(InProcess outbox, Server server) throws IOException {
+        outbox.configure("""
+                max_size = "1GiB"
+                [kinds.events]
+                url = "%s"
+                bearer = { env = "PATH" }
+                gzip = true
+                rate = "1000/s"
+                expect = { "/ok" = true }
+                batch = { size = 2, format = "object", field = "events", interval = "1s" }
+                stamp = { id = "key", at = "time", device = "device", session = "session" }
+                """.formatted(server.url()));
+        outbox.enqueueLines(List.of("{}", "{}", "{}"), "--kind", "events", "--json", "@-");
+        try (InProcess.Running runner = outbox.startRunner("--watch", "--listen")) {
+            // A deep build folder can make the socket's path too long, which is no reason to fail.
+            if (Files.exists(outbox.store.resolve("outbox.sock"))) {
+                LocalClient.post(outbox.store, "/events", "{}");
+            }
+            runner.stop();
+        }
+    }
+}

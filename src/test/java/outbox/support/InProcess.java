@@ -1,0 +1,92 @@
+package outbox.support;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import outbox.cli.Cli;
+import outbox.cli.Host;
+import outbox.cli.Output;
+import outbox.operation.Body;
+
+/** Calls the real command line inside this JVM, on a clock that a test may move. */
+public final class InProcess extends Driver {
+    /** A command that goes on in the background. */
+    public final class Running implements AutoCloseable {
+        private final ByteArrayOutputStream err = new ByteArrayOutputStream();
+        private final CompletableFuture<Runnable> onSignal = new CompletableFuture<>();
+        private final CompletableFuture<Result> result;
+
+        private Running(InputStream stdin, Object... arguments) {
+            result = CompletableFuture.supplyAsync(
+                    () -> run(stdin, err, onSignal::complete, arguments), Server::background);
+        }
+
+        public String err() {
+            return err.toString(UTF_8);
+        }
+
+        public Result result() {
+            return result.orTimeout(40, TimeUnit.SECONDS).join();
+        }
+
+        /** As SIGTERM would. */
+        public Result stop() {
+            until(() -> onSignal.isDone() || result.isDone());
+            onSignal.getNow(() -> {}).run();
+            return result();
+        }
+
+        @Override
+        public void close() {
+            stop();
+        }
+    }
+
+    public final SkewedClock clock = new SkewedClock();
+
+    /** The width of the terminal to pretend; zero for none. */
+    public int columns;
+
+    public InProcess(Path directory) {
+        super(directory);
+    }
+
+    @Override
+    public Result feed(InputStream stdin, Object... arguments) {
+        return run(stdin, new ByteArrayOutputStream(), stop -> {}, arguments);
+    }
+
+    public Running start(InputStream stdin, Object... arguments) {
+        return new Running(stdin, arguments);
+    }
+
+    /** Returns once it is a runner that a signal can stop. */
+    public Running startRunner(Object... arguments) {
+        Running running = new Running(InputStream.nullInputStream(), "run", List.of(arguments));
+        until(() -> running.onSignal.isDone() || running.result.isDone());
+        return running;
+    }
+
+    private Result run(InputStream stdin, ByteArrayOutputStream err, Consumer<Runnable> onSignal, Object... arguments) {
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        Host host = new Host(
+                Map.copyOf(environment),
+                directory,
+                stdin,
+                new Output(out, columns),
+                new Output(err, columns),
+                clock,
+                new Random(),
+                onSignal);
+        int code = new Cli(host).run(words(arguments));
+        return new Result(code, Body.of(out.toByteArray()), err.toString(UTF_8));
+    }
+}
