@@ -20,7 +20,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <sqlite.version>3.54.1.0</sqlite.version>
     <jackson.version>2.23.0</jackson.version>
-    <!-- What the launcher runs: the jars, SQLite's native library and the start-up class list. -->
+    <!-- What the launcher runs: the jar, SQLite's native library and the start-up class list. -->
     <runtime.directory>${project.build.directory}/lib</runtime.directory>
     <excludedGroups>outside</excludedGroups>
     <errorprone>-Xplugin:ErrorProne</errorprone>
@@ -201,7 +201,7 @@
                   <groupId>org.xerial</groupId>
                   <artifactId>sqlite-jdbc</artifactId>
                   <version>${sqlite.version}</version>
-                  <includes>org/sqlite/native/**</includes>
+                  <includes>org/sqlite/native/Linux*/**,org/sqlite/native/Mac/**,org/sqlite/native/FreeBSD/**</includes>
                   <fileMappers>
                     <org.codehaus.plexus.components.io.filemappers.RegExpFileMapper>
                       <pattern>^org/sqlite/</pattern>
@@ -210,17 +210,6 @@
                   </fileMappers>
                 </artifactItem>
               </artifactItems>
-              <outputDirectory>${runtime.directory}</outputDirectory>
-            </configuration>
-          </execution>
-          <execution>
-            <id>libraries</id>
-            <phase>prepare-package</phase>
-            <goals>
-              <goal>copy-dependencies</goal>
-            </goals>
-            <configuration>
-              <includeScope>runtime</includeScope>
               <outputDirectory>${runtime.directory}</outputDirectory>
             </configuration>
           </execution>
@@ -239,19 +228,61 @@
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <version>3.5.1</version>
-        <configuration>
-          <outputDirectory>${runtime.directory}</outputDirectory>
-          <archive>
-            <manifest>
-              <mainClass>outbox.cli.Main</mainClass>
-              <addClasspath>true</addClasspath>
-              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
-            </manifest>
-            <manifestEntries>
-              <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
-            </manifestEntries>
-          </archive>
-        </configuration>
+      </plugin>
+      <plugin>
+        <!-- One jar: a look-up that misses opens every jar on the class path, which cost 15 ms a call. -->
+        <artifactId>maven-shade-plugin</artifactId>
+        <version>3.6.2</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <outputFile>${runtime.directory}/outbox.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <!-- Of Bouncy Castle only the PEM reader is used. -->
+              <minimizeJar>true</minimizeJar>
+              <filters>
+                <filter>
+                  <!-- Reached from native code. -->
+                  <artifact>org.xerial:*</artifact>
+                  <includes>
+                    <include>**</include>
+                  </includes>
+                </filter>
+                <filter>
+                  <artifact>*:*</artifact>
+                  <excludes>
+                    <exclude>META-INF/*.SF</exclude>
+                    <exclude>META-INF/*.RSA</exclude>
+                    <exclude>META-INF/*.DSA</exclude>
+                    <exclude>META-INF/DEPENDENCIES</exclude>
+                    <exclude>META-INF/LICENSE*</exclude>
+                    <exclude>META-INF/MANIFEST.MF</exclude>
+                    <exclude>META-INF/maven/**/pom.xml</exclude>
+                    <exclude>META-INF/versions/**</exclude>
+                    <exclude>META-INF/services/**</exclude>
+                    <exclude>module-info.class</exclude>
+                    <exclude>org/bouncycastle/**/*.properties</exclude>
+                  </excludes>
+                </filter>
+              </filters>
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                  <mainClass>outbox.cli.Main</mainClass>
+                  <manifestEntries>
+                    <Implementation-Version>${project.version}</Implementation-Version>
+                    <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+                  </manifestEntries>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE</resource>
+                </transformer>
+              </transformers>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <groupId>org.codehaus.mojo</groupId>

@@ -1,8 +1,11 @@
 package outbox.cli;
 
 import java.util.List;
+import java.util.Stack;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
 /**
@@ -63,13 +66,24 @@ final class Flag {
                 .arity("1")
                 .paramLabel(label)
                 .completionCandidates(choices.isEmpty() ? null : choices)
-                // As in curl, a value may begin with a dash. Only another long option is taken for a forgotten value.
-                .parameterConsumer((rest, self, command) -> {
-                    boolean omitted = rest.isEmpty()
-                            || (rest.peek().startsWith("--")
-                                    && command.optionsMap().containsKey(rest.peek()));
-                    values.accept(this, omitted ? OMITTED : rest.pop());
-                })
+                .parameterConsumer(new Taker(values))
                 .build();
+    }
+
+    /** The JVM will not archive a lambda for one of picocli's interfaces, and a record's hashCode is slow to link. */
+    private final class Taker implements CommandLine.IParameterConsumer {
+        private final BiConsumer<Flag, String> values;
+
+        Taker(BiConsumer<Flag, String> values) {
+            this.values = values;
+        }
+
+        /** As in curl, a value may begin with a dash. Only another long option is taken for a forgotten value. */
+        @Override
+        public void consumeParameters(Stack<String> rest, CommandLine.Model.ArgSpec option, CommandSpec command) {
+            boolean omitted = rest.isEmpty()
+                    || (rest.peek().startsWith("--") && command.optionsMap().containsKey(rest.peek()));
+            values.accept(Flag.this, omitted ? OMITTED : rest.pop());
+        }
     }
 }

@@ -13,6 +13,7 @@ import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
 import outbox.operation.Clock;
+import outbox.store.Store;
 
 /** Connects the command line to the real process. */
 public final class Main {
@@ -22,8 +23,8 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
-        // Its converters for java.time and java.sql are found by reflection, at every start.
-        System.setProperty("picocli.converters.excludes", ".*");
+        tuneLibraries();
+        Store.loadDriverInBackground();
         BlockingQueue<Integer> exit = new ArrayBlockingQueue<>(1);
         Host host = new Host(
                 environment(),
@@ -38,6 +39,14 @@ public final class Main {
         exit.add(code);
         StartupArchive.renewIfUnused();
         Runtime.getRuntime().halt(code);
+    }
+
+    /** Switches off what they would load at every start, and outbox never uses. */
+    public static void tuneLibraries() {
+        System.setProperty("picocli.converters.excludes", ".*");
+        System.setProperty("picocli.disable.closures", "true");
+        // The driver makes a date format for each connection, and the default provider takes 10 ms over that.
+        System.setProperty("java.locale.providers", "SPI");
     }
 
     /** A signal lets the command end by itself, with its own exit code. */

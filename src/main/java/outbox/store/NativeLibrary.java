@@ -1,16 +1,33 @@
 package outbox.store;
 
 import java.io.File;
+import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteJDBCLoader;
 import org.sqlite.util.OSInfo;
 
 /**
  * Points the driver at the SQLite library that the build unpacked. Left alone, it would unpack a copy into the temp
  * folder at every start, which litters on a kill and fails where that folder is noexec or full.
  */
-final class NativeLibrary {
-    private NativeLibrary() {}
+final class NativeLibrary implements Runnable {
+    void start() {
+        Thread thread = new Thread(this, "driver");
+        thread.setDaemon(true);
+        thread.start();
+    }
 
-    static void locate() {
+    @Override
+    public void run() {
+        locate();
+        try {
+            new SQLiteConfig().toProperties();
+            SQLiteJDBCLoader.initialize();
+        } catch (Exception | LinkageError e) {
+            // The first connection meets it again, and reports it.
+        }
+    }
+
+    static synchronized void locate() {
         if (System.getProperty("org.sqlite.lib.path") == null) {
             String folder = System.getProperty("outbox.lib") + "/native/" + platform();
             System.setProperty("org.sqlite.lib.path", folder);

@@ -37,6 +37,11 @@ public final class Store implements AutoCloseable {
         this.notices = notices;
     }
 
+    /** Lets a second core load SQLite while the first reads the command line. */
+    public static void loadDriverInBackground() {
+        new NativeLibrary().start();
+    }
+
     public Folder folder() {
         return folder;
     }

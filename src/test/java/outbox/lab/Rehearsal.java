@@ -14,6 +14,7 @@ public final class Rehearsal {
     private Rehearsal() {}
 
     public static void main(String[] arguments) throws IOException {
+        Main.tuneLibraries();
         try (Scratch scratch = Scratch.create();
                 Server server = new Server().start();
                 Server down = new Server()) {

@@ -32,7 +32,7 @@ import outbox.operation.Body;
 
 /** A scriptable HTTP server on loopback. It works on raw sockets, so that it can misbehave in any way. */
 public final class Server implements AutoCloseable {
-    /** @param headers by lower-cased name */
+    /** A request as it arrived, its headers by lower-cased name. */
     public record Seen(String method, String target, Map<String, String> headers, Body body, long nanos) {
         public String header(String name) {
             return headers.get(name.toLowerCase(Locale.ROOT));
