@@ -263,8 +263,9 @@
                     <exclude>META-INF/maven/**/pom.xml</exclude>
                     <exclude>META-INF/versions/**</exclude>
                     <exclude>META-INF/services/**</exclude>
-                    <exclude>module-info.class</exclude>
+                    <exclude>**/module-info.class</exclude>
                     <exclude>org/bouncycastle/**/*.properties</exclude>
+                    <exclude>org/publicsuffix/**</exclude>
                   </excludes>
                 </filter>
               </filters>
@@ -318,6 +319,90 @@
               <arguments>
                 <argument>${runtime.directory}/archive-classes</argument>
               </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <version>3.8.0</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <finalName>outbox-${project.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <tarLongFileMode>posix</tarLongFileMode>
+              <descriptors>
+                <descriptor>src/main/dist/assembly.xml</descriptor>
+              </descriptors>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>org.vafer</groupId>
+        <artifactId>jdeb</artifactId>
+        <version>1.15</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>jdeb</goal>
+            </goals>
+            <configuration>
+              <deb>${project.build.directory}/outbox_${project.version}_all.deb</deb>
+              <controlDir>src/main/dist/debian</controlDir>
+              <attach>false</attach>
+              <dataSet>
+                <data>
+                  <type>archive</type>
+                  <src>${project.build.directory}/outbox-${project.version}.tar.gz</src>
+                  <excludes>**/share/zsh/**</excludes>
+                  <mapper>
+                    <type>perm</type>
+                    <strip>1</strip>
+                    <prefix>/usr</prefix>
+                    <user>root</user>
+                    <group>root</group>
+                    <uid>0</uid>
+                    <gid>0</gid>
+                  </mapper>
+                </data>
+                <data>
+                  <type>file</type>
+                  <src>completions/_outbox</src>
+                  <dst>/usr/share/zsh/vendor-completions/_outbox</dst>
+                </data>
+                <data>
+                  <type>directory</type>
+                  <src>src/main/dist/systemd</src>
+                  <mapper>
+                    <type>perm</type>
+                    <prefix>/lib/systemd/system</prefix>
+                  </mapper>
+                </data>
+                <data>
+                  <type>file</type>
+                  <src>src/main/dist/network-up</src>
+                  <dst>/etc/NetworkManager/dispatcher.d/90-outbox</dst>
+                  <conffile>true</conffile>
+                  <mapper>
+                    <type>perm</type>
+                    <filemode>755</filemode>
+                  </mapper>
+                </data>
+                <data>
+                  <type>file</type>
+                  <src>src/main/dist/outbox.toml</src>
+                  <dst>/etc/outbox/outbox.toml</dst>
+                  <conffile>true</conffile>
+                </data>
+              </dataSet>
             </configuration>
           </execution>
         </executions>

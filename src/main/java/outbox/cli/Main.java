@@ -45,8 +45,11 @@ public final class Main {
     public static void tuneLibraries() {
         System.setProperty("picocli.converters.excludes", ".*");
         System.setProperty("picocli.disable.closures", "true");
-        // The driver makes a date format for each connection, and the default provider takes 10 ms over that.
-        System.setProperty("java.locale.providers", "SPI");
+        // The driver makes a date format for each connection, and the default locale data takes 10 ms to load.
+        // Later versions of Java warn about the older data, or lack it.
+        if (Runtime.version().feature() < 21) {
+            System.setProperty("java.locale.providers", "COMPAT");
+        }
     }
 
     /** A signal lets the command end by itself, with its own exit code. */

@@ -109,7 +109,6 @@ final class Model {
                 .description(usage.summary(), "", usage.details().replace("%", "%%"))
                 .optionListHeading("%nOptions:%n")
                 .commandListHeading("%nCommands:%n")
-                .adjustLineBreaksForWideCJKCharacters(false)
                 .sortOptions(false);
         return spec;
     }

@@ -9,12 +9,8 @@ public record Deadline(Instant until, Duration length) {
 
     public static Deadline after(Instant now, Duration length) {
         // The store keeps milliseconds; rounding up keeps a floor a floor.
-        Duration whole = Duration.ofMillis(length.plusNanos(999_999).toMillis());
+        Duration whole = length.toNanosPart() % 1_000_000 == 0 ? length : Duration.ofMillis(length.toMillis() + 1);
         return whole.isZero() ? NONE : new Deadline(now.plus(whole), whole);
-    }
-
-    public boolean isSet() {
-        return !length.isZero();
     }
 
     public Deadline orLater(Deadline other) {

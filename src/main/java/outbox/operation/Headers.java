@@ -65,10 +65,10 @@ public record Headers(String text) {
 
     /** Names alone, which is all that a receipt keeps. */
     public Headers names() {
-        List<Header> names = new ArrayList<>();
+        StringBuilder names = new StringBuilder();
         for (Header header : list()) {
-            names.add(new Header(header.name(), "", false));
+            names.append(header.name()).append(":\n");
         }
-        return of(names);
+        return new Headers(names.toString());
     }
 }

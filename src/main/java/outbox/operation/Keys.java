@@ -21,7 +21,7 @@ public final class Keys {
     public static String generate(long id, RandomGenerator random) {
         long high = (random.nextLong() & ~0xf000L) | 0x4000L;
         long low = (random.nextLong() >>> 2) | Long.MIN_VALUE;
-        return new UUID(high, (low & ~ID_BITS) | ((id ^ (high >>> 24)) & ID_BITS)).toString();
+        return new UUID(high, (low & ~ID_BITS) | ((id ^ mask(high)) & ID_BITS)).toString();
     }
 
     /** A UUID that stands for no operation: for a batch, a device or a session. */
@@ -36,7 +36,7 @@ public final class Keys {
         }
         try {
             UUID uuid = UUID.fromString(key);
-            return (uuid.getLeastSignificantBits() ^ (uuid.getMostSignificantBits() >>> 24)) & ID_BITS;
+            return (uuid.getLeastSignificantBits() ^ mask(uuid.getMostSignificantBits())) & ID_BITS;
         } catch (IllegalArgumentException e) {
             return 0;
         }
@@ -63,6 +63,11 @@ public final class Keys {
         digest.update((method + '\0' + url + '\0' + group + '\0').getBytes(UTF_8));
         body.scan(digest::update);
         return HexFormat.of().formatHex(digest.digest(), 0, 16);
+    }
+
+    /** Scrambled, so that the two ends of a key do not look alike. */
+    private static long mask(long high) {
+        return (high * 0x9e3779b97f4a7c15L) >>> 24;
     }
 
     private static MessageDigest sha256() {

@@ -1,11 +1,11 @@
 package outbox.operation;
 
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Enum constants as users see and type them: in lower case. */
 public final class Labels {
@@ -16,14 +16,14 @@ public final class Labels {
     }
 
     public static <E extends Enum<E>> E parse(E[] constants, String label) {
-        List<String> labels = new ArrayList<>();
+        String name = label.replace('-', '_');
         for (E constant : constants) {
-            if (of(constant).equals(label.replace('-', '_'))) {
+            if (constant.name().equalsIgnoreCase(name)) {
                 return constant;
             }
-            labels.add(of(constant));
         }
-        throw Failure.data("\"" + label + "\" is not one of " + String.join(", ", labels));
+        throw Failure.data("\"" + label + "\" is not one of "
+                + Stream.of(constants).map(Labels::of).collect(Collectors.joining(", ")));
     }
 
     /** The candidate that takes the fewest edits to reach from {@code word}. */

@@ -23,7 +23,7 @@ public record Patience(
 
     /** Always longer than the timeout. */
     public Duration lease() {
-        return givenLease != null && givenLease.compareTo(timeout) > 0 ? givenLease : timeout.multipliedBy(2);
+        return givenLease != null && givenLease.compareTo(timeout) > 0 ? givenLease : timeout.plus(timeout);
     }
 
     /**

@@ -168,6 +168,7 @@ public final class Runner {
                 transaction.waits().shift(jump);
             }
             unsettled.forEach(this::settle);
+            considerChangedLanes();
             renew();
             if (rescan) {
                 rescan();
@@ -193,15 +194,12 @@ public final class Runner {
                 pace(claim);
             }
             scheduler.consider(turn, claim.operation.destination());
-            follow(lane);
         }
 
-        /** The lane's next operation may be for another origin. */
-        private void follow(Lane lane) {
-            turn.transaction
-                    .lanes()
-                    .of(lane)
-                    .ifPresent(next -> scheduler.consider(turn, new Destination(lane.kind(), next.origin())));
+        private void considerChangedLanes() {
+            for (Destination destination : turn.transaction.lanes().changedDestinations()) {
+                scheduler.consider(turn, destination);
+            }
         }
 
         private void renew() {
@@ -255,7 +253,7 @@ public final class Runner {
                 }
                 Claim claim = Claims.claim(turn, head, choice.trouble(), budgetLeft);
                 if (claim == null) {
-                    follow(head.lane());
+                    considerChangedLanes();
                     unfinished = ++parkings >= PARKINGS_PER_STEP;
                 } else {
                     claims.add(claim);

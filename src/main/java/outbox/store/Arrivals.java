@@ -110,7 +110,7 @@ public final class Arrivals {
 
     public void remove(Removable removable) {
         Operation operation = transaction.operations().require(removable.id(), State.PENDING);
-        Unit.delete(transaction, operation);
+        transaction.transitions().delete(operation);
         touched.add(operation.lane());
     }
 

@@ -7,12 +7,16 @@ import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
 import outbox.operation.BlockStream;
 import outbox.operation.Body;
+import outbox.operation.Operation;
 
 /** Bodies too large to keep in their operation's row. */
 final class Chunks {
     static final int INLINE_BYTES = 8 << 10;
 
     private static final int CHUNK_BYTES = 256 << 10;
+
+    private static final Unit DELETE =
+            new Unit("DELETE FROM chunk WHERE operation_id IN (SELECT id FROM operation WHERE $UNIT AND body IS NULL)");
 
     private final Transaction transaction;
 
@@ -40,8 +44,9 @@ final class Chunks {
         }
     }
 
-    void delete(long id) {
-        transaction.sql.update("DELETE FROM chunk WHERE operation_id = ?", id);
+    /** Also those of the rest of its batch. */
+    void delete(Operation operation) {
+        DELETE.update(transaction.sql, operation);
     }
 
     /** Reads the next two columns, body_length and body. */

@@ -1,17 +1,24 @@
 package outbox.store;
 
+import java.util.HashMap;
+import java.util.Map;
 import outbox.operation.Destination;
 import outbox.operation.Trouble;
 
 /** The trouble that each destination is in. */
 public final class Destinations {
     private final Sql sql;
+    private final Map<Destination, Trouble> seen = new HashMap<>();
 
     Destinations(Sql sql) {
         this.sql = sql;
     }
 
     public Trouble trouble(Destination destination) {
+        return seen.computeIfAbsent(destination, this::read);
+    }
+
+    private Trouble read(Destination destination) {
         return sql.first(
                         """
                 SELECT failures, backoff_until, backoff_length, floor_until, floor_length, why, portal, refusing_since, retries, retries_group
@@ -32,6 +39,7 @@ public final class Destinations {
     }
 
     public void set(Destination destination, Trouble trouble) {
+        seen.put(destination, trouble);
         sql.update("DELETE FROM destination WHERE kind = ? AND origin = ?", destination.kind(), destination.origin());
         if (!trouble.isNone()) {
             sql.update(

@@ -2,8 +2,10 @@ package outbox.store;
 
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import outbox.operation.Deadline;
 import outbox.operation.Destination;
@@ -26,10 +28,18 @@ public final class Lanes {
     private static final String FREE = " AND NOT (?3 AND behind) AND head <= ?4 AND claimed IS NULL ";
     private static final String FIRST = "ORDER BY " + DUE + ", turn LIMIT 1";
 
+    private record Head(long id, String origin, boolean behind) {}
+
     private final Sql sql;
+    private final Set<Destination> heading = new HashSet<>();
 
     Lanes(Sql sql) {
         this.sql = sql;
+    }
+
+    /** Where the lanes that this transaction has changed now point. A lane's next operation may be for another origin. */
+    public Set<Destination> changedDestinations() {
+        return heading;
     }
 
     /** Every destination that a lane points at. It costs an index seek each, however many lanes there are. */
@@ -57,24 +67,16 @@ public final class Lanes {
      * @param lastId pass over lanes whose head is newer
      */
     public Optional<Position> next(Destination destination, Instant horizon, boolean strict, long lastId) {
-        Position ready = sql.first(
-                        POSITION + AT + DUE + " = 0" + FREE + "ORDER BY turn LIMIT 1",
-                        Lanes::position,
-                        destination.kind(),
-                        destination.origin(),
-                        strict,
-                        lastId)
-                .orElse(null);
-        Position waited = sql.first(
-                        POSITION + AT + DUE + " BETWEEN 1 AND ?5" + FREE + FIRST,
-                        Lanes::position,
-                        destination.kind(),
-                        destination.origin(),
-                        strict,
-                        lastId,
-                        horizon)
-                .orElse(null);
-        return Optional.ofNullable(ready == null || (waited != null && waited.turn <= ready.turn) ? waited : ready);
+        String query = POSITION + AT + DUE + " BETWEEN ?5 AND ?6" + FREE + FIRST;
+        Optional<Position> first =
+                sql.first(query, Lanes::position, destination.kind(), destination.origin(), strict, lastId, 0, horizon);
+        if (first.isEmpty() || first.get().dueAt.isAfter(Instant.EPOCH)) {
+            return first;
+        }
+        // Lanes that never waited sort first, and must not starve those whose wait is over.
+        return sql.first(query, Lanes::position, destination.kind(), destination.origin(), strict, lastId, 1, horizon)
+                .filter(waited -> waited.turn <= first.get().turn)
+                .or(() -> first);
     }
 
     /** The lane whose wait or lease ends first after {@code horizon}. */
@@ -150,20 +152,34 @@ public final class Lanes {
         }
     }
 
+    /** Ends a claim. The backoff holds only if the operation is still the head. */
     void release(Operation claimed, Deadline hold, Deadline backoff) {
+        Lane lane = claimed.lane();
+        Head head = head(lane).orElse(null);
+        if (head == null && hold.length().isZero()) {
+            sql.update("DELETE FROM lane WHERE kind = ? AND grp = ?", lane.kind(), lane.group());
+            return;
+        }
+        // A rest outlives the operation that caused it: the next one must not overtake that request.
+        Deadline kept = head != null && head.id == claimed.id() ? backoff : Deadline.NONE;
         sql.update(
                 """
-                UPDATE lane SET claimed = NULL, head = ?, hold_until = ?, hold_length = ?, backoff_until = ?, backoff_length = ?
+                UPDATE lane SET claimed = NULL, head = ?, origin = ?, behind = ?,
+                    hold_until = ?, hold_length = ?, backoff_until = ?, backoff_length = ?
                 WHERE kind = ? AND grp = ?
                 """,
-                claimed.id(),
+                head == null ? null : head.id,
+                head == null ? claimed.origin() : head.origin,
+                head != null && head.behind,
                 hold.until(),
                 hold.length(),
-                backoff.until(),
-                backoff.length(),
-                claimed.lane().kind(),
-                claimed.lane().group());
-        refresh(claimed.lane());
+                kept.until(),
+                kept.length(),
+                lane.kind(),
+                lane.group());
+        if (head != null) {
+            heading.add(new Destination(lane.kind(), head.origin));
+        }
     }
 
     void liftBackoff(Operation head) {
@@ -176,30 +192,32 @@ public final class Lanes {
 
     /** Brings the lane's row in line with its operations. Every change to those ends with this. */
     void refresh(Lane lane) {
-        int count = sql.update("""
-                INSERT OR FAIL INTO lane (kind, grp, origin, head, behind, turn)
-                SELECT kind, grp, origin, id,
-                    EXISTS (SELECT 1 FROM operation INDEXED BY parked_in_lane
-                        WHERE kind = ?1 AND grp = ?2 AND parked_reason IS NOT NULL AND id < oldest.id),
-                    coalesce((SELECT turn FROM kind WHERE name = ?1), 0)
-                FROM operation oldest INDEXED BY waiting_in_lane
-                WHERE kind = ?1 AND grp = ?2 AND parked_reason IS NULL ORDER BY id LIMIT 1
-                ON CONFLICT (kind, grp) DO UPDATE SET origin = excluded.origin, head = excluded.head, behind = excluded.behind,
-                    backoff_until = iif(head = excluded.head, backoff_until, 0),
-                    backoff_length = iif(head = excluded.head, backoff_length, 0)
-                """, lane.kind(), lane.group());
-        if (count == 0
-                && sql.update(
-                                "DELETE FROM lane WHERE kind = ? AND grp = ? AND hold_length = 0",
-                                lane.kind(),
-                                lane.group())
-                        == 0) {
-            // A rest outlives the operation that caused it: the next one must not overtake that request.
+        Head head = head(lane).orElse(null);
+        if (head == null) {
+            sql.update("DELETE FROM lane WHERE kind = ? AND grp = ? AND hold_length = 0", lane.kind(), lane.group());
             sql.update(
-                    "UPDATE lane SET head = NULL, claimed = NULL, backoff_until = 0, backoff_length = 0 WHERE kind = ? AND grp = ?",
+                    "UPDATE lane SET head = NULL, backoff_until = 0, backoff_length = 0 WHERE kind = ? AND grp = ?",
                     lane.kind(),
                     lane.group());
+            return;
         }
+        sql.update("""
+                INSERT OR FAIL INTO lane (kind, grp, origin, head, behind, turn)
+                VALUES (?1, ?2, ?3, ?4, ?5, coalesce((SELECT turn FROM kind WHERE name = ?1), 0))
+                ON CONFLICT (kind, grp) DO UPDATE SET origin = ?3, head = ?4, behind = ?5,
+                    backoff_until = iif(head = ?4, backoff_until, 0), backoff_length = iif(head = ?4, backoff_length, 0)
+                WHERE head IS NOT ?4 OR origin <> ?3 OR behind <> ?5
+                """, lane.kind(), lane.group(), head.origin, head.id, head.behind);
+        heading.add(new Destination(lane.kind(), head.origin));
+    }
+
+    private Optional<Head> head(Lane lane) {
+        return sql.first("""
+                SELECT id, origin, EXISTS (SELECT 1 FROM operation INDEXED BY parked_in_lane
+                    WHERE kind = ?1 AND grp = ?2 AND parked_reason IS NOT NULL AND id < oldest.id)
+                FROM operation oldest INDEXED BY waiting_in_lane
+                WHERE kind = ?1 AND grp = ?2 AND parked_reason IS NULL ORDER BY id LIMIT 1
+                """, row -> new Head(row.number(), row.text(), row.flag()), lane.kind(), lane.group());
     }
 
     private static Position position(Row row) {

@@ -24,6 +24,12 @@ public final class Receipts {
     /** Pruning in every commit would write another page each time. */
     private static final int PRUNE_EVERY = 250;
 
+    private static final Unit ADD = new Unit("""
+            INSERT OR FAIL INTO receipt
+            SELECT NULL, id, key, kind, grp, method, ?2, ?3, checksum, enqueued_at, batch_key, attempts, ?4, ?5, ?6, ?7
+            FROM operation WHERE $UNIT
+            """);
+
     private final Transaction transaction;
     private final Sql sql;
 
@@ -40,12 +46,9 @@ public final class Receipts {
     /** Leaves the reply for those of {@code claimed} that are awaited. Call it before they are settled. */
     public void offer(Operation claimed, Outcome outcome) {
         if (outcome.reply().length() > 0 && sql.number("SELECT EXISTS (SELECT 1 FROM awaited)") != 0) {
-            sql.update(
-                    "UPDATE awaited SET reply = ?2, cut = ?3 WHERE operation_id IN (SELECT id FROM operation"
-                            + Unit.where(claimed) + ")",
-                    Unit.argument(claimed),
-                    outcome.reply().bytes(),
-                    outcome.is(Outcome.Mark.CUT));
+            new Unit(
+                            "UPDATE awaited SET reply = ?2, cut = ?3 WHERE operation_id IN (SELECT id FROM operation WHERE $UNIT)")
+                    .update(sql, claimed, outcome.reply().bytes(), outcome.is(Outcome.Mark.CUT));
         }
     }
 
@@ -61,12 +64,9 @@ public final class Receipts {
 
     void add(Operation claimed, Progress progress, byte[] reply, Instant now) {
         Content content = claimed.content();
-        int count = sql.update(
-                """
-                INSERT OR FAIL INTO receipt
-                SELECT NULL, id, key, kind, grp, method, ?2, ?3, checksum, enqueued_at, batch_key, attempts, ?4, ?5, ?6, ?7 FROM operation
-                """ + Unit.where(claimed),
-                Unit.argument(claimed),
+        int count = ADD.update(
+                sql,
+                claimed,
                 Secrets.maskUrl(content.url()),
                 content.headers().names().text(),
                 now,
@@ -89,7 +89,7 @@ public final class Receipts {
 
     /** Says whether there were any. */
     boolean clear() {
-        return sql.number("SELECT EXISTS (SELECT 1 FROM receipt)") != 0 && sql.update("DELETE FROM receipt") >= 0;
+        return sql.update("DELETE FROM receipt") > 0;
     }
 
     /** Drops the replies that a killed {@code send} never came for. */

@@ -24,7 +24,7 @@ public final class Repairs {
     /** Back to pending in its old place, with its attempts afresh and no backoff. */
     public void revive(Operation operation) {
         if (operation.progress().parkedReason() == Reason.EXPIRED) {
-            sql.update("UPDATE operation SET ttl_waived = 1" + Unit.where(operation), Unit.argument(operation));
+            new Unit("UPDATE operation SET ttl_waived = 1 WHERE $UNIT").update(sql, operation);
         }
         transaction
                 .transitions()
@@ -34,7 +34,7 @@ public final class Repairs {
     }
 
     public void discard(Operation operation) {
-        Unit.delete(transaction, operation);
+        transaction.transitions().delete(operation);
         transaction.lanes().refresh(operation.lane());
     }
 
@@ -59,18 +59,14 @@ public final class Repairs {
     }
 
     public void readdress(Operation operation, String url, Headers headers) {
-        sql.update(
-                "UPDATE operation SET url = ?2, origin = ?3, headers = ?4" + Unit.where(operation),
-                Unit.argument(operation),
-                url,
-                Url.originOf(url),
-                headers.text());
+        new Unit("UPDATE operation SET url = ?2, origin = ?3, headers = ?4 WHERE $UNIT")
+                .update(sql, operation, url, Url.originOf(url), headers.text());
         transaction.lanes().refresh(operation.lane());
     }
 
     /** For an operation in no batch. A new body always comes with a new key. */
     public void replaceBody(Operation operation, String key, Body body, boolean json) {
-        transaction.chunks().delete(operation.id());
+        transaction.chunks().delete(operation.in(null));
         sql.update(
                 "UPDATE operation SET body_length = ?, body = ?, checksum = ?, json = ? WHERE id = ?",
                 body.length(),

@@ -1,32 +1,31 @@
 package outbox.store;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
+import org.sqlite.core.Codes;
+import org.sqlite.core.DB;
 import outbox.operation.Body;
 import outbox.operation.Deadline;
 
 /** The current row of a query. Each call reads the next column. */
 final class Row {
-    private final ResultSet results;
+    private final DB database;
+    private final long statement;
     private int column;
 
-    Row(ResultSet results) {
-        this.results = results;
-    }
-
-    boolean advance() throws SQLException {
-        column = 0;
-        return results.next();
+    Row(DB database, long statement) {
+        this.database = database;
+        this.statement = statement;
     }
 
     long number() {
         try {
-            return results.getLong(++column);
+            return database.column_long(statement, column++);
         } catch (SQLException e) {
             throw new SqlError(e);
         }
@@ -34,18 +33,12 @@ final class Row {
 
     @Nullable
     Long numberOrNull() {
-        long value = number();
         try {
-            return value == 0 && results.wasNull() ? null : value;
-        } catch (SQLException e) {
-            throw new SqlError(e);
-        }
-    }
-
-    @Nullable
-    String textOrNull() {
-        try {
-            return results.getString(++column);
+            if (database.column_type(statement, column) != Codes.SQLITE_NULL) {
+                return number();
+            }
+            column++;
+            return null;
         } catch (SQLException e) {
             throw new SqlError(e);
         }
@@ -53,10 +46,17 @@ final class Row {
 
     byte @Nullable [] bytesOrNull() {
         try {
-            return results.getBytes(++column);
+            return database.column_blob(statement, column++);
         } catch (SQLException e) {
             throw new SqlError(e);
         }
+    }
+
+    /** As bytes, because the driver's way to text calls back into Java to make a buffer. */
+    @Nullable
+    String textOrNull() {
+        byte[] bytes = bytesOrNull();
+        return bytes == null ? null : new String(bytes, UTF_8);
     }
 
     String text() {

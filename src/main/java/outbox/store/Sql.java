@@ -3,8 +3,6 @@ package outbox.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.file.Path;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,16 +20,25 @@ import org.sqlite.BusyHandler;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteConnection;
 import org.sqlite.SQLiteOpenMode;
+import org.sqlite.core.Codes;
+import org.sqlite.core.CoreStatement;
+import org.sqlite.core.DB;
 import org.sqlite.jdbc4.JDBC4Connection;
 import outbox.operation.Labels;
 import outbox.operation.Url;
 
-/** One SQLite connection, with its statements kept prepared. */
+/**
+ * One SQLite connection, with its statements kept prepared. It steps them through the driver's DB class rather than
+ * JDBC's result sets, which fetch every column's name for every query and took a third of the time of a delivery.
+ */
 final class Sql implements AutoCloseable {
     static final Duration BUSY_WAIT = Duration.ofSeconds(30);
 
+    private record Prepared(CoreStatement statement, long pointer) {}
+
     private final SQLiteConnection connection;
-    private final Map<String, PreparedStatement> statements = new HashMap<>();
+    private final DB database;
+    private final Map<String, Prepared> statements = new HashMap<>();
     private Duration busyWait = BUSY_WAIT;
 
     private Sql(String name) {
@@ -39,12 +46,13 @@ final class Sql implements AutoCloseable {
         Properties properties = new Properties();
         properties.setProperty(
                 SQLiteConfig.Pragma.OPEN_MODE.pragmaName,
-                String.valueOf(SQLiteOpenMode.READWRITE.flag | SQLiteOpenMode.OPEN_URI.flag));
+                String.valueOf(
+                        SQLiteOpenMode.READWRITE.flag | SQLiteOpenMode.NOMUTEX.flag | SQLiteOpenMode.OPEN_URI.flag));
         try {
             connection = new JDBC4Connection("jdbc:sqlite:" + name, name, properties);
             // Set on the config, this only stops the driver's own BEGIN and COMMIT. We issue ours.
             connection.getConnectionConfig().setAutoCommit(false);
-            connection.getConnectionConfig().setGetGeneratedKeys(false);
+            database = connection.getDatabase();
             BusyHandler.setHandler(connection, new Polling());
         } catch (SQLException e) {
             throw new SqlError(e);
@@ -63,7 +71,7 @@ final class Sql implements AutoCloseable {
     /** Runs any number of statements to their end, and drops their results. */
     void script(String sql) {
         try {
-            connection.getDatabase()._exec(sql);
+            database._exec(sql);
         } catch (SQLException e) {
             throw new SqlError(e);
         }
@@ -72,7 +80,9 @@ final class Sql implements AutoCloseable {
     /** Returns the number of rows changed. */
     int update(String sql, @Nullable Object... arguments) {
         try {
-            return bound(sql, arguments).executeUpdate();
+            Prepared prepared = prepare(sql);
+            database.execute(prepared.statement, stored(arguments));
+            return (int) database.changes();
         } catch (SQLException e) {
             throw failed(sql, e);
         }
@@ -80,11 +90,21 @@ final class Sql implements AutoCloseable {
 
     /** Shows each row to {@code visitor} until it returns false. */
     void each(String sql, Predicate<Row> visitor, @Nullable Object... arguments) {
-        try (ResultSet results = bound(sql, arguments).executeQuery()) {
-            Row row = new Row(results);
-            boolean more = true;
-            while (more && row.advance()) {
-                more = visitor.test(row);
+        try {
+            Prepared prepared = prepare(sql);
+            if (!database.execute(prepared.statement, stored(arguments))) {
+                return;
+            }
+            int result = Codes.SQLITE_ROW;
+            try {
+                while (result == Codes.SQLITE_ROW && visitor.test(new Row(database, prepared.pointer))) {
+                    result = database.step(prepared.pointer);
+                }
+            } finally {
+                database.reset(prepared.pointer);
+            }
+            if (result != Codes.SQLITE_ROW && result != Codes.SQLITE_DONE) {
+                database.throwex(result);
             }
         } catch (SQLException e) {
             throw failed(sql, e);
@@ -98,9 +118,16 @@ final class Sql implements AutoCloseable {
     }
 
     <T> Optional<T> first(String sql, Function<Row, T> reader, @Nullable Object... arguments) {
-        try (ResultSet results = bound(sql, arguments).executeQuery()) {
-            Row row = new Row(results);
-            return row.advance() ? Optional.of(reader.apply(row)) : Optional.empty();
+        try {
+            Prepared prepared = prepare(sql);
+            if (!database.execute(prepared.statement, stored(arguments))) {
+                return Optional.empty();
+            }
+            try {
+                return Optional.of(reader.apply(new Row(database, prepared.pointer)));
+            } finally {
+                database.reset(prepared.pointer);
+            }
         } catch (SQLException e) {
             throw failed(sql, e);
         }
@@ -124,26 +151,32 @@ final class Sql implements AutoCloseable {
         }
     }
 
-    private PreparedStatement bound(String sql, @Nullable Object[] arguments) throws SQLException {
-        PreparedStatement statement = statements.get(sql);
-        if (statement == null) {
-            statement = connection.prepareStatement(sql);
-            statements.put(sql, statement);
+    private Prepared prepare(String sql) throws SQLException {
+        Prepared prepared = statements.get(sql);
+        if (prepared == null) {
+            // It lives as long as the connection.
+            CoreStatement statement = (CoreStatement) connection.prepareStatement(sql);
+            prepared = new Prepared(statement, statement.pointer.safeRunLong((unused, pointer) -> pointer));
+            statements.put(sql, prepared);
         }
-        for (int i = 0; i < arguments.length; i++) {
-            statement.setObject(i + 1, stored(arguments[i]));
-        }
-        return statement;
+        return prepared;
     }
 
-    private static @Nullable Object stored(@Nullable Object value) {
-        if (value instanceof Instant instant) {
-            return instant.toEpochMilli();
+    /** Converts in place to the types that SQLite has. */
+    private static @Nullable Object[] stored(@Nullable Object[] values) {
+        for (int i = 0; i < values.length; i++) {
+            Object value = values[i];
+            if (value instanceof Instant instant) {
+                values[i] = instant.toEpochMilli();
+            } else if (value instanceof Duration duration) {
+                values[i] = duration.toMillis();
+            } else if (value instanceof Boolean flag) {
+                values[i] = flag ? 1 : 0;
+            } else if (value instanceof Enum<?> constant) {
+                values[i] = Labels.of(constant);
+            }
         }
-        if (value instanceof Duration duration) {
-            return duration.toMillis();
-        }
-        return value instanceof Enum<?> constant ? Labels.of(constant) : value;
+        return values;
     }
 
     /** The driver finalises a statement that fails. */

@@ -10,6 +10,8 @@ public final class Transaction {
 
     private final long opening;
     private final Kinds kinds;
+    private final Lanes lanes;
+    private final Destinations destinations;
 
     Transaction(Store store, Sql sql, long opening, boolean tight) {
         this.store = store;
@@ -17,6 +19,8 @@ public final class Transaction {
         this.opening = opening;
         this.tight = tight;
         kinds = new Kinds(sql);
+        lanes = new Lanes(sql);
+        destinations = new Destinations(sql);
     }
 
     public Operations operations() {
@@ -40,11 +44,11 @@ public final class Transaction {
     }
 
     public Lanes lanes() {
-        return new Lanes(sql);
+        return lanes;
     }
 
     public Destinations destinations() {
-        return new Destinations(sql);
+        return destinations;
     }
 
     public Waits waits() {

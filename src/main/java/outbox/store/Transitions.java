@@ -21,6 +21,10 @@ import outbox.operation.Step;
  * caller saw, and keeps the lane and the counts in step.
  */
 public final class Transitions {
+    private static final Unit CLAIM = new Unit(
+            "UPDATE operation SET state = 'in_flight', attempts = ?2, last_attempt_at = ?3 WHERE $UNIT AND state = 'pending'");
+    private static final Unit DELETE = new Unit("DELETE FROM operation WHERE $UNIT");
+
     private final Transaction transaction;
     private final Sql sql;
 
@@ -31,12 +35,7 @@ public final class Transitions {
 
     /** pending → in_flight, which counts the attempt and stores the lease. */
     public Operation claim(Operation head, Instant now, Duration lease) {
-        int count = sql.update(
-                "UPDATE operation SET state = 'in_flight', attempts = ?2, last_attempt_at = ?3" + Unit.where(head)
-                        + " AND state = 'pending'",
-                Unit.argument(head),
-                head.progress().attempts() + 1,
-                now);
+        int count = CLAIM.update(sql, head, head.progress().attempts() + 1, now);
         return claimed(head, count, now, lease);
     }
 
@@ -65,11 +64,11 @@ public final class Transitions {
         int count;
         if (step.state() == State.DELIVERED) {
             transaction.receipts().add(claimed, step.progress(), kept, now);
-            count = Unit.delete(transaction, claimed);
+            count = delete(claimed);
             transaction.kinds().delivered(claimed.lane().kind(), count, now);
         } else {
             count = move(claimed, step.state(), step.progress());
-            sql.update("UPDATE operation SET reply = ?2" + Unit.where(claimed), Unit.argument(claimed), kept);
+            new Unit("UPDATE operation SET reply = ?2 WHERE $UNIT").update(sql, claimed, (Object) kept);
         }
         transaction.lanes().release(claimed, step.hold(), step.backoff());
         return count;
@@ -78,9 +77,9 @@ public final class Transitions {
     /** in_flight → pending, as two batches under new keys. {@code middleId} is the last of the first. */
     public void split(Operation claimed, Progress progress, long middleId, Batch first, Batch second) {
         move(claimed, State.PENDING, progress);
-        String rebatch = "UPDATE operation SET batch_key = ?2, batch_size = ?3" + Unit.where(claimed) + " AND id <= ?4";
-        sql.update(rebatch, Unit.argument(claimed), first.key(), first.size(), middleId);
-        sql.update(rebatch, Unit.argument(claimed), second.key(), second.size(), Long.MAX_VALUE);
+        Unit rebatch = new Unit("UPDATE operation SET batch_key = ?2, batch_size = ?3 WHERE $UNIT AND id <= ?4");
+        rebatch.update(sql, claimed, first.key(), first.size(), middleId);
+        rebatch.update(sql, claimed, second.key(), second.size(), Long.MAX_VALUE);
         transaction.lanes().release(claimed, Deadline.NONE, Deadline.NONE);
     }
 
@@ -107,24 +106,40 @@ public final class Transitions {
 
     /** The caller refreshes the lane. */
     int move(Operation operation, State to, Progress progress) {
-        int count = sql.update(
-                """
+        int count = new Unit("""
                 UPDATE operation SET state = ?2, attempts = ?3, parked_reason = ?4, last_attempt_at = ?5, last_status = ?6,
                     last_error = ?7, unanswered_at = ?8, risk_accepted = ?9, superseded = ?10, history = ?11
-                """ + Unit.where(operation) + " AND state = ?12",
-                Unit.argument(operation),
-                to,
-                progress.attempts(),
-                progress.parkedReason(),
-                progress.lastAttemptAt(),
-                progress.lastStatus(),
-                progress.lastError(),
-                progress.unansweredAt(),
-                progress.riskAccepted(),
-                progress.superseded(),
-                transaction.tight ? "" : progress.history(),
-                operation.state());
+                WHERE $UNIT AND state = ?12
+                """)
+                .update(
+                        sql,
+                        operation,
+                        to,
+                        progress.attempts(),
+                        progress.parkedReason(),
+                        progress.lastAttemptAt(),
+                        progress.lastStatus(),
+                        progress.lastError(),
+                        progress.unansweredAt(),
+                        progress.riskAccepted(),
+                        progress.superseded(),
+                        transaction.tight ? "" : progress.history(),
+                        operation.state());
         transaction.kinds().moved(operation.lane().kind(), operation.state(), to, count);
+        return count;
+    }
+
+    /** Returns how many operations that was. The caller refreshes the lane. */
+    int delete(Operation operation) {
+        Batch batch = operation.batch();
+        long bytes = batch == null
+                ? operation.content().bodyOrEmpty().length()
+                : sql.number("SELECT sum(body_length) FROM operation WHERE batch_key = ?", batch.key());
+        if (bytes > Chunks.INLINE_BYTES) {
+            transaction.chunks().delete(operation);
+        }
+        int count = DELETE.update(sql, operation);
+        transaction.kinds().removed(operation.lane().kind(), operation.state(), count, count == 0 ? 0 : bytes);
         return count;
     }
 

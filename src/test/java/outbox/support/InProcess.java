@@ -38,9 +38,13 @@ public final class InProcess extends Driver {
         }
 
         /** As SIGTERM would. */
-        public Result stop() {
+        public void signal() {
             until(() -> onSignal.isDone() || result.isDone());
             onSignal.getNow(() -> {}).run();
+        }
+
+        public Result stop() {
+            signal();
             return result();
         }
 

@@ -1,0 +1,51 @@
+package outbox.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+import outbox.support.Scenario;
+import outbox.support.Server;
+
+class SendTest extends Scenario {
+    @Test
+    void itSendsItsOwnLaneUpToItselfDespiteABackoff() {
+        server.inTurn(Server.status(500), Server.reply(200, "early"), Server.reply(200, "late"));
+        outbox.call("send", url, "-d", "1").ok();
+        outbox.enqueue(url, "--group", "other", "-d", "other");
+        assertThat(outbox.call("send", url, "-d", "2", "-o", "reply").ok().all())
+                .isEmpty();
+        assertThat(directory.resolve("reply")).hasContent("late");
+        assertThat(server.bodies()).containsExactly("1", "1", "2");
+    }
+
+    @Test
+    void onlyItsOwnParkingIsAFailure() {
+        server.answer(request -> Server.reply(request.text().equals("bad") ? 422 : 200, "words"));
+        outbox.enqueue(url, "-d", "bad");
+        outbox.call("send", url, "-d", "good").ok();
+        assertThat(outbox.call("send", url, "-d", "bad").expect(1).out()).isEqualTo("words");
+        assertThat(outbox.call("send", "-f", url, "-d", "bad").expect(1).out()).isEmpty();
+    }
+
+    @Test
+    void aServerThatHangsLeavesItQueuedWithinMaxTime() {
+        server.answer(request -> Server.HANG);
+        assertThat(outbox.call("send", url, "-m", "0.3").ok().err()).contains("queued as #1");
+        assertThat(outbox.state(1)).isEqualTo("pending");
+    }
+
+    @Test
+    void aRepeatedKeyPrintsTheFirstReplyAndSendsNothing() {
+        server.answer(request -> Server.reply(201, "order 42"));
+        for (int i = 0; i < 2; i++) {
+            assertThat(outbox.call("send", url, "--key", "k").ok().out()).isEqualTo("order 42");
+        }
+        assertThat(server.requests()).hasSize(1);
+    }
+
+    @Test
+    void anOutputFileThatCannotBeWrittenStoresNothing() {
+        outbox.call("send", url, "-o", "missing/reply").expect(66);
+        assertThat(outbox.store).doesNotExist();
+    }
+}

@@ -1,0 +1,90 @@
+package outbox.lab;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
+import outbox.support.Server;
+
+/** Counts what a server that honours keys would have applied, against what outbox acknowledged. */
+final class Receiver implements AutoCloseable {
+    private static final Pattern EVENT = Pattern.compile("\"lane\":\"([^\"]+)\",\"n\":(\\d+)");
+
+    final Server server = new Server().forgetful().answer(this::answer).start();
+
+    private final AtomicLong numbers = new AtomicLong();
+    private final Set<Long> acknowledged = new HashSet<>();
+    private final Set<Long> delivered = new HashSet<>();
+    private final Map<String, Long> checksums = new HashMap<>();
+    private final Map<String, Long> newest = new HashMap<>();
+    private long reordered;
+    private long repeated;
+    private long doubled;
+    private long changed;
+
+    /** Higher than every number before it. */
+    long next() {
+        return numbers.incrementAndGet();
+    }
+
+    static String event(String lane, long number) {
+        return "{\"lane\":\"" + lane + "\",\"n\":" + number + "}";
+    }
+
+    /** Two kinds: "single", and "batched". */
+    String config() {
+        return """
+                [defaults]
+                url = "%s"
+                timeout = "300ms"
+                lease = "350ms"
+                backoff = "10ms"
+                max_backoff = "50ms"
+                max_attempts = 1000000
+                [kinds.single]
+                [kinds.batched]
+                batch = { size = 7, interval = "20ms" }
+                """.formatted(server.url());
+    }
+
+    synchronized void acknowledge(long number) {
+        acknowledged.add(number);
+    }
+
+    synchronized long lost() {
+        return acknowledged.stream()
+                .filter(number -> !delivered.contains(number))
+                .count();
+    }
+
+    synchronized boolean isSound() {
+        return !acknowledged.isEmpty() && lost() + reordered + doubled + changed == 0;
+    }
+
+    synchronized String row(String trial) {
+        return "| %s | %,d | %,d | %,d | %d | %d | %d | %d |"
+                .formatted(trial, acknowledged.size(), delivered.size(), lost(), reordered, repeated, doubled, changed);
+    }
+
+    @Override
+    public void close() {
+        server.close();
+    }
+
+    private synchronized Server.Reply answer(Server.Seen request) {
+        Long earlier = checksums.putIfAbsent(request.key(), request.body().checksum());
+        if (earlier != null) {
+            repeated++;
+            changed += earlier == request.body().checksum() ? 0 : 1;
+            return Server.OK;
+        }
+        EVENT.matcher(request.text()).results().forEach(event -> {
+            long number = Long.parseLong(event.group(2));
+            doubled += delivered.add(number) ? 0 : 1;
+            reordered += newest.merge(event.group(1), number, Math::max) == number ? 0 : 1;
+        });
+        return Server.OK;
+    }
+}

@@ -1,0 +1,198 @@
+package outbox.lab;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import outbox.support.Disk;
+import outbox.support.Launcher;
+import outbox.support.LocalClient;
+import outbox.support.Programs;
+import outbox.support.Result;
+import outbox.support.Scratch;
+import outbox.support.Server;
+
+/** Faults on real processes: Torture [KILLS [CUTS [FILLS]]]. It fails unless nothing acknowledged is lost or reordered. */
+public final class Torture {
+    private static final List<String> KINDS = List.of("single", "batched");
+    private static final int CONTROL_CUTS = 5;
+
+    private final Path directory;
+    private final Random random = new Random();
+    private boolean sound = true;
+
+    private Torture(Path directory) {
+        this.directory = directory;
+    }
+
+    public static void main(String[] arguments) throws IOException {
+        int[] counts = {1000, 100, 20};
+        for (int i = 0; i < arguments.length; i++) {
+            counts[i] = Integer.parseInt(arguments[i]);
+        }
+        boolean sound;
+        try (Scratch scratch = Scratch.create()) {
+            Torture torture = new Torture(scratch.path());
+            System.out.println(
+                    "| Trial | Acknowledged | Delivered | Lost | Reordered | Repeated under its key | Applied twice | Key with two bodies |");
+            System.out.println("|---|---|---|---|---|---|---|---|");
+            torture.kills(counts[0]);
+            if (Disk.mayMount(scratch.path())) {
+                torture.cuts(counts[1], true);
+                torture.cuts(Math.min(counts[1], CONTROL_CUTS), false);
+                torture.fills(counts[2]);
+            } else {
+                System.out.println("Power cuts and full disks were not tried: they need the right to mount.");
+            }
+            sound = torture.sound;
+        }
+        System.exit(sound ? 0 : 1);
+    }
+
+    private void kills(int count) throws IOException {
+        try (Receiver receiver = new Receiver()) {
+            Launcher outbox = new Launcher(Files.createDirectory(directory.resolve("kills")));
+            outbox.configure(receiver.config());
+            for (int killed = 0; killed < count; ) {
+                killed += round(outbox, receiver, () -> {});
+            }
+            finish(outbox, receiver, count + " kills or more");
+            List<String> files = Scratch.names(outbox.store);
+            if (!List.of("outbox.db", "outbox.lock", "outbox.reserve", "outbox.sock", "outbox.s~", "outbox.toml")
+                    .containsAll(files)) {
+                System.out.println("The kills left litter or damage: " + files);
+                sound = false;
+            }
+        }
+    }
+
+    /** @param syncs false for the control, in which strace makes every sync do nothing */
+    private void cuts(int count, boolean syncs) throws IOException {
+        try (Receiver receiver = new Receiver();
+                Disk disk = Disk.ext4(directory, "256M")) {
+            Launcher outbox = new Launcher(disk.path);
+            outbox.configure(receiver.config());
+            Programs.run("sync", "-f", disk.path).ok();
+            if (!syncs) {
+                outbox.command.addAll(
+                        0,
+                        List.of(
+                                "strace",
+                                "-f",
+                                "-qq",
+                                "--seccomp-bpf",
+                                "-o",
+                                "/dev/null",
+                                "-e",
+                                "trace=fsync,fdatasync",
+                                "-e",
+                                "inject=fsync,fdatasync:retval=0"));
+            }
+            for (int cut = 0; cut < count; cut++) {
+                round(outbox, receiver, () -> {
+                    Server.pause(Duration.ofMillis(syncs ? 300 : 1500));
+                    disk.cutPower();
+                });
+                disk.reboot();
+            }
+            if (syncs) {
+                finish(outbox, receiver, count + " power cuts");
+                sound &= outbox.call("status", "--check").code() == 0;
+            } else {
+                outbox.call("run", "--drain");
+                System.out.println(receiver.row("Control: " + count + " power cuts without syncs"));
+                sound &= receiver.lost() > 0;
+            }
+        }
+    }
+
+    private void fills(int count) throws IOException {
+        try (Receiver receiver = new Receiver();
+                Disk disk = Disk.ext4(directory, "48M")) {
+            Launcher outbox = new Launcher(disk.path);
+            outbox.configure(receiver.config());
+            for (int fill = 0; fill < count; fill++) {
+                for (String kind : KINDS) {
+                    List<Long> numbers =
+                            Stream.generate(receiver::next).limit(1000).toList();
+                    outbox.enqueueLines(
+                            numbers.stream()
+                                    .map(number -> Receiver.event(kind, number))
+                                    .toList(),
+                            "--kind",
+                            kind);
+                    numbers.forEach(receiver::acknowledge);
+                }
+                // The disk fills while work goes on, and that work is then killed.
+                round(outbox, receiver, disk::fill);
+                disk.fill();
+                outbox.call("enqueue", "--kind", "single", "-d", "refused").expect(74);
+                outbox.call("run", "--drain").ok();
+                disk.unfill();
+            }
+            finish(outbox, receiver, count + " full disks");
+        }
+    }
+
+    /** Starts a runner and three producers, lets the fault strike, and kills each at a random moment. Returns how many it killed. */
+    private int round(Launcher outbox, Receiver receiver, Runnable fault) {
+        boolean resident = random.nextBoolean();
+        Programs.Daemon runner =
+                outbox.start("run", resident ? List.of("--watch", "--listen") : List.of("--now", "--drain"));
+        Producer single = new Producer(outbox, receiver, kind(), "one", false);
+        Producer lines = new Producer(outbox, receiver, kind(), "lines", true);
+        String socketKind = kind();
+        CompletableFuture<Void> client =
+                CompletableFuture.runAsync(() -> useSocket(outbox, receiver, socketKind, runner), Server::background);
+        fault.run();
+        List<BooleanSupplier> victims = new ArrayList<>(List.of(single::kill, lines::kill, () -> {
+            runner.kill();
+            return runner.exitCode() == 128 + 9;
+        }));
+        Collections.shuffle(victims, random);
+        int killed = 0;
+        for (BooleanSupplier victim : victims) {
+            Server.pause(Duration.ofMillis(50 + random.nextInt(350)));
+            killed += victim.getAsBoolean() ? 1 : 0;
+        }
+        client.join();
+        return killed;
+    }
+
+    private static void useSocket(Launcher outbox, Receiver receiver, String kind, Programs.Daemon runner) {
+        while (runner.process().isAlive()) {
+            long number = receiver.next();
+            try {
+                if (LocalClient.post(
+                                outbox.store,
+                                "/" + kind,
+                                Receiver.event(kind + "/socket", number),
+                                "Outbox-Group: socket")
+                        .startsWith("HTTP/1.1 202")) {
+                    receiver.acknowledge(number);
+                }
+            } catch (IOException notListening) {
+                Server.pause(Duration.ofMillis(20));
+            }
+            Server.pause(Duration.ofMillis(2));
+        }
+    }
+
+    private void finish(Launcher outbox, Receiver receiver, String trial) {
+        outbox.call("run", "--drain").ok();
+        Result verified = outbox.call("recover", "--verify").ok();
+        System.out.println(receiver.row(trial));
+        sound &= receiver.isSound() && !verified.err().contains("damaged");
+    }
+
+    private String kind() {
+        return KINDS.get(random.nextInt(KINDS.size()));
+    }
+}

@@ -1,0 +1,66 @@
+package outbox.outside;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import outbox.support.Disk;
+import outbox.support.Driver;
+import outbox.support.ProcessScenario;
+import outbox.support.Programs;
+import outbox.support.Result;
+
+@Tag("outside")
+class PackageIT extends ProcessScenario {
+    /** In a mount namespace, on overlays that vanish with it, so that this machine is left as it was. */
+    @Test
+    void thePackageInstallsServesANonRootUserAndLeavesItsStoreBehind() throws IOException {
+        assumeTrue(ROOT && Disk.mayMount(directory), "needs the right to mount");
+        Path script = file("install", """
+                mount -t tmpfs scratch layers
+                for tree in usr etc var; do
+                    mkdir layers/$tree layers/$tree.work
+                    mount -t overlay overlay -o lowerdir=/$tree,upperdir=layers/$tree,workdir=layers/$tree.work /$tree
+                done
+                mount -t tmpfs scratch /run
+                cd /
+                as_service() { runuser -u outbox -- "$@"; }
+
+                dpkg -i "$1"
+                systemd-analyze verify /lib/systemd/system/outbox*
+                printf '[kinds.api]\\nurl = "%s"\\n' "$2" >> /etc/outbox/outbox.toml
+                as_service outbox enqueue --kind api -d by-the-hook
+                /etc/NetworkManager/dispatcher.d/90-outbox eth0 up
+                as_service outbox enqueue --kind api -d kept
+                dpkg -i "$1"
+                dpkg --remove outbox
+                test ! -e /usr/lib/outbox
+                dpkg --purge outbox
+                dpkg -i "$1"
+                printf '[kinds.api]\\nurl = "%s"\\n' "$2" >> /etc/outbox/outbox.toml
+                as_service outbox run
+                as_service env OUTBOX_JAVA_OPTS=-Xlog:class+load outbox --version | grep 'cli.Main source'
+                outbox --store /var/lib/outbox status
+                stat -c '%U %a %n' /var/lib/outbox /var/lib/outbox/outbox.db /etc/outbox/outbox.toml
+                """);
+        Files.createDirectory(directory.resolve("layers"));
+        ProcessBuilder builder = new ProcessBuilder(
+                        Driver.words("unshare", "--mount", "sh", "-e", script, built(".deb"), url))
+                .directory(directory.toFile());
+        builder.environment().keySet().removeIf(name -> name.startsWith("XDG_") || name.equals("JAVA_HOME"));
+        Result result = Programs.run(builder, InputStream.nullInputStream()).ok();
+        assertThat(server.bodies()).containsExactly("by-the-hook", "kept");
+        assertThat(result.out())
+                .contains(
+                        "cli.Main source: shared",
+                        "outbox 700 /var/lib/outbox",
+                        "outbox 600 /var/lib/outbox/outbox.db",
+                        "root 640 /etc/outbox/outbox.toml");
+        assertThat(result.err()).doesNotContain("outbox.service", "outbox-run.service", "outbox.timer");
+    }
+}

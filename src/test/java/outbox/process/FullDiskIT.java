@@ -1,0 +1,82 @@
+package outbox.process;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import outbox.support.Disk;
+import outbox.support.Driver;
+import outbox.support.Launcher;
+import outbox.support.ProcessScenario;
+import outbox.support.Programs;
+import outbox.support.Result;
+import outbox.support.Scratch;
+import outbox.support.Server;
+
+class FullDiskIT extends ProcessScenario {
+    private Disk disk;
+
+    @BeforeEach
+    void mount() throws IOException {
+        assumeTrue(Disk.mayMount(directory), "needs the right to mount");
+        disk = closing(Disk.tmpfs(directory, "size=64m,noexec"));
+        real = new Launcher(disk.path);
+        real.environment.put("OUTBOX_JAVA_OPTS", "-Djava.io.tmpdir=" + disk.path);
+    }
+
+    @Test
+    void withNoFreeByteEnqueueRefusesAndTheRestWorkAgainAndAgain() {
+        server.answer(request -> Server.reply(request.text().endsWith("7") ? 400 : 200, "r".repeat(4000)));
+        real.enqueueLines(Driver.numbers(4000), url);
+        real.feed("x".repeat(20_000_000), "enqueue", url, "--kind", "large", "-d", "@-")
+                .ok();
+        real.enqueueLines(Driver.numbers(20_000), url, "--kind", "unwanted");
+        for (int round = 0; round < 4; round++) {
+            disk.fill();
+            assertThat(real.call("enqueue", url, "-d", "refused").expect(74).err())
+                    .contains("full");
+            real.call("status", "--check").expect(2);
+            real.call("run", "--kind", url.substring("http://".length()), "--limit", 1000)
+                    .expect(1);
+            disk.fill();
+            assertThat(real.call("list-failed", "--ids").ok().ids()).hasSize(100);
+            real.call("discard", "--all").ok();
+        }
+        disk.fill();
+        real.call("discard", "--kind", "unwanted", "--state", "pending").ok();
+        disk.fill();
+        real.call("run").ok();
+        assertThat(server.bodies().subList(0, 4000)).isEqualTo(Driver.numbers(4000));
+        assertThat(real.count("store_bytes")).isLessThan(1_000_000);
+        real.enqueue(url);
+        assertThat(Scratch.names(disk.path)).containsExactly("filler", "store");
+    }
+
+    @Test
+    void aQueueThatFillsTheDiskItselfStillDrains() {
+        Result fed = real.feed(("x".repeat(3000) + "\n").repeat(30_000), "enqueue", url, "--lines")
+                .expect(74);
+        assertThat(fed.ids()).hasSizeGreaterThan(10_000);
+        disk.fill();
+        assertThat(real.call("run", "--json").ok().row().get("delivered").asInt())
+                .isEqualTo(fed.ids().size());
+    }
+
+    @Test
+    void aResidentRunnerOutlivesAFullDisk() throws IOException {
+        Server api = closing(new Server());
+        real.enqueueLines(Driver.numbers(2000), api.url());
+        Programs.Daemon runner = closing(real.start("run", "--watch", FAST));
+        Driver.until(() -> !real.show(1).get("last_error").isNull());
+        disk.fill();
+        api.start();
+        Driver.until(() -> api.requests().size() == 2000);
+        disk.unfill();
+        real.enqueue(api.url(), "-d", 2000);
+        Driver.until(() -> api.requests().size() == 2001);
+        assertThat(runner.terminate()).isZero();
+        assertThat(api.bodies()).isEqualTo(Driver.numbers(2001));
+    }
+}

@@ -1,0 +1,157 @@
+package outbox.process;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import outbox.support.Driver;
+import outbox.support.Launcher;
+import outbox.support.ProcessScenario;
+import outbox.support.Programs;
+import outbox.support.Result;
+import outbox.support.Scratch;
+import outbox.support.Server;
+
+class LauncherIT extends ProcessScenario {
+    private static final List<String> AS_NOBODY =
+            List.of("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups");
+
+    private boolean startsFromArchive() {
+        real.environment.put("OUTBOX_JAVA_OPTS", "-Xlog:class+load");
+        boolean shared = real.call("--version").out().contains("outbox.cli.Main source: shared");
+        real.environment.remove("OUTBOX_JAVA_OPTS");
+        return shared;
+    }
+
+    private void assertWorksQuietlyAndRegainsItsSpeed() {
+        assertThat(real.call("enqueue", url).ok().all()).matches("\\d+\n");
+        Driver.until(() -> {
+            Server.pause(Duration.ofMillis(500));
+            return startsFromArchive();
+        });
+    }
+
+    private static Path archiveIn(Path tree) throws IOException {
+        try (Stream<Path> files = Files.walk(tree)) {
+            return files.filter(file -> file.toString().endsWith(".jsa"))
+                    .findFirst()
+                    .orElseThrow();
+        }
+    }
+
+    @Test
+    void itWorksThroughLinksWithNoPathHomeOrLocale() throws IOException {
+        Files.createSymbolicLink(Files.createDirectory(directory.resolve("a b")).resolve("first"), Launcher.SCRIPT);
+        real.command.set(0, Files.createSymbolicLink(directory.resolve("second"), Path.of("a b/first")));
+        real.environment.putAll(
+                Map.of("PATH", "/nowhere", "JAVA_HOME", System.getProperty("java.home"), "LC_ALL", "xx_XX.ISO-8859-1"));
+        // Through a script, because this JVM may itself have no locale to pass the words in.
+        real.command.addAll(0, List.of("/bin/sh", file("call", "exec \"$@\" -d 'Málaga ☀'")));
+        assertThat(real.call("send", url).ok().all()).isEmpty();
+        assertThat(server.bodies()).containsExactly("Málaga ☀");
+    }
+
+    @Test
+    void aWrongJavaHomeIsNamed() {
+        real.environment.put("JAVA_HOME", "/nowhere");
+        assertThat(real.call("status").expect(70).err()).contains("JAVA_HOME");
+    }
+
+    @Test
+    void aCommandSeesTheUsersOwnLocale() {
+        outbox.configure("[kinds.api]\nexec = [\"sh\", \"-c\", 'echo \"${LC_ALL-unset}\"; env | grep USER_LC; true']");
+        assertThat(real.call("send", "--kind", "api").ok().out()).isEqualTo("unset\n");
+        real.environment.put("LC_ALL", "POSIX");
+        assertThat(real.call("send", "--kind", "api").ok().out()).isEqualTo("POSIX\n");
+    }
+
+    @Test
+    void enqueueLoadsNeitherHttpNorTlsNorDataBinding() {
+        kind("batch = {}", "tls = { ca = \"ca.pem\" }");
+        real.environment.put("OUTBOX_JAVA_OPTS", "-Xlog:class+load");
+        assertThat(real.call("enqueue", "--kind", "api", "--json", "{}")
+                        .ok()
+                        .out()
+                        .lines()
+                        .map(line -> line.replaceAll(".*] | source.*", "")))
+                .contains("outbox.intake.Intake")
+                .noneMatch(name -> name.matches("org.apache.hc.*|javax.net.ssl.*|org.bouncycastle.*|.*ObjectMapper"));
+    }
+
+    @Test
+    void aMissingHalfWrittenOrOutdatedArchiveIsBuiltAgain() throws IOException {
+        Path prefix = unpack();
+        real.command.set(0, prefix.resolve("bin/outbox"));
+        assertWorksQuietlyAndRegainsItsSpeed();
+
+        Path archive = archiveIn(prefix);
+        byte[] half = Arrays.copyOf(Files.readAllBytes(archive), (int) Files.size(archive) / 2);
+        Files.delete(archive);
+        Files.write(archive, half);
+        assertWorksQuietlyAndRegainsItsSpeed();
+
+        // The JVM turns an archive down in the same way when either it or the jar has changed.
+        Files.setLastModifiedTime(prefix.resolve("lib/outbox/outbox.jar"), FileTime.fromMillis(0));
+        assertWorksQuietlyAndRegainsItsSpeed();
+    }
+
+    @Test
+    void aReadOnlyInstallKeepsItsArchiveInTheUsersCacheAndRootLeavesTheirStoreTheirs() throws IOException {
+        assumeTrue(ROOT, "needs a second user");
+        Path launcher = unpack().resolve("bin/outbox");
+        Path home = Files.createDirectory(directory.resolve("home"));
+        Files.setAttribute(home, "unix:uid", 65534);
+        Path store = home.resolve("store");
+        real.environment.put("OUTBOX_STORE", store.toString());
+        real.command.clear();
+        real.command.add(List.of(AS_NOBODY, launcher));
+        assertThat(real.call("enqueue", url).ok().all()).isEqualTo("1\n");
+        real.environment.put("HOME", home.toString());
+        assertWorksQuietlyAndRegainsItsSpeed();
+        assertThat(archiveIn(home)).startsWith(home.resolve(".cache"));
+
+        Launcher root = new Launcher(directory);
+        Files.write(store.resolve("outbox.db"), new byte[8192]);
+        Files.delete(store.resolve("outbox.reserve"));
+        root.call("--store", store, "enqueue", url).ok();
+        for (String name : Scratch.names(store)) {
+            assertThat(Files.getAttribute(store.resolve(name), "unix:uid"))
+                    .as(name)
+                    .isEqualTo(65534);
+        }
+
+        Files.setPosixFilePermissions(store.resolve("outbox.db"), Set.of());
+        List<String> before = Scratch.names(store);
+        assertThat(real.call("enqueue", url).expect(74).err())
+                .contains("permission denied")
+                .doesNotContain("damaged");
+        assertThat(Scratch.names(store)).isEqualTo(before);
+    }
+
+    @Test
+    void anInstallStandsWithoutItsClone() throws IOException {
+        Path prefix = directory.resolve("my prefix");
+        for (int upgrade = 0; upgrade < 2; upgrade++) {
+            Programs.run(Launcher.PROJECT.resolve("scripts/install"), prefix).ok();
+        }
+        real.command.set(0, prefix.resolve("bin/outbox"));
+        real.environment.put("OUTBOX_JAVA_OPTS", "-XshowSettings:properties");
+        Result version = real.call("--version").ok();
+        assertThat(version.out()).matches("outbox \\d+\\.\\d+\\.\\d+\n");
+        assertThat(version.err()).contains("java.class.path = " + prefix).doesNotContain(Launcher.PROJECT.toString());
+        assertThat(startsFromArchive()).isTrue();
+        assertThat(Scratch.names(prefix.resolve("lib"))).containsExactly("outbox");
+        assertThat(Scratch.names(prefix.resolve("share")))
+                .containsExactly("bash-completion", "doc", "fish", "man", "zsh");
+    }
+}

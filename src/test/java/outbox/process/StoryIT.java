@@ -1,0 +1,167 @@
+package outbox.process;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import outbox.operation.Body;
+import outbox.operation.Limits;
+import outbox.support.Driver;
+import outbox.support.Launcher;
+import outbox.support.LocalClient;
+import outbox.support.ProcessScenario;
+import outbox.support.Programs;
+import outbox.support.Scratch;
+import outbox.support.Server;
+
+class StoryIT extends ProcessScenario {
+    @Test
+    void requestsOutliveAnOutageAKillAndARefusal() {
+        Server api = closing(new Server());
+        List<Long> ids = real.enqueueLines(List.of("first", "killed", "refused", "last"), api.url());
+        real.call("run").expect(75);
+
+        api.inTurn(Server.OK, Server.HANG, Server.OK, Server.status(422), Server.OK)
+                .start();
+        try (Programs.Daemon runner = real.start("run", "--now", "--timeout", "2s", "--lease", "3s")) {
+            Driver.until(() -> api.requests().size() == 2);
+            runner.kill();
+        }
+        assertThat(real.state(ids.get(1))).isEqualTo("in_flight");
+        real.call("run", "--drain").expect(1);
+        real.feed(real.call("list-failed", "--ids").out(), "retry", "-").ok();
+        real.call("run").ok();
+
+        assertThat(api.bodies()).containsExactly("first", "killed", "killed", "refused", "last", "refused");
+        assertThat(api.keys())
+                .isEqualTo(
+                        Stream.of(1, 2, 2, 3, 4, 3).map(id -> field(id, "key")).toList());
+    }
+
+    @Test
+    void theDemoEndsWithARightLedger() {
+        assertThat(Programs.run(Launcher.PROJECT.resolve("scripts/demo")).ok().out())
+                .contains("$ outbox run", "Each order took effect once.");
+    }
+
+    @Test
+    void sigtermLetsARunFinishItsRequest() {
+        server.answer(request -> Server.after(Duration.ofMillis(200), Server.OK));
+        real.enqueueLines(Driver.numbers(100), url);
+        Programs.Daemon runner = closing(real.start("run"));
+        Driver.until(() -> !server.requests().isEmpty());
+        assertThat(runner.terminate()).isEqualTo(75);
+        assertThat(real.count("in_flight")).isZero();
+        assertThat(real.count("delivered")).isEqualTo(server.requests().size());
+    }
+
+    @Test
+    void aSocketLeftByAKilledRunnerDoesNotStopTheNextAndSigtermFlushes() throws IOException {
+        kind("batch = { interval = \"1h\" }");
+        Path socket = real.store.resolve("outbox.sock");
+        try (Programs.Daemon killed = real.start("run", "--watch", "--listen")) {
+            Driver.until(() -> Files.exists(socket) && killed.process().isAlive());
+        }
+        Object stale = Files.getAttribute(socket, "unix:ino");
+        Programs.Daemon runner = closing(real.start("run", "--watch", "--listen"));
+        Driver.until(() -> !assertDoesNotThrow(() -> Files.getAttribute(socket, "unix:ino"))
+                .equals(stale));
+        assertThat(LocalClient.post(real.store, "/api", "1")).startsWith("HTTP/1.1 202");
+        assertThat(runner.terminate()).isZero();
+        assertThat(server.bodies()).containsExactly("[1]");
+        assertThat(socket).doesNotExist();
+    }
+
+    @Test
+    void anIdleRunnerWritesNothing() throws IOException {
+        Programs.Daemon runner = closing(real.start("run", "--watch"));
+        real.enqueue(url);
+        Driver.until(() -> real.count("delivered") == 1
+                && real.store.resolve("outbox.db-wal").toFile().length() == 0);
+        Path io = Path.of("/proc/" + runner.process().pid() + "/io");
+        String written = Files.readAllLines(io).get(1);
+        Server.pause(Duration.ofMillis(500));
+        assertThat(Files.readAllLines(io).get(1)).startsWith("wchar").isEqualTo(written);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void twelveScriptsUseANewOrADamagedStoreAtOnce(boolean damaged) throws IOException {
+        if (damaged) {
+            Files.write(Files.createDirectory(real.store).resolve("outbox.db"), new byte[8192]);
+        }
+        List<Programs.Daemon> writers = Driver.numbers(12).stream()
+                .map(number -> closing(real.start("enqueue", url, "-d", number)))
+                .toList();
+        assertThat(writers).extracting(Programs.Daemon::exitCode).containsOnly(0);
+        real.call("run").ok();
+        assertThat(server.bodies()).containsExactlyInAnyOrderElementsOf(Driver.numbers(12));
+        assertThat(Scratch.names(real.store).stream()
+                        .filter(name -> name.contains("damaged") && !name.endsWith("-wal")))
+                .hasSize(damaged ? 1 : 0);
+    }
+
+    @Test
+    void aBodyAtTheLimitTravelsUnderASmallHeapAndOneByteMoreIsRefused() throws IOException {
+        real.environment.put("OUTBOX_JAVA_OPTS", "-Xmx24m");
+        Path file = file("large", "\"" + "x".repeat(Limits.BODY_BYTES - 2) + "\"");
+        real.enqueue(url, "--json", "@large");
+        real.call("enqueue", url, "--lines", "--json", "@large").ok();
+        real.call("discard", 1).ok();
+        Body export = real.call("export").ok().stdout();
+        real.environment.put("OUTBOX_STORE", directory + "/other");
+        real.feed(export.open(), "import", "-").ok();
+        real.call("run").ok();
+        assertThat(server.requests().get(0).body().checksum())
+                .isEqualTo(Body.of(Files.readAllBytes(file)).checksum());
+        Files.writeString(file, " ", StandardOpenOption.APPEND);
+        assertThat(real.call("enqueue", url, "-d", "@large").expect(65).err()).contains("64 MiB");
+    }
+
+    @Test
+    void aClosedPipeIsNoErrorButLostOutputIs() {
+        real.enqueueLines(Driver.numbers(20_000), url);
+        real.command.addAll(0, List.of("sh", "-c", "{ \"$0\" \"$@\"; echo \"exit $?\" >&2; } | head -n 1"));
+        assertThat(real.call("list").err()).isEqualTo("exit 0\n");
+        assertThat(real.feed("x\n".repeat(50_000), "enqueue", url, "--lines").err())
+                .isEqualTo("exit 0\n");
+        real.command.set(2, "\"$0\" \"$@\" > /dev/full");
+        assertThat(real.call("export").expect(74).err()).contains("cannot write the output");
+        assertThat(outbox.count("pending")).isEqualTo(70_000);
+    }
+
+    @Test
+    void aNameIsLookedUpAfreshAndItsDeadAddressesArePassedOver() throws IOException {
+        Server moved = closing(new Server("127.0.0.3", server.port()).start());
+        Path hosts = file("hosts", "127.0.0.9 other.test\n");
+        real.environment.put("OUTBOX_JAVA_OPTS", "-Djdk.net.hosts.file=" + hosts);
+        String named = "http://api.test:" + server.port();
+        closing(real.start("run", "--watch", FAST));
+        real.enqueue(named, "-d", "first");
+        Driver.until(() -> field(1, "last_error").contains("cannot resolve api.test"));
+        Files.writeString(hosts, "127.0.0.2 api.test\n127.0.0.1 api.test\n");
+        Driver.until(() -> outbox.state(1).equals("delivered"));
+        server.close();
+        Files.writeString(hosts, "127.0.0.3 api.test\n");
+        real.enqueue(named, "-d", "second");
+        Driver.until(() -> outbox.state(2).equals("delivered"));
+        assertThat(List.of(server.bodies(), moved.bodies())).containsExactly(List.of("first"), List.of("second"));
+    }
+
+    @Test
+    void aRetryAfterDateIsReadUnderTheLaunchersLocaleData() {
+        server.answer(request ->
+                Server.reply(503, "", "Date: Sun, 06 Nov 1994 08:49:37 GMT", "Retry-After: Sun Nov  6 09:19:37 1994"));
+        real.enqueue(url);
+        assertThat(real.call("run").expect(75).err()).contains("next try in 29m");
+    }
+}

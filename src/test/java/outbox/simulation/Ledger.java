@@ -1,0 +1,79 @@
+package outbox.simulation;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import outbox.operation.Body;
+import outbox.operation.Request;
+
+/** What was promised and what was done, with each promise checked as soon as it can be. An operation is known by its number. */
+final class Ledger {
+    final Set<Integer> acknowledged = new TreeSet<>();
+    final Set<Integer> removed = new HashSet<>();
+    final Set<Integer> everParked = new HashSet<>();
+    final Set<Integer> applied = new HashSet<>();
+
+    private final Map<String, String> bodyByKey = new HashMap<>();
+    private final Set<String> appliedKeys = new HashSet<>();
+    private final Map<String, Integer> newestApplied = new HashMap<>();
+
+    static void check(boolean holds, String promise) {
+        if (!holds) {
+            throw new AssertionError(promise);
+        }
+    }
+
+    static List<Integer> numbersIn(Body body) {
+        return Pattern.compile("\"n\":(\\d+)")
+                .matcher(new String(body.bytes(), UTF_8))
+                .results()
+                .map(found -> Integer.parseInt(found.group(1)))
+                .toList();
+    }
+
+    void sent(Request request) {
+        String body = new String(request.content().bodyOrEmpty().bytes(), UTF_8);
+        check(
+                bodyByKey.computeIfAbsent(request.key(), key -> body).equals(body),
+                "promise 3: a key was sent with two bodies");
+        check(Collections.disjoint(numbersIn(Body.of(body)), removed), "promise 2: a removed operation was sent");
+    }
+
+    boolean knows(String key) {
+        return appliedKeys.contains(key);
+    }
+
+    /** The server does what the request asks, unless it remembers the key. */
+    void apply(Request request, boolean strict) {
+        if (!appliedKeys.add(request.key())) {
+            return;
+        }
+        for (int number : numbersIn(request.content().bodyOrEmpty())) {
+            check(applied.add(number), "promise 3: operation " + number + " took effect twice");
+            boolean inOrder = newestApplied.merge(request.lane().toString(), number, Math::max) == number;
+            check(
+                    inOrder || (!strict && everParked.contains(number)),
+                    "promise 4: operation " + number + " was overtaken");
+            if (request.content().overwrites()) {
+                check(
+                        newestApplied.merge(request.lane() + request.content().url(), number, Math::max) == number,
+                        "operation " + number + " put old data over new");
+            }
+        }
+    }
+
+    /** @param dropped how many drop-oldest owns up to */
+    void checkNothingLost(Set<Integer> inStore, Set<Integer> mayBeDropped, long dropped) {
+        List<Integer> missing = acknowledged.stream()
+                .filter(number -> !applied.contains(number) && !removed.contains(number) && !inStore.contains(number))
+                .toList();
+        check(mayBeDropped.containsAll(missing) && missing.size() <= dropped, "promises 1 and 2: lost " + missing);
+    }
+}

@@ -1,0 +1,142 @@
+package outbox.simulation;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.Predicate;
+import outbox.operation.Body;
+import outbox.operation.Outcome;
+import outbox.operation.Request;
+import outbox.replay.Claim;
+
+/** A server that honours keys, behind a network that does everything wrong. */
+final class ModelServer {
+    static final String POISON = "poison";
+
+    private record Work(Duration at, Request request) {}
+
+    private record Reply(Duration at, Claim.Finished finished) {}
+
+    private final Random random;
+    private final SimulatedClock clock;
+    private final Ledger ledger;
+    private final Predicate<String> strict;
+    private final List<Work> working = new ArrayList<>();
+    private final List<Reply> replies = new ArrayList<>();
+
+    boolean offline;
+    boolean reliable;
+    boolean acceptsPoison;
+
+    ModelServer(Random random, SimulatedClock clock, Ledger ledger, Predicate<String> strict) {
+        this.random = random;
+        this.clock = clock;
+        this.ledger = ledger;
+        this.strict = strict;
+    }
+
+    void receive(Claim claim) {
+        Request request = claim.request();
+        ledger.sent(request);
+        Ledger.check(
+                working.stream().noneMatch(work -> work.request.lane().equals(request.lane())),
+                "promise 4: a request left while the server was still working on its lane");
+        Duration soon = within(request.timeout());
+        boolean poisoned = !acceptsPoison
+                && new String(request.content().bodyOrEmpty().bytes(), UTF_8).contains(POISON)
+                && !ledger.knows(request.key());
+        int luck = offline ? 0 : reliable ? 99 : random.nextInt(16);
+        Duration applyAt = null;
+        Duration replyAt = soon;
+        Outcome outcome;
+        switch (luck) {
+            case 0 -> outcome = Outcome.unreachable("no route to host");
+            case 1 ->
+                outcome = new Outcome(
+                        Outcome.Type.UNAVAILABLE,
+                        429,
+                        "429",
+                        Body.EMPTY,
+                        Duration.ofSeconds(random.nextInt(90)),
+                        Set.of());
+            case 2 -> outcome = Outcome.of(Outcome.Type.RETRY, "503");
+            case 3 -> outcome = Outcome.of(Outcome.Type.REJECTED, "403");
+            case 4 ->
+                outcome = Outcome.of(
+                        Outcome.Type.UNAVAILABLE,
+                        "portal",
+                        Outcome.Mark.PORTAL,
+                        Outcome.Mark.SILENT,
+                        Outcome.Mark.UNANSWERED);
+            case 5, 6 -> {
+                outcome = Outcome.broken("the reply was lost");
+                applyAt = random.nextBoolean() ? soon : null;
+            }
+            case 7 -> {
+                outcome = Outcome.timedOut("no reply");
+                replyAt = clock.uptime().plus(request.timeout());
+                // It goes on working after we have given up, for as long as a lease allows.
+                applyAt = within(request.timeout()).plus(request.timeout());
+            }
+            default -> {
+                outcome = poisoned
+                        ? Outcome.of(Outcome.Type.REJECTED, "422", Outcome.Mark.BAD_BODY)
+                        : Outcome.of(Outcome.Type.DONE, "200");
+                applyAt = soon;
+            }
+        }
+        if (applyAt != null && !poisoned) {
+            working.add(new Work(applyAt, request));
+        }
+        replies.add(new Reply(replyAt, new Claim.Finished(claim, outcome)));
+    }
+
+    /** Does the work that is due, and returns the replies that have arrived. */
+    List<Claim.Finished> arrivals() {
+        work(clock.uptime());
+        List<Reply> due = replies.stream()
+                .filter(reply -> reply.at.compareTo(clock.uptime()) <= 0)
+                .toList();
+        replies.removeAll(due);
+        return due.stream().map(Reply::finished).toList();
+    }
+
+    /** The next moment at which a reply arrives. */
+    Optional<Duration> nextReply() {
+        return replies.stream().map(Reply::at).min(Comparator.naturalOrder());
+    }
+
+    List<Request> awaited() {
+        return replies.stream().map(reply -> reply.finished.claim().request()).toList();
+    }
+
+    /** The runner died, and the server goes on working. */
+    void loseReplies() {
+        replies.clear();
+    }
+
+    /** Before a lease is cut short, which the promises allow only once the server is done. */
+    void finishWork() {
+        work(Duration.ofDays(100_000));
+    }
+
+    private void work(Duration until) {
+        List<Work> due = working.stream()
+                .filter(work -> work.at.compareTo(until) <= 0)
+                .sorted(Comparator.comparing(Work::at))
+                .toList();
+        working.removeAll(due);
+        due.forEach(work ->
+                ledger.apply(work.request, strict.test(work.request.lane().kind())));
+    }
+
+    private Duration within(Duration most) {
+        return clock.uptime().plusMillis(1 + random.nextInt(random.nextBoolean() ? 200 : (int) most.toMillis() - 1));
+    }
+}

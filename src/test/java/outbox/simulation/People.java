@@ -1,0 +1,207 @@
+package outbox.simulation;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeSet;
+import outbox.intake.Amendment;
+import outbox.intake.Draft;
+import outbox.intake.Exporter;
+import outbox.intake.Importer;
+import outbox.intake.Intake;
+import outbox.intake.Template;
+import outbox.intake.Verdict;
+import outbox.operation.Body;
+import outbox.operation.Config;
+import outbox.operation.Content;
+import outbox.operation.Failure;
+import outbox.operation.Header;
+import outbox.operation.Headers;
+import outbox.operation.Operation;
+import outbox.operation.State;
+import outbox.store.Bulk;
+import outbox.store.Changes;
+import outbox.store.Filter;
+import outbox.store.Store;
+
+/** The scripts that enqueue and the operators who mend, on a connection of their own. None of them uses --force. */
+final class People {
+    private final Random random;
+    private final SimulatedClock clock;
+    private final Ledger ledger;
+
+    final Set<Integer> mayBeDropped = new HashSet<>();
+    final Set<String> paused = new HashSet<>();
+    long dropped;
+
+    private int nextNumber;
+    private boolean intakePaused;
+
+    People(Random random, SimulatedClock clock, Ledger ledger) {
+        this.random = random;
+        this.clock = clock;
+        this.ledger = ledger;
+    }
+
+    static List<Operation> unfinished(Store store) {
+        return store.read(transaction -> transaction.operations().page(Filter.of(Filter.UNFINISHED), 0, 10_000));
+    }
+
+    static int number(Operation operation) {
+        return Ledger.numbersIn(operation.content().bodyOrEmpty()).get(0);
+    }
+
+    void enqueue(Store store, Config config) {
+        int number = nextNumber++;
+        String kind = Simulation.KINDS.get(random.nextInt(Simulation.KINDS.size()));
+        boolean put = kind.equals("writes");
+        boolean replace = put && random.nextInt(4) == 0;
+        String url = "http://" + (random.nextInt(8) == 0 ? "b" : "a") + ".test/" + (put ? random.nextInt(2) : "");
+        String key = random.nextBoolean() ? "key-" + number : null;
+        Template template = Template.of(
+                        config,
+                        kind,
+                        "g" + random.nextInt(2),
+                        new Content(put ? "PUT" : "POST", url, Headers.NONE, null),
+                        key)
+                .with(true, null, null, random.nextInt(10) == 0 ? Duration.ofMinutes(2) : null, replace, null);
+        Draft draft = template.draft(body(number, random.nextInt(12) == 0 ? ModelServer.POISON : ""));
+        List<Operation> before = replace ? unfinished(store) : List.of();
+        Intake intake = new Intake(store, clock, random);
+        Verdict verdict = intake.admit(List.of(draft), config, true).get(0);
+        if (!(verdict instanceof Verdict.Stored stored)) {
+            Failure.Type type = ((Verdict.Refused) verdict).failure().type();
+            Ledger.check(
+                    intakePaused ? type == Failure.Type.PAUSED : type == Failure.Type.FULL && kind.equals("capped"),
+                    "an enqueue was refused without cause");
+            return;
+        }
+        Ledger.check(!intakePaused, "a paused intake stored an operation");
+        if (key != null && random.nextBoolean()) {
+            // The script died before it saw the id, and runs again.
+            Ledger.check(intake.admit(draft, config).id() == stored.id(), "a repeated key was stored twice");
+        }
+        ledger.acknowledged.add(number);
+        dropped += stored.dropped();
+        if (kind.equals("capped")) {
+            mayBeDropped.add(number);
+        }
+        before.stream()
+                .filter(old -> old.state() == State.PENDING
+                        && old.batch() == null
+                        && old.lane().equals(template.lane())
+                        && old.content().url().equals(url))
+                .forEach(old -> ledger.removed.add(number(old)));
+    }
+
+    void mend(Store store, Config config) {
+        List<Operation> all = unfinished(store);
+        List<Operation> parked = all.stream()
+                .filter(operation -> operation.state() == State.PARKED)
+                .toList();
+        List<Operation> choice = parked.isEmpty() || random.nextInt(5) == 0 ? all : parked;
+        if (choice.isEmpty()) {
+            return;
+        }
+        Operation one = choice.get(random.nextInt(choice.size()));
+        Bulk.Selection named = new Bulk.Selection(new TreeSet<>(Set.of(one.id())), Filter.of(Filter.UNFINISHED));
+        Bulk.Selection everyParked = new Bulk.Selection(null, Filter.of(Set.of(State.PARKED)));
+        switch (random.nextInt(6)) {
+            case 0 -> change(store, everyParked, new Changes.Retry(false, null, false));
+            case 1 -> change(store, named, new Changes.Retry(false, null, false));
+            case 2 -> change(store, named, new Changes.Retry(false, random, false));
+            case 3 ->
+                change(
+                        store,
+                        named,
+                        new Amendment(
+                                config,
+                                body(number(one), "mended"),
+                                true,
+                                List.of(),
+                                null,
+                                null,
+                                true,
+                                false,
+                                clock,
+                                random));
+            case 4 ->
+                change(
+                        store,
+                        new Bulk.Selection(null, Filter.of(Set.of(State.PENDING, State.PARKED))),
+                        new Amendment(
+                                config,
+                                null,
+                                false,
+                                List.of(Header.of("X-Try", "again")),
+                                null,
+                                null,
+                                false,
+                                false,
+                                clock,
+                                random));
+            default -> {
+                if (change(store, named, Changes.DISCARD)) {
+                    all.stream()
+                            .filter(other -> other.sentKey().equals(one.sentKey()))
+                            .forEach(other -> ledger.removed.add(number(other)));
+                }
+            }
+        }
+    }
+
+    void togglePause(Store store) {
+        if (!paused.isEmpty()) {
+            resume(store);
+            return;
+        }
+        String kind = random.nextBoolean() ? null : Simulation.KINDS.get(random.nextInt(Simulation.KINDS.size()));
+        intakePaused = kind == null && random.nextBoolean();
+        paused.addAll(kind == null ? Simulation.KINDS : List.of(kind));
+        store.write(transaction -> {
+            transaction.switches().pause(kind, intakePaused);
+            return true;
+        });
+    }
+
+    void resume(Store store) {
+        store.write(transaction -> transaction.switches().resume(null));
+        paused.clear();
+        intakePaused = false;
+    }
+
+    /** Carries the queue to another machine, and imports it twice. */
+    void carry(Store from, Store to) throws IOException {
+        ByteArrayOutputStream export = new ByteArrayOutputStream();
+        long count = Exporter.write(from, Filter.of(Filter.UNFINISHED), export, () -> true);
+        Importer importer = new Importer(new Intake(to, clock, random), Config.DEFAULT);
+        for (int round = 0; round < 2; round++) {
+            importer.read(new ByteArrayInputStream(export.toByteArray()));
+        }
+        Ledger.check(
+                importer.report().added() == count && unfinished(to).size() == count,
+                "an import did not add each operation once");
+    }
+
+    /** False if a guard refused it. */
+    private static boolean change(Store store, Bulk.Selection selection, Bulk.Change change) {
+        try {
+            return new Bulk(store, selection, change)
+                            .run(false, operation -> {})
+                            .changed()
+                    > 0;
+        } catch (Failure e) {
+            Ledger.check(e.type() == Failure.Type.DATA, e.sentence());
+            return false;
+        }
+    }
+
+    private static Body body(int number, String note) {
+        return Body.of("{\"n\":" + number + ",\"note\":\"" + note + "\"}");
+    }
+}

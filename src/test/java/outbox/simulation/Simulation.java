@@ -1,0 +1,366 @@
+package outbox.simulation;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.stream.Collectors;
+import outbox.operation.Config;
+import outbox.operation.Destination;
+import outbox.operation.Endpoint;
+import outbox.operation.Frame;
+import outbox.operation.Operation;
+import outbox.operation.Outcome;
+import outbox.operation.Patience;
+import outbox.operation.Request;
+import outbox.operation.Settings;
+import outbox.operation.State;
+import outbox.operation.Trouble;
+import outbox.operation.Url;
+import outbox.replay.Claim;
+import outbox.replay.Event;
+import outbox.replay.Outlook;
+import outbox.replay.Plan;
+import outbox.replay.Recovery;
+import outbox.replay.Runner;
+import outbox.store.Folder;
+import outbox.store.Store;
+import outbox.store.Verification;
+import outbox.support.Scratch;
+
+/** The real runner, intake and SQLite, against a model server on a simulated clock. A seed replays a run exactly. */
+public final class Simulation {
+    static final List<String> KINDS = List.of("plain", "ledger", "writes", "events", "events", "capped");
+
+    private static final int EVENTS = 150;
+
+    private final Random random;
+    private final Sabotage sabotage;
+    private final Path directory;
+    private final SimulatedClock clock = new SimulatedClock();
+    private final Ledger ledger = new Ledger();
+    private final ModelServer server;
+    private final People people;
+
+    /** When each destination that is known to be silent may next be probed. */
+    private final Map<String, Duration> quietUntil = new HashMap<>();
+
+    private Config config;
+    private Store store;
+    private Store runnersStore;
+    private Store.RunnerLock lock;
+    private Runner runner;
+    private int machines;
+
+    private Simulation(long seed, Sabotage sabotage, Path directory) {
+        // Neighbouring seeds of java.util.Random begin alike.
+        random = new Random(new SplittableRandom(seed).nextLong());
+        this.sabotage = sabotage;
+        this.directory = directory;
+        server = new ModelServer(random, clock, ledger, kind -> kind.equals("ledger"));
+        people = new People(random, clock, ledger);
+        config = config();
+        store = newMachine();
+    }
+
+    /** Throws an error that names the seed and the promise that it broke. */
+    public static void run(long seed) throws IOException {
+        run(seed, Sabotage.NONE);
+    }
+
+    static void run(long seed, Sabotage sabotage) throws IOException {
+        try (Scratch scratch = Scratch.create()) {
+            Simulation simulation = new Simulation(seed, sabotage, scratch.path());
+            try {
+                for (int i = 0; i < EVENTS; i++) {
+                    simulation.event();
+                }
+                simulation.finish();
+            } catch (AssertionError | RuntimeException e) {
+                throw new AssertionError("seed " + seed + ": " + e.getMessage(), e);
+            } finally {
+                simulation.crash();
+                simulation.store.close();
+            }
+        }
+    }
+
+    private void event() throws IOException {
+        int dice = random.nextInt(100);
+        if (dice < 30) {
+            people.enqueue(store, config);
+        } else if (dice < 70) {
+            pass(Duration.ofMillis(random.nextInt(random.nextInt(4) == 0 ? 90_000 : 3000)));
+        } else if (dice < 80) {
+            people.mend(store, config);
+        } else if (dice < 86) {
+            crash();
+        } else if (dice < 89) {
+            server.offline = !server.offline && random.nextBoolean();
+        } else if (dice < 92) {
+            jump(Duration.ofHours(random.nextInt(200) - 100));
+        } else if (dice < 94) {
+            lift();
+        } else if (dice < 96) {
+            reconfigure();
+        } else if (dice < 98) {
+            people.togglePause(store);
+        } else if (dice < 99) {
+            Recovery.run(store, config, clock, random, false)
+                    .ifPresent(result -> result.events().forEach(this::observe));
+        } else {
+            moveMachine();
+        }
+    }
+
+    /** Lets time pass, with a runner at work. */
+    private void pass(Duration time) {
+        Duration end = clock.uptime().plus(time);
+        if (runner == null) {
+            start(randomPlan());
+        }
+        while (clock.uptime().compareTo(end) < 0) {
+            step();
+            Duration next = runner == null ? end : clock.uptime().plus(runner.untilNextStep());
+            clock.advance(Collections.min(List.of(end, next, server.nextReply().orElse(end)))
+                    .minus(clock.uptime()));
+        }
+    }
+
+    private void step() {
+        List<Claim.Finished> arrivals = server.arrivals();
+        if (runner == null || (arrivals.isEmpty() && !runner.needsStep())) {
+            return;
+        }
+        if (diesNow()) {
+            return;
+        }
+        List<Claim> claims = runner.step(arrivals);
+        arrivals.forEach(arrival -> checkFree(arrival, claims));
+        for (Claim claim : claims) {
+            Request request = claim.request();
+            Ledger.check(!people.paused.contains(request.lane().kind()), "a paused kind was sent");
+            Duration quiet = quietUntil.get(destination(request));
+            boolean alone = server.awaited().stream()
+                    .noneMatch(other -> destination(other).equals(destination(request)));
+            Ledger.check(
+                    quiet == null || (alone && quiet.compareTo(clock.uptime()) <= 0),
+                    "promise 5: more than one probe in a backoff");
+            if (diesNow()) {
+                return;
+            }
+            server.receive(claim);
+        }
+        if (runner.isDone()) {
+            crash();
+        }
+    }
+
+    /** Promise 5, for an outcome that has just been settled. */
+    private void checkFree(Claim.Finished arrival, List<Claim> justClaimed) {
+        Request request = arrival.claim().request();
+        String destination = destination(request);
+        quietUntil.remove(destination);
+        if (!arrival.outcome().is(Outcome.Mark.SILENT)) {
+            return;
+        }
+        if (justClaimed.stream().noneMatch(claim -> claim.request().lane().equals(request.lane()))) {
+            Operation after = store.read(transaction -> transaction.operations().unfinished(request.id()))
+                    .orElseThrow();
+            Ledger.check(
+                    after.progress().attempts() == request.attempt() - 1, "promise 5: being offline spent an attempt");
+        }
+        // One that left beside others may be part of a backoff that they began.
+        Trouble trouble = store.read(transaction -> transaction
+                .destinations()
+                .trouble(new Destination(
+                        request.lane().kind(), Url.originOf(request.content().url()))));
+        Ledger.check(trouble.failures() > 0, "promise 5: silence did not back the destination off");
+        if (trouble.backoff().until().isAfter(clock.now())) {
+            quietUntil.put(
+                    destination,
+                    clock.uptime()
+                            .plus(Duration.between(
+                                    clock.now(), trouble.backoff().until())));
+        }
+    }
+
+    /** A crash, on either side of a commit. */
+    private boolean diesNow() {
+        boolean dies = !server.reliable && random.nextInt(40) == 0;
+        if (dies) {
+            crash();
+        }
+        return dies;
+    }
+
+    private void start(Plan plan) {
+        sabotage.plant(store.folder().path());
+        runnersStore = open(store.folder());
+        lock = runnersStore.becomeRunner();
+        runner = new Runner(runnersStore, config, plan, clock, random, this::observe);
+    }
+
+    private Plan randomPlan() {
+        List<Operation> all = People.unfinished(store);
+        if (!all.isEmpty() && random.nextInt(6) == 0) {
+            // As send does.
+            Operation target = all.get(all.size() - 1);
+            return new Plan(Plan.Mode.ONCE, target.lane().kind(), target, Long.MAX_VALUE, 1);
+        }
+        return new Plan(anyOf(Plan.Mode.values()), null, null, Long.MAX_VALUE, 1 + random.nextInt(8));
+    }
+
+    private void crash() {
+        if (runner != null) {
+            server.loseReplies();
+            lock.close();
+            runnersStore.close();
+            runner = null;
+        }
+    }
+
+    private void observe(Event event) {
+        if (event instanceof Event.Parked parked) {
+            Ledger.check(
+                    !parked.operation().progress().lastError().isBlank(),
+                    "promise 6: an operation parked without a word");
+            People.unfinished(store).stream()
+                    .filter(operation -> operation.state() == State.PARKED)
+                    .forEach(operation -> ledger.everParked.add(People.number(operation)));
+        }
+    }
+
+    private void jump(Duration by) {
+        step();
+        clock.jump(by);
+        step();
+        // A runner that sees the jump makes up for it. Otherwise a jump forward ends the stored waits early.
+        if (runner == null) {
+            server.finishWork();
+            quietUntil.clear();
+        }
+    }
+
+    private void lift() {
+        quietUntil.clear();
+        store.write(transaction -> {
+            transaction.waits().lift(null);
+            transaction.switches().wake();
+            return true;
+        });
+    }
+
+    private void reconfigure() {
+        config = config();
+        server.acceptsPoison = random.nextInt(4) == 0;
+        if (runner != null) {
+            runner.configure(config);
+        }
+    }
+
+    private void moveMachine() throws IOException {
+        crash();
+        server.finishWork();
+        quietUntil.clear();
+        people.resume(store);
+        try (Store old = store) {
+            store = newMachine();
+            people.carry(old, store);
+        }
+    }
+
+    /** With the network mended, all that does not need a person must arrive. */
+    private void finish() {
+        crash();
+        server.offline = false;
+        server.reliable = true;
+        people.resume(store);
+        start(Plan.of(Plan.Mode.DRAIN));
+        for (int hours = 0; runner != null; hours++) {
+            Ledger.check(hours < 3, "the queue stalled");
+            pass(Duration.ofHours(1));
+        }
+        server.finishWork();
+        List<Operation> left = People.unfinished(store);
+        for (Operation operation : left) {
+            Optional<Outlook> outlook =
+                    store.read(transaction -> Outlook.of(transaction, config, operation.lane(), clock.now()));
+            Ledger.check(
+                    operation.state() == State.PARKED
+                            || outlook.filter(why -> why.cause() == Outlook.Cause.STRICT)
+                                    .isPresent(),
+                    "promise 6: #" + operation.id() + " waits without a reason");
+        }
+        ledger.checkNothingLost(
+                left.stream().map(People::number).collect(Collectors.toSet()), people.mayBeDropped, people.dropped);
+        Ledger.check(Verification.run(store).spoiled().isEmpty(), "a body was damaged");
+    }
+
+    private Config config() {
+        Patience patience = new Patience(
+                Duration.ofSeconds(10),
+                null,
+                Duration.ofSeconds(1),
+                Duration.ofMinutes(1),
+                2 + random.nextInt(4),
+                false,
+                null,
+                null);
+        Map<String, Settings> kinds = new HashMap<>();
+        for (String kind : KINDS) {
+            Frame frame = new Frame(anyOf(Frame.Format.values()), "events", false);
+            boolean batched =
+                    kind.equals("events") ? random.nextInt(8) > 0 : !kind.equals("writes") && random.nextInt(3) == 0;
+            Settings.Batching batching = batched
+                    ? new Settings.Batching(
+                            2 + random.nextInt(6),
+                            60 + random.nextInt(200),
+                            frame,
+                            3,
+                            Duration.ofSeconds(20),
+                            random.nextInt(5) > 0)
+                    : null;
+            Settings.Quota quota =
+                    kind.equals("capped") ? new Settings.Quota(3, Long.MAX_VALUE, true) : Settings.Quota.NONE;
+            kinds.put(
+                    kind,
+                    new Settings(
+                            Endpoint.DEFAULT,
+                            patience,
+                            kind.equals("ledger"),
+                            random.nextInt(2),
+                            Duration.ofMillis(random.nextInt(4) == 0 ? 700 : 0),
+                            false,
+                            batching,
+                            Map.of(),
+                            quota));
+        }
+        return new Config(Config.DEFAULT.maxSize(), Settings.DEFAULT, kinds);
+    }
+
+    private <T> T anyOf(T[] choices) {
+        return choices[random.nextInt(choices.length)];
+    }
+
+    private Store newMachine() {
+        Store fresh = open(new Folder(directory.resolve("machine-" + machines++)));
+        fresh.create();
+        return fresh;
+    }
+
+    /** The store says nothing unless it has found itself inconsistent. */
+    private Store open(Folder folder) {
+        return new Store(folder, clock, notice -> Ledger.check(false, notice));
+    }
+
+    private static String destination(Request request) {
+        return request.lane().kind() + " " + Url.originOf(request.content().url());
+    }
+}

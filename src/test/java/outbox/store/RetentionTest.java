@@ -1,0 +1,117 @@
+package outbox.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.attribute.FileTime;
+import java.sql.Connection;
+import java.sql.Statement;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import outbox.operation.Clock;
+import outbox.support.Driver;
+import outbox.support.Raw;
+import outbox.support.Scenario;
+import outbox.support.Server;
+
+class RetentionTest extends Scenario {
+    private long size() {
+        return outbox.store.resolve("outbox.db").toFile().length();
+    }
+
+    @Test
+    void theLastTenThousandReceiptsAreKeptAndIdsAreNeverReused() {
+        kind("batch = { size = 1000 }");
+        outbox.enqueueLines(Driver.numbers(10_700), "--kind", "api");
+        outbox.call("run").ok();
+        assertThat(outbox.call("list", "--state", "delivered", "--ids").ids())
+                .hasSize(10_000)
+                .startsWith(701L);
+        assertThat(outbox.count("delivered")).isEqualTo(10_700);
+        outbox.call("discard", outbox.enqueue(url)).ok();
+        assertThat(outbox.enqueue(url)).isEqualTo(10_702);
+    }
+
+    @Test
+    void oldKeysAreForgottenButNeverWhileTheirOperationIsHere() {
+        for (String key : List.of("a", "b", "c", "d")) {
+            outbox.enqueue(url, "--key", key);
+        }
+        outbox.call("discard", 2, 3, 4).ok();
+        try (Store store = new Store(new Folder(outbox.store), Clock.SYSTEM, notice -> {})) {
+            store.write(transaction -> transaction.knownKeys().prune(2, 100));
+        }
+        assertThat(Stream.of("a", "b", "c", "d").map(key -> outbox.enqueue(url, "--key", key)))
+                .containsExactly(1L, 5L, 3L, 4L);
+    }
+
+    @Test
+    void aFullStoreRefusesUntilItDrainsAndReceiptsGiveWayFirst() {
+        outbox.configure("max_size = \"1MiB\"");
+        server.answer(request -> Server.reply(200, "r".repeat(4000)));
+        outbox.enqueueLines(Driver.numbers(200), url);
+        outbox.call("run").ok();
+        String body = "x".repeat(400_000);
+        outbox.enqueue(url, "-d", body);
+        outbox.enqueue(url, "-d", body);
+        assertThat(outbox.call("enqueue", url, "-d", body).expect(74).err()).contains("max_size");
+        outbox.call("status", "--check").expect(2);
+        assertThat(outbox.call("run").ok().out()).startsWith("2 delivered");
+        outbox.call("status", "--check").ok();
+    }
+
+    @Test
+    void theFileShrinksAsTheQueueDrainsAlsoUnderAResidentRunner() {
+        outbox.enqueueLines(Collections.nCopies(100, "x".repeat(50_000)), url);
+        assertThat(size()).isGreaterThan(5_000_000);
+        closing(outbox.startRunner("--watch"));
+        Driver.until(() -> outbox.count("pending") == 0 && outbox.count("store_bytes") < 200_000);
+        assertThat(size()).isLessThan(200_000);
+    }
+
+    @Test
+    void aSecretLeavesTheFilesWithItsOperation() throws IOException {
+        server.answer(request ->
+                Server.reply(request.text().startsWith("no") ? 400 : 200, request.target() + request.headers()));
+        List<String> bodies = IntStream.range(0, 300)
+                .mapToObj(i -> (i == 7 ? "no" : "") + "HUSH".repeat(1 + i * i % 5000))
+                .toList();
+        outbox.enqueueLines(
+                bodies,
+                url.replace("://", "://me:HUSHword@") + "/hook/HUSH5aB9xK2mQ7vPz8Rt?api_key=HUSHkey",
+                "-H",
+                "X-Token: HUSHtoken");
+        outbox.enqueue(closing(new Server()).url(), "-d", "stays");
+        outbox.call("run").expect(1);
+        outbox.call("discard", "--all").ok();
+        assertThat(outbox.storedBytes().contains("HUSH")).isFalse();
+    }
+
+    @Test
+    void aRunWithNothingDueWritesNothing() throws IOException {
+        outbox.enqueue(closing(new Server()).url());
+        outbox.call("run", "--backoff", "5m").expect(75);
+        FileTime before = Files.getLastModifiedTime(outbox.store.resolve("outbox.db"));
+        outbox.call("run").expect(75);
+        assertThat(Files.getLastModifiedTime(outbox.store.resolve("outbox.db"))).isEqualTo(before);
+    }
+
+    @Test
+    void offlineWritesDoNotGrowWithTheBacklog() throws Exception {
+        List<String> lanes =
+                IntStream.range(0, 20_000).mapToObj(i -> "{\"g\":" + i + "}").toList();
+        outbox.enqueueLines(lanes, closing(new Server()).url(), "--json", "@-", "--group-field", "g");
+        outbox.call("run").expect(75);
+        // While this is open the WAL is kept, and its size is what was written.
+        try (Connection other = Raw.connect(outbox.store);
+                Statement statement = other.createStatement()) {
+            statement.execute("PRAGMA wal_checkpoint(TRUNCATE)");
+            outbox.call("run", "--now").expect(75);
+            assertThat(Files.size(outbox.store.resolve("outbox.db-wal"))).isBetween(1L, 40L * Schema.PAGE_SIZE);
+        }
+    }
+}

@@ -1,0 +1,223 @@
+package outbox.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.sql.Connection;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import outbox.support.Driver;
+import outbox.support.InProcess;
+import outbox.support.Raw;
+import outbox.support.Result;
+import outbox.support.Scenario;
+import outbox.support.Scratch;
+import outbox.support.Server;
+
+class SalvageTest extends Scenario {
+    private static final int COUNT = 600;
+
+    private Path database() {
+        return outbox.store.resolve("outbox.db");
+    }
+
+    private void fill() {
+        outbox.enqueueLines(Driver.numbers(COUNT), url);
+    }
+
+    private void overwrite(long offset, byte[] bytes) throws IOException {
+        try (FileChannel file = FileChannel.open(database(), StandardOpenOption.WRITE)) {
+            file.write(ByteBuffer.wrap(bytes), offset);
+        }
+    }
+
+    private List<String> kept() {
+        return Scratch.names(outbox.store).stream()
+                .filter(name -> name.startsWith("outbox.db.damaged-"))
+                .toList();
+    }
+
+    @Test
+    void aRuinedFirstPageLosesNothingAndTheOriginalIsKept() throws IOException {
+        fill();
+        overwrite(0, new byte[Schema.PAGE_SIZE]);
+        byte[] original = Files.readAllBytes(database());
+        Result result = outbox.call("enqueue", url, "-d", COUNT);
+        assertThat(result.id()).isEqualTo(COUNT + 1);
+        assertThat(result.err()).contains("damaged", "Saved 600 undelivered operations", "none was lost");
+        assertThat(outbox.store.resolve(kept().get(0))).hasBinaryContent(original);
+        outbox.call("run").ok();
+        assertThat(server.bodies()).isEqualTo(Driver.numbers(COUNT + 1));
+        outbox.call("status", "--check").expect(2);
+        for (String name : kept()) {
+            Files.delete(outbox.store.resolve(name));
+        }
+        outbox.call("status", "--check").ok();
+    }
+
+    @Test
+    void whicheverPageIsRuinedOnlyItsOwnRowsAreLost() throws IOException {
+        fill();
+        byte[] sound = Files.readAllBytes(database());
+        Random random = new Random(5);
+        for (int page = 0; page < sound.length / Schema.PAGE_SIZE; page++) {
+            Files.write(database(), sound);
+            byte[] ruin = new byte[Schema.PAGE_SIZE];
+            if (page % 2 == 1) {
+                random.nextBytes(ruin);
+            }
+            overwrite((long) page * Schema.PAGE_SIZE, ruin);
+            assertThat(outbox.call("recover", "--verify").ok().err())
+                    .as("page " + page)
+                    .contains("damaged");
+            assertThat(outbox.call("list", "--ids").ok().ids())
+                    .as("page " + page)
+                    .hasSizeGreaterThan(COUNT - 40)
+                    .isSorted();
+            assertThat(outbox.enqueue(url)).isGreaterThan(COUNT);
+            assertThat(outbox.call("recover", "--verify").ok().err()).isEmpty();
+        }
+    }
+
+    @Test
+    void flippedBytesNeverStopTheRecording() throws IOException {
+        outbox.enqueueLines(Driver.numbers(40), "--kind", "api", url);
+        outbox.call("pause").ok();
+        byte[] sound = Files.readAllBytes(database());
+        int[] used =
+                IntStream.range(100, sound.length).filter(at -> sound[at] != 0).toArray();
+        Random random = new Random(11);
+        for (int round = 0; round < 150; round++) {
+            byte[] flipped = sound.clone();
+            for (int i = 0; i < 3; i++) {
+                flipped[used[random.nextInt(used.length)]] = (byte) random.nextInt(256);
+            }
+            Scratch.delete(outbox.store);
+            Files.write(Files.createDirectory(outbox.store).resolve("outbox.db"), flipped);
+            for (Object command : List.of(
+                    List.of("enqueue", "--kind", "api", url),
+                    "status",
+                    List.of("list", "--json"),
+                    List.of("recover", "--verify"),
+                    "export")) {
+                Result result = outbox.call(command);
+                assertThat(result.code())
+                        .as("round " + round + ", " + command + ": " + result.err())
+                        .isZero();
+            }
+        }
+    }
+
+    @Test
+    void aTruncatedFileKeepsWhatIsLeftAndSaysHowMuchIsGone() throws IOException {
+        fill();
+        try (FileChannel file = FileChannel.open(database(), StandardOpenOption.WRITE)) {
+            file.truncate(file.size() - 5 * Schema.PAGE_SIZE - 100);
+        }
+        Result run = outbox.call("run").ok();
+        int saved = server.requests().size();
+        assertThat(saved).isBetween(COUNT / 2, COUNT - 1);
+        assertThat(Driver.numbers(COUNT)).containsSubsequence(server.bodies());
+        assertThat(run.err()).contains("Saved " + saved, (COUNT - saved) + " could not be read");
+    }
+
+    @Test
+    void anEmptyFileIsDamageAndItsWalIsStillRead() throws Exception {
+        outbox.enqueue(url, "-d", "old");
+        Path crashed = Files.createDirectory(directory.resolve("crashed"));
+        try (Connection other = Raw.connect(outbox.store);
+                Statement statement = other.createStatement()) {
+            statement.execute("SELECT 1 FROM store");
+            outbox.enqueue(url, "-d", "only in the WAL");
+            Files.copy(outbox.store.resolve("outbox.db-wal"), crashed.resolve("outbox.db-wal"));
+        }
+        Files.createFile(crashed.resolve("outbox.db"));
+        assertThat(outbox.call("--store", crashed, "run").ok().err()).contains("damaged");
+        assertThat(server.bodies()).containsExactly("old", "only in the WAL");
+        assertThat(Scratch.names(crashed)).anyMatch(name -> name.matches("outbox.db.damaged-.*-wal"));
+    }
+
+    @Test
+    void whatWasRemovedDoesNotComeBackFromFreedPages() throws IOException {
+        fill();
+        outbox.enqueue(url, "-d", "latest", "--replace");
+        assertThat(Raw.number(outbox.store, "PRAGMA freelist_count")).isPositive();
+        overwrite(0, new byte[100]);
+        outbox.call("run").ok();
+        assertThat(server.bodies()).containsExactly("latest");
+    }
+
+    @Test
+    void aLostOperationCanBeFedAgainUnderItsKey() throws IOException {
+        List<String> lines =
+                IntStream.range(0, COUNT).mapToObj(i -> "{\"id\":" + i + "}").toList();
+        outbox.enqueueLines(lines, url, "--json", "@-", "--key-field", "id");
+        overwrite(
+                outbox.storedBytes().indexOf("{\"id\":300}") / Schema.PAGE_SIZE * (long) Schema.PAGE_SIZE,
+                new byte[Schema.PAGE_SIZE]);
+        outbox.call("recover", "--verify").ok();
+        assertThat(outbox.count("pending")).isLessThan(COUNT);
+        outbox.enqueueLines(lines, url, "--json", "@-", "--key-field", "id");
+        assertThat(outbox.count("pending")).isEqualTo(COUNT);
+    }
+
+    @Test
+    void aSalvageThatWasInterruptedIsFinishedByTheNextCommand() throws IOException {
+        fill();
+        Files.move(database(), outbox.store.resolve(Salvage.READY));
+        Files.writeString(outbox.store.resolve("outbox.db-wal"), "of the damaged file");
+        assertThat(outbox.call("list", "--ids").ok().ids()).hasSize(COUNT);
+    }
+
+    @Test
+    void aResidentRunnerOutlivesASalvageByAnotherCommand() throws IOException {
+        outbox.call("pause").ok();
+        fill();
+        InProcess.Running runner = closing(outbox.startRunner("--watch"));
+        Raw.execute(outbox.store, "UPDATE kind SET pending = 5");
+        assertThat(outbox.call("recover", "--verify").ok().err()).contains("damaged");
+        outbox.call("resume").ok();
+        Driver.until(() -> server.requests().size() == COUNT);
+        assertThat(runner.stop().ok().out()).startsWith("600 delivered");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {10, 600_000})
+    void aBodyThatFailsItsChecksumIsParkedNotSent(int size) throws IOException {
+        outbox.enqueueLines(List.of("MARK" + "x".repeat(size), "MARK" + "y".repeat(size), "sound"), url);
+        overwrite(outbox.storedBytes().indexOf("MARKx"), "X".getBytes(UTF_8));
+        assertThat(outbox.call("recover", "--verify").ok().out()).contains("3 operations verified, 1 invalid");
+        overwrite(outbox.storedBytes().indexOf("MARKy"), "X".getBytes(UTF_8));
+        outbox.call("run").expect(1);
+        assertThat(server.bodies()).containsExactly("sound");
+        assertThat(outbox.call("list-failed", "--reason", "invalid", "--ids").ids())
+                .containsExactly(1L, 2L);
+    }
+
+    @Test
+    void aBusyFileIsWaitedForAndNotTakenForDamaged() throws Exception {
+        outbox.enqueue(url);
+        InProcess.Running writer;
+        try (Connection other = Raw.connect(outbox.store);
+                Statement statement = other.createStatement()) {
+            statement.execute("BEGIN EXCLUSIVE");
+            writer = outbox.start(InputStream.nullInputStream(), "enqueue", url);
+            Server.pause(Duration.ofMillis(300));
+        }
+        assertThat(writer.result().id()).isEqualTo(2);
+        assertThat(kept()).isEmpty();
+    }
+}

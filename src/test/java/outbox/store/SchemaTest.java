@@ -1,0 +1,102 @@
+package outbox.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import outbox.operation.Clock;
+import outbox.support.Raw;
+import outbox.support.Scenario;
+import outbox.support.Scratch;
+
+class SchemaTest extends Scenario {
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "state = 'lost'",
+                "state = 'parked'",
+                "state = 'parked', parked_reason = 'rejected'",
+                "state = 'parked', parked_reason = 'bored', last_error = 'x'",
+                "parked_reason = 'rejected'",
+                "state = 'in_flight'",
+                "attempts = -1",
+                "key = ''",
+                "body_length = 99",
+                "batch_key = 'alone'"
+            })
+    void anImpossibleRowIsRefused(String change) {
+        outbox.enqueue(url, "-d", "x");
+        assertThatThrownBy(() -> Raw.execute(outbox.store, "UPDATE operation SET " + change))
+                .hasMessageContaining("CHECK constraint failed");
+    }
+
+    @Test
+    void salvageCanTellEveryTableByItsNumberOfColumns() {
+        outbox.enqueue(url);
+        assertThat(
+                        Raw.number(
+                                outbox.store,
+                                "SELECT count(*) - count(DISTINCT (SELECT count(*) FROM pragma_table_info(t.name))) FROM sqlite_schema t WHERE type = 'table'"))
+                .isZero();
+    }
+
+    @Test
+    void aNewerFormatIsRefusedUntouched() throws IOException {
+        outbox.enqueue(url);
+        Raw.execute(outbox.store, "PRAGMA user_version = 2");
+        String before = outbox.storedBytes();
+        for (Object command : List.of("run", "status", List.of("enqueue", url), List.of("recover", "--verify"))) {
+            assertThat(outbox.call(command).expect(74).err()).contains("newer");
+        }
+        assertThat(outbox.storedBytes().equals(before)).isTrue();
+    }
+
+    @Test
+    void commitsAreSyncedToTheWal() {
+        outbox.enqueue(url);
+        try (Store store = new Store(new Folder(outbox.store), Clock.SYSTEM, notice -> {})) {
+            String modes = store.read(transaction ->
+                    transaction.sql.first("PRAGMA journal_mode", Row::text).orElseThrow()
+                            + transaction.sql.number("PRAGMA synchronous"));
+            assertThat(modes).isEqualTo("wal2");
+        }
+    }
+
+    @Test
+    void theStoreIsPrivateWhereverItIs() throws IOException {
+        Path odd = Files.createDirectory(directory.resolve("a b?c#d%20e"));
+        outbox.call("--store", odd, "enqueue", url).ok();
+        assertThat(outbox.call("list", "--ids", "--store=" + odd).ids()).containsExactly(1L);
+        assertThat(Files.getPosixFilePermissions(odd)).isEqualTo(PosixFilePermissions.fromString("rwx------"));
+        for (String name : Scratch.names(odd)) {
+            assertThat(Files.getPosixFilePermissions(odd.resolve(name)))
+                    .isEqualTo(PosixFilePermissions.fromString("rw-------"));
+        }
+    }
+
+    @Test
+    void commandsThatOnlyLookCreateNoStore() {
+        for (String command : List.of(
+                "run",
+                "status",
+                "status --check",
+                "list",
+                "list-failed",
+                "retry --all",
+                "discard --all",
+                "recover --verify",
+                "resume",
+                "export")) {
+            assertThat(outbox.call(List.of(command.split(" ", -1))).ok().err()).contains("no store");
+        }
+        outbox.call("show", 1).expect(66);
+        assertThat(outbox.store).doesNotExist();
+    }
+}

@@ -1,0 +1,75 @@
+package outbox.transport;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import org.bouncycastle.openssl.jcajce.JcaPKCS8Generator;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import outbox.support.Authority;
+import outbox.support.Scenario;
+import outbox.support.Server;
+
+class TlsTest extends Scenario {
+    private Authority authority;
+
+    private void serve(String certifiedAddress, boolean needsCertificate, String tls) throws Exception {
+        authority = new Authority();
+        server = closing(new Server().start(authority.serverContext(certifiedAddress), needsCertificate));
+        url = server.url();
+        kind("tls = { " + tls + " }");
+        Authority.writePem(outbox.store.resolve("ca.pem"), authority.certificate);
+        outbox.enqueue("--kind", "api", "-d", "x");
+    }
+
+    private void assertUnavailable(String... words) {
+        assertThat(outbox.call("run", "--now", "--max-attempts", 1).expect(75).err())
+                .contains(words);
+        assertThat(field(1, "may_have_been_applied")).isEqualTo("false");
+        assertThat(server.requests()).isEmpty();
+    }
+
+    @Test
+    void aServerFromAnUnknownAuthorityIsNotTrusted() throws Exception {
+        serve("127.0.0.1", false, "");
+        assertUnavailable("not from a trusted CA", "tls.ca");
+    }
+
+    @Test
+    void aCertificateForAnotherHostIsNotTrusted() throws Exception {
+        serve("127.0.0.9", false, "ca = \"ca.pem\"");
+        assertUnavailable("127.0.0.1");
+    }
+
+    @Test
+    void aCertificateThatIsNotYetValidPointsAtTheClock() throws Exception {
+        serve("127.0.0.1", false, "ca = \"ca.pem\"");
+        outbox.clock.jump(Duration.ofDays(-5));
+        assertUnavailable("clock", "not yet valid");
+        outbox.clock.jump(Duration.ofDays(5));
+        outbox.call("run", "--now").ok();
+    }
+
+    @Test
+    void aServerThatWantsACertificateWeLackSpendsNothing() throws Exception {
+        serve("127.0.0.1", true, "ca = \"ca.pem\"");
+        assertUnavailable("TLS");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"RSA, true", "RSA, false", "EC, true"})
+    void aClientKeyIsReadFromPem(String algorithm, boolean pkcs8) throws Exception {
+        serve("127.0.0.1", true, "ca = \"ca.pem\", cert = \"device.pem\", key = \"device.key\"");
+        assertUnavailable("device.pem", "no such file");
+        Authority.Issued device = authority.issue(algorithm, "127.0.0.1");
+        Authority.writePem(outbox.store.resolve("device.pem"), device.certificate());
+        Authority.writePem(
+                outbox.store.resolve("device.key"),
+                pkcs8
+                        ? new JcaPKCS8Generator(device.keys().getPrivate(), null).generate()
+                        : device.keys().getPrivate());
+        outbox.call("run", "--now").ok();
+        assertThat(server.bodies()).containsExactly("x");
+    }
+}
