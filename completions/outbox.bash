@@ -8,7 +8,7 @@ _outbox() {
     done
     COMPREPLY=()
     case $command:$before in
-        *:--store) return ;;
+        :--store) return ;;
         :*) choices='enqueue send run status list list-failed show retry amend discard recover pause resume export import -V --version --store -h --help' ;;
         enqueue:-X | enqueue:--request) choices='GET POST PUT PATCH DELETE' ;;
         enqueue:-H | enqueue:--header | enqueue:-d | enqueue:--data-ascii | enqueue:--data-binary | enqueue:--data | enqueue:--data-raw | enqueue:--json | enqueue:--data-urlencode | enqueue:-F | enqueue:--form | enqueue:--form-string | enqueue:-T | enqueue:--upload-file | enqueue:-u | enqueue:--user | enqueue:-A | enqueue:--user-agent | enqueue:--url | enqueue:--kind | enqueue:--group | enqueue:--key | enqueue:--key-field | enqueue:--group-field | enqueue:--ttl | enqueue:-m | enqueue:--max-time | enqueue:--retry | enqueue:--retry-delay | enqueue:--retry-max-time | enqueue:--store) return ;;

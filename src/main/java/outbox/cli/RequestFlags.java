@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import outbox.intake.CurlData;
 import outbox.intake.CurlForm;
@@ -289,7 +291,11 @@ final class RequestFlags {
         }
         String base = url.split("#", -1)[0];
         String joint = !base.contains("?") ? "?" : base.endsWith("?") || base.endsWith("&") ? "" : "&";
-        return query.length() == 0 ? base : base + joint + Text.withoutLineEnds(new String(query.bytes(), UTF_8));
+        // In lower case, as curl 7 sends them.
+        String added = Pattern.compile("%\\p{XDigit}{2}")
+                .matcher(Text.withoutLineEnds(new String(query.bytes(), UTF_8)))
+                .replaceAll(escape -> escape.group().toLowerCase(Locale.ROOT));
+        return added.isEmpty() ? base : base + joint + added;
     }
 
     /** A URL that names no file takes the name of the one that is uploaded. */

@@ -4,9 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import outbox.config.LiveConfig;
 import outbox.intake.Listener;
 import outbox.intake.Verdict;
@@ -106,16 +109,16 @@ final class RunCommand implements Command {
                 report.dropped(stored.dropped());
                 dispatcher.storeChanged();
             };
-            try (Listener listener = arguments.has(LISTEN)
-                    ? new Listener(session.intake(), config::last, onStored, CLIENT_PATIENCE)
-                    : null) {
-                Duration grace = resident ? RESIDENT_GRACE : GRACE;
-                session.host.onSignal().accept(() -> {
-                    if (listener != null) {
-                        listener.stop();
-                    }
-                    dispatcher.stop(grace);
-                });
+            AtomicReference<@Nullable Listener> listening = new AtomicReference<>();
+            Duration grace = resident ? RESIDENT_GRACE : GRACE;
+            // Before the socket appears, since that is what a supervisor waits for.
+            session.host.onSignal().accept(() -> {
+                Optional.ofNullable(listening.get()).ifPresent(Listener::stop);
+                dispatcher.stop(grace);
+            });
+            try (Listener listener =
+                    arguments.has(LISTEN) ? new Listener(session.intake(), config, onStored, CLIENT_PATIENCE) : null) {
+                listening.set(listener);
                 report.start(listener != null);
                 dispatcher.run(maxTime, grace);
             } finally {
@@ -150,10 +153,10 @@ final class RunCommand implements Command {
 
     private static UnaryOperator<Patience> overrides(Arguments arguments) {
         return configured -> new Patience(
-                duration(arguments, TIMEOUT, configured.timeout()),
+                requireNonNullElse(arguments.value(TIMEOUT, Units::positiveDuration), configured.timeout()),
                 arguments.has(LEASE) ? arguments.value(LEASE, Units::positiveDuration) : configured.givenLease(),
-                duration(arguments, BACKOFF, configured.backoff()),
-                duration(arguments, MAX_BACKOFF, configured.maxBackoff()),
+                requireNonNullElse(arguments.value(BACKOFF, Units::duration), configured.backoff()),
+                requireNonNullElse(arguments.value(MAX_BACKOFF, Units::duration), configured.maxBackoff()),
                 requireNonNullElse(arguments.value(MAX_ATTEMPTS, Units::positive), configured.maxAttempts()),
                 arguments.has(COUNT_OFFLINE) || configured.countOffline(),
                 configured.ttl(),
@@ -170,9 +173,5 @@ final class RunCommand implements Command {
             throw Failure.usage("--lease must be longer than the timeout ("
                     + Units.format(config.defaults().patience().timeout()) + ")");
         }
-    }
-
-    private static Duration duration(Arguments arguments, Flag flag, Duration otherwise) {
-        return requireNonNullElse(arguments.value(flag, Units::positiveDuration), otherwise);
     }
 }

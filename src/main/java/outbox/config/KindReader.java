@@ -116,8 +116,8 @@ final class KindReader {
         return new Patience(
                 timeout,
                 lease,
-                kind.parse("backoff", Units::positiveDuration).orElse(usual.backoff()),
-                kind.parse("max_backoff", Units::positiveDuration).orElse(usual.maxBackoff()),
+                kind.parse("backoff", Units::duration).orElse(usual.backoff()),
+                kind.parse("max_backoff", Units::duration).orElse(usual.maxBackoff()),
                 kind.parse("max_attempts", Units::positive).orElse(usual.maxAttempts()),
                 kind.flag("count_offline", false),
                 kind.parse("ttl", Units::positiveDuration).orElse(null),

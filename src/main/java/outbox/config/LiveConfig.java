@@ -9,11 +9,14 @@ import outbox.operation.Patience;
 
 /** Follows a config file as it changes, and keeps the last good one. The first must be good. */
 public final class LiveConfig implements Supplier<Config> {
+    private static final long SETTLE_NANOS = 200_000_000;
+
     private final ConfigFile file;
     private final UnaryOperator<Patience> overrides;
     private final Consumer<String> log;
     private String version;
     private String candidate;
+    private long candidateSince;
     private Config config;
 
     public LiveConfig(ConfigFile file, UnaryOperator<Patience> overrides, Consumer<String> log) {
@@ -29,8 +32,13 @@ public final class LiveConfig implements Supplier<Config> {
     @Override
     public synchronized Config get() {
         String found = file.version();
-        // An editor empties or removes the file on its way to saving it, so a version must be seen twice to count.
-        if (!found.equals(version) && found.equals(candidate)) {
+        // An editor empties or removes the file on its way to saving it, so that counts only once it has lasted.
+        if (!found.equals(candidate)) {
+            candidate = found;
+            candidateSince = System.nanoTime();
+        }
+        if (!found.equals(version)
+                && (file.path().toFile().length() > 0 || System.nanoTime() - candidateSince > SETTLE_NANOS)) {
             version = found;
             try {
                 config = file.readTrusted().with(overrides);
@@ -42,7 +50,6 @@ public final class LiveConfig implements Supplier<Config> {
                 log.accept(e.sentence() + " (keeping the last good config)");
             }
         }
-        candidate = found;
         return config;
     }
 

@@ -3,7 +3,9 @@ package outbox.intake;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.random.RandomGenerator;
+import outbox.operation.Batch;
 import outbox.operation.Body;
 import outbox.operation.Clock;
 import outbox.operation.Config;
@@ -114,6 +116,24 @@ public final class Intake {
             return new Verdict.Stored(use.id(), key, true, 0);
         }
 
+        /** An imported batch moves as one, so an export that was edited must not leave its members unlike. */
+        private void checkBatch(Operation operation) {
+            Batch batch = operation.batch();
+            Operation first = batch == null
+                    ? null
+                    : transaction.operations().firstOf(batch).orElse(null);
+            if (first != null
+                    && !(first.lane().equals(operation.lane())
+                            && first.state() == operation.state()
+                            && Objects.equals(batch, first.batch())
+                            && first.content()
+                                    .withBody(null)
+                                    .equals(operation.content().withBody(null)))) {
+                throw Failure.data("it differs from #" + first.id()
+                        + ", which is in the same batch; change all of a batch alike, or remove its batch_ fields");
+            }
+        }
+
         private Verdict.Stored add(Draft draft) {
             long id = arrivals.nextId();
             String key = draft.givenKey != null ? draft.givenKey.key() : Keys.generate(id, random);
@@ -123,6 +143,7 @@ public final class Intake {
             }
             Operation operation = draft.complete(id, key, body, now);
 
+            checkBatch(operation);
             List<Arrivals.Removable> replaced =
                     draft.replace ? arrivals.replaceable(operation.lane(), operation.content()) : List.of();
             List<Arrivals.Removable> dropped = room.take(operation, draft.settings.quota(), replaced);

@@ -33,7 +33,7 @@ public record Patience(
      */
     public Duration backoffAfter(int failures, double draw) {
         double doubled = (double) backoff.toMillis() * Math.pow(2, Math.max(0, failures - 1));
-        return Duration.ofMillis(
-                (long) Math.ceil(Math.min(doubled, (double) maxBackoff.toMillis()) * (0.5 + draw / 2)));
+        return Duration.ofMillis(Math.max(1, (long)
+                Math.ceil(Math.min(doubled, (double) maxBackoff.toMillis()) * (0.5 + draw / 2))));
     }
 }

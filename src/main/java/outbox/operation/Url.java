@@ -170,6 +170,8 @@ public record Url(String scheme, @Nullable String userInfo, String host, int por
     }
 
     private static Failure bad(String text, String why) {
-        return Failure.data("bad URL \"" + Secrets.maskUrl(text) + "\": " + why);
+        // In a URL that does not parse, anything before an "@" may be a password.
+        String shown = text.contains("@") ? Secrets.MASK + text.substring(text.lastIndexOf('@')) : text;
+        return Failure.data("bad URL \"" + Outcome.shorten(Secrets.maskUrl(shown), 200) + "\": " + why);
     }
 }

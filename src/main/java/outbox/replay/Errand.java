@@ -54,6 +54,9 @@ public final class Errand {
                     .filter(operation -> operation.state() != State.PARKED)
                     .orElse(null);
             if (waiting != null) {
+                if (!store.hasRunner()) {
+                    transaction.waits().repair(clock.now());
+                }
                 transaction.waits().liftFor(waiting.lane());
                 if (config.of(waiting.lane().kind()).batching() != null) {
                     transaction.switches().wake();

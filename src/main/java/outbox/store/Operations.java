@@ -76,6 +76,10 @@ public final class Operations {
         return operation;
     }
 
+    public Optional<Operation> firstOf(Batch batch) {
+        return sql.first(COLUMNS + "FROM operation WHERE batch_key = ? ORDER BY id", this::read, batch.key());
+    }
+
     /** Those that have or had this key, or went in a batch with it. */
     public List<Operation> withKey(String key) {
         SortedSet<Long> ids = new TreeSet<>(sql.list("""

@@ -4,11 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.charset.CodingErrorAction;
 import java.nio.file.Path;
-import java.security.Security;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
-import org.apache.hc.client5.http.DnsResolver;
+import java.util.function.BooleanSupplier;
 import org.apache.hc.client5.http.HttpRoute;
 import org.apache.hc.client5.http.SchemePortResolver;
 import org.apache.hc.client5.http.config.ConnectionConfig;
@@ -47,13 +46,12 @@ final class Clients {
     private record Client(CloseableHttpClient client, PoolingHttpClientConnectionManager pool, String files) {}
 
     private final Clock clock;
+    private final BooleanSupplier aborted;
     private final Map<String, Client> clients = new HashMap<>();
 
-    Clients(Clock clock) {
+    Clients(Clock clock, BooleanSupplier aborted) {
         this.clock = clock;
-        // A name may move, and a failed look-up says nothing about the next.
-        Security.setProperty("networkaddress.cache.ttl", "0");
-        Security.setProperty("networkaddress.cache.negative.ttl", "0");
+        this.aborted = aborted;
     }
 
     synchronized CloseableHttpClient of(Call call, boolean secure) throws NotSent {
@@ -112,10 +110,12 @@ final class Clients {
                 : new HttpRoute(target, null, host(exchange.proxy), secure);
     }
 
-    private static PoolingHttpClientConnectionManager pool(@Nullable TlsSocketStrategy tls, Duration timeout) {
+    private PoolingHttpClientConnectionManager pool(@Nullable TlsSocketStrategy tls, Duration timeout) {
         DefaultHttpClientConnectionOperator operator =
                 new DefaultHttpClientConnectionOperator(
-                        (SchemePortResolver) null, (DnsResolver) null, scheme -> scheme.equals("https") ? tls : null) {
+                        (SchemePortResolver) null,
+                        new Resolver(timeout, aborted),
+                        scheme -> scheme.equals("https") ? tls : null) {
                     @Override
                     protected void onBeforeSocketConnect(HttpContext context, HttpHost host) {
                         Exchange.in(context).advance(Exchange.Phase.CONNECTING);

@@ -45,7 +45,7 @@ final class HttpTransport {
                 && Portal.isPresent(outgoing.call(), wire)) {
             return Portal.outcome(true);
         }
-        return Replies.outcome(reply, request, outgoing.credentialed(), secrets, surroundings.clock());
+        return Replies.outcome(reply, request, outgoing, secrets, surroundings.clock());
     }
 
     void abort() {

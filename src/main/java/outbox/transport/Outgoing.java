@@ -25,8 +25,9 @@ import outbox.operation.Url;
  * A request, joined with its kind's config.
  *
  * @param credentialed whether credentials from the config went into it
+ * @param withheld the kind has credentials, and they are not for this origin
  */
-record Outgoing(Call call, boolean credentialed) {
+record Outgoing(Call call, boolean credentialed, boolean withheld) {
     private static final String AUTHORIZATION = "Authorization";
     private static final String SIGNATURE = "webhook-";
 
@@ -49,6 +50,8 @@ record Outgoing(Call call, boolean credentialed) {
         // What the config holds is for its own origin, and an operation can name any other.
         boolean home = base != null && base.origin().equals(url.origin());
 
+        boolean withheld = !home && (endpoint.login() != null || endpoint.sign() != null);
+
         List<Header> stored = content.headers().list();
         List<Header> headers = new ArrayList<>();
         for (Header header : stored) {
@@ -60,6 +63,7 @@ record Outgoing(Call call, boolean credentialed) {
             String name = entry.getKey();
             boolean secret = !(entry.getValue() instanceof Source.Literal literal)
                     || Secrets.isSecret(Header.of(name, literal.value()));
+            withheld |= secret && !home;
             if (!has(headers, name) && (home || (base == null && !secret))) {
                 Header header = header(
                         name,
@@ -114,7 +118,8 @@ record Outgoing(Call call, boolean credentialed) {
         Endpoint.Tls tls = base == null || home
                 ? endpoint.tls()
                 : new Endpoint.Tls(endpoint.tls().ca(), null, null);
-        return new Outgoing(new Call(content.method(), url, headers, body, tls, request.timeout()), credentialed);
+        return new Outgoing(
+                new Call(content.method(), url, headers, body, tls, request.timeout()), credentialed, withheld);
     }
 
     static Url url(String text, String key) throws NotSent {

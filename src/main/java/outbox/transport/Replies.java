@@ -27,15 +27,16 @@ final class Replies {
     private Replies() {}
 
     /** @param secrets those from the config, which the reply must not carry into the store */
-    static Outcome outcome(
-            Answer.Reply reply, Request request, boolean credentialed, List<String> secrets, Clock clock) {
+    static Outcome outcome(Answer.Reply reply, Request request, Outgoing outgoing, List<String> secrets, Clock clock) {
         int status = reply.status();
         Outcome.Type type = request.endpoint().statuses().get(status);
         if (type == null) {
-            type = usualType(reply, request, credentialed);
+            type = usualType(reply, request, outgoing.credentialed());
         }
         Set<Outcome.Mark> marks = EnumSet.noneOf(Outcome.Mark.class);
-        String prefix = "";
+        String prefix = outgoing.withheld() && (status == 401 || status == 403)
+                ? "(the config's credentials go only to the origin of the kind's url) "
+                : "";
         if (type == Outcome.Type.DONE
                 && reply.isSuccess()
                 && !request.endpoint().expect().isEmpty()) {

@@ -32,6 +32,10 @@ final class Watchdog {
         watched.remove(exchange);
     }
 
+    boolean isAborted() {
+        return aborted;
+    }
+
     /** Ends every exchange, and any that begins later. */
     void abort() {
         aborted = true;

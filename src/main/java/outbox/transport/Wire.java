@@ -36,7 +36,7 @@ final class Wire {
 
     Wire(Proxies proxies, Clock clock) {
         this.proxies = proxies;
-        clients = new Clients(clock);
+        clients = new Clients(clock, watchdog::isAborted);
     }
 
     Answer call(Call call) throws NotSent {

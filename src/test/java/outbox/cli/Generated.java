@@ -51,7 +51,7 @@ public final class Generated {
                     done
                     COMPREPLY=()
                     case $command:$before in
-                        *:--store) return ;;
+                        :--store) return ;;
                         :*) choices='%s %s' ;;
                 %s        *) return ;;
                     esac
@@ -91,7 +91,7 @@ public final class Generated {
                 local -a commands=(
                 %s)
                 _arguments -C \\
-                %s    '1:command:->command' '*::option:->option' && return
+                %s    '(-)1:command:->command' '(-)*::option:->option' && return
                 [[ $state == command ]] && { _describe command commands; return }
                 case $words[1] in
                 %sesac

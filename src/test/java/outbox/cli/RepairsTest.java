@@ -150,6 +150,11 @@ class RepairsTest extends Scenario {
         String export = outbox.call("export").ok().out();
         assertThat(outbox.feed(export, "import", "-").ok().out()).isEqualTo("0 operations imported, 4 already known\n");
 
+        assertThat(outbox.feed(export.replace("\"api\"", "\"renamed\""), "import", "-")
+                        .expect(65)
+                        .err())
+                .contains("line 2", "same batch");
+
         outbox = new InProcess(directory.resolve("other"));
         kind();
         outbox.feed("\ufeff" + export.replace("\n", "\r\n\r\n"), "import", "-").ok();

@@ -2,6 +2,7 @@ package outbox.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import outbox.support.Scenario;
 import outbox.support.Server;
@@ -32,6 +33,17 @@ class SendTest extends Scenario {
         server.answer(request -> Server.HANG);
         assertThat(outbox.call("send", url, "-m", "0.3").ok().err()).contains("queued as #1");
         assertThat(outbox.state(1)).isEqualTo("pending");
+    }
+
+    @Test
+    void aWaitSetWhileTheClockWasAheadDoesNotStallIt() {
+        server.inTurn(Server.reply(429, "", "Retry-After: 60"), Server.OK);
+        outbox.clock.jump(Duration.ofDays(30));
+        outbox.call("send", url).ok();
+        outbox.clock.jump(Duration.ofDays(-30));
+        outbox.call("send", url, "--require-delivery").expect(75);
+        outbox.clock.advance(Duration.ofSeconds(61));
+        outbox.call("send", url, "--require-delivery").ok();
     }
 
     @Test

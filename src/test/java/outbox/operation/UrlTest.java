@@ -40,6 +40,12 @@ class UrlTest {
     }
 
     @ParameterizedTest
+    @ValueSource(strings = {"me:HUSH@host/a", "http://me:HUSH/x@host/", "http://host/a b?token=HUSH"})
+    void aRefusalRepeatsNoSecret(String text) {
+        assertThatThrownBy(() -> Url.parse(text)).hasMessageContaining("***").hasMessageNotContaining("HUSH");
+    }
+
+    @ParameterizedTest
     @CsvSource({
         "http://h/v1, /orders, /v1/orders",
         "http://h/v1/, /orders, /v1/orders",

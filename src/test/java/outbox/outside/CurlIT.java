@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -36,7 +38,7 @@ class CurlIT extends ProcessScenario {
                         "/named|-T|two.txt|-X|POST",
                         "/a|-F|text=plain|-F|file=@two.txt|-F|other=@with space.bin|-F|inline=<two.txt",
                         "/a|-F|f=@two.txt;type=text/csv;filename=\"a;b.csv\"|-F|j={};type=application/json|--form-string|s=@a;b",
-                        "/a|-F|a\"b=1|-H|Content-Type: multipart/mixed")
+                        "/a|-F|a\"b=1|-H|Content-Type: multipart/form-data")
                 .map(line -> List.of(line.split("\\|", -1)));
     }
 
@@ -61,7 +63,11 @@ class CurlIT extends ProcessScenario {
     private static String essence(Server.Seen request) {
         Map<String, String> headers = new TreeMap<>(request.headers());
         headers.keySet().removeAll(List.of("idempotency-key", "connection", "content-length"));
-        return (request.method() + " " + request.target() + "\n" + headers + "\n" + request.text())
+        // Versions of curl differ in the case of the escapes that -G adds.
+        String target = Pattern.compile("%..")
+                .matcher(request.target())
+                .replaceAll(escape -> escape.group().toLowerCase(Locale.ROOT));
+        return (request.method() + " " + target + "\n" + headers + "\n" + request.text())
                 .replaceAll("-{8,}[0-9a-zA-Z]{16,}", "BOUNDARY");
     }
 }

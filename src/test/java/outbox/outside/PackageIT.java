@@ -32,7 +32,7 @@ class PackageIT extends ProcessScenario {
                 as_service() { runuser -u outbox -- "$@"; }
 
                 dpkg -i "$1"
-                systemd-analyze verify /lib/systemd/system/outbox*
+                test -z "$(systemd-analyze verify /lib/systemd/system/outbox* 2>&1 | tee /dev/stderr)"
                 printf '[kinds.api]\\nurl = "%s"\\n' "$2" >> /etc/outbox/outbox.toml
                 as_service outbox enqueue --kind api -d by-the-hook
                 /etc/NetworkManager/dispatcher.d/90-outbox eth0 up
@@ -61,6 +61,5 @@ class PackageIT extends ProcessScenario {
                         "outbox 700 /var/lib/outbox",
                         "outbox 600 /var/lib/outbox/outbox.db",
                         "root 640 /etc/outbox/outbox.toml");
-        assertThat(result.err()).doesNotContain("outbox.service", "outbox-run.service", "outbox.timer");
     }
 }

@@ -137,10 +137,10 @@ class ServersIT extends ProcessScenario {
                 http = { bind-address = "127.0.0.1:%d" }
                 """.formatted(Programs.freePort(), port)
                         .replace("HERE", directory.toString()))));
-        query("CREATE DATABASE field");
+        query("CREATE DATABASE site");
         FlakyLink link = closing(new FlakyLink(port));
         real.configure("[kinds.sensor]\nurl = \"http://127.0.0.1:" + link.port()
-                + "/write?db=field&precision=s\"\nbatch = { size = 500, format = \"lines\" }");
+                + "/write?db=site&precision=s\"\nbatch = { size = 500, format = \"lines\" }");
         real.enqueueLines(
                 IntStream.range(0, 100_000)
                         .mapToObj(i -> "tank,site=north level=" + i + "i " + (1_700_000_000 + i))
@@ -158,7 +158,7 @@ class ServersIT extends ProcessScenario {
                         "-fsS",
                         "--noproxy",
                         "*",
-                        "http://127.0.0.1:" + port + "/query?db=field",
+                        "http://127.0.0.1:" + port + "/query?db=site",
                         "--data-urlencode",
                         "q=" + statement)
                 .ok()

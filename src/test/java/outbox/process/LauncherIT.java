@@ -149,7 +149,7 @@ class LauncherIT extends ProcessScenario {
         Result version = real.call("--version").ok();
         assertThat(version.out()).matches("outbox \\d+\\.\\d+\\.\\d+\n");
         assertThat(version.err()).contains("java.class.path = " + prefix).doesNotContain(Launcher.PROJECT.toString());
-        assertThat(startsFromArchive()).isTrue();
+        assertThat(archiveIn(prefix)).isNotEmptyFile();
         assertThat(Scratch.names(prefix.resolve("lib"))).containsExactly("outbox");
         assertThat(Scratch.names(prefix.resolve("share")))
                 .containsExactly("bash-completion", "doc", "fish", "man", "zsh");

@@ -158,6 +158,18 @@ class StoryIT extends ProcessScenario {
     }
 
     @Test
+    void aNameServerThatNeverAnswersSpendsNothing() {
+        // A look-up in a pipe that nobody writes to never returns.
+        Programs.run("mkfifo", directory.resolve("hosts")).ok();
+        real.environment.put("OUTBOX_JAVA_OPTS", "-Djdk.net.hosts.file=hosts");
+        real.call("send", "http://api.test", "-m", "0.5").ok();
+        assertThat(real.call("run", "--now", "--timeout", "300ms").expect(75).err())
+                .contains("cannot resolve api.test");
+        assertThat(List.of(field(1, "state"), field(1, "attempts"), field(1, "may_have_been_applied")))
+                .containsExactly("pending", "0", "false");
+    }
+
+    @Test
     void aRetryAfterDateIsReadUnderTheLaunchersLocaleData() {
         server.answer(request ->
                 Server.reply(503, "", "Date: Sun, 06 Nov 1994 08:49:37 GMT", "Retry-After: Sun Nov  6 09:19:37 1994"));

@@ -75,7 +75,9 @@ public final class InProcess extends Driver {
     /** Returns once it is a runner that a signal can stop. */
     public Running startRunner(Object... arguments) {
         Running running = new Running(InputStream.nullInputStream(), "run", List.of(arguments));
-        until(() -> running.onSignal.isDone() || running.result.isDone());
+        boolean listens = words(arguments).contains("--listen");
+        until(() -> running.result.isDone()
+                || (running.onSignal.isDone() && (!listens || running.err().contains("listening"))));
         return running;
     }
 

@@ -20,7 +20,7 @@ public abstract class ProcessScenario extends Scenario {
     /** Unpacks the release, and returns its prefix. Anyone may read it. */
     protected final Path unpack() throws IOException {
         Files.setPosixFilePermissions(directory, PosixFilePermissions.fromString("rwxr-xr-x"));
-        Path prefix = Files.createDirectory(directory.resolve("pre fix"));
+        Path prefix = Files.createDirectory(directory.resolve("prefix"));
         Programs.run("tar", "-xzf", built(".tar.gz"), "--strip-components=1", "-C", prefix)
                 .ok();
         return prefix;

@@ -112,6 +112,14 @@ class CredentialsTest extends Scenario {
     }
 
     @Test
+    void aRefusalSaysWhenCredentialsWereWithheld() {
+        server.answer(request -> Server.status(401));
+        outbox.configure("[kinds.api]\nbearer = \"hush\"");
+        assertThat(outbox.call("send", url, "--kind", "api").expect(1).err())
+                .contains("only to the origin of the kind's url");
+    }
+
+    @Test
     void anOperationsOwnHeaderOutranksTheConfigWhichOutranksADefault() {
         kind("headers = { Content-Type = \"text/csv\", X-Site = \"north\" }");
         outbox.call("send", "--kind", "api", "-d", "x", "-H", "x-site: south").ok();

@@ -2,6 +2,8 @@ package outbox.transport;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.FilterInputStream;
+import java.io.IOException;
 import java.time.Duration;
 import org.bouncycastle.openssl.jcajce.JcaPKCS8Generator;
 import org.junit.jupiter.api.Test;
@@ -55,6 +57,24 @@ class TlsTest extends Scenario {
     void aServerThatWantsACertificateWeLackSpendsNothing() throws Exception {
         serve("127.0.0.1", true, "ca = \"ca.pem\"");
         assertUnavailable("TLS");
+    }
+
+    @Test
+    void anUploadThatStallsInsideTlsIsATimeout() throws Exception {
+        serve("127.0.0.1", false, "ca = \"ca.pem\"");
+        server.through(in -> new FilterInputStream(in) {
+            @Override
+            public int read(byte[] bytes, int offset, int length) throws IOException {
+                int count = in.read(bytes, offset, length);
+                Server.pause(Duration.ofMinutes(1));
+                return count;
+            }
+        });
+        outbox.call("discard", 1).ok();
+        outbox.feed("x".repeat(20_000_000), "enqueue", "--kind", "api", "-d", "@-")
+                .ok();
+        outbox.call("run", "--timeout", "1s").expect(75);
+        assertThat(field(2, "last_error")).contains("the upload stalled");
     }
 
     @ParameterizedTest
