@@ -33,7 +33,6 @@ final class Database {
     private static final String WAL = Folder.DATABASE + "-wal";
     private static final int CHECKPOINT_PAGES = 500;
     private static final int TIGHT_CHECKPOINT_PAGES = 32;
-    private static final long NEXT_TO_NOTHING = 128 << 10;
 
     private final Folder folder;
     private final Path file;
@@ -234,8 +233,7 @@ final class Database {
 
     /** A full disk shows as many errors, depending on which file could not grow. */
     private boolean isFull(SqlError error) {
-        return error.type() == SqlError.Type.FULL
-                || (error.type() == SqlError.Type.DISK && folder.freeBytes() < NEXT_TO_NOTHING);
+        return error.type() == SqlError.Type.FULL || (error.type() == SqlError.Type.DISK && folder.isFull());
     }
 
     /** An error that no statement of ours should meet is damage only if a check of the file agrees. */

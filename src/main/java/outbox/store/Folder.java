@@ -3,7 +3,9 @@ package outbox.store;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import java.io.File;
 import java.io.IOException;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
@@ -21,6 +23,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
+import outbox.operation.Failure;
 
 /** The store's directory. What is created here is private to the directory's owner, also when root creates it. */
 public final class Folder {
@@ -113,9 +116,22 @@ public final class Folder {
         return resolve(name).toFile().length();
     }
 
-    /** Root may also use the blocks that the file system keeps back. */
+    /** Root may also use the blocks that are kept from other users, apart from the few that ext4 keeps for itself. */
     long freeBytes() {
-        return ROOT ? path.toFile().getFreeSpace() : path.toFile().getUsableSpace();
+        File disk = path.toFile();
+        long usable = disk.getUsableSpace();
+        return ROOT ? Math.max(usable, disk.getFreeSpace() - Math.min(disk.getTotalSpace() / 40, 17 << 20)) : usable;
+    }
+
+    /** Found by trying, since a quota or a lack of inodes does not show as a lack of free space. */
+    boolean isFull() {
+        try (FileChannel probe = scratch()) {
+            Channels.newOutputStream(probe).write(new byte[128 << 10]);
+            return false;
+        } catch (IOException e) {
+            return Failure.cause(e).contains("No space left")
+                    || Failure.cause(e).contains("uota exceeded");
+        }
     }
 
     List<String> namesStartingWith(String prefix) {

@@ -100,7 +100,7 @@ public final class Generated {
                         eachCommand(command -> "    " + quoted(command.name() + ":" + summary(command)) + "\n"),
                         zshOptions(root),
                         eachCommand(command -> command.name() + ") _arguments -s \\\n" + zshOptions(command)
-                                + "    '*: :" + (readsFile(command) ? "_files" : " ") + "' ;;\n"));
+                                + "    '*: :" + (readsFile(command) ? "_files" : "()") + "' ;;\n"));
     }
 
     private static String zshOptions(CommandSpec command) {

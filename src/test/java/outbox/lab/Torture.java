@@ -97,7 +97,7 @@ public final class Torture {
             }
             for (int cut = 0; cut < count; cut++) {
                 round(outbox, receiver, () -> {
-                    Server.pause(Duration.ofMillis(syncs ? 300 : 1500));
+                    Server.pause(Duration.ofMillis((syncs ? 200 : 1000) + random.nextInt(900)));
                     disk.cutPower();
                 });
                 disk.reboot();

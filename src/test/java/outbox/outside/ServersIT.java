@@ -110,7 +110,7 @@ class ServersIT extends ProcessScenario {
     @Test
     void mosquittoGetsABacklogInOrderThroughExec() throws IOException {
         real.configure("[kinds.mqtt]\nexec = [\"mosquitto_pub\", \"-h\", \"127.0.0.1\", \"-p\", \"" + port
-                + "\", \"-t\", \"site/7\", \"-q\", \"1\", \"-s\"]\nstatuses = { unavailable = [1, 14] }");
+                + "\", \"-t\", \"site/7\", \"-q\", \"1\", \"-s\"]\nstatuses = { unavailable = [1] }");
         real.enqueueLines(Driver.numbers(20), "--kind", "mqtt");
         real.call("run", "--max-attempts", 1).expect(75);
         closing(Programs.serve(

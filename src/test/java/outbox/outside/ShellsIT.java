@@ -50,6 +50,7 @@ class ShellsIT extends ProcessScenario {
     @CsvSource({
         "outbox list-f, outbox list-failed",
         "outbox --store x run --dr, run --drain",
+        "outbox retry 5 --fo, retry 5 --force",
         "outbox retry --reason exh, --reason exhausted",
         "outbox import que, import queue.jsonl"
     })

@@ -4,8 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import outbox.support.Disk;
 import outbox.support.Driver;
 import outbox.support.Launcher;
@@ -18,16 +19,18 @@ import outbox.support.Server;
 class FullDiskIT extends ProcessScenario {
     private Disk disk;
 
-    @BeforeEach
-    void mount() throws IOException {
+    /** The two differ in how they count free space, and in which error they give when there is none. */
+    private void mount(String type) throws IOException {
         assumeTrue(Disk.mayMount(directory), "needs the right to mount");
-        disk = closing(Disk.tmpfs(directory, "size=64m,noexec"));
+        disk = closing(type.equals("ext4") ? Disk.ext4(directory, "80M") : Disk.tmpfs(directory, "size=64m,noexec"));
         real = new Launcher(disk.path);
         real.environment.put("OUTBOX_JAVA_OPTS", "-Djava.io.tmpdir=" + disk.path);
     }
 
-    @Test
-    void withNoFreeByteEnqueueRefusesAndTheRestWorkAgainAndAgain() {
+    @ParameterizedTest
+    @ValueSource(strings = {"tmpfs", "ext4"})
+    void withNoFreeByteEnqueueRefusesAndTheRestWorkAgainAndAgain(String type) throws IOException {
+        mount(type);
         server.answer(request -> Server.reply(request.text().endsWith("7") ? 400 : 200, "r".repeat(4000)));
         real.enqueueLines(Driver.numbers(4000), url);
         real.feed("x".repeat(20_000_000), "enqueue", url, "--kind", "large", "-d", "@-")
@@ -51,11 +54,13 @@ class FullDiskIT extends ProcessScenario {
         assertThat(server.bodies().subList(0, 4000)).isEqualTo(Driver.numbers(4000));
         assertThat(real.count("store_bytes")).isLessThan(1_000_000);
         real.enqueue(url);
-        assertThat(Scratch.names(disk.path)).containsExactly("filler", "store");
+        assertThat(Scratch.names(disk.path)).isSubsetOf("filler", "store", "lost+found");
     }
 
-    @Test
-    void aQueueThatFillsTheDiskItselfStillDrains() {
+    @ParameterizedTest
+    @ValueSource(strings = {"tmpfs", "ext4"})
+    void aQueueThatFillsTheDiskItselfStillDrains(String type) throws IOException {
+        mount(type);
         Result fed = real.feed(("x".repeat(3000) + "\n").repeat(30_000), "enqueue", url, "--lines")
                 .expect(74);
         assertThat(fed.ids()).hasSizeGreaterThan(10_000);
@@ -66,6 +71,7 @@ class FullDiskIT extends ProcessScenario {
 
     @Test
     void aResidentRunnerOutlivesAFullDisk() throws IOException {
+        mount("ext4");
         Server api = closing(new Server());
         real.enqueueLines(Driver.numbers(2000), api.url());
         Programs.Daemon runner = closing(real.start("run", "--watch", FAST));
