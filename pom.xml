@@ -298,6 +298,8 @@
             </goals>
             <configuration>
               <skip>${maven.test.skip}</skip>
+              <!-- Where it cannot finish, as without loopback, a shorter list costs only speed. -->
+              <successCodes>0,1</successCodes>
               <executable>${java.home}/bin/java</executable>
               <arguments>
                 <argument>-XX:DumpLoadedClassList=${runtime.directory}/classes.list</argument>

@@ -161,13 +161,16 @@ final class ShowCommand implements Command {
         Attempt.parse(progress.history())
                 .forEach(attempt ->
                         field(out, "", time(attempt.at()) + " " + attempt.outcome() + ": " + attempt.detail()));
-        if (reply.length > 0) {
-            field(out, "reply", Outcome.shorten(new String(reply, UTF_8), PREVIEW_CHARS));
+        String words = Outcome.shorten(new String(reply, UTF_8), PREVIEW_CHARS);
+        // The first line has it already, if it was the error.
+        if (!Phrases.error(operation).endsWith(words)) {
+            field(out, "reply", words);
         }
         if (reason != null) {
             String force = progress.superseded() ? " --force" : "";
             out.sentence("Send it again with " + session.suggest("retry " + operation.id() + force)
-                    + ", change it with " + session.suggest("amend " + operation.id() + " -d @FILE")
+                    + ", change it with "
+                    + session.suggest("amend " + operation.id() + (operation.json() ? " --json" : " -d") + " @FILE")
                     + ", or drop it with " + session.suggest("discard " + operation.id()) + ".");
         }
     }

@@ -19,6 +19,7 @@ final class ClientSocket extends Socket {
     private final Duration patience;
     private final AtomicLong deadline = new AtomicLong();
     private volatile boolean clientsTurn;
+    private volatile long lastHeard;
 
     ClientSocket(SocketChannel channel, Duration patience) {
         this.channel = channel;
@@ -28,7 +29,8 @@ final class ClientSocket extends Socket {
 
     /** From now the client is on the clock. */
     void expectClient() {
-        deadline.set(System.nanoTime() + patience.toNanos());
+        lastHeard = System.nanoTime();
+        deadline.set(lastHeard + patience.toNanos());
         clientsTurn = true;
     }
 
@@ -43,8 +45,8 @@ final class ClientSocket extends Socket {
         }
     }
 
-    void stopReading() {
-        if (clientsTurn) {
+    void closeIfSilentFor(Duration time) {
+        if (clientsTurn && System.nanoTime() - lastHeard >= time.toNanos()) {
             close();
         }
     }
@@ -65,6 +67,7 @@ final class ClientSocket extends Socket {
             @Override
             public int read(byte[] bytes, int offset, int length) throws IOException {
                 int count = in.read(bytes, offset, length);
+                lastHeard = System.nanoTime();
                 deadline.addAndGet(count * NANOS_PER_BYTE);
                 return count;
             }

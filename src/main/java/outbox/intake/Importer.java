@@ -104,8 +104,8 @@ public final class Importer {
             return true;
         } catch (JsonProcessingException e) {
             failure = Json.refusal(e);
-        } catch (DateTimeParseException | IllegalArgumentException | ArithmeticException e) {
-            failure = Failure.data("a number, a time or the Base64 is malformed");
+        } catch (IllegalArgumentException e) {
+            failure = Failure.data("body_base64 is not Base64");
         } catch (Failure e) {
             failure = e;
         }
@@ -249,7 +249,12 @@ public final class Importer {
         }
 
         <T> @Nullable T parse(String name, Function<String, T> parser) {
-            return values.containsKey(name) ? parser.apply(text(name)) : null;
+            try {
+                return values.containsKey(name) ? parser.apply(text(name)) : null;
+            } catch (DateTimeParseException | NumberFormatException | ArithmeticException e) {
+                throw Failure.data(name + " is \"" + Outcome.shorten(text(name), 40) + "\", which is not "
+                        + (e instanceof NumberFormatException ? "a whole number" : "a time in RFC 3339"));
+            }
         }
     }
 }

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -80,7 +81,7 @@ public final class Listener implements AutoCloseable {
         try {
             server.close();
             Files.deleteIfExists(path);
-            clients.forEach(ClientSocket::stopReading);
+            clients.forEach(client -> client.closeIfSilentFor(Duration.ZERO));
             if (slots.tryAcquire(CONNECTIONS, CLOSE_WAIT.toMillis(), TimeUnit.MILLISECONDS)) {
                 slots.release(CONNECTIONS);
             }
@@ -93,14 +94,16 @@ public final class Listener implements AutoCloseable {
 
     private void accept() {
         while (server.isOpen()) {
-            // Further clients wait in the system's backlog.
-            slots.acquireUninterruptibly();
             try {
-                ClientSocket client = new ClientSocket(server.accept(), patience);
+                SocketChannel channel = server.accept();
+                // Further clients wait in the system's backlog, but not behind those who have nothing to say.
+                while (!slots.tryAcquire(20, TimeUnit.MILLISECONDS)) {
+                    clients.forEach(client -> client.closeIfSilentFor(patience.dividedBy(20)));
+                }
+                ClientSocket client = new ClientSocket(channel, patience);
                 clients.add(client);
                 threads.execute(() -> serve(client));
-            } catch (IOException closedOrOutOfFiles) {
-                slots.release();
+            } catch (IOException | InterruptedException closedOrOutOfFiles) {
                 LockSupport.parkNanos(10_000_000);
             }
         }

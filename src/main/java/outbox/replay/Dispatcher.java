@@ -18,6 +18,7 @@ import outbox.operation.Config;
 import outbox.operation.Failure;
 import outbox.operation.Outcome;
 import outbox.operation.Transport;
+import outbox.store.Doorbell;
 import outbox.store.Store;
 
 /**
@@ -27,6 +28,12 @@ import outbox.store.Store;
 public final class Dispatcher {
     /** How often it looks for what other processes have done. */
     private static final Duration POLL = Duration.ofMillis(40);
+
+    /** How often, while the doorbell is armed: for what rings none, such as the clock or a linked config. */
+    private static final Duration IDLE_POLL = Duration.ofSeconds(1);
+
+    /** Of quiet, before the doorbell is armed; and again before it is relied on, as a commit shows only after its sync. */
+    private static final Duration DOZE = Duration.ofMillis(500);
 
     private static final Duration RETRY_STORE = Duration.ofSeconds(1);
     private static final Duration TIDY_WHEN_IDLE = Duration.ofMillis(250);
@@ -60,6 +67,7 @@ public final class Dispatcher {
     private @Nullable Duration untidySince;
     private Duration lastDelivery = Duration.ZERO;
     private Duration storeUsableAt;
+    private Duration lastActive;
     private @Nullable Throwable fatal;
     private boolean over;
 
@@ -80,6 +88,7 @@ public final class Dispatcher {
         runner = new Runner(store, config, plan, clock, random, this::observe);
         resident = plan.mode() == Plan.Mode.WATCH;
         storeUsableAt = clock.uptime();
+        lastActive = clock.uptime();
     }
 
     /**
@@ -90,18 +99,22 @@ public final class Dispatcher {
     public void run(@Nullable Duration maxTime, Duration grace) {
         Duration stopAt = maxTime == null ? null : clock.uptime().plus(maxTime);
         lock.lock();
-        try {
+        try (Doorbell doorbell = new Doorbell(store.folder(), () -> withLock(() -> lastActive = clock.uptime()))) {
             while (supervise()) {
                 if (stopAt != null && reached(stopAt)) {
                     stop(grace);
                 }
+                Duration wait = isQuiet()
+                                && doorbell.arm()
+                                && reached(lastActive.plus(DOZE).plus(DOZE))
+                        ? IDLE_POLL
+                        : POLL;
+                if (stopAt != null && abortAt == null) {
+                    wait = shorter(wait, stopAt.minus(clock.uptime()));
+                }
                 if (!isOver()) {
                     changed.awaitNanos(
-                            reached(storeUsableAt)
-                                    ? Math.min(
-                                            POLL.toNanos(),
-                                            runner.untilNextStep().toNanos())
-                                    : POLL.toNanos());
+                            (reached(storeUsableAt) ? shorter(wait, runner.untilNextStep()) : wait).toNanos());
                 }
             }
         } catch (InterruptedException e) {
@@ -178,6 +191,14 @@ public final class Dispatcher {
         return true;
     }
 
+    private boolean isQuiet() {
+        return runner.isIdle() && abortAt == null && untidySince == null && reached(lastActive.plus(DOZE));
+    }
+
+    private static Duration shorter(Duration a, Duration b) {
+        return a.compareTo(b) < 0 ? a : b;
+    }
+
     private boolean isOver() {
         return fatal == null && (runner.isDone() || (abortAt != null && reached(abortAt.plus(LAST_WORD))));
     }
@@ -187,6 +208,7 @@ public final class Dispatcher {
         for (Claim.Finished next; (next = finished.poll()) != null; ) {
             outcomes.add(next);
         }
+        lastActive = clock.uptime();
         return runner.step(outcomes);
     }
 

@@ -15,9 +15,10 @@ final class Upkeep {
         if (transaction.receipts().prune(most) || transaction.knownKeys().prune(KnownKeys.KEPT, most)) {
             return true;
         }
-        if (transaction.space().freePages() > 0) {
+        long free = transaction.space().freePages();
+        if (free > 0) {
             transaction.sql.script("PRAGMA incremental_vacuum(" + most + ")");
-            return true;
+            return transaction.space().freePages() < free;
         }
         transaction.waits().prune(now);
         transaction.receipts().pruneAwaited(now);

@@ -105,13 +105,15 @@ class ListenerTest extends Scenario {
 
     @Test
     void clientsThatSayNothingAreCutOffAndKeepNobodyOut() throws IOException {
-        listen(Duration.ofMillis(300));
+        listen(Duration.ofSeconds(2));
         List<SocketChannel> idle = new ArrayList<>();
         for (int i = 0; i < Listener.CONNECTIONS + 5; i++) {
             idle.add(closing(LocalClient.connect(outbox.store)));
         }
         assertThat(LocalClient.post(outbox.store, "/api", "x")).startsWith("HTTP/1.1 202");
-        assertThat(idle.get(0).read(ByteBuffer.allocate(1))).isEqualTo(-1);
+        for (SocketChannel client : idle) {
+            assertThat(client.read(ByteBuffer.allocate(1))).isEqualTo(-1);
+        }
     }
 
     @Test

@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -155,6 +158,21 @@ class StoryIT extends ProcessScenario {
         real.enqueue(named, "-d", "second");
         Driver.until(() -> outbox.state(2).equals("delivered"));
         assertThat(List.of(server.bodies(), moved.bodies())).containsExactly(List.of("first"), List.of("second"));
+    }
+
+    @Test
+    void anAddressThatSwallowsConnectionsIsPassedOverAfterTheTimeout() throws IOException {
+        ServerSocket swamped = closing(new ServerSocket(server.port(), 1, InetAddress.getByName("127.0.0.2")));
+        for (int i = 0; i < 2; i++) {
+            closing(new Socket(swamped.getInetAddress(), server.port()));
+        }
+        real.environment.put(
+                "OUTBOX_JAVA_OPTS",
+                "-Djdk.net.hosts.file="
+                        + file("hosts", "127.0.0.2 api.test\n127.0.0.2 api.test\n127.0.0.1 api.test\n"));
+        real.enqueue("http://api.test:" + server.port(), "-d", "x");
+        real.call("run", "--timeout", "700ms").ok();
+        assertThat(server.bodies()).containsExactly("x");
     }
 
     @Test
