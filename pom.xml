@@ -303,6 +303,7 @@
               <executable>${java.home}/bin/java</executable>
               <arguments>
                 <argument>-XX:DumpLoadedClassList=${runtime.directory}/classes.list</argument>
+                <argument>--enable-native-access=ALL-UNNAMED</argument>
                 <argument>-Doutbox.lib=${runtime.directory}</argument>
                 <argument>-cp</argument>
                 <argument>${runtime.directory}/outbox.jar:${project.build.testOutputDirectory}</argument>

@@ -27,13 +27,13 @@ import outbox.store.Store;
  */
 public final class Dispatcher {
     /** How often it looks for what other processes have done. */
-    private static final Duration POLL = Duration.ofMillis(40);
+    private static final Duration POLL = Duration.ofMillis(20);
 
     /** How often, while the doorbell is armed: for what rings none, such as the clock or a linked config. */
     private static final Duration IDLE_POLL = Duration.ofSeconds(1);
 
-    /** Of quiet, before the doorbell is armed; and again before it is relied on, as a commit shows only after its sync. */
-    private static final Duration DOZE = Duration.ofMillis(500);
+    /** A commit that began before the doorbell was armed shows only after its sync, so looking goes on for this long. */
+    private static final Duration DOZE = Duration.ofSeconds(1);
 
     private static final Duration RETRY_STORE = Duration.ofSeconds(1);
     private static final Duration TIDY_WHEN_IDLE = Duration.ofMillis(250);
@@ -104,11 +104,7 @@ public final class Dispatcher {
                 if (stopAt != null && reached(stopAt)) {
                     stop(grace);
                 }
-                Duration wait = isQuiet()
-                                && doorbell.arm()
-                                && reached(lastActive.plus(DOZE).plus(DOZE))
-                        ? IDLE_POLL
-                        : POLL;
+                Duration wait = isQuiet() && doorbell.arm() && reached(lastActive.plus(DOZE)) ? IDLE_POLL : POLL;
                 if (stopAt != null && abortAt == null) {
                     wait = shorter(wait, stopAt.minus(clock.uptime()));
                 }
@@ -192,7 +188,7 @@ public final class Dispatcher {
     }
 
     private boolean isQuiet() {
-        return runner.isIdle() && abortAt == null && untidySince == null && reached(lastActive.plus(DOZE));
+        return runner.isIdle() && abortAt == null && untidySince == null && reached(lastActive.plus(TIDY_WHEN_IDLE));
     }
 
     private static Duration shorter(Duration a, Duration b) {

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -85,15 +86,20 @@ class StoryIT extends ProcessScenario {
     }
 
     @Test
-    void anIdleRunnerWritesNothing() throws IOException {
+    void anIdleRunnerWritesNothingAndStillWakes() {
         Programs.Daemon runner = closing(real.start("run", "--watch"));
         real.enqueue(url);
         Driver.until(() -> real.count("delivered") == 1
                 && real.store.resolve("outbox.db-wal").toFile().length() == 0);
-        Path io = Path.of("/proc/" + runner.process().pid() + "/io");
-        String written = Files.readAllLines(io).get(1);
-        Server.pause(Duration.ofMillis(500));
-        assertThat(Files.readAllLines(io).get(1)).startsWith("wchar").isEqualTo(written);
+        Supplier<List<Long>> modified = () -> Stream.of("outbox.db", "outbox.db-wal", "outbox.lock")
+                .map(name -> real.store.resolve(name).toFile().lastModified())
+                .toList();
+        List<Long> before = modified.get();
+        Server.pause(Duration.ofMillis(1500));
+        assertThat(modified.get()).isEqualTo(before);
+        real.enqueue(url);
+        Driver.until(() -> server.requests().size() == 2);
+        assertThat(runner.terminate()).isZero();
     }
 
     @ParameterizedTest
