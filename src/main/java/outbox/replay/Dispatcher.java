@@ -7,6 +7,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
@@ -53,6 +54,7 @@ public final class Dispatcher {
     private final Runner runner;
     private final boolean resident;
     private final Queue<Claim.Finished> finished = new ConcurrentLinkedQueue<>();
+    private final AtomicBoolean inLine = new AtomicBoolean();
     private final ReentrantLock lock = new ReentrantLock(true);
     private final Condition changed = lock.newCondition();
     private final ExecutorService workers = Executors.newCachedThreadPool(work -> {
@@ -236,9 +238,14 @@ public final class Dispatcher {
 
     /** Returns this thread's next claim, and hands the others out. */
     private @Nullable Claim advance() {
+        // One thread in line will take every outcome. If all queued, they would pile up faster than steps release them.
+        if (!inLine.compareAndSet(false, true)) {
+            return null;
+        }
         List<Claim> claims = new ArrayList<>();
         lock.lock();
         try {
+            inLine.set(false);
             if (!over && fatal == null && !finished.isEmpty()) {
                 guarded(() -> claims.addAll(step()));
             }

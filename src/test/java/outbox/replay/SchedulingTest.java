@@ -6,9 +6,19 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import outbox.operation.Clock;
+import outbox.operation.Config;
+import outbox.operation.Outcome;
+import outbox.operation.Transport;
+import outbox.store.Folder;
+import outbox.store.Store;
 import outbox.support.Driver;
 import outbox.support.InProcess;
 import outbox.support.Scenario;
@@ -28,6 +38,35 @@ class SchedulingTest extends Scenario {
         assertThat(server.bodies()).containsOnly("a");
         release.countDown();
         assertThat(runner.result().ok().out()).startsWith("18 delivered");
+    }
+
+    @Test
+    void slowCommitsAreSharedAndThreadsDoNotPileUpBehindThem() {
+        outbox.enqueueLines(
+                IntStream.range(0, 800).mapToObj(i -> "{\"g\":" + i % 8 + "}").toList(),
+                url,
+                "--json",
+                "@-",
+                "--group-field",
+                "g");
+        Set<Thread> threads = ConcurrentHashMap.newKeySet();
+        Transport instant = request -> {
+            threads.add(Thread.currentThread());
+            return Outcome.of(Outcome.Type.DONE, "");
+        };
+        try (Store store = new Store(new Folder(outbox.store), Clock.SYSTEM, notice -> {})) {
+            new Dispatcher(
+                            store,
+                            () -> Config.DEFAULT,
+                            Plan.of(Plan.Mode.ONCE),
+                            instant,
+                            Clock.SYSTEM,
+                            new Random(1),
+                            event -> Server.pause(Duration.ofMillis(1)))
+                    .run(null, Duration.ZERO);
+        }
+        assertThat(outbox.count("delivered")).isEqualTo(800);
+        assertThat(threads).hasSizeLessThan(4 * Plan.PARALLEL);
     }
 
     @Test
