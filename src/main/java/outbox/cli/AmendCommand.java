@@ -26,7 +26,9 @@ final class AmendCommand implements Command {
                         "outbox amend 57 --json @fixed.json",
                         "outbox amend --kind api.example.com -H 'Authorization: Bearer NEW'",
                         "outbox amend --all --origin https://new.example.com"),
-                "A body or a URL is for one parked operation, and a new body means a new key. Headers and --origin also go to pending ones, and filters take both unless --state says otherwise. 'Name:' removes a header.",
+                "A body or a URL is for one parked operation, and a new body means a new key. Headers and"
+                        + " --origin also go to pending ones, and filters take both unless --state"
+                        + " says otherwise. 'Name:' removes a header.",
                 Selectors.with(
                         RequestFlags.DATA,
                         RequestFlags.DATA_RAW,

@@ -67,8 +67,8 @@ public final class Cli {
     private int run(String name, Command command, List<String> words) {
         for (String word : words) {
             if (word.indexOf(UNDECODABLE) >= 0) {
-                throw Failure.data(
-                        "an argument is not UTF-8, or was damaged on its way in; pass such bytes in a file, as with -d @FILE");
+                throw Failure.data("an argument is not UTF-8, or was damaged on its way in; pass such"
+                        + " bytes in a file, as with -d @FILE");
             }
         }
         Arguments arguments = Model.parse(name, command.usage(), words);

@@ -12,7 +12,8 @@ final class DiscardCommand implements Command {
                 "[ID... | -]",
                 "Remove parked or pending operations for good.",
                 List.of("outbox discard 57", "outbox discard --reason expired --older-than 7d --dry-run"),
-                "One in flight is refused, and one bad id changes nothing. Filters take parked operations only, unless --state pending. It works on a full disk.",
+                "One in flight is refused, and one bad id changes nothing. Filters take parked operations"
+                        + " only, unless --state pending. It works on a full disk.",
                 Selectors.with(Selectors.DRY_RUN, Selectors.ALL, Selectors.STATE));
     }
 

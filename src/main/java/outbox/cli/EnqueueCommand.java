@@ -18,7 +18,8 @@ final class EnqueueCommand implements Command {
                 List.of(
                         "outbox enqueue https://api.example.com/orders --json @order.json",
                         "tail -f readings | outbox enqueue --kind sensor --lines"),
-                "It never touches the network. Once the id is printed, the operation survives a kill or a power cut. With a --kind that has a url, URL may be left out or be a /path under it.",
+                "It never touches the network. Once the id is printed, the operation survives a kill or a"
+                        + " power cut. With a --kind that has a url, URL may be left out or be a /path under it.",
                 RequestFlags.with(
                         RequestFlags.LINES,
                         Flag.plain("-f --fail", "For curl's sake; changes nothing."),

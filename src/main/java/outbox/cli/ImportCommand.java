@@ -15,7 +15,8 @@ final class ImportCommand implements Command {
                 "FILE | -",
                 "Store the operations of an export, under their keys.",
                 List.of("outbox import queue.jsonl", "ssh till-7 outbox export | outbox import -"),
-                "They join the ends of their lanes, in order, and parked ones stay parked. Importing twice adds nothing.",
+                "They join the ends of their lanes, in order, and parked ones stay"
+                        + " parked. Importing twice adds nothing.",
                 List.of());
     }
 

@@ -20,7 +20,8 @@ final class ListFailedCommand implements Command {
                 "",
                 "List the parked operations, and why they stopped.",
                 List.of("outbox list-failed", "outbox list-failed --status 503 --ids | outbox retry -"),
-                "A terminal gets the oldest few, and the errors grouped and counted. A pipe gets every one, a line each.",
+                "A terminal gets the oldest few, and the errors grouped and counted."
+                        + " A pipe gets every one, a line each.",
                 Selectors.with(Flag.JSON, Listing.IDS, Flag.REVEAL, EVERY));
     }
 

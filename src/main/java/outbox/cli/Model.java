@@ -19,7 +19,8 @@ final class Model {
             "COMMAND",
             SUMMARY,
             List.of("outbox enqueue https://api.example.com/orders --json @order.json", "outbox run", "outbox status"),
-            "outbox stores an HTTP request, and later delivers it in order, under one idempotency key. `outbox COMMAND --help` says more.",
+            "outbox stores an HTTP request, and later delivers it in order, under one"
+                    + " idempotency key. `outbox COMMAND --help` says more.",
             List.of(Flag.VERSION));
 
     private Model() {}

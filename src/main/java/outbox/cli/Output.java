@@ -11,7 +11,9 @@ import org.jspecify.annotations.Nullable;
 import outbox.operation.Body;
 import outbox.operation.Failure;
 
-/** Standard output or error. A failed write is remembered rather than thrown, so a closed pipe never undoes any work. */
+/**
+ * Standard output or error. A failed write is remembered rather than thrown, so a closed pipe never undoes any work.
+ */
 public final class Output extends OutputStream {
     private final OutputStream sink;
     private final int columns;

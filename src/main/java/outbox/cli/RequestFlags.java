@@ -201,7 +201,9 @@ final class RequestFlags {
         return pieces;
     }
 
-    /** "Name:" asks for no such header, and comes back with an empty value, marked as implied. "Name;" is an empty one. */
+    /**
+     * "Name:" asks for no such header, and comes back with an empty value, marked as implied. "Name;" is an empty one.
+     */
     List<Header> headers() {
         List<Header> headers = new ArrayList<>();
         for (Arguments.Given given : arguments.all(HEADER)) {

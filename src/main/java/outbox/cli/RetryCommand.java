@@ -18,7 +18,8 @@ final class RetryCommand implements Command {
                 "[ID... | -]",
                 "Put parked operations back in line.",
                 List.of("outbox retry 57", "outbox retry --reason exhausted --kind orders"),
-                "Each keeps its key and its place in its lane, and gets its attempts afresh. One bad id changes nothing. Filters take parked operations only, unless --state pending.",
+                "Each keeps its key and its place in its lane, and gets its attempts afresh. One bad id"
+                        + " changes nothing. Filters take parked operations only, unless --state pending.",
                 Selectors.with(NEW_KEY, FORCE, Selectors.DRY_RUN, Selectors.ALL, Selectors.STATE));
     }
 

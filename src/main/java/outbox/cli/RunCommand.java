@@ -57,7 +57,9 @@ final class RunCommand implements Command {
                 "",
                 "Deliver what is due.",
                 List.of("outbox run", "outbox run --now --drain", "outbox run --watch --listen"),
-                "It tries each due operation once, and exits: 0 if nothing is left waiting, 1 if it parked something, 75 if work still waits or another runner has the store. The options from --timeout on override outbox.toml.",
+                "It tries each due operation once, and exits: 0 if nothing is left waiting, 1 if it parked"
+                        + " something, 75 if work still waits or another runner has the store. The"
+                        + " options from --timeout on override outbox.toml.",
                 List.of(
                         NOW,
                         DRAIN,

@@ -34,7 +34,9 @@ final class SendCommand implements Command {
                 "[URL]",
                 "Store a request, try it now, and print the reply.",
                 List.of("outbox send -fsS https://api.example.com/orders --json @order.json"),
-                "Earlier operations of its lane go first. If it cannot be delivered now it stays queued for `outbox run`, and the exit code is still 0, so that no script sends it twice. It is 1 if the operation parked.",
+                "Earlier operations of its lane go first. If it cannot be delivered now it stays queued for"
+                        + " `outbox run`, and the exit code is still 0, so that no script sends it"
+                        + " twice. It is 1 if the operation parked.",
                 RequestFlags.with(OUTPUT, MAX_TIME, REQUIRE, FAIL));
     }
 

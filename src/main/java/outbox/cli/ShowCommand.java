@@ -36,7 +36,8 @@ final class ShowCommand implements Command {
                 "[ID]",
                 "Show one operation, with its recent attempts and reply.",
                 List.of("outbox show 57", "outbox show --key sale-1041 --body"),
-                "Secrets are masked unless you ask. Of a delivered operation a receipt is left: the body and the headers' values are gone.",
+                "Secrets are masked unless you ask. Of a delivered operation a receipt is left:"
+                        + " the body and the headers' values are gone.",
                 List.of(KEY, Flag.KIND, BODY, REPLY, Flag.JSON, Flag.REVEAL));
     }
 

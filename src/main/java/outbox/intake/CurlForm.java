@@ -67,8 +67,8 @@ public final class CurlForm {
                 type += ";" + word;
             } else {
                 // curl would warn, and send the text cut off at the semicolon.
-                throw Failure.usage(
-                        "-F takes only ;type= and ;filename= after a value; for text with a semicolon use --form-string");
+                throw Failure.usage("-F takes only ;type= and ;filename= after a value; for text"
+                        + " with a semicolon use --form-string");
             }
         }
         if (type == null && filename != null) {

@@ -41,9 +41,11 @@ public final class Intake {
         return (Verdict.Stored) verdict;
     }
 
-    /** Returns a verdict for each draft that it reached.
+    /**
+     * Returns a verdict for each draft that it reached.
      *
-     * @param ordered stop at the first refusal, so that none of the rest overtakes it */
+     * @param ordered stop at the first refusal, so that none of the rest overtakes it
+     */
     public List<Verdict> admit(List<Draft> drafts, Config config, boolean ordered) {
         return store.admit(transaction -> {
             Admission admission = new Admission(transaction, config);

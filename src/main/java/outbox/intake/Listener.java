@@ -46,7 +46,8 @@ public final class Listener implements AutoCloseable {
         return thread;
     });
 
-    /** Starts listening.
+    /**
+     * Starts listening.
      *
      * @param onStored told of each new operation, once it is durable
      * @param patience how long a client may take over a request, beside a second for each MiB
@@ -67,8 +68,8 @@ public final class Listener implements AutoCloseable {
         } catch (IOException e) {
             throw new Failure(Failure.Type.STORE, "cannot listen on " + path + ": " + Failure.cause(e));
         }
-        threads.execute(this::accept);
         threads.execute(this::cutOffSlowClients);
+        threads.execute(this::accept);
     }
 
     @Override
@@ -107,6 +108,7 @@ public final class Listener implements AutoCloseable {
                 LockSupport.parkNanos(10_000_000);
             }
         }
+        threads.shutdown();
     }
 
     private void serve(ClientSocket client) {

@@ -4,7 +4,8 @@ import outbox.operation.Failure;
 
 /** What became of a draft. */
 public sealed interface Verdict {
-    /** It is durable.
+    /**
+     * It is durable.
      *
      * @param repeat its key was known, and the id is that of the first
      * @param dropped how many older operations {@code drop-oldest} took to make room

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param hold the lane's wait, which nothing lifts
  */
 public record Step(State state, Progress progress, Deadline backoff, Deadline hold) {
-    /** The step for an attempt that ended.
+    /**
+     * The step for an attempt that ended.
      *
      * @param claimed the progress as the claim stored it, this attempt included
      * @param charged whether an {@code unavailable} outcome spends an attempt at this destination by now

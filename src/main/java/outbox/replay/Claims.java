@@ -139,7 +139,9 @@ final class Claims {
         return member.expiresAt() != null && now.isAfter(member.expiresAt());
     }
 
-    /** A batch that has lost a member cannot be sent as it was. Under a new key, what the server may have would repeat. */
+    /**
+     * A batch that has lost a member cannot be sent as it was. Under a new key, what the server may have would repeat.
+     */
     private static void breakUp(Turn turn, Operation head, Batch batch) {
         boolean unanswered = head.progress().unanswered();
         for (Operation member : turn.transaction.repairs().rekey(head, turn.random)) {

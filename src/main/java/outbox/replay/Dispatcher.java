@@ -33,7 +33,9 @@ public final class Dispatcher {
     /** How often, while the doorbell is armed: for what rings none, such as the clock or a linked config. */
     private static final Duration IDLE_POLL = Duration.ofSeconds(1);
 
-    /** A commit that began before the doorbell was armed shows only after its sync, so looking goes on for this long. */
+    /**
+     * A commit that began before the doorbell was armed shows only after its sync, so looking goes on for this long.
+     */
     private static final Duration DOZE = Duration.ofSeconds(1);
 
     private static final Duration RETRY_STORE = Duration.ofSeconds(1);
@@ -133,7 +135,10 @@ public final class Dispatcher {
         }
     }
 
-    /** Lets requests in flight finish for {@code grace}, and then ends them. A resident runner first flushes its batches. */
+    /**
+     * Lets requests in flight finish for {@code grace}, and then ends them. A resident runner first flushes its
+     * batches.
+     */
     public void stop(Duration grace) {
         withLock(() -> {
             if (abortAt != null) {

@@ -19,7 +19,8 @@ import outbox.store.Transaction;
 
 /** Takes back the claims of runners that died. */
 public final class Recovery {
-    /** What was taken back, and what was not.
+    /**
+     * What was taken back, and what was not.
      *
      * @param left how many are still under a lease
      * @param nextExpiry the first of those leases to end

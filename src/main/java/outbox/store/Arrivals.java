@@ -47,7 +47,8 @@ public final class Arrivals {
         Body body = content.body();
         sql.update(
                 """
-                INSERT OR FAIL INTO operation (id, key, kind, grp, origin, state, method, url, headers, body_length, body, checksum, json, enqueued_at, ttl)
+                INSERT OR FAIL INTO operation (id, key, kind, grp, origin, state, method, url, headers,
+                    body_length, body, checksum, json, enqueued_at, ttl)
                 VALUES (?, ?, ?, ?, ?, 'pending', ?, ?, ?, ?, ?, ?, ?, ?, ?)
                 """,
                 lastId,
@@ -91,7 +92,8 @@ public final class Arrivals {
         return sql.list(
                 """
                 SELECT id, body_length FROM operation INDEXED BY waiting_in_lane
-                WHERE kind = ? AND grp = ? AND parked_reason IS NULL AND state = 'pending' AND batch_key IS NULL AND method = ? AND url = ?
+                WHERE kind = ? AND grp = ? AND parked_reason IS NULL AND state = 'pending' AND batch_key IS NULL
+                    AND method = ? AND url = ?
                 """,
                 row -> new Removable(row.number(), row.number()),
                 lane.kind(),
@@ -130,9 +132,11 @@ public final class Arrivals {
         return sql.first("SELECT session FROM store", Row::text).orElseThrow();
     }
 
-    /** Brings the lanes and the last id up to date.
+    /**
+     * Brings the lanes and the last id up to date.
      *
-     * @param refusedBytes the room that was needed and missing, or zero */
+     * @param refusedBytes the room that was needed and missing, or zero
+     */
     public void end(long refusedBytes) {
         for (Lane lane : touched) {
             transaction.lanes().refresh(lane);

@@ -30,9 +30,11 @@ public final class Bulk {
         void apply(Transaction transaction, Operation operation);
     }
 
-    /** What a change came to.
+    /**
+     * What a change came to.
      *
-     * @param firstObjection empty if nothing was refused */
+     * @param firstObjection empty if nothing was refused
+     */
     public record Report(long changed, long refused, String firstObjection) {}
 
     private record Page(long lastId, List<Operation> changed, List<String> objections, Set<Long> carried) {}
@@ -52,9 +54,11 @@ public final class Bulk {
         this.change = change;
     }
 
-    /** Makes the change, or on a dry run only checks it.
+    /**
+     * Makes the change, or on a dry run only checks it.
      *
-     * @param onChanged told of each operation, or one member of each batch, as it was before the change */
+     * @param onChanged told of each operation, or one member of each batch, as it was before the change
+     */
     public Report run(boolean dryRun, Consumer<Operation> onChanged) {
         if (selection.ids != null) {
             store.read(transaction -> checkAll(transaction, selection.ids));

@@ -22,9 +22,11 @@ public final class Changes {
 
     private Changes() {}
 
-    /** Back to pending.
+    /**
+     * Back to pending.
      *
-     * @param newKeys the source of new keys, or null to keep the old ones */
+     * @param newKeys the source of new keys, or null to keep the old ones
+     */
     public record Retry(boolean pendingToo, @Nullable RandomGenerator newKeys, boolean force) implements Bulk.Change {
         @Override
         public @Nullable String objection(Operation operation) {
@@ -44,10 +46,12 @@ public final class Changes {
     /** Why sending the operation again could do harm; null if it could not. */
     public static @Nullable String guard(Operation operation, boolean newKey) {
         if (operation.progress().superseded()) {
-            return "is superseded: a later write to its URL has been sent, and this one would put old data over new. Discard it, or use --force";
+            return "is superseded: a later write to its URL has been sent, and this one would put old"
+                    + " data over new. Discard it, or use --force";
         }
         if (newKey && operation.progress().unanswered()) {
-            return "may have been applied, and under a new key it could be applied twice. Check the server, then use --force";
+            return "may have been applied, and under a new key it could be applied"
+                    + " twice. Check the server, then use --force";
         }
         return null;
     }

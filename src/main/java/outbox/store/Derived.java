@@ -8,7 +8,8 @@ import outbox.operation.Patience;
 /** The lanes and counts, which follow from the operations: checked against them, and rebuilt from them. */
 final class Derived {
     private static final String COUNTS = """
-            SELECT kind, sum(state = 'pending'), sum(state = 'in_flight'), sum(state = 'parked'), coalesce(sum(body_length), 0)
+            SELECT kind, sum(state = 'pending'), sum(state = 'in_flight'), sum(state = 'parked'),
+                coalesce(sum(body_length), 0)
             FROM operation GROUP BY kind
             """;
 
@@ -16,7 +17,8 @@ final class Derived {
             "SELECT name, pending, in_flight, parked, bytes FROM kind WHERE pending OR in_flight OR parked OR bytes";
 
     private static final String HEADS =
-            "SELECT kind, grp, min(id), min(iif(state = 'in_flight', id, NULL)) FROM operation WHERE parked_reason IS NULL GROUP BY kind, grp";
+            "SELECT kind, grp, min(id), min(iif(state = 'in_flight', id, NULL)) FROM operation"
+                    + " WHERE parked_reason IS NULL GROUP BY kind, grp";
 
     private static final String STORED_HEADS = "SELECT kind, grp, head, claimed FROM lane WHERE head IS NOT NULL";
 
@@ -31,7 +33,8 @@ final class Derived {
         sql.script("UPDATE kind SET pending = 0, in_flight = 0, parked = 0, bytes = 0;"
                 + "INSERT INTO kind (name, pending, in_flight, parked, bytes) SELECT * FROM (" + COUNTS + """
                 ) WHERE true ON CONFLICT (name) DO UPDATE SET
-                    pending = excluded.pending, in_flight = excluded.in_flight, parked = excluded.parked, bytes = excluded.bytes;
+                    pending = excluded.pending, in_flight = excluded.in_flight, parked = excluded.parked,
+                    bytes = excluded.bytes;
                 UPDATE lane SET claimed = NULL, head = NULL, backoff_until = 0, backoff_length = 0;
                 DELETE FROM lane WHERE hold_length = 0;
                 """);
@@ -44,7 +47,8 @@ final class Derived {
             lanes.refresh(lane);
             if (claimed != null) {
                 sql.update("""
-                        UPDATE lane SET claimed = ?, hold_until = iif(hold_length, hold_until, ?), hold_length = iif(hold_length, hold_length, ?)
+                        UPDATE lane SET claimed = ?, hold_until = iif(hold_length, hold_until, ?),
+                            hold_length = iif(hold_length, hold_length, ?)
                         WHERE kind = ? AND grp = ?
                         """, claimed, lease.until(), lease.length(), lane.kind(), lane.group());
             }

@@ -21,7 +21,8 @@ public final class Destinations {
     private Trouble read(Destination destination) {
         return sql.first(
                         """
-                SELECT failures, backoff_until, backoff_length, floor_until, floor_length, why, portal, refusing_since, retries, retries_group
+                SELECT failures, backoff_until, backoff_length, floor_until, floor_length, why, portal,
+                    refusing_since, retries, retries_group
                 FROM destination WHERE kind = ? AND origin = ?
                 """,
                         row -> new Trouble(

@@ -9,8 +9,8 @@ import java.nio.file.WatchService;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rings once when a file in the store changes, so that an idle runner need not keep looking. It is armed only while
- * the runner is quiet, since the runner's own writes would ring it too.
+ * Rings once when a file in the store changes, so that an idle runner need not keep looking. It is armed only while the
+ * runner is quiet, since the runner's own writes would ring it too.
  */
 public final class Doorbell implements AutoCloseable {
     private final Folder folder;

@@ -47,7 +47,9 @@ public final class Folder {
         return path.resolve(name);
     }
 
-    /** Creates the directory, or makes private one that was prepared for us. One with other files in it is left alone. */
+    /**
+     * Creates the directory, or makes private one that was prepared for us. One with other files in it is left alone.
+     */
     void create() throws IOException {
         if (attributes(path) == null) {
             createDirectory(path);

@@ -63,8 +63,8 @@ public final class Kinds {
         }
     }
 
-    private static final String SELECT =
-            "SELECT name, pending, in_flight, parked, delivered, bytes, dropped, last_delivery_at, turn, rate_until, rate_length FROM kind ";
+    private static final String SELECT = "SELECT name, pending, in_flight, parked, delivered, bytes, dropped,"
+            + " last_delivery_at, turn, rate_until, rate_length FROM kind ";
 
     private final Sql sql;
     private final Map<String, Tally> seen = new HashMap<>();

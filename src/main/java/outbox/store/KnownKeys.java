@@ -9,9 +9,11 @@ import outbox.operation.Secrets;
 
 /** The keys that callers gave, which stay known after their operation has left. */
 public final class KnownKeys {
-    /** The operation that has a key.
+    /**
+     * The operation that has a key.
      *
-     * @param same whether the content offered now is the content that the key was first used for */
+     * @param same whether the content offered now is the content that the key was first used for
+     */
     public record Use(long id, boolean same) {}
 
     static final int KEPT = 1_000_000;
@@ -66,7 +68,10 @@ public final class KnownKeys {
                 operation.id());
     }
 
-    /** Forgets up to {@code most} keys past the limit, but none whose operation is still here. Says whether there may be more. */
+    /**
+     * Forgets up to {@code most} keys past the limit, but none whose operation is still here. Says whether there may be
+     * more.
+     */
     boolean prune(int kept, int most) {
         return sql.update("""
                 DELETE FROM known_key WHERE sequence IN (SELECT sequence FROM known_key

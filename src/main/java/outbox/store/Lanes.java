@@ -14,9 +14,11 @@ import outbox.operation.Operation;
 
 /** Each lane's head and waits, indexed so that finding the next operation never scans the backlog. */
 public final class Lanes {
-    /** Where a lane stands.
+    /**
+     * Where a lane stands.
      *
-     * @param claimed whether an attempt is in flight, in which case {@code dueAt} is the end of its lease */
+     * @param claimed whether an attempt is in flight, in which case {@code dueAt} is the end of its lease
+     */
     public record Position(String origin, long head, long turn, boolean behind, boolean claimed, Instant dueAt) {}
 
     /** Must be spelt as in the index lane_due. */
@@ -37,7 +39,9 @@ public final class Lanes {
         this.sql = sql;
     }
 
-    /** Where the lanes that this transaction has changed now point. A lane's next operation may be for another origin. */
+    /**
+     * Where the lanes that this transaction has changed now point. A lane's next operation may be for another origin.
+     */
     public Set<Destination> changedDestinations() {
         return heading;
     }
@@ -138,7 +142,8 @@ public final class Lanes {
     void claim(Operation head, long turn, Deadline lease) {
         int count = sql.update(
                 """
-                UPDATE lane SET claimed = head, turn = ?, hold_until = ?, hold_length = ?, backoff_until = 0, backoff_length = 0
+                UPDATE lane SET claimed = head, turn = ?, hold_until = ?, hold_length = ?, backoff_until = 0,
+                    backoff_length = 0
                 WHERE kind = ? AND grp = ? AND head = ? AND claimed IS NULL
                 """,
                 turn,

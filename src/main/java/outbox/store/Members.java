@@ -15,9 +15,11 @@ import outbox.operation.Operation;
 
 /** The bodies that go out together in one request. */
 public final class Members {
-    /** One operation's share of a request.
+    /**
+     * One operation's share of a request.
      *
-     * @param expiresAt null for never */
+     * @param expiresAt null for never
+     */
     public record Member(
             long id,
             Body body,
@@ -73,7 +75,8 @@ public final class Members {
         Content content = head.content();
         long parked = strict ? transaction.lanes().firstParked(head.lane()) : 0;
         transaction.sql.each(
-                "SELECT method = ?2 AND url = ?3 AND headers = ?4 AND batch_key IS NULL AND attempts = 0 AND unanswered_at IS NULL, "
+                "SELECT method = ?2 AND url = ?3 AND headers = ?4 AND batch_key IS NULL AND"
+                        + " attempts = 0 AND unanswered_at IS NULL, "
                         + COLUMNS + """
                  FROM operation INDEXED BY waiting_in_lane
                 WHERE kind = ?5 AND grp = ?6 AND parked_reason IS NULL AND id > ?7 AND id < ?8 ORDER BY id

@@ -33,7 +33,8 @@ public final class Operations {
     private static final String COLUMNS = """
             SELECT id, key, kind, grp, origin, state, method, url, headers, body_length, body, checksum, json,
                 enqueued_at, ttl, ttl_waived, ttl_restarted_at, batch_key, batch_size, batch_frame, attempts,
-                parked_reason, last_attempt_at, last_status, last_error, unanswered_at, risk_accepted, superseded, history
+                parked_reason, last_attempt_at, last_status, last_error, unanswered_at,
+                risk_accepted, superseded, history
             """;
 
     /** Receipts in the shape of operations. */

@@ -12,9 +12,11 @@ import outbox.operation.State;
 
 /** What is kept of delivered operations, and the whole replies that a {@code send} waits for. */
 public final class Receipts {
-    /** A reply as it was read.
+    /**
+     * A reply as it was read.
      *
-     * @param cut the server sent more than this */
+     * @param cut the server sent more than this
+     */
     public record Reply(Body body, boolean cut) {}
 
     static final int KEPT = 10_000;
@@ -46,8 +48,8 @@ public final class Receipts {
     /** Leaves the reply for those of {@code claimed} that are awaited. Call it before they are settled. */
     public void offer(Operation claimed, Outcome outcome) {
         if (outcome.reply().length() > 0 && sql.number("SELECT EXISTS (SELECT 1 FROM awaited)") != 0) {
-            new Unit(
-                            "UPDATE awaited SET reply = ?2, cut = ?3 WHERE operation_id IN (SELECT id FROM operation WHERE $UNIT)")
+            new Unit("UPDATE awaited SET reply = ?2, cut = ?3 WHERE operation_id IN"
+                            + " (SELECT id FROM operation WHERE $UNIT)")
                     .update(sql, claimed, outcome.reply().bytes(), outcome.is(Outcome.Mark.CUT));
         }
     }
@@ -83,7 +85,8 @@ public final class Receipts {
     /** Deletes up to {@code most} of those past the limit, and says whether there may be more. */
     boolean prune(int most) {
         return sql.update("""
-                DELETE FROM receipt WHERE sequence < min((SELECT max(sequence) FROM receipt) - ? + 1, (SELECT min(sequence) FROM receipt) + ?)
+                DELETE FROM receipt WHERE sequence < min((SELECT max(sequence)
+                    FROM receipt) - ? + 1, (SELECT min(sequence) FROM receipt) + ?)
                 """, transaction.tight ? KEPT_WHEN_TIGHT : KEPT, most) > 0;
     }
 

@@ -102,31 +102,35 @@ final class Salvage {
 
     private String mend(Sql sql) {
         long expected = sql.number("SELECT sum(pending + in_flight + parked) FROM kind");
-        boolean counted = sql.number(
-                        "SELECT count(*) > 0 AND NOT EXISTS (SELECT 1 FROM operation WHERE kind NOT IN (SELECT name FROM kind)) FROM kind")
-                != 0;
+        boolean counted = sql.number("""
+                SELECT count(*) > 0 AND NOT EXISTS (SELECT 1 FROM operation WHERE kind NOT IN (SELECT name FROM kind))
+                FROM kind
+                """) != 0;
         sql.script("""
                 DELETE FROM operation WHERE id IN (SELECT id FROM receipt) OR id NOT BETWEEN 1 AND 1 << 39;
                 DELETE FROM chunk WHERE operation_id NOT IN (SELECT id FROM operation);
                 UPDATE operation SET batch_key = NULL, batch_size = NULL, batch_frame = NULL
-                    WHERE NOT (batch_frame GLOB 'array:*:*' OR batch_frame GLOB 'object:*:*' OR batch_frame GLOB 'lines:*:*');
+                WHERE batch_frame NOT GLOB 'array:*:*' AND batch_frame NOT GLOB 'object:*:*'
+                    AND batch_frame NOT GLOB 'lines:*:*';
                 """);
         long saved = sql.number("SELECT count(*) FROM operation");
+        String everyId = "SELECT id FROM operation UNION ALL SELECT id FROM receipt";
         if (!counted || saved < expected) {
             // Feeding a lost operation again must store it again. Where that cannot be told from one that left long
             // ago, a repeat under the same key is the lesser harm.
-            sql.update(
-                    "DELETE FROM known_key WHERE operation_id NOT IN (SELECT id FROM operation UNION SELECT id FROM receipt)");
+            sql.update("DELETE FROM known_key WHERE operation_id NOT IN (" + everyId + ")");
         }
         long partial = sql.update("""
-                UPDATE operation SET state = 'parked', parked_reason = 'invalid', last_error = 'the store was damaged, and part of the body was lost'
+                UPDATE operation SET state = 'parked', parked_reason = 'invalid',
+                    last_error = 'the store was damaged, and part of the body was lost'
                 WHERE batch_key IS NULL AND body IS NULL
                 AND body_length > (SELECT coalesce(sum(length(bytes)), 0) FROM chunk WHERE operation_id = operation.id)
                 """);
         // Without the old counter, seconds since 1970 are a safe place to go on from without reusing an id.
-        sql.update("""
-                UPDATE store SET last_id = max(last_id, ?, coalesce((SELECT max(id) FROM operation), 0), coalesce((SELECT max(id) FROM receipt), 0))
-                """, sawStoreRow ? 0 : clock.now().getEpochSecond());
+        sql.update(
+                "UPDATE store SET last_id = max(last_id, ?, ?)",
+                sawStoreRow ? 0 : clock.now().getEpochSecond(),
+                sql.number("SELECT max(id) FROM (" + everyId + ")"));
         Derived.rebuild(sql, clock.now());
         String lost = !counted
                 ? "how many were lost is not known"

@@ -29,7 +29,7 @@ import outbox.operation.Url;
 
 /**
  * One SQLite connection, with its statements kept prepared. It steps them through the driver's DB class rather than
- * JDBC's result sets, which fetch every column's name for every query and took a third of the time of a delivery.
+ * JDBC's result sets, which fetch every column's name for every query and took a quarter of the time of a delivery.
  */
 final class Sql implements AutoCloseable {
     static final Duration BUSY_WAIT = Duration.ofSeconds(30);

@@ -21,8 +21,9 @@ import outbox.operation.Step;
  * caller saw, and keeps the lane and the counts in step.
  */
 public final class Transitions {
-    private static final Unit CLAIM = new Unit(
-            "UPDATE operation SET state = 'in_flight', attempts = ?2, last_attempt_at = ?3 WHERE $UNIT AND state = 'pending'");
+    private static final Unit CLAIM =
+            new Unit("UPDATE operation SET state = 'in_flight', attempts = ?2, last_attempt_at"
+                    + " = ?3 WHERE $UNIT AND state = 'pending'");
     private static final Unit DELETE = new Unit("DELETE FROM operation WHERE $UNIT");
 
     private final Transaction transaction;
@@ -44,7 +45,8 @@ public final class Transitions {
         int count = sql.update(
                 """
                 UPDATE operation INDEXED BY waiting_in_lane
-                SET state = 'in_flight', attempts = 1, last_attempt_at = ?, batch_key = ?, batch_size = ?, batch_frame = ?
+                SET state = 'in_flight', attempts = 1, last_attempt_at = ?,
+                    batch_key = ?, batch_size = ?, batch_frame = ?
                 WHERE kind = ? AND grp = ? AND parked_reason IS NULL AND id BETWEEN ? AND ? AND state = 'pending'
                 """,
                 now,
@@ -107,7 +109,8 @@ public final class Transitions {
     /** The caller refreshes the lane. */
     int move(Operation operation, State to, Progress progress) {
         int count = new Unit("""
-                UPDATE operation SET state = ?2, attempts = ?3, parked_reason = ?4, last_attempt_at = ?5, last_status = ?6,
+                UPDATE operation SET state = ?2, attempts = ?3, parked_reason = ?4, last_attempt_at = ?5,
+                    last_status = ?6,
                     last_error = ?7, unanswered_at = ?8, risk_accepted = ?9, superseded = ?10, history = ?11
                 WHERE $UNIT AND state = ?12
                 """)

@@ -8,7 +8,9 @@ final class Unit {
     private final String forOne;
     private final String forBatch;
 
-    /** In {@code template}, "$UNIT" stands for the condition. It takes the first parameter, so the others begin at ?2. */
+    /**
+     * In {@code template}, "$UNIT" stands for the condition. It takes the first parameter, so the others begin at ?2.
+     */
     Unit(String template) {
         forOne = template.replace("$UNIT", "id = ?1");
         forBatch = template.replace("$UNIT", "batch_key = ?1");

@@ -45,7 +45,8 @@ public final class Waits {
         for (Destination destination : transaction.lanes().destinations()) {
             if (kind == null || kind.equals(destination.kind())) {
                 sql.update(
-                        "UPDATE lane INDEXED BY lane_due SET backoff_until = 0, backoff_length = 0 WHERE backoff_length > ?1"
+                        "UPDATE lane INDEXED BY lane_due SET backoff_until = 0,"
+                                + " backoff_length = 0 WHERE backoff_length > ?1"
                                 + WAITING_LANES,
                         0,
                         destination.kind(),
@@ -58,7 +59,8 @@ public final class Waits {
     /** Lifts the backoffs in the way of one lane. */
     public void liftFor(Lane lane) {
         sql.update(
-                "UPDATE lane SET backoff_until = 0, backoff_length = 0 WHERE backoff_length > 0 AND kind = ? AND grp = ?",
+                "UPDATE lane SET backoff_until = 0, backoff_length = 0 WHERE"
+                        + " backoff_length > 0 AND kind = ? AND grp = ?",
                 lane.kind(),
                 lane.group());
         liftDestinations(lane.kind());
@@ -77,7 +79,8 @@ public final class Waits {
 
     private void liftDestinations(@Nullable String kind) {
         sql.update(
-                "UPDATE destination SET backoff_until = 0, backoff_length = 0 WHERE backoff_length > 0 AND (?1 IS NULL OR kind = ?1)",
+                "UPDATE destination SET backoff_until = 0, backoff_length = 0 WHERE"
+                        + " backoff_length > 0 AND (?1 IS NULL OR kind = ?1)",
                 kind);
     }
 

@@ -6,7 +6,8 @@ import outbox.operation.Outcome;
 
 /** What came of a {@link Call}. */
 sealed interface Answer {
-    /** The server answered.
+    /**
+     * The server answered.
      *
      * @param headers by lower-cased name
      * @param whole false if the body stalled, broke off or ran past the limit

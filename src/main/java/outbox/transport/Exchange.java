@@ -106,8 +106,8 @@ final class Exchange {
     private static boolean refusesOurCertificate(IOException e) {
         return e instanceof SSLException
                 && String.valueOf(e.getMessage())
-                        .matches(
-                                ".*Received fatal alert: (\\w*certificate\\w*|unknown_ca|handshake_failure|decrypt_error)");
+                        .matches(".*Received fatal alert:"
+                                + " (\\w*certificate\\w*|unknown_ca|handshake_failure|decrypt_error)");
     }
 
     private String words(IOException e) {

@@ -14,8 +14,13 @@ import outbox.operation.Url;
 /** Tells a captive portal from a server that answers with a page: only the portal has a page for every path. */
 final class Portal {
     private static final int SNIFFED_BYTES = 2048;
+
+    /**
+     * A page's first tag, after a BOM, an XML declaration or comments. The group is atomic, or it could take for ever.
+     */
     private static final Pattern DOCUMENT = Pattern.compile(
-            "(?is)[\\s\u00ef\u00bb\u00bf]*(<\\?xml.*?>\\s*)?(<!--.*?-->\\s*)*<(!doctype html|html|head|body|meta|script).*");
+            "(?is)(?>[\\s\\xef\\xbb\\xbf]|<\\?xml.*?>|<!--.*?-->)*+<(!doctype html|html|head|body|meta|script).*");
+
     private static final Pattern TAG = Pattern.compile("<[a-zA-Z!]");
 
     private Portal() {}

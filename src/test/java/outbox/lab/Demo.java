@@ -14,7 +14,10 @@ import outbox.support.Programs;
 import outbox.support.Scratch;
 import outbox.support.Server;
 
-/** The main story, told with the real tool against a receiver that honours keys. It fails if the receiver's ledger is wrong. */
+/**
+ * The main story, told with the real tool against a receiver that honours keys. It fails if the receiver's ledger is
+ * wrong.
+ */
 public final class Demo {
     private final Map<String, String> ledger = new LinkedHashMap<>();
     private final Set<String> catalogue = new HashSet<>(Set.of("tea", "jam", "oats"));

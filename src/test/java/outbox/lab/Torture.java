@@ -19,7 +19,9 @@ import outbox.support.Result;
 import outbox.support.Scratch;
 import outbox.support.Server;
 
-/** Faults on real processes: Torture [KILLS [CUTS [FILLS]]]. It fails unless nothing acknowledged is lost or reordered. */
+/**
+ * Faults on real processes: Torture [KILLS [CUTS [FILLS]]]. It fails unless nothing acknowledged is lost or reordered.
+ */
 public final class Torture {
     private static final List<String> KINDS = List.of("single", "batched");
     private static final int CONTROL_CUTS = 5;
@@ -40,8 +42,8 @@ public final class Torture {
         boolean sound;
         try (Scratch scratch = Scratch.create()) {
             Torture torture = new Torture(scratch.path());
-            System.out.println(
-                    "| Trial | Acknowledged | Delivered | Lost | Reordered | Repeated under its key | Applied twice | Key with two bodies |");
+            System.out.println("| Trial | Acknowledged | Delivered | Lost | Reordered | Repeated under its"
+                    + " key | Applied twice | Key with two bodies |");
             System.out.println("|---|---|---|---|---|---|---|---|");
             torture.kills(counts[0]);
             if (Disk.mayMount(scratch.path())) {
@@ -141,7 +143,10 @@ public final class Torture {
         }
     }
 
-    /** Starts a runner and three producers, lets the fault strike, and kills each at a random moment. Returns how many it killed. */
+    /**
+     * Starts a runner and three producers, lets the fault strike, and kills each at a random moment. Returns how many
+     * it killed.
+     */
     private int round(Launcher outbox, Receiver receiver, Runnable fault) {
         boolean resident = random.nextBoolean();
         Programs.Daemon runner =

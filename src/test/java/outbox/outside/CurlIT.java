@@ -30,7 +30,8 @@ class CurlIT extends ProcessScenario {
                         "/a|--json|{}|-H|Content-Type: application/vnd.api+json|-H|Accept:",
                         "/a|-d|x|-H|Content-Type:|-H|X-Empty;|-H|X-Twice: 1|-H|X-Twice: 2",
                         "/a|-H|@headers|-u|till:p@ss:word|-X|DELETE",
-                        "/a|--data-urlencode|q=a b&c~*|--data-urlencode|=x=y|--data-urlencode|plain text|--data-urlencode|f@two.txt|--data-urlencode|@two.txt",
+                        "/a|--data-urlencode|q=a b&c~*|--data-urlencode|=x=y|--data-urlencode|plain"
+                                + " text|--data-urlencode|f@two.txt|--data-urlencode|@two.txt",
                         "/a?x=1|-G|-d|y=2|--data-urlencode|z=a/b",
                         "/a|-G|-d|y=2|-X|POST",
                         "/in/|-T|two.txt",

@@ -11,7 +11,9 @@ import outbox.operation.Outcome;
 import outbox.operation.Patience;
 import outbox.operation.Trouble;
 
-/** Devices that lose the network in the same instant, back off by the product's rules, and get it back an hour later. */
+/**
+ * Devices that lose the network in the same instant, back off by the product's rules, and get it back an hour later.
+ */
 public final class Fleet {
     private static final Instant LOST = Instant.parse("2030-01-01T00:00:00Z");
     private static final Instant BACK = LOST.plus(Duration.ofHours(1));

@@ -13,7 +13,10 @@ import java.util.regex.Pattern;
 import outbox.operation.Body;
 import outbox.operation.Request;
 
-/** What was promised and what was done, with each promise checked as soon as it can be. An operation is known by its number. */
+/**
+ * What was promised and what was done, with each promise checked as soon as it can be. An operation is known by its
+ * number.
+ */
 final class Ledger {
     final Set<Integer> acknowledged = new TreeSet<>();
     final Set<Integer> removed = new HashSet<>();

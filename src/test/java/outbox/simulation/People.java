@@ -1,8 +1,11 @@
 package outbox.simulation;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -28,6 +31,7 @@ import outbox.store.Bulk;
 import outbox.store.Changes;
 import outbox.store.Filter;
 import outbox.store.Store;
+import outbox.support.LocalClient;
 
 /** The scripts that enqueue and the operators who mend, on a connection of their own. None of them uses --force. */
 final class People {
@@ -97,6 +101,23 @@ final class People {
                         && old.lane().equals(template.lane())
                         && old.content().url().equals(url))
                 .forEach(old -> ledger.removed.add(number(old)));
+    }
+
+    /** Through the resident runner's socket. A client that gets no answer sends again, under the same key. */
+    void post(Path store) throws IOException {
+        int number = nextNumber++;
+        String path = random.nextBoolean() ? "/events" : "/ledger";
+        String body = new String(body(number, "").bytes(), UTF_8);
+        String[] headers = {"Idempotency-Key: key-" + number, "Outbox-Group: g" + random.nextInt(2)};
+        String response = LocalClient.post(store, path, body, headers);
+        Ledger.check(
+                response.startsWith(intakePaused ? "HTTP/1.1 403" : "HTTP/1.1 202"), "the socket answered " + response);
+        Ledger.check(
+                LocalClient.post(store, path, body, headers).equals(response),
+                "the socket answered a repeat differently");
+        if (!intakePaused) {
+            ledger.acknowledged.add(number);
+        }
     }
 
     void mend(Store store, Config config) {

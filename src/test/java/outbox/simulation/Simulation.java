@@ -11,15 +11,19 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
+import outbox.intake.Intake;
+import outbox.intake.Listener;
 import outbox.operation.Config;
 import outbox.operation.Destination;
 import outbox.operation.Endpoint;
 import outbox.operation.Frame;
+import outbox.operation.Header;
 import outbox.operation.Operation;
 import outbox.operation.Outcome;
 import outbox.operation.Patience;
 import outbox.operation.Request;
 import outbox.operation.Settings;
+import outbox.operation.Source;
 import outbox.operation.State;
 import outbox.operation.Trouble;
 import outbox.operation.Url;
@@ -39,6 +43,18 @@ public final class Simulation {
     static final List<String> KINDS = List.of("plain", "ledger", "writes", "events", "events", "capped");
 
     private static final int EVENTS = 150;
+    private static final Endpoint ENDPOINT = new Endpoint(
+            new Source.Literal("http://c.test"),
+            Map.of(),
+            null,
+            null,
+            Endpoint.Tls.SYSTEM,
+            Header.KEY,
+            false,
+            Map.of(),
+            Map.of(),
+            true,
+            List.of());
 
     private final Random random;
     private final Sabotage sabotage;
@@ -56,6 +72,7 @@ public final class Simulation {
     private Store runnersStore;
     private Store.RunnerLock lock;
     private Runner runner;
+    private Listener listener;
     private int machines;
 
     private Simulation(long seed, Sabotage sabotage, Path directory) {
@@ -93,7 +110,10 @@ public final class Simulation {
 
     private void event() throws IOException {
         int dice = random.nextInt(100);
-        if (dice < 30) {
+        if (dice < 10 && listener != null) {
+            people.post(store.folder().path());
+            runner.storeChanged();
+        } else if (dice < 30) {
             people.enqueue(store, config);
         } else if (dice < 70) {
             pass(Duration.ofMillis(random.nextInt(random.nextInt(4) == 0 ? 90_000 : 3000)));
@@ -205,6 +225,10 @@ public final class Simulation {
         runnersStore = open(store.folder());
         lock = runnersStore.becomeRunner();
         runner = new Runner(runnersStore, config, plan, clock, random, this::observe);
+        if (plan.mode() == Plan.Mode.WATCH) {
+            listener = new Listener(
+                    new Intake(runnersStore, clock, random), () -> config, stored -> {}, Duration.ofSeconds(10));
+        }
     }
 
     private Plan randomPlan() {
@@ -218,6 +242,10 @@ public final class Simulation {
     }
 
     private void crash() {
+        if (listener != null) {
+            listener.close();
+            listener = null;
+        }
         if (runner != null) {
             server.loseReplies();
             lock.close();
@@ -332,7 +360,7 @@ public final class Simulation {
             kinds.put(
                     kind,
                     new Settings(
-                            Endpoint.DEFAULT,
+                            ENDPOINT,
                             patience,
                             kind.equals("ledger"),
                             random.nextInt(2),

@@ -40,10 +40,10 @@ class SchemaTest extends Scenario {
     @Test
     void salvageCanTellEveryTableByItsNumberOfColumns() {
         outbox.enqueue(url);
-        assertThat(
-                        Raw.number(
-                                outbox.store,
-                                "SELECT count(*) - count(DISTINCT (SELECT count(*) FROM pragma_table_info(t.name))) FROM sqlite_schema t WHERE type = 'table'"))
+        assertThat(Raw.number(
+                        outbox.store,
+                        "SELECT count(*) - count(DISTINCT (SELECT count(*) FROM"
+                                + " pragma_table_info(t.name))) FROM sqlite_schema t WHERE type = 'table'"))
                 .isZero();
     }
 

@@ -126,7 +126,7 @@ class BadNetworkTest extends Scenario {
     static Stream<Server.Reply> portals() {
         return Stream.of(
                 Server.PAGE,
-                Server.reply(200, "\n<html>Log in</html>"),
+                Server.reply(200, "\ufeff" + " ".repeat(1900) + "<!-- hotel -->\n<html>Log in</html>"),
                 Server.reply(302, "", "Location: http://login.test/"),
                 Server.reply(303, "", "Location: /login"),
                 Server.reply(307, "", "Location: https://login.test/"));
@@ -168,6 +168,13 @@ class BadNetworkTest extends Scenario {
         outbox.enqueueLines(Driver.numbers(2), url);
         outbox.call("run").expect(1);
         assertThat(server.requests()).extracting(Server.Seen::method).containsExactly("POST", "POST");
+    }
+
+    @Test
+    void aReplyOfNothingButCommentsIsNoPage() {
+        server.answer(request -> Server.reply(200, "<!---->".repeat(280) + "<ok/>"));
+        outbox.call("send", url).ok();
+        assertThat(server.requests()).hasSize(1);
     }
 
     @Test

@@ -96,9 +96,9 @@ class CredentialsTest extends Scenario {
     @Test
     void whatTheConfigHoldsGoesOnlyToItsOwnOrigin() {
         Server other = closing(new Server().start());
-        outbox.configure(
-                "[defaults]\nheaders = { X-Site = \"north\", X-Api-Key = \"hush\" }\nbearer = \"hush\"\nsign = \"whsec_aHVzaA==\"\n[kinds.api]\nurl = \""
-                        + url + "\"");
+        outbox.configure("[defaults]\nheaders = { X-Site = \"north\", X-Api-Key = \"hush\" }\nbearer ="
+                + " \"hush\"\nsign = \"whsec_aHVzaA==\"\n[kinds.api]\nurl = \""
+                + url + "\"");
         outbox.enqueue(url + "/whole", "--kind", "api");
         outbox.enqueue(other.url(), "--kind", "api");
         outbox.enqueue(other.url());

@@ -19,8 +19,8 @@ class ExecTest extends Scenario {
 
     @Test
     void theCommandGetsTheBodyAndTheOperationsNamesAsText() {
-        command(
-                "cat > got; echo \" $OUTBOX_KEY $OUTBOX_ID $OUTBOX_KIND $OUTBOX_GROUP $OUTBOX_ATTEMPT $OUTBOX_LENGTH\" >> got; echo answer");
+        command("cat > got; echo \" $OUTBOX_KEY $OUTBOX_ID $OUTBOX_KIND $OUTBOX_GROUP"
+                + " $OUTBOX_ATTEMPT $OUTBOX_LENGTH\" >> got; echo answer");
         assertThat(outbox.call("send", "--kind", "api", "--group", "$(id)", "--key", "k;1", "-d", "`id`")
                         .ok()
                         .out())
