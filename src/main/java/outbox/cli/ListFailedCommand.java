@@ -14,6 +14,9 @@ final class ListFailedCommand implements Command {
     /** With the causes under them, this many fill a small terminal. */
     private static final int ON_ONE_SCREEN = 5;
 
+    /** Up to this many are less trouble to scroll past than to ask for. */
+    private static final int FEW = 20;
+
     @Override
     public Usage usage() {
         return new Usage(
@@ -30,6 +33,12 @@ final class ListFailedCommand implements Command {
         Filter filter = Selectors.filter(arguments, Set.of(State.PARKED), session.now());
         Listing listing = new Listing(arguments, session, filter);
         boolean narrow = session.out.isTerminal() && listing.isForPeople();
+        boolean many = narrow
+                && !arguments.has(EVERY)
+                && session.store
+                                .read(transaction -> transaction.operations().page(filter, 0, FEW + 1))
+                                .size()
+                        > FEW;
         Table table =
                 new Table(session.out, "ID", "KIND", "AGE", "ATTEMPTS", "REASON", "REQUEST", narrow ? "" : "ERROR");
         long printed = listing.print(
@@ -48,7 +57,7 @@ final class ListFailedCommand implements Command {
                         table.add(error);
                     }
                 },
-                narrow && !arguments.has(EVERY) ? ON_ONE_SCREEN : Long.MAX_VALUE);
+                many ? ON_ONE_SCREEN : Long.MAX_VALUE);
         if (!listing.isForPeople() || !session.out.isOpen()) {
             return Exit.OK;
         }

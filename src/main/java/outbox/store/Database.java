@@ -93,7 +93,7 @@ final class Database {
             } else if (isFull(error)) {
                 makeRoom(purpose);
             } else if (!salvaged && isDamage(error)) {
-                salvage(Failure.cause(error));
+                salvage(Failure.cause(error), purpose);
                 salvaged = true;
             } else {
                 throw explain(error);
@@ -198,12 +198,17 @@ final class Database {
         }
     }
 
-    private void salvage(String symptom) throws IOException {
+    private void salvage(String symptom, Purpose purpose) throws IOException {
         Locks.Held held = locks.exclusive();
         try (held) {
             try {
                 BasicFileAttributes found = Folder.attributes(file);
                 if (found != null && found.fileKey().equals(identity)) {
+                    // The copy may need about as much room as the original.
+                    while (folder.freeBytes() < found.size() + folder.size(WAL) + Reserve.SIZE
+                            && reserve.spend(purpose.floor)) {
+                        tight = true;
+                    }
                     notices.accept(new Salvage(folder, clock).run(symptom));
                 }
             } finally {

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -67,6 +69,16 @@ class FullDiskIT extends ProcessScenario {
         disk.fill();
         assertThat(real.call("run", "--json").ok().row().get("delivered").asInt())
                 .isEqualTo(fed.ids().size());
+    }
+
+    @Test
+    void aSmallStoreThatIsDamagedOnAFullDiskIsSalvagedFromTheReserve() throws IOException {
+        mount("tmpfs");
+        real.enqueueLines(Driver.numbers(1000), url);
+        Files.write(real.store.resolve("outbox.db"), new byte[100], StandardOpenOption.WRITE);
+        disk.fill();
+        assertThat(real.call("run").ok().err()).contains("damaged", "none was lost");
+        assertThat(server.bodies()).isEqualTo(Driver.numbers(1000));
     }
 
     @Test
