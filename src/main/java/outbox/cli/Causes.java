@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import outbox.operation.Labels;
 import outbox.operation.Reason;
 import outbox.store.Filter;
@@ -27,13 +28,16 @@ final class Causes {
     }
 
     private final Map<String, Group> groups = new LinkedHashMap<>();
+    private final Filter filter;
     private long total;
 
-    private Causes() {}
+    private Causes(Filter filter) {
+        this.filter = filter;
+    }
 
     static Causes of(Store store, Filter filter) {
         return store.read(transaction -> {
-            Causes causes = new Causes();
+            Causes causes = new Causes(filter);
             transaction.operations().eachCause(filter, causes::add);
             return causes;
         });
@@ -69,11 +73,17 @@ final class Causes {
             out.sentence(Phrases.whatNext(session, top.id()));
             return;
         }
-        String which = "--reason " + Labels.of(top.reason())
-                + (top.status() == null || top.reason() != Reason.REJECTED ? "" : " --status " + top.status());
+        String which = option("--kind", filter.kind())
+                + option("--group", filter.group())
+                + option("--reason", Labels.of(top.reason()))
+                + option("--status", top.reason() == Reason.REJECTED ? top.status() : null);
         out.sentence(total + " parked in all. Look at one with " + session.suggest("show " + top.id())
-                + ". Once the cause is mended, " + session.suggest("retry " + which)
+                + ". Once the cause is mended, " + session.suggest("retry" + which)
                 + "; amend and discard take the same filters.");
+    }
+
+    private static String option(String flag, @Nullable Object value) {
+        return value == null ? "" : " " + flag + " " + Terminal.shellWord(value.toString());
     }
 
     private void add(Operations.Cause cause) {

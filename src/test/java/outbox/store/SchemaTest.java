@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -45,6 +47,27 @@ class SchemaTest extends Scenario {
                         "SELECT count(*) - count(DISTINCT (SELECT count(*) FROM"
                                 + " pragma_table_info(t.name))) FROM sqlite_schema t WHERE type = 'table'"))
                 .isZero();
+    }
+
+    /** The fixture was written by 0.1.0, and must never be written again. */
+    @Test
+    void aStoreInFormat1OpensWhole() throws IOException {
+        kind();
+        try (InputStream in = new GZIPInputStream(SchemaTest.class.getResourceAsStream("format-1.db.gz"))) {
+            Files.copy(in, outbox.store.resolve("outbox.db"));
+        }
+        assertThat(outbox.call("recover", "--verify", "--force").ok().all())
+                .isEqualTo("5 operations verified, 0 invalid\n0 operations reclaimed\n");
+        assertThat(outbox.enqueue("--kind", "api", "--key", "given", "-d", "delivered"))
+                .isEqualTo(1);
+        assertThat(outbox.call("show", "--key", field(3, "key")).ok().out()).startsWith("#3 pending");
+        String batchKey = field(4, "batch_key");
+        outbox.call("run", "--now").expect(75);
+        outbox.call("resume").ok();
+        outbox.call("retry", 2).ok();
+        outbox.call("run").ok();
+        assertThat(server.bodies()).containsExactly("rejected", "[1,2,3]", "x".repeat(300_000));
+        assertThat(server.keys().get(1)).isEqualTo(batchKey);
     }
 
     @Test
