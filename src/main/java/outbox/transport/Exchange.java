@@ -87,6 +87,10 @@ final class Exchange {
         String via = proxy == null ? "" : "via the proxy " + proxy.authority() + ": ";
         boolean late = request.isCancelled() || e instanceof InterruptedIOException;
         String stopped = "the runner stopped before the server answered";
+        if (phase == Phase.CONNECTING && proxy == null && !late && e instanceof ClientProtocolException) {
+            // The library objects to this one request, which must not hold up its destination for ever.
+            return Outcome.of(Outcome.Type.REJECTED, "it cannot be sent: " + Failure.cause(e));
+        }
         if (phase == Phase.CONNECTING || refusesOurCertificate(e)) {
             return Outcome.unreachable(
                     aborted ? stopped : via + (late ? "timed out connecting after " + timeout : words(e)));

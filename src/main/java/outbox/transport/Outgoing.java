@@ -111,6 +111,10 @@ record Outgoing(Call call, boolean credentialed, boolean withheld) {
                 endpoint.keyQuoted() ? '"' + key.replace("\\", "\\\\").replace("\"", "\\\"") + '"' : key));
 
         Body body = content.body();
+        if (body != null && content.method().equalsIgnoreCase("OPTIONS")) {
+            // HTTP demands a type here, and the library enforces that.
+            addIfAbsent(headers, Header.implied(Header.CONTENT_TYPE, "application/octet-stream"));
+        }
         if (request.gzip() && body != null && !has(headers, "Content-Encoding")) {
             body = Gzip.of(body);
             headers.add(Header.implied("Content-Encoding", "gzip"));

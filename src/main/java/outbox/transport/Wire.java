@@ -11,6 +11,7 @@ import java.net.URI;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import org.apache.hc.client5.http.ClientProtocolException;
 import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
 import org.apache.hc.core5.http.ClassicHttpResponse;
@@ -53,8 +54,8 @@ final class Wire {
             } catch (IOException e) {
                 return new Answer.None(exchange.failed(e));
             } catch (IllegalStateException e) {
-                // How the library reports a cancel that lands between two of its steps.
-                return new Answer.None(exchange.failed(new IOException(e.getMessage(), e)));
+                // How the library reports some of its objections, and a cancel that lands between two of its steps.
+                return new Answer.None(exchange.failed(new ClientProtocolException(e.getMessage(), e)));
             } finally {
                 watchdog.release(exchange);
             }

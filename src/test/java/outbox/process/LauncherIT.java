@@ -62,6 +62,17 @@ class LauncherIT extends ProcessScenario {
     }
 
     @Test
+    void closedStreamsAndADeletedFolderDoNoHarm() {
+        real.command.addAll(
+                0, List.of("sh", "-c", "mkdir gone; cd gone; rmdir ../gone; exec \"$0\" \"$@\" <&- >&- 2>&-"));
+        real.call("enqueue", url, "--lines").ok();
+        real.call("enqueue", url, "-d", "@-").ok();
+        real.call("enqueue", url, "--store", "relative").expect(74);
+        assertThat(outbox.call("list", "--ids").ids()).containsExactly(1L);
+        assertThat(field(1, "body_bytes")).isEqualTo("0");
+    }
+
+    @Test
     void aWrongJavaHomeIsNamed() {
         real.environment.put("JAVA_HOME", "/nowhere");
         assertThat(real.call("status").expect(70).err()).contains("JAVA_HOME");

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import outbox.support.Raw;
 import outbox.support.Scenario;
 import outbox.support.Server;
 
@@ -144,6 +145,15 @@ class OutcomeTableTest extends Scenario {
         server.answer(request -> Server.reply(200, reply));
         outbox.enqueue("--kind", "api");
         assertThat(outcome()).isEqualTo(expected);
+    }
+
+    @Test
+    void aRequestThatTheLibraryRefusesParksAndHoldsNothingUp() {
+        outbox.enqueue(url, "-d", "x");
+        Raw.execute(outbox.store, "UPDATE operation SET method = 'TRACE'");
+        outbox.feed("untyped", "enqueue", url, "-X", "OPTIONS", "-T", "-").ok();
+        assertThat(outbox.call("run").expect(1).err()).contains("#1 was rejected: it cannot be sent");
+        assertThat(server.bodies()).containsExactly("untyped");
     }
 
     @Test
