@@ -3,7 +3,9 @@ package outbox.lab;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -18,7 +20,7 @@ final class Producer {
     private final Programs.Daemon daemon;
     private final Receiver receiver;
     private final List<Long> offered = Collections.synchronizedList(new ArrayList<>());
-    private final CompletableFuture<byte[]> printed;
+    private final CompletableFuture<Void> printed;
 
     /** @param lines keep feeding it lines, rather than one body */
     Producer(Launcher outbox, Receiver receiver, String kind, String group, boolean lines) {
@@ -27,7 +29,7 @@ final class Producer {
         List<String> data = lines ? List.of("--lines", "--json", "@-") : List.of("--json", next(lane));
         daemon = Programs.start(outbox.builder("enqueue", "--kind", kind, "--group", group, data)
                 .redirectError(ProcessBuilder.Redirect.DISCARD));
-        printed = Programs.readAll(daemon.process().getInputStream());
+        printed = CompletableFuture.runAsync(this::readIds, Server::background);
         if (lines) {
             Server.background(() -> feed(lane));
         }
@@ -36,12 +38,22 @@ final class Producer {
     /** Says whether it was still alive. */
     boolean kill() {
         daemon.kill();
-        long ids =
-                new String(printed.join(), UTF_8).chars().filter(c -> c == '\n').count();
-        for (int i = 0; i < ids; i++) {
-            receiver.acknowledge(offered.get(i));
-        }
+        printed.join();
         return daemon.exitCode() == 128 + 9;
+    }
+
+    private void readIds() {
+        InputStream out = daemon.process().getInputStream();
+        int ids = 0;
+        try {
+            for (int next = out.read(); next >= 0; next = out.read()) {
+                if (next == '\n') {
+                    receiver.acknowledge(offered.get(ids++));
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private String next(String lane) {

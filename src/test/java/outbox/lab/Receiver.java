@@ -19,6 +19,7 @@ final class Receiver implements AutoCloseable {
     private final Set<Long> delivered = new HashSet<>();
     private final Map<String, Long> checksums = new HashMap<>();
     private final Map<String, Long> newest = new HashMap<>();
+    private boolean powered = true;
     private long reordered;
     private long repeated;
     private long doubled;
@@ -49,8 +50,21 @@ final class Receiver implements AutoCloseable {
                 """.formatted(server.url());
     }
 
+    /**
+     * A device without power says nothing. Our processes outlive the cut, and a sync that races with it can report
+     * success for data that is then lost, so what they print or send from then on must not count.
+     */
+    synchronized void setPowered(boolean on) {
+        if (on) {
+            server.closeConnections();
+        }
+        powered = on;
+    }
+
     synchronized void acknowledge(long number) {
-        acknowledged.add(number);
+        if (powered) {
+            acknowledged.add(number);
+        }
     }
 
     synchronized long lost() {
@@ -74,6 +88,9 @@ final class Receiver implements AutoCloseable {
     }
 
     private synchronized Server.Reply answer(Server.Seen request) {
+        if (!powered) {
+            return Server.DROP;
+        }
         Long earlier = checksums.putIfAbsent(request.key(), request.body().checksum());
         if (earlier != null) {
             repeated++;

@@ -100,9 +100,10 @@ public final class Torture {
             for (int cut = 0; cut < count; cut++) {
                 round(outbox, receiver, () -> {
                     Server.pause(Duration.ofMillis((syncs ? 200 : 1000) + random.nextInt(900)));
-                    disk.cutPower();
+                    disk.cutPower(() -> receiver.setPowered(false));
                 });
                 disk.reboot();
+                receiver.setPowered(true);
             }
             if (syncs) {
                 finish(outbox, receiver, count + " power cuts");

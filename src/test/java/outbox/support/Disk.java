@@ -36,11 +36,25 @@ public final class Disk implements AutoCloseable {
         return new Disk(directory, "-t", "tmpfs", "-o", options, "scratch");
     }
 
-    /** Stops the ext4 without flushing its journal, so that whatever was not synced is lost. Java has no ioctl. */
-    public void cutPower() {
-        String shutDown = "open(D, '<', $ARGV[0]) && ioctl(D, 0x8004587D, my $noFlush = pack('L', 2)) or die $!";
+    /**
+     * Stops the ext4 without flushing its journal, so that whatever was not synced is lost. Java has no ioctl.
+     *
+     * @param justBefore runs once all is ready, an instant before the cut
+     */
+    public void cutPower(Runnable justBefore) {
+        String shutDown = "open(D, '<', $ARGV[0]) or die; syswrite STDOUT, 'r'; <STDIN>;"
+                + "ioctl(D, 0x8004587D, my $noFlush = pack('L', 2)) or die";
         Programs.run("mountpoint", "-q", path).ok();
-        Programs.run("perl", "-e", shutDown, path).ok();
+        try (Programs.Daemon perl = Programs.start(new ProcessBuilder(Driver.words("perl", "-e", shutDown, path)))) {
+            boolean ready = perl.process().getInputStream().read() == 'r';
+            justBefore.run();
+            perl.process().getOutputStream().close();
+            if (!ready || perl.exitCode() != 0) {
+                throw new AssertionError("the power was not cut");
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     public void reboot() {

@@ -95,7 +95,7 @@ public final class Programs {
         }
     }
 
-    public static CompletableFuture<byte[]> readAll(InputStream in) {
+    private static CompletableFuture<byte[]> readAll(InputStream in) {
         return CompletableFuture.supplyAsync(
                 () -> {
                     try {
