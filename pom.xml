@@ -300,6 +300,7 @@
               <skip>${maven.test.skip}</skip>
               <!-- Where it cannot finish, as without loopback, a shorter list costs only speed. -->
               <successCodes>0,1</successCodes>
+              <outputFile>${project.build.directory}/rehearsal.log</outputFile>
               <executable>${java.home}/bin/java</executable>
               <arguments>
                 <argument>-XX:DumpLoadedClassList=${runtime.directory}/classes.list</argument>
