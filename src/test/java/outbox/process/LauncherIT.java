@@ -107,8 +107,9 @@ class LauncherIT extends ProcessScenario {
 
         Path archive = archiveIn(prefix);
         byte[] half = Arrays.copyOf(Files.readAllBytes(archive), (int) Files.size(archive) / 2);
+        FileTime written = Files.getLastModifiedTime(archive);
         Files.delete(archive);
-        Files.write(archive, half);
+        Files.setLastModifiedTime(Files.write(archive, half), written);
         assertWorksQuietlyAndRegainsItsSpeed();
 
         // The JVM turns an archive down in the same way when either it or the jar has changed.
