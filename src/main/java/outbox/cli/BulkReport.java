@@ -16,9 +16,8 @@ final class BulkReport {
         session.noteIfNoStore();
         Bulk.Report report = new Bulk(session.store, selection, change).run(dryRun, operation -> {
             if (dryRun) {
-                session.out.line("#" + operation.id()
-                        + (operation.unitSize() > 1 ? " (a batch of " + operation.unitSize() + ") " : " ")
-                        + Phrases.request(operation, false));
+                session.out.line(
+                        Phrases.unit(operation.id(), operation.unitSize()) + " " + Phrases.request(operation, false));
             }
             batches[0] += operation.unitSize() > 1 ? 1 : 0;
             risky[0] +=

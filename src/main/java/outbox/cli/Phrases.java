@@ -31,6 +31,11 @@ final class Phrases {
                 .strip();
     }
 
+    /** An operation, and the batch that goes with it. */
+    static String unit(long id, int count) {
+        return "#" + id + (count > 1 ? " (a batch of " + count + ")" : "");
+    }
+
     static String parked(Operation operation, int count) {
         String how = switch (requireNonNull(operation.progress().parkedReason())) {
             case REJECTED -> "was rejected";
@@ -40,8 +45,7 @@ final class Phrases {
             case INVALID -> "is invalid";
             case UNCERTAIN -> "is uncertain";
         };
-        return "#" + operation.id() + (count > 1 ? " (a batch of " + count + ") " : " ") + how + ": "
-                + error(operation);
+        return unit(operation.id(), count) + " " + how + ": " + error(operation);
     }
 
     static String whatNext(Session session, long id) {

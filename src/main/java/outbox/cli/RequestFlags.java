@@ -236,7 +236,7 @@ final class RequestFlags {
     private List<String> headerLines(String file) {
         Body text = data.file(file);
         if (text.length() > Limits.HEADER_BYTES) {
-            throw new Failure(Failure.Type.TOO_LARGE, "the headers are over the limit of 64 KiB");
+            throw Limits.headersTooLarge();
         }
         return Text.withoutBom(new String(text.bytes(), UTF_8))
                 .lines()
@@ -289,7 +289,7 @@ final class RequestFlags {
 
     private static String withQuery(String url, Body query) {
         if (query.length() > Limits.URL_CHARS) {
-            throw new Failure(Failure.Type.TOO_LARGE, "the URL is over the limit of 64 KiB");
+            throw Limits.urlTooLong();
         }
         String base = url.split("#", -1)[0];
         String joint = !base.contains("?") ? "?" : base.endsWith("?") || base.endsWith("&") ? "" : "&";

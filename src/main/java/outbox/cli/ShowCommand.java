@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 import outbox.operation.Attempt;
 import outbox.operation.Batch;
 import outbox.operation.Body;
-import outbox.operation.Content;
 import outbox.operation.Failure;
 import outbox.operation.Labels;
 import outbox.operation.Operation;
@@ -192,13 +191,11 @@ final class ShowCommand implements Command {
         } catch (UncheckedIOException partLost) {
             return "";
         }
-        Content content = operation.content();
         String text = Outcome.shorten(
                 reveal
                         ? start
-                        : Secrets.maskFields(Secrets.scrub(
-                                start,
-                                Secrets.in(content.url(), content.headers().list()))),
+                        : Secrets.maskFields(
+                                Secrets.scrub(start, operation.content().secrets())),
                 PREVIEW_CHARS);
         return text.isEmpty() || text.indexOf(0xfffd) >= 0 ? "" : ": " + text;
     }

@@ -106,7 +106,7 @@ public record Amendment(
     }
 
     /** A header or an origin is no remedy for the other reasons, so a sweep over the backlog leaves those parked. */
-    public boolean revives(Operation operation) {
+    private boolean revives(Operation operation) {
         Reason reason = operation.progress().parkedReason();
         return reason != null && (named || reason == Reason.REJECTED || reason == Reason.EXHAUSTED);
     }
@@ -117,7 +117,7 @@ public record Amendment(
         return body != null
                 && (old == null
                         || !Members.Member.of(operation).isIntact()
-                        || !Keys.contentHash("", "", "", old).equals(Keys.contentHash("", "", "", body)));
+                        || !Keys.bodyHash(old).equals(Keys.bodyHash(body)));
     }
 
     private static String moved(String url, String origin) {

@@ -90,7 +90,7 @@ public final class CurlForm {
 
     /** Drawn from the content, so that the same form under the same key is a repeat and not a conflict. */
     public String boundary() {
-        return "-".repeat(8) + Keys.contentHash("", "", "", Body.join(parts));
+        return "-".repeat(8) + Keys.bodyHash(Body.join(parts));
     }
 
     public Body body(String boundary) {

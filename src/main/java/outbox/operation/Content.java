@@ -1,5 +1,6 @@
 package outbox.operation;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,11 @@ public record Content(
         @Nullable Body body) {
     public Body bodyOrEmpty() {
         return body == null ? Body.EMPTY : body;
+    }
+
+    /** Those in its URL and headers. */
+    public List<String> secrets() {
+        return Secrets.in(url, headers.list());
     }
 
     public Content withBody(@Nullable Body other) {

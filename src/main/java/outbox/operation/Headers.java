@@ -20,7 +20,7 @@ public record Headers(String text) {
                     .append('\n');
         }
         if (text.toString().getBytes(UTF_8).length > Limits.HEADER_BYTES) {
-            throw new Failure(Failure.Type.TOO_LARGE, "the headers are over the limit of 64 KiB");
+            throw Limits.headersTooLarge();
         }
         return new Headers(text.toString());
     }

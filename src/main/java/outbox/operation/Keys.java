@@ -65,6 +65,11 @@ public final class Keys {
         return HexFormat.of().formatHex(digest.digest(), 0, 16);
     }
 
+    /** Of a body alone. */
+    public static String bodyHash(Body body) {
+        return contentHash("", "", "", body);
+    }
+
     /** Scrambled, so that the two ends of a key do not look alike. */
     private static long mask(long high) {
         return (high * 0x9e3779b97f4a7c15L) >>> 24;

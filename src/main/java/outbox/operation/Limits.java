@@ -12,6 +12,14 @@ public final class Limits {
 
     private Limits() {}
 
+    public static Failure headersTooLarge() {
+        return new Failure(Failure.Type.TOO_LARGE, "the headers are over the limit of 64 KiB");
+    }
+
+    public static Failure urlTooLong() {
+        return new Failure(Failure.Type.TOO_LARGE, "the URL is over the limit of 64 KiB");
+    }
+
     public static Failure bodyTooLarge() {
         return new Failure(Failure.Type.TOO_LARGE, "the body is over the limit of 64 MiB");
     }

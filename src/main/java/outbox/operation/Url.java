@@ -156,7 +156,7 @@ public record Url(String scheme, @Nullable String userInfo, String host, int por
 
     private static void check(String text) {
         if (text.length() > Limits.URL_CHARS) {
-            throw new Failure(Failure.Type.TOO_LARGE, "the URL is over the limit of 64 KiB");
+            throw Limits.urlTooLong();
         }
         for (int i = 0; i < text.length(); i++) {
             if (text.charAt(i) == ' ' || Character.isISOControl(text.charAt(i))) {

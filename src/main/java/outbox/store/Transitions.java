@@ -167,8 +167,7 @@ public final class Transitions {
         if (reply.length() == 0) {
             return reply.bytes();
         }
-        byte[] scrubbed = Secrets.scrub(
-                reply.bytes(), Secrets.in(sent.url(), sent.headers().list()));
+        byte[] scrubbed = Secrets.scrub(reply.bytes(), sent.secrets());
         return Arrays.copyOf(scrubbed, Math.min(scrubbed.length, Limits.KEPT_REPLY_BYTES));
     }
 }

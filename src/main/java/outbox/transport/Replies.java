@@ -106,8 +106,7 @@ final class Replies {
 
     private static String explanation(Answer.Reply reply, Request request, List<String> ofConfig) {
         List<String> secrets = new ArrayList<>(ofConfig);
-        secrets.addAll(
-                Secrets.in(request.content().url(), request.content().headers().list()));
+        secrets.addAll(request.content().secrets());
         if (reply.status() / 100 == 3 && !reply.header("location").isEmpty()) {
             return "redirects to " + Secrets.maskUrl(Secrets.scrub(reply.header("location"), secrets))
                     + ", which is not followed";
