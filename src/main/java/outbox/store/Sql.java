@@ -179,9 +179,16 @@ final class Sql implements AutoCloseable {
         return values;
     }
 
-    /** The driver finalises a statement that fails. */
+    /** The driver finalises a statement after some errors. After others it stays active, and blocks every commit. */
     private SqlError failed(String sql, SQLException e) {
-        statements.remove(sql);
+        Prepared prepared = statements.remove(sql);
+        if (prepared != null) {
+            try {
+                prepared.statement.pointer.close();
+            } catch (SQLException again) {
+                e.addSuppressed(again);
+            }
+        }
         return new SqlError(e);
     }
 
