@@ -5,7 +5,7 @@
 
   <groupId>outbox</groupId>
   <artifactId>outbox</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <name>outbox</name>
   <description>curl for machines whose network comes and goes</description>
 
@@ -82,6 +82,19 @@
       <artifactId>assertj-core</artifactId>
       <version>3.27.7</version>
       <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.5.1</version>
+      <scope>test</scope>
+      <exclusions>
+        <!-- Its newer version would take the place of the one that ships. -->
+        <exclusion>
+          <groupId>org.slf4j</groupId>
+          <artifactId>slf4j-api</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>com.standardwebhooks</groupId>

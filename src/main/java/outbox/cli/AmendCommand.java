@@ -4,11 +4,11 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import outbox.intake.Amendment;
-import outbox.operation.Failure;
-import outbox.operation.Header;
-import outbox.operation.State;
-import outbox.operation.Url;
+import outbox.model.State;
+import outbox.request.Header;
+import outbox.request.Url;
 import outbox.store.Bulk;
+import outbox.util.Failure;
 
 final class AmendCommand implements Command {
     private static final Flag URL = Flag.valued("--url", "URL", "A new URL, for one parked operation.");

@@ -5,7 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Failure;
+import outbox.util.Failure;
 
 /** A command line, parsed. Where an option that takes one value is repeated, the last counts. */
 final class Arguments {

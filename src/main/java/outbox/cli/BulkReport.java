@@ -1,8 +1,8 @@
 package outbox.cli;
 
-import outbox.operation.Reason;
-import outbox.operation.Units;
+import outbox.model.Reason;
 import outbox.store.Bulk;
+import outbox.util.Units;
 
 /** Runs a change for {@code retry}, {@code discard} or {@code amend}, and says what it did. */
 final class BulkReport {

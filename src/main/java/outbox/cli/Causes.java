@@ -5,11 +5,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Labels;
-import outbox.operation.Reason;
-import outbox.store.Filter;
+import outbox.model.Filter;
+import outbox.model.Reason;
 import outbox.store.Operations;
 import outbox.store.Store;
+import outbox.util.Labels;
 
 /** Parked operations, grouped by what stopped them. Errors that differ only in a number or an id count as one. */
 final class Causes {

@@ -7,8 +7,8 @@ import java.nio.file.InvalidPathException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Failure;
-import outbox.operation.Secrets;
+import outbox.request.Secrets;
+import outbox.util.Failure;
 
 /** Runs one command line, and turns whatever goes wrong into a sentence and an exit code. */
 public final class Cli {

@@ -2,7 +2,7 @@ package outbox.cli;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Failure;
+import outbox.util.Failure;
 
 /** One subcommand. */
 interface Command {

@@ -1,9 +1,9 @@
 package outbox.cli;
 
 import java.util.List;
-import outbox.operation.Failure;
-import outbox.operation.Labels;
-import outbox.operation.Secrets;
+import outbox.request.Secrets;
+import outbox.util.Failure;
+import outbox.util.Labels;
 
 /** The subcommands by name. Only the one that is called is loaded. */
 final class Commands {

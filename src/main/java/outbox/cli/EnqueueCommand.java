@@ -3,11 +3,11 @@ package outbox.cli;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import outbox.config.StoreConfig;
 import outbox.intake.CurlData;
 import outbox.intake.Lines;
 import outbox.intake.Verdict;
-import outbox.operation.Config;
-import outbox.operation.Units;
+import outbox.util.Units;
 
 final class EnqueueCommand implements Command {
     @Override
@@ -33,7 +33,7 @@ final class EnqueueCommand implements Command {
 
     @Override
     public int run(Arguments arguments, Session session) {
-        Config config = session.configFile.read();
+        StoreConfig config = session.configFile.read();
         RequestFlags flags = new RequestFlags(arguments, session.data());
         RequestFlags.Parsed parsed = flags.parse(config, null);
         Printer printer = new Printer(session);

@@ -1,6 +1,6 @@
 package outbox.cli;
 
-import outbox.operation.Failure;
+import outbox.util.Failure;
 
 /** Exit codes, after sysexits.h. */
 final class Exit {

@@ -3,8 +3,8 @@ package outbox.cli;
 import java.util.Collections;
 import java.util.List;
 import outbox.intake.Exporter;
-import outbox.operation.Failure;
-import outbox.store.Filter;
+import outbox.model.Filter;
+import outbox.util.Failure;
 
 final class ExportCommand implements Command {
     @Override

@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
-import outbox.operation.Clock;
+import outbox.util.Clock;
 
 /**
  * Everything that a command takes from its process.

@@ -5,8 +5,8 @@ import java.io.InputStream;
 import java.util.List;
 import outbox.intake.CurlData;
 import outbox.intake.Importer;
-import outbox.operation.Failure;
-import outbox.operation.Units;
+import outbox.util.Failure;
+import outbox.util.Units;
 
 final class ImportCommand implements Command {
     @Override

@@ -5,8 +5,8 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Labels;
-import outbox.operation.Units;
+import outbox.util.Labels;
+import outbox.util.Units;
 
 /** A JSON object on one line, safe for a terminal. It spares {@code status} the start-up of a JSON library. */
 final class JsonObject {

@@ -1,8 +1,8 @@
 package outbox.cli;
 
 import java.util.List;
-import outbox.operation.Labels;
-import outbox.store.Filter;
+import outbox.model.Filter;
+import outbox.util.Labels;
 
 final class ListCommand implements Command {
     @Override

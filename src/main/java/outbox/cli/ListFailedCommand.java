@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.List;
 import java.util.Set;
-import outbox.operation.Labels;
-import outbox.operation.State;
-import outbox.store.Filter;
+import outbox.model.Filter;
+import outbox.model.State;
+import outbox.util.Labels;
 
 final class ListFailedCommand implements Command {
     private static final Flag EVERY = Flag.plain("--all", "List every one, also on a terminal.");

@@ -7,12 +7,12 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Operation;
-import outbox.operation.Progress;
-import outbox.operation.Secrets;
-import outbox.operation.Units;
+import outbox.model.DeliveryState;
+import outbox.model.Filter;
+import outbox.model.Operation;
 import outbox.replay.Outlook;
-import outbox.store.Filter;
+import outbox.request.Secrets;
+import outbox.util.Units;
 
 /** Prints the operations that match a filter, a page at a time: as ids, as JSON or as a table. */
 final class Listing {
@@ -93,7 +93,7 @@ final class Listing {
     }
 
     static JsonObject json(Operation operation, @Nullable Instant nextAttemptAt, boolean reveal) {
-        Progress progress = operation.progress();
+        DeliveryState progress = operation.progress();
         String url = operation.content().url();
         return new JsonObject()
                 .put("id", operation.id())

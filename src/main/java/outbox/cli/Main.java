@@ -12,8 +12,8 @@ import java.util.Map;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
-import outbox.operation.Clock;
 import outbox.store.Store;
+import outbox.util.Clock;
 
 /** Connects the command line to the real process. */
 public final class Main {

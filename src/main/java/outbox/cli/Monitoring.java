@@ -7,10 +7,10 @@ import java.time.Instant;
 import java.util.List;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Failure;
-import outbox.operation.Labels;
-import outbox.operation.State;
-import outbox.operation.Units;
+import outbox.model.State;
+import outbox.util.Failure;
+import outbox.util.Labels;
+import outbox.util.Units;
 
 /** A snapshot, as Nagios and Prometheus read it. */
 final class Monitoring {

@@ -8,8 +8,8 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Body;
-import outbox.operation.Failure;
+import outbox.body.Body;
+import outbox.util.Failure;
 
 /**
  * Standard output or error. A failed write is remembered rather than thrown, so a closed pipe never undoes any work.

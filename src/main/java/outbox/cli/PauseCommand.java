@@ -3,7 +3,7 @@ package outbox.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.List;
-import outbox.operation.Failure;
+import outbox.util.Failure;
 
 final class PauseCommand implements Command {
     private static final Flag INTAKE = Flag.plain("--intake", "Refuse new operations too, with exit 77.");

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
-import outbox.operation.Operation;
-import outbox.operation.Progress;
-import outbox.operation.Secrets;
-import outbox.operation.State;
-import outbox.operation.Units;
+import outbox.model.DeliveryState;
+import outbox.model.Operation;
+import outbox.model.State;
 import outbox.replay.Outlook;
+import outbox.request.Secrets;
 import outbox.store.Folder;
+import outbox.util.Units;
 
 /** What stopped and why, in the words that several commands share. */
 final class Phrases {
@@ -23,7 +23,7 @@ final class Phrases {
 
     /** The last error, and what an operator must know before sending it again. */
     static String error(Operation operation) {
-        Progress progress = operation.progress();
+        DeliveryState progress = operation.progress();
         boolean risky = progress.unanswered() && operation.state() != State.DELIVERED;
         return ((progress.superseded() ? "(superseded) " : "")
                         + (risky ? "(may have been applied) " : "")

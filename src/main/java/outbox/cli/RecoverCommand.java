@@ -3,11 +3,11 @@ package outbox.cli;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import outbox.operation.Config;
-import outbox.operation.Units;
-import outbox.replay.Event;
+import outbox.config.StoreConfig;
+import outbox.model.Event;
 import outbox.replay.Recovery;
 import outbox.store.Verification;
+import outbox.util.Units;
 
 final class RecoverCommand implements Command {
     private static final Flag FORCE =
@@ -28,7 +28,7 @@ final class RecoverCommand implements Command {
     @Override
     public int run(Arguments arguments, Session session) {
         session.noteIfNoStore();
-        Config config = session.configFile.read();
+        StoreConfig config = session.configFile.read();
         JsonObject json = new JsonObject();
         List<String> lines = new ArrayList<>();
         if (arguments.has(VERIFY)) {

@@ -9,20 +9,20 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import outbox.body.Body;
+import outbox.body.Json;
+import outbox.body.Text;
+import outbox.config.StoreConfig;
 import outbox.intake.CurlData;
 import outbox.intake.CurlForm;
 import outbox.intake.Template;
-import outbox.operation.Body;
-import outbox.operation.Config;
-import outbox.operation.Content;
-import outbox.operation.Failure;
-import outbox.operation.Header;
-import outbox.operation.Headers;
-import outbox.operation.Json;
-import outbox.operation.Limits;
-import outbox.operation.Text;
-import outbox.operation.Units;
-import outbox.operation.Url;
+import outbox.request.Content;
+import outbox.request.Header;
+import outbox.request.Headers;
+import outbox.request.Url;
+import outbox.util.Failure;
+import outbox.util.Limits;
+import outbox.util.Units;
 
 /** The flags that describe a request, with the meanings that they have in curl. */
 final class RequestFlags {
@@ -127,7 +127,7 @@ final class RequestFlags {
     /** All but the body, which the caller passes to {@link Template#draft}. With --lines no data is read. */
     record Parsed(Template template, @Nullable Body body) {}
 
-    Parsed parse(Config config, @Nullable Instant awaitUntil) {
+    Parsed parse(StoreConfig config, @Nullable Instant awaitUntil) {
         checkCombinations();
         String url = url();
         List<Header> implied = new ArrayList<>();

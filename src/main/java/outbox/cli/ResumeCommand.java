@@ -1,7 +1,7 @@
 package outbox.cli;
 
 import java.util.List;
-import outbox.operation.Failure;
+import outbox.util.Failure;
 
 final class ResumeCommand implements Command {
     @Override

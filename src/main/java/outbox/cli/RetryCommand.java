@@ -2,7 +2,7 @@ package outbox.cli;
 
 import java.util.List;
 import java.util.Set;
-import outbox.operation.State;
+import outbox.model.State;
 import outbox.store.Bulk;
 import outbox.store.Changes;
 

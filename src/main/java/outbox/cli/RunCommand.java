@@ -10,16 +10,16 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import outbox.config.LiveConfig;
+import outbox.config.RetryPolicy;
+import outbox.config.StoreConfig;
+import outbox.config.toml.LiveConfig;
 import outbox.intake.Listener;
 import outbox.intake.Verdict;
-import outbox.operation.Config;
-import outbox.operation.Failure;
-import outbox.operation.Patience;
-import outbox.operation.Units;
 import outbox.replay.Dispatcher;
 import outbox.replay.Plan;
 import outbox.store.Store;
+import outbox.util.Failure;
+import outbox.util.Units;
 
 final class RunCommand implements Command {
     private static final Flag NOW =
@@ -153,8 +153,8 @@ final class RunCommand implements Command {
         return new Plan(mode, arguments.text(Flag.KIND), null, limit == null ? Long.MAX_VALUE : limit, parallel);
     }
 
-    private static UnaryOperator<Patience> overrides(Arguments arguments) {
-        return configured -> new Patience(
+    private static UnaryOperator<RetryPolicy> overrides(Arguments arguments) {
+        return configured -> new RetryPolicy(
                 requireNonNullElse(arguments.value(TIMEOUT, Units::positiveDuration), configured.timeout()),
                 arguments.has(LEASE) ? arguments.value(LEASE, Units::positiveDuration) : configured.givenLease(),
                 requireNonNullElse(arguments.value(BACKOFF, Units::duration), configured.backoff()),
@@ -166,7 +166,7 @@ final class RunCommand implements Command {
     }
 
     /** A lease that no kind could use is a mistake. A kind with a longer timeout gets twice its own. */
-    private static void checkLease(Arguments arguments, Config config) {
+    private static void checkLease(Arguments arguments, StoreConfig config) {
         Duration lease = arguments.value(LEASE, Units::positiveDuration);
         if (lease != null
                 && Stream.concat(Stream.of(config.defaults()), config.kinds().values().stream())

@@ -9,13 +9,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import outbox.config.StoreConfig;
 import outbox.intake.Listener;
-import outbox.operation.Config;
-import outbox.operation.Destination;
-import outbox.operation.Units;
-import outbox.replay.Event;
+import outbox.model.Destination;
+import outbox.model.Event;
 import outbox.replay.Outlook;
 import outbox.replay.Plan;
+import outbox.util.Units;
 
 /** What a run tells its user: progress on a terminal, a resident runner's log, and the summary. */
 final class RunReport implements Consumer<Event> {
@@ -108,7 +108,7 @@ final class RunReport implements Consumer<Event> {
     }
 
     /** Prints the summary, and returns the exit code. */
-    synchronized int finish(Config config) {
+    synchronized int finish(StoreConfig config) {
         long waiting = waiting();
         if (json || !quiet) {
             summarise(waiting);

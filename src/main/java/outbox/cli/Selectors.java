@@ -15,14 +15,14 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import outbox.intake.CurlData;
-import outbox.operation.Failure;
-import outbox.operation.Labels;
-import outbox.operation.Outcome;
-import outbox.operation.Reason;
-import outbox.operation.State;
-import outbox.operation.Units;
+import outbox.model.Filter;
+import outbox.model.Outcome;
+import outbox.model.Reason;
+import outbox.model.State;
 import outbox.store.Bulk;
-import outbox.store.Filter;
+import outbox.util.Failure;
+import outbox.util.Labels;
+import outbox.util.Units;
 
 /** The flags that choose operations, for listings and for changes. */
 final class Selectors {

@@ -9,14 +9,14 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import outbox.body.Body;
+import outbox.config.StoreConfig;
 import outbox.intake.Verdict;
-import outbox.operation.Body;
-import outbox.operation.Config;
-import outbox.operation.Failure;
-import outbox.operation.Operation;
-import outbox.operation.State;
-import outbox.operation.Units;
+import outbox.model.Operation;
+import outbox.model.State;
 import outbox.replay.Errand;
+import outbox.util.Failure;
+import outbox.util.Units;
 
 final class SendCommand implements Command {
     private static final Flag OUTPUT = Flag.valued("-o --output", "FILE", "Write the reply here in place of stdout.");
@@ -47,7 +47,7 @@ final class SendCommand implements Command {
 
     @Override
     public int run(Arguments arguments, Session session) {
-        Config config = session.configFile.readTrusted();
+        StoreConfig config = session.configFile.readTrusted();
         Duration given = requireNonNullElse(arguments.value(MAX_TIME, Units::duration), USUAL_WAIT);
         Duration maxTime = given.isZero() ? Duration.ofDays(365) : given;
         Path output = outputFile(arguments, session);

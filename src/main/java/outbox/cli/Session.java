@@ -3,15 +3,15 @@ package outbox.cli;
 import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import outbox.config.ConfigFile;
+import outbox.config.toml.ConfigFile;
 import outbox.intake.CurlData;
 import outbox.intake.Intake;
-import outbox.operation.Failure;
-import outbox.operation.Transport;
 import outbox.store.Folder;
 import outbox.store.Store;
 import outbox.transport.Surroundings;
+import outbox.transport.Transport;
 import outbox.transport.Transports;
+import outbox.util.Failure;
 
 /** What one command works with: its process, and the store that it names. */
 final class Session implements AutoCloseable {

@@ -8,19 +8,19 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Attempt;
-import outbox.operation.Batch;
-import outbox.operation.Body;
-import outbox.operation.Failure;
-import outbox.operation.Labels;
-import outbox.operation.Operation;
-import outbox.operation.Outcome;
-import outbox.operation.Progress;
-import outbox.operation.Reason;
-import outbox.operation.Secrets;
-import outbox.operation.State;
-import outbox.operation.Units;
+import outbox.body.Body;
+import outbox.model.Attempt;
+import outbox.model.Batch;
+import outbox.model.DeliveryState;
+import outbox.model.Operation;
+import outbox.model.Outcome;
+import outbox.model.Reason;
+import outbox.model.State;
 import outbox.replay.Outlook;
+import outbox.request.Secrets;
+import outbox.util.Failure;
+import outbox.util.Labels;
+import outbox.util.Units;
 
 final class ShowCommand implements Command {
     private static final Flag KEY = Flag.valued("--key", "KEY", "Find it by its key, or by its batch's.");
@@ -118,7 +118,7 @@ final class ShowCommand implements Command {
     private static void describe(
             Operation operation, @Nullable Instant next, byte[] reply, boolean reveal, Session session) {
         Output out = session.out;
-        Progress progress = operation.progress();
+        DeliveryState progress = operation.progress();
         Reason reason = progress.parkedReason();
         out.sentence("#" + operation.id() + " " + Labels.of(operation.state())
                 + (reason == null ? "" : ", " + Labels.of(reason))

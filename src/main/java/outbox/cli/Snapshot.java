@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Config;
-import outbox.operation.State;
+import outbox.config.StoreConfig;
+import outbox.model.State;
 import outbox.replay.Outlook;
 import outbox.store.Kinds;
 import outbox.store.Store;
@@ -26,7 +26,7 @@ record Snapshot(
     /** @param oldest how long its oldest waiting operation has waited; null if none waits */
     record Kind(Kinds.Tally tally, @Nullable Duration oldest) {}
 
-    static Snapshot take(Store store, Config config, Instant now) {
+    static Snapshot take(Store store, StoreConfig config, Instant now) {
         boolean runner = store.hasRunner();
         boolean exists = store.exists();
         return store.read(transaction -> {

@@ -9,14 +9,14 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Config;
-import outbox.operation.Failure;
-import outbox.operation.Labels;
-import outbox.operation.State;
-import outbox.operation.Units;
+import outbox.config.StoreConfig;
+import outbox.model.Filter;
+import outbox.model.State;
 import outbox.replay.Outlook;
-import outbox.store.Filter;
 import outbox.store.Kinds;
+import outbox.util.Failure;
+import outbox.util.Labels;
+import outbox.util.Units;
 
 final class StatusCommand implements Command {
     private static final Flag CHECK =
@@ -47,7 +47,7 @@ final class StatusCommand implements Command {
         arguments.exclude(PROMETHEUS, CHECK, Flag.JSON);
         arguments.require(MAX_AGE, CHECK);
         Duration maxAge = requireNonNullElse(arguments.value(MAX_AGE, Units::duration), Duration.ofHours(1));
-        Config config = Config.DEFAULT;
+        StoreConfig config = StoreConfig.DEFAULT;
         Failure badConfig = null;
         try {
             config = session.configFile.readTrusted();
@@ -73,7 +73,7 @@ final class StatusCommand implements Command {
         return arguments.has(CHECK) ? check.code() : Exit.OK;
     }
 
-    private static void describe(Snapshot snapshot, Config config, boolean configValid, Session session) {
+    private static void describe(Snapshot snapshot, StoreConfig config, boolean configValid, Session session) {
         Output out = session.out;
         if (snapshot.kinds().isEmpty()) {
             out.line("Nothing has been enqueued.");

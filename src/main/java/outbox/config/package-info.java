@@ -1,4 +1,4 @@
-/** From outbox.toml to settings. Every refusal names the file, the key and the remedy, and repeats no secret. */
+/** What the settings say, as data. */
 @NullMarked
 package outbox.config;
 

@@ -6,25 +6,25 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Body;
-import outbox.operation.Clock;
-import outbox.operation.Config;
-import outbox.operation.Content;
-import outbox.operation.Failure;
-import outbox.operation.Header;
-import outbox.operation.Headers;
-import outbox.operation.Keys;
-import outbox.operation.Operation;
-import outbox.operation.Reason;
-import outbox.operation.Settings;
-import outbox.operation.State;
-import outbox.operation.Url;
+import outbox.body.Body;
+import outbox.config.KindConfig;
+import outbox.config.StoreConfig;
+import outbox.model.Keys;
+import outbox.model.Operation;
+import outbox.model.Reason;
+import outbox.model.State;
+import outbox.request.Content;
+import outbox.request.Header;
+import outbox.request.Headers;
+import outbox.request.Url;
 import outbox.store.Bulk;
 import outbox.store.Changes;
 import outbox.store.Folder;
 import outbox.store.Members;
 import outbox.store.Repairs;
 import outbox.store.Transaction;
+import outbox.util.Clock;
+import outbox.util.Failure;
 
 /**
  * The change behind {@code amend}.
@@ -33,7 +33,7 @@ import outbox.store.Transaction;
  * @param named the operator gave ids, rather than a filter
  */
 public record Amendment(
-        Config config,
+        StoreConfig config,
         @Nullable Body body,
         boolean json,
         List<Header> headers,
@@ -73,7 +73,7 @@ public record Amendment(
             merged = header.value().isEmpty() ? merged.without(header.name()) : merged;
         }
         String newUrl = url != null ? url : origin != null ? moved(old.url(), origin) : old.url();
-        Settings settings = config.of(operation.lane().kind());
+        KindConfig settings = config.of(operation.lane().kind());
         if (url != null && Url.isRelative(url) && !settings.endpoint().hasAddress()) {
             throw Failure.usage("the kind has no url in " + Folder.CONFIG + ", so give a whole URL");
         }

@@ -3,13 +3,13 @@ package outbox.intake;
 import static java.util.Objects.requireNonNullElse;
 
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Body;
-import outbox.operation.Failure;
-import outbox.operation.Frame;
-import outbox.operation.Json;
-import outbox.operation.Limits;
-import outbox.operation.Settings;
-import outbox.operation.Text;
+import outbox.body.Body;
+import outbox.body.Json;
+import outbox.body.Text;
+import outbox.config.KindConfig;
+import outbox.model.BatchFormat;
+import outbox.util.Failure;
+import outbox.util.Limits;
 
 /**
  * A body that suits its kind: within the limit, JSON where it must be, and fit for a batch.
@@ -18,9 +18,9 @@ import outbox.operation.Text;
  */
 record CheckedBody(
         @Nullable Body body, boolean json, @Nullable Stamping stamping) {
-    static CheckedBody of(@Nullable Body given, boolean json, Settings settings) {
-        Settings.Batching batching = settings.batching();
-        boolean batchedAsJson = batching != null && batching.frame().format() != Frame.Format.LINES;
+    static CheckedBody of(@Nullable Body given, boolean json, KindConfig settings) {
+        KindConfig.Batching batching = settings.batching();
+        boolean batchedAsJson = batching != null && batching.frame().format() != BatchFormat.Format.LINES;
         boolean stamped = !settings.stamp().isEmpty() && given != null;
         boolean mustBeJson = json || batchedAsJson || stamped;
         Body body = mustBeJson && given != null ? Text.withoutBom(given) : given;

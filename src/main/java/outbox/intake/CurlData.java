@@ -9,11 +9,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
-import outbox.operation.Body;
-import outbox.operation.Failure;
-import outbox.operation.Limits;
-import outbox.operation.Url;
+import outbox.body.Body;
+import outbox.request.Url;
 import outbox.store.Folder;
+import outbox.util.Failure;
+import outbox.util.Limits;
 
 /** Bodies from curl's data flags. Unlike curl's {@code -d}, a file keeps its line ends. */
 public final class CurlData {

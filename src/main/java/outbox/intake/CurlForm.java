@@ -8,10 +8,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import outbox.operation.Body;
-import outbox.operation.Failure;
-import outbox.operation.Header;
-import outbox.operation.Keys;
+import outbox.body.Body;
+import outbox.model.Keys;
+import outbox.request.Header;
+import outbox.util.Failure;
 
 /** A multipart body from curl's {@code -F}. */
 public final class CurlForm {

@@ -2,12 +2,12 @@ package outbox.intake;
 
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Body;
-import outbox.operation.Content;
-import outbox.operation.Keys;
-import outbox.operation.Lane;
-import outbox.operation.Operation;
-import outbox.operation.Settings;
+import outbox.body.Body;
+import outbox.config.KindConfig;
+import outbox.model.Keys;
+import outbox.model.Lane;
+import outbox.model.Operation;
+import outbox.request.Content;
 
 /** An operation that has passed every check that does not need the store. */
 public final class Draft {
@@ -25,7 +25,7 @@ public final class Draft {
     /** Its id, key and checksum are still to be filled in, and so is its time unless it is imported. */
     final Operation operation;
 
-    final Settings settings;
+    final KindConfig settings;
     final @Nullable GivenKey givenKey;
     final @Nullable Stamping stamping;
     final boolean replace;
@@ -33,7 +33,7 @@ public final class Draft {
 
     Draft(
             Operation operation,
-            Settings settings,
+            KindConfig settings,
             @Nullable GivenKey givenKey,
             @Nullable Stamping stamping,
             boolean replace,

@@ -12,22 +12,22 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Body;
-import outbox.operation.Content;
-import outbox.operation.Header;
-import outbox.operation.Headers;
-import outbox.operation.Json;
-import outbox.operation.Labels;
-import outbox.operation.Operation;
-import outbox.operation.Progress;
-import outbox.operation.Reason;
-import outbox.operation.State;
-import outbox.operation.Units;
-import outbox.store.Filter;
+import outbox.body.Body;
+import outbox.body.Json;
+import outbox.model.DeliveryState;
+import outbox.model.Filter;
+import outbox.model.Operation;
+import outbox.model.Reason;
+import outbox.model.State;
+import outbox.request.Content;
+import outbox.request.Header;
+import outbox.request.Headers;
 import outbox.store.Members;
 import outbox.store.Store;
 import outbox.store.Transaction;
 import outbox.store.Verification;
+import outbox.util.Labels;
+import outbox.util.Units;
 
 /** Writes operations as JSON Lines, with all that {@link Importer} needs to carry on where this store left off. */
 public final class Exporter {
@@ -64,7 +64,7 @@ public final class Exporter {
         // All reading comes before any writing, because damage to the store makes this run again.
         String hash = transaction.knownKeys().contentHash(operation).orElse(null);
         boolean intact = Members.Member.of(operation).isIntact();
-        Progress progress =
+        DeliveryState progress =
                 intact ? operation.progress() : operation.progress().parked(Reason.INVALID, Verification.BAD_CHECKSUM);
         Instant unansweredAt = operation.state() == State.IN_FLIGHT && !progress.unanswered()
                 ? progress.lastAttemptAt()

@@ -8,8 +8,8 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Config;
-import outbox.operation.Failure;
+import outbox.config.StoreConfig;
+import outbox.util.Failure;
 
 /** Lets drafts from many threads share commits: whoever gets the store next takes all that have arrived meanwhile. */
 final class GroupCommit {
@@ -31,7 +31,7 @@ final class GroupCommit {
         this.intake = intake;
     }
 
-    Verdict admit(Draft draft, Config config) {
+    Verdict admit(Draft draft, StoreConfig config) {
         Ticket own = new Ticket(draft);
         waiting.add(own);
         synchronized (this) {
@@ -42,7 +42,7 @@ final class GroupCommit {
         }
     }
 
-    private void commit(Config config) {
+    private void commit(StoreConfig config) {
         List<Ticket> tickets = new ArrayList<>();
         for (Ticket next; (next = waiting.poll()) != null; ) {
             tickets.add(next);

@@ -17,27 +17,27 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Batch;
-import outbox.operation.Body;
-import outbox.operation.Config;
-import outbox.operation.Content;
-import outbox.operation.Expiry;
-import outbox.operation.Failure;
-import outbox.operation.Frame;
-import outbox.operation.Header;
-import outbox.operation.Headers;
-import outbox.operation.Json;
-import outbox.operation.Keys;
-import outbox.operation.Labels;
-import outbox.operation.Lane;
-import outbox.operation.Limits;
-import outbox.operation.Operation;
-import outbox.operation.Outcome;
-import outbox.operation.Progress;
-import outbox.operation.Reason;
-import outbox.operation.State;
-import outbox.operation.Units;
-import outbox.operation.Url;
+import outbox.body.Body;
+import outbox.body.Json;
+import outbox.config.StoreConfig;
+import outbox.model.Batch;
+import outbox.model.BatchFormat;
+import outbox.model.DeliveryState;
+import outbox.model.Expiry;
+import outbox.model.Keys;
+import outbox.model.Lane;
+import outbox.model.Operation;
+import outbox.model.Outcome;
+import outbox.model.Reason;
+import outbox.model.State;
+import outbox.request.Content;
+import outbox.request.Header;
+import outbox.request.Headers;
+import outbox.request.Url;
+import outbox.util.Failure;
+import outbox.util.Labels;
+import outbox.util.Limits;
+import outbox.util.Units;
 
 /** Reads what {@link Exporter} wrote. Every key counts as given, so importing twice adds nothing. */
 public final class Importer {
@@ -49,7 +49,7 @@ public final class Importer {
     private static final int GROUP_BYTES = 1 << 20;
 
     private final Intake intake;
-    private final Config config;
+    private final StoreConfig config;
     private final List<Entry> gathered = new ArrayList<>();
 
     /** The members still to come of each batch. A runner must not meet half of one, so no commit falls inside it. */
@@ -58,7 +58,7 @@ public final class Importer {
     private long gatheredBytes;
     private Report report = new Report(0, 0, 0);
 
-    public Importer(Intake intake, Config config) {
+    public Importer(Intake intake, StoreConfig config) {
         this.intake = intake;
         this.config = config;
     }
@@ -184,7 +184,7 @@ public final class Importer {
     private static Operation operation(Fields fields, Lane lane, Content content) {
         Reason reason = fields.parse("parked_reason", text -> Labels.parse(Reason.values(), text));
         String error = fields.parse("last_error", text -> Outcome.shorten(text, Outcome.DETAIL_CHARS));
-        Progress progress = new Progress(
+        DeliveryState progress = new DeliveryState(
                 Math.max(0, requireNonNullElse(fields.parse("attempts", Integer::parseInt), 0)),
                 reason,
                 fields.parse("last_attempt_at", Importer::time),
@@ -210,7 +210,7 @@ public final class Importer {
                         key -> new Batch(
                                 Keys.check(key),
                                 Units.positive(fields.required("batch_size")),
-                                Frame.parse(fields.required("batch_frame")))),
+                                BatchFormat.parse(fields.required("batch_frame")))),
                 progress);
     }
 

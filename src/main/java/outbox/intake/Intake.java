@@ -5,20 +5,20 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.random.RandomGenerator;
-import outbox.operation.Batch;
-import outbox.operation.Body;
-import outbox.operation.Clock;
-import outbox.operation.Config;
-import outbox.operation.Failure;
-import outbox.operation.Keys;
-import outbox.operation.Lane;
-import outbox.operation.Operation;
+import outbox.body.Body;
+import outbox.config.StoreConfig;
+import outbox.model.Batch;
+import outbox.model.Keys;
+import outbox.model.Lane;
+import outbox.model.Operation;
 import outbox.store.Arrivals;
 import outbox.store.Folder;
 import outbox.store.KnownKeys;
 import outbox.store.Store;
 import outbox.store.Switches;
 import outbox.store.Transaction;
+import outbox.util.Clock;
+import outbox.util.Failure;
 
 /** Stores drafts. Those that are passed together share one commit. */
 public final class Intake {
@@ -33,7 +33,7 @@ public final class Intake {
     }
 
     /** Throws the refusal, if there is one. */
-    public Verdict.Stored admit(Draft draft, Config config) {
+    public Verdict.Stored admit(Draft draft, StoreConfig config) {
         Verdict verdict = admit(List.of(draft), config, true).get(0);
         if (verdict instanceof Verdict.Refused refused) {
             throw refused.failure();
@@ -46,7 +46,7 @@ public final class Intake {
      *
      * @param ordered stop at the first refusal, so that none of the rest overtakes it
      */
-    public List<Verdict> admit(List<Draft> drafts, Config config, boolean ordered) {
+    public List<Verdict> admit(List<Draft> drafts, StoreConfig config, boolean ordered) {
         return store.admit(transaction -> {
             Admission admission = new Admission(transaction, config);
             List<Verdict> verdicts = new ArrayList<>(drafts.size());
@@ -73,7 +73,7 @@ public final class Intake {
         private final Switches.Pauses pauses;
         private final Instant now = clock.now();
 
-        Admission(Transaction transaction, Config config) {
+        Admission(Transaction transaction, StoreConfig config) {
             this.transaction = transaction;
             arrivals = transaction.arrivals();
             room = new Room(transaction, config.maxSize());

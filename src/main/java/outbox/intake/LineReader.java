@@ -6,10 +6,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Body;
-import outbox.operation.Limits;
-import outbox.operation.Text;
+import outbox.body.Body;
+import outbox.body.Text;
 import outbox.store.Folder;
+import outbox.util.Limits;
 
 /** Cuts a stream into lines of bytes. A BOM, CRLF, blank lines and a missing last newline make no difference. */
 final class LineReader {

@@ -5,9 +5,9 @@ import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Config;
-import outbox.operation.Failure;
-import outbox.operation.Outcome;
+import outbox.config.StoreConfig;
+import outbox.model.Outcome;
+import outbox.util.Failure;
 
 /** {@code enqueue --lines}: an operation per line, committed whenever the input pauses or enough has gathered. */
 public final class Lines {
@@ -25,13 +25,13 @@ public final class Lines {
     private static final int GROUP_BYTES = 512 << 10;
 
     private final Intake intake;
-    private final Config config;
+    private final StoreConfig config;
     private final Template template;
     private final Listener listener;
     private final List<Entry> gathered = new ArrayList<>();
     private long gatheredBytes;
 
-    public Lines(Intake intake, Config config, Template template, Listener listener) {
+    public Lines(Intake intake, StoreConfig config, Template template, Listener listener) {
         this.intake = intake;
         this.config = config;
         this.template = template;

@@ -19,9 +19,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import outbox.operation.Config;
-import outbox.operation.Failure;
+import outbox.config.StoreConfig;
 import outbox.store.Folder;
+import outbox.util.Failure;
 
 /** Takes operations over HTTP on a Unix socket in the store. Only the store's runner may open it. */
 public final class Listener implements AutoCloseable {
@@ -52,7 +52,7 @@ public final class Listener implements AutoCloseable {
      * @param onStored told of each new operation, once it is durable
      * @param patience how long a client may take over a request, beside a second for each MiB
      */
-    public Listener(Intake intake, Supplier<Config> config, Consumer<Verdict.Stored> onStored, Duration patience) {
+    public Listener(Intake intake, Supplier<StoreConfig> config, Consumer<Verdict.Stored> onStored, Duration patience) {
         this.patience = patience;
         path = intake.folder().resolve(SOCKET);
         reception = new Reception(intake, config, onStored);

@@ -24,15 +24,15 @@ import org.apache.hc.core5.http.config.Http1Config;
 import org.apache.hc.core5.http.impl.io.DefaultBHttpServerConnection;
 import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
 import org.apache.hc.core5.http.message.BasicClassicHttpResponse;
-import outbox.operation.Config;
-import outbox.operation.Content;
-import outbox.operation.Failure;
-import outbox.operation.Header;
-import outbox.operation.Headers;
-import outbox.operation.Json;
-import outbox.operation.Limits;
-import outbox.operation.Url;
+import outbox.body.Json;
+import outbox.config.StoreConfig;
+import outbox.request.Content;
+import outbox.request.Header;
+import outbox.request.Headers;
+import outbox.request.Url;
 import outbox.store.Folder;
+import outbox.util.Failure;
+import outbox.util.Limits;
 
 /** Turns the requests on one connection into operations, and answers each once it is durable. */
 final class Reception {
@@ -61,10 +61,10 @@ final class Reception {
 
     private final Folder folder;
     private final GroupCommit commits;
-    private final Supplier<Config> config;
+    private final Supplier<StoreConfig> config;
     private final Consumer<Verdict.Stored> onStored;
 
-    Reception(Intake intake, Supplier<Config> config, Consumer<Verdict.Stored> onStored) {
+    Reception(Intake intake, Supplier<StoreConfig> config, Consumer<Verdict.Stored> onStored) {
         folder = intake.folder();
         commits = new GroupCommit(intake);
         this.config = config;
@@ -119,7 +119,7 @@ final class Reception {
     private Verdict.Stored store(
             ClassicHttpRequest request, DefaultBHttpServerConnection connection, ClientSocket client, Spool spool)
             throws IOException, HttpException {
-        Config current = config.get();
+        StoreConfig current = config.get();
         Template template = template(request, current);
         connection.receiveRequestEntity(request);
         HttpEntity entity = request.getEntity();
@@ -145,7 +145,7 @@ final class Reception {
         return (Verdict.Stored) verdict;
     }
 
-    private static Template template(ClassicHttpRequest request, Config config) {
+    private static Template template(ClassicHttpRequest request, StoreConfig config) {
         String target = requireNonNullElse(request.getPath(), "/");
         int end = Math.min(1, target.length());
         while (end < target.length() && target.charAt(end) != '/' && target.charAt(end) != '?') {

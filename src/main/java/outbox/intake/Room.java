@@ -4,15 +4,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import outbox.operation.Failure;
-import outbox.operation.Operation;
-import outbox.operation.Settings;
-import outbox.operation.State;
-import outbox.operation.Units;
+import outbox.config.KindConfig;
+import outbox.model.Operation;
+import outbox.model.State;
 import outbox.store.Arrivals;
 import outbox.store.Kinds;
 import outbox.store.Space;
 import outbox.store.Transaction;
+import outbox.util.Failure;
+import outbox.util.Units;
 
 /** Whether an operation fits: under its kind's caps, under the store's, and on the disk. It lasts one transaction. */
 final class Room {
@@ -43,7 +43,7 @@ final class Room {
      *
      * @param replaced what will be removed in any case
      */
-    List<Arrivals.Removable> take(Operation operation, Settings.Quota quota, List<Arrivals.Removable> replaced) {
+    List<Arrivals.Removable> take(Operation operation, KindConfig.Quota quota, List<Arrivals.Removable> replaced) {
         List<Arrivals.Removable> dropped = withinQuota(operation, quota, replaced);
         long need = Space.needFor(operation.lane(), operation.content());
         long freed = bytes(replaced) + bytes(dropped);
@@ -82,7 +82,7 @@ final class Room {
     }
 
     private List<Arrivals.Removable> withinQuota(
-            Operation operation, Settings.Quota quota, List<Arrivals.Removable> replaced) {
+            Operation operation, KindConfig.Quota quota, List<Arrivals.Removable> replaced) {
         String kind = operation.lane().kind();
         Kinds.Tally tally = transaction.kinds().of(kind);
         boolean waits = operation.state() == State.PENDING;

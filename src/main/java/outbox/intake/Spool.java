@@ -9,11 +9,11 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.BlockStream;
-import outbox.operation.Body;
-import outbox.operation.Failure;
-import outbox.operation.Limits;
+import outbox.body.BlockStream;
+import outbox.body.Body;
 import outbox.store.Folder;
+import outbox.util.Failure;
+import outbox.util.Limits;
 
 /** Collects a body of unknown size: in memory while it is small, and then in a nameless file in the store. */
 public final class Spool extends OutputStream {

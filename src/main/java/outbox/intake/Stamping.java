@@ -8,25 +8,25 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.random.RandomGenerator;
-import outbox.operation.Body;
-import outbox.operation.Failure;
-import outbox.operation.Json;
-import outbox.operation.Settings;
-import outbox.operation.Units;
+import outbox.body.Body;
+import outbox.body.Json;
+import outbox.config.KindConfig;
 import outbox.store.Arrivals;
+import outbox.util.Failure;
+import outbox.util.Units;
 
 /**
  * The fields that a JSON object lacks, and where they go: just before its closing brace.
  *
  * @param empty the object has no field yet, so no comma is needed
  */
-record Stamping(long offset, boolean empty, Map<String, Settings.Stamp> missing) {
-    static Stamping plan(Body body, Map<String, Settings.Stamp> fields) {
+record Stamping(long offset, boolean empty, Map<String, KindConfig.Stamp> missing) {
+    static Stamping plan(Body body, Map<String, KindConfig.Stamp> fields) {
         try (JsonParser parser = Json.open(body)) {
             if (parser.nextToken() != JsonToken.START_OBJECT) {
                 throw Failure.data("this kind stamps its bodies, so each must be a JSON object");
             }
-            Map<String, Settings.Stamp> missing = new LinkedHashMap<>(fields);
+            Map<String, KindConfig.Stamp> missing = new LinkedHashMap<>(fields);
             boolean empty = true;
             while (parser.nextToken() == JsonToken.FIELD_NAME) {
                 missing.remove(parser.currentName());

@@ -6,25 +6,25 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Body;
-import outbox.operation.Config;
-import outbox.operation.Content;
-import outbox.operation.Expiry;
-import outbox.operation.Failure;
-import outbox.operation.Header;
-import outbox.operation.Headers;
-import outbox.operation.Json;
-import outbox.operation.Keys;
-import outbox.operation.Labels;
-import outbox.operation.Lane;
-import outbox.operation.Limits;
-import outbox.operation.Operation;
-import outbox.operation.Progress;
-import outbox.operation.Reason;
-import outbox.operation.Settings;
-import outbox.operation.State;
-import outbox.operation.Url;
+import outbox.body.Body;
+import outbox.body.Json;
+import outbox.config.KindConfig;
+import outbox.config.StoreConfig;
+import outbox.model.DeliveryState;
+import outbox.model.Expiry;
+import outbox.model.Keys;
+import outbox.model.Lane;
+import outbox.model.Operation;
+import outbox.model.Reason;
+import outbox.model.State;
+import outbox.request.Content;
+import outbox.request.Header;
+import outbox.request.Headers;
+import outbox.request.Url;
 import outbox.store.Folder;
+import outbox.util.Failure;
+import outbox.util.Labels;
+import outbox.util.Limits;
 
 /**
  * What the operations of one request, or one {@code --lines}, have in common. It has been checked to be sendable.
@@ -37,7 +37,7 @@ public record Template(
         Lane lane,
         String origin,
         Content content,
-        Settings settings,
+        KindConfig settings,
         @Nullable String key,
         boolean json,
         @Nullable String keyField,
@@ -47,7 +47,8 @@ public record Template(
         @Nullable Instant awaitUntil) {
 
     /** Without any of the options. The key is the one in the headers, if any. */
-    public static Template of(Config config, @Nullable String kind, String group, Content given, @Nullable String key) {
+    public static Template of(
+            StoreConfig config, @Nullable String kind, String group, Content given, @Nullable String key) {
         String origin = Url.originOf(given.url());
         if (kind == null && origin.isEmpty()) {
             throw given.url().isEmpty()
@@ -55,7 +56,7 @@ public record Template(
                     : Failure.usage("a path needs the --kind whose url it is under");
         }
         String name = kind != null ? kind : Url.parse(given.url()).authority();
-        Settings settings = config.of(name);
+        KindConfig settings = config.of(name);
         if (origin.isEmpty() && !settings.endpoint().hasAddress()) {
             String near = config.kinds().isEmpty() || config.kinds().containsKey(name)
                     ? ""
@@ -109,7 +110,7 @@ public record Template(
         Lane own = groupField == null ? lane : lane(lane.kind(), field(whole.bodyOrEmpty(), groupField));
         String ownKey = keyField == null ? key : Keys.check(field(whole.bodyOrEmpty(), keyField));
         return new Draft(
-                operation(own, whole, body.json(), Progress.NONE),
+                operation(own, whole, body.json(), DeliveryState.NONE),
                 settings,
                 Draft.GivenKey.of(ownKey, own, whole),
                 body.stamping(),
@@ -124,7 +125,7 @@ public record Template(
                 ? null
                 : "invalid-" + Keys.contentHash(whole.method(), whole.url(), lane.group(), line);
         return new Draft(
-                operation(lane, whole, false, Progress.NONE.parked(Reason.INVALID, why)),
+                operation(lane, whole, false, DeliveryState.NONE.parked(Reason.INVALID, why)),
                 settings,
                 Draft.GivenKey.of(ownKey, lane, whole),
                 null,
@@ -160,7 +161,7 @@ public record Template(
         return new Lane(name("kind", kind), name("group", group));
     }
 
-    private Operation operation(Lane own, Content whole, boolean checked, Progress progress) {
+    private Operation operation(Lane own, Content whole, boolean checked, DeliveryState progress) {
         State state = progress.parkedReason() == null ? State.PENDING : State.PARKED;
         return new Operation(
                 0,

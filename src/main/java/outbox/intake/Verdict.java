@@ -1,6 +1,6 @@
 package outbox.intake;
 
-import outbox.operation.Failure;
+import outbox.util.Failure;
 
 /** What became of a draft. */
 public sealed interface Verdict {

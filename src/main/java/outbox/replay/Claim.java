@@ -1,11 +1,11 @@
 package outbox.replay;
 
 import java.util.List;
-import outbox.operation.Operation;
-import outbox.operation.Outcome;
-import outbox.operation.Request;
-import outbox.operation.Settings;
-import outbox.operation.Trouble;
+import outbox.config.KindConfig;
+import outbox.model.Operation;
+import outbox.model.Outcome;
+import outbox.policy.DestinationHealth;
+import outbox.transport.Request;
 
 /** An attempt that the store knows about, and that may now be made. */
 public final class Claim {
@@ -16,12 +16,12 @@ public final class Claim {
     final Operation operation;
 
     final List<Long> memberIds;
-    final Settings settings;
-    final Trouble trouble;
+    final KindConfig settings;
+    final DestinationHealth trouble;
 
     private final Request request;
 
-    Claim(Operation operation, List<Long> memberIds, Settings settings, Trouble trouble, Request request) {
+    Claim(Operation operation, List<Long> memberIds, KindConfig settings, DestinationHealth trouble, Request request) {
         this.operation = operation;
         this.memberIds = memberIds;
         this.settings = settings;

@@ -4,24 +4,24 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Batch;
-import outbox.operation.Body;
-import outbox.operation.Content;
-import outbox.operation.Failure;
-import outbox.operation.Frame;
-import outbox.operation.Keys;
-import outbox.operation.Operation;
-import outbox.operation.Patience;
-import outbox.operation.Progress;
-import outbox.operation.Reason;
-import outbox.operation.Request;
-import outbox.operation.Settings;
-import outbox.operation.State;
-import outbox.operation.Step;
-import outbox.operation.Trouble;
+import outbox.body.Body;
+import outbox.config.KindConfig;
+import outbox.config.RetryPolicy;
+import outbox.model.Batch;
+import outbox.model.BatchFormat;
+import outbox.model.DeliveryState;
+import outbox.model.Keys;
+import outbox.model.Operation;
+import outbox.model.Reason;
+import outbox.model.State;
+import outbox.policy.DestinationHealth;
+import outbox.policy.Transition;
+import outbox.request.Content;
 import outbox.store.Members;
 import outbox.store.Transaction;
 import outbox.store.Verification;
+import outbox.transport.Request;
+import outbox.util.Failure;
 
 /** From a lane's head to a claim: the last checks, and the making of batches. */
 final class Claims {
@@ -32,13 +32,13 @@ final class Claims {
      *
      * @param most bounds the size of a new batch
      */
-    static @Nullable Claim claim(Turn turn, Operation head, Trouble trouble, long most) {
+    static @Nullable Claim claim(Turn turn, Operation head, DestinationHealth trouble, long most) {
         Transaction transaction = turn.transaction;
 
-        Settings settings = turn.config.of(head.lane().kind());
-        Patience patience = settings.patience();
+        KindConfig settings = turn.config.of(head.lane().kind());
+        RetryPolicy patience = settings.patience();
         Batch stored = head.batch();
-        Settings.Batching batching = stored == null
+        KindConfig.Batching batching = stored == null
                         && head.progress().attempts() == 0
                         && !head.progress().unanswered()
                 ? settings.batching()
@@ -52,7 +52,7 @@ final class Claims {
             breakUp(turn, head, stored);
             return null;
         }
-        Progress objection = objection(head, members, batching, patience, turn.now);
+        DeliveryState objection = objection(head, members, batching, patience, turn.now);
         if (objection != null) {
             turn.park(head, objection);
             return null;
@@ -80,13 +80,13 @@ final class Claims {
         return new Claim(claimed, ids, settings, trouble, request(claimed, members, settings, trouble));
     }
 
-    private static @Nullable Progress objection(
+    private static @Nullable DeliveryState objection(
             Operation head,
             List<Members.Member> members,
-            Settings.@Nullable Batching batching,
-            Patience patience,
+            KindConfig.@Nullable Batching batching,
+            RetryPolicy patience,
             Instant now) {
-        Progress objection = Step.objection(head, patience, now);
+        DeliveryState objection = Transition.objection(head, patience, now);
         if (objection != null) {
             return objection;
         }
@@ -105,8 +105,8 @@ final class Claims {
             Turn turn,
             Operation head,
             List<Members.Member> members,
-            Settings settings,
-            Settings.Batching batching,
+            KindConfig settings,
+            KindConfig.Batching batching,
             long size) {
         long[] bytes = {members.get(0).body().length()};
         turn.transaction.members().offerAfter(head, settings.patience().ttl(), settings.strict(), member -> {
@@ -121,12 +121,12 @@ final class Claims {
     }
 
     /** A body stored before its kind was batched was never checked against the format. */
-    private static @Nullable String fault(Members.Member member, Settings.@Nullable Batching batching) {
+    private static @Nullable String fault(Members.Member member, KindConfig.@Nullable Batching batching) {
         if (!member.isIntact()) {
             return Verification.BAD_CHECKSUM;
         }
         try {
-            if (batching != null && (batching.frame().format() == Frame.Format.LINES || !member.json())) {
+            if (batching != null && (batching.frame().format() == BatchFormat.Format.LINES || !member.json())) {
                 batching.frame().check(member.body());
             }
             return null;
@@ -158,7 +158,7 @@ final class Claims {
     }
 
     private static Request request(
-            Operation claimed, List<Members.Member> members, Settings settings, Trouble trouble) {
+            Operation claimed, List<Members.Member> members, KindConfig settings, DestinationHealth trouble) {
         Content content = claimed.content();
         Batch batch = claimed.batch();
         if (batch != null) {

@@ -14,13 +14,14 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Clock;
-import outbox.operation.Config;
-import outbox.operation.Failure;
-import outbox.operation.Outcome;
-import outbox.operation.Transport;
+import outbox.config.StoreConfig;
+import outbox.model.Event;
+import outbox.model.Outcome;
 import outbox.store.Doorbell;
 import outbox.store.Store;
+import outbox.transport.Transport;
+import outbox.util.Clock;
+import outbox.util.Failure;
 
 /**
  * Runs a {@link Runner} in real time. The thread that finishes a request takes the next step itself, for every outcome
@@ -49,7 +50,7 @@ public final class Dispatcher {
     private static final Duration LAST_CLAIM = Duration.ofSeconds(2);
 
     private final Store store;
-    private final Supplier<Config> configs;
+    private final Supplier<StoreConfig> configs;
     private final Transport transport;
     private final Clock clock;
     private final Consumer<Event> listener;
@@ -66,7 +67,7 @@ public final class Dispatcher {
     });
 
     // All guarded by the lock. The durations are uptimes.
-    private Config config;
+    private StoreConfig config;
     private @Nullable Duration abortAt;
     private @Nullable Duration untidySince;
     private Duration lastDelivery = Duration.ZERO;
@@ -77,7 +78,7 @@ public final class Dispatcher {
 
     public Dispatcher(
             Store store,
-            Supplier<Config> configs,
+            Supplier<StoreConfig> configs,
             Plan plan,
             Transport transport,
             Clock clock,
@@ -175,7 +176,7 @@ public final class Dispatcher {
         if (abortAt != null && reached(abortAt)) {
             transport.abort();
         }
-        Config current = configs.get();
+        StoreConfig current = configs.get();
         if (!isSame(current, config)) {
             config = current;
             runner.configure(current);
@@ -308,7 +309,7 @@ public final class Dispatcher {
     }
 
     @SuppressWarnings("ReferenceEquality") // the supplier hands out one instance until the file changes
-    private static boolean isSame(Config a, Config b) {
+    private static boolean isSame(StoreConfig a, StoreConfig b) {
         return a == b;
     }
 }

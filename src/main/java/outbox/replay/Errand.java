@@ -4,16 +4,16 @@ import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Body;
-import outbox.operation.Clock;
-import outbox.operation.Config;
-import outbox.operation.Limits;
-import outbox.operation.Operation;
-import outbox.operation.State;
-import outbox.operation.Transport;
+import outbox.body.Body;
+import outbox.config.StoreConfig;
+import outbox.model.Operation;
+import outbox.model.State;
 import outbox.store.Receipts;
 import outbox.store.Store;
 import outbox.store.Transaction;
+import outbox.transport.Transport;
+import outbox.util.Clock;
+import outbox.util.Limits;
 
 /** The wait behind {@code send}: one operation, through this process or through the runner that is already there. */
 public final class Errand {
@@ -30,14 +30,14 @@ public final class Errand {
     private static final long POLL_NANOS = 10_000_000;
 
     private final Store store;
-    private final Config config;
+    private final StoreConfig config;
     private final Transport transport;
     private final Clock clock;
     private final RandomGenerator random;
     private volatile boolean stopped;
     private volatile @Nullable Dispatcher dispatcher;
 
-    public Errand(Store store, Config config, Transport transport, Clock clock, RandomGenerator random) {
+    public Errand(Store store, StoreConfig config, Transport transport, Clock clock, RandomGenerator random) {
         this.store = store;
         this.config = config;
         this.transport = transport;

@@ -4,9 +4,9 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
-import outbox.operation.Clock;
-import outbox.operation.Settings;
+import outbox.config.KindConfig;
 import outbox.store.Transaction;
+import outbox.util.Clock;
 
 /** When a resident runner lets a batched kind go: at its threshold, after its interval, or when all are released. */
 final class Flushes {
@@ -30,7 +30,7 @@ final class Flushes {
      *
      * @param wake told how long until that changes by itself
      */
-    long lastReleased(Transaction transaction, String kind, Settings.Batching batching, Consumer<Duration> wake) {
+    long lastReleased(Transaction transaction, String kind, KindConfig.Batching batching, Consumer<Duration> wake) {
         long released = Math.max(allReleasedUpTo, releasedUpTo.getOrDefault(kind, 0L));
         long filled = transaction.operations().waitingAfter(kind, released, batching.threshold());
         if (filled > 0) {

@@ -8,13 +8,13 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Config;
-import outbox.operation.Destination;
-import outbox.operation.Lane;
-import outbox.operation.Operation;
-import outbox.operation.Settings;
-import outbox.operation.State;
-import outbox.operation.Trouble;
+import outbox.config.KindConfig;
+import outbox.config.StoreConfig;
+import outbox.model.Destination;
+import outbox.model.Lane;
+import outbox.model.Operation;
+import outbox.model.State;
+import outbox.policy.DestinationHealth;
 import outbox.store.Kinds;
 import outbox.store.Lanes;
 import outbox.store.Switches;
@@ -43,11 +43,11 @@ public record Outlook(
     }
 
     /** One for each destination that waits. The cost does not grow with the backlog. */
-    public static List<Outlook> all(Transaction transaction, Config config, Instant now, boolean runnerLives) {
+    public static List<Outlook> all(Transaction transaction, StoreConfig config, Instant now, boolean runnerLives) {
         Switches.Pauses pauses = transaction.switches().pauses();
         List<Outlook> all = new ArrayList<>();
         for (Destination destination : transaction.lanes().destinations()) {
-            Settings settings = config.of(destination.kind());
+            KindConfig settings = config.of(destination.kind());
             Kinds.Tally tally = transaction.kinds().of(destination.kind());
             Lanes.Position lane = transaction
                     .lanes()
@@ -66,7 +66,7 @@ public record Outlook(
     }
 
     /** What keeps one lane from going now, if anything does. */
-    public static Optional<Outlook> of(Transaction transaction, Config config, Lane lane, Instant now) {
+    public static Optional<Outlook> of(Transaction transaction, StoreConfig config, Lane lane, Instant now) {
         return transaction
                 .lanes()
                 .of(lane)
@@ -96,7 +96,7 @@ public record Outlook(
                 transaction.destinations().trouble(operation.destination()).dueAt()));
     }
 
-    static boolean lacksAddress(Destination destination, Settings settings) {
+    static boolean lacksAddress(Destination destination, KindConfig settings) {
         return destination.origin().isEmpty() && !settings.endpoint().hasAddress();
     }
 
@@ -104,7 +104,7 @@ public record Outlook(
             Transaction transaction,
             Destination destination,
             Lanes.@Nullable Position lane,
-            Settings settings,
+            KindConfig settings,
             Switches.Pauses pauses,
             Instant now) {
         if (pauses.stopSending(destination.kind())) {
@@ -113,7 +113,7 @@ public record Outlook(
         if (lacksAddress(destination, settings)) {
             return new Outlook(destination, Cause.NO_URL, "", null, 0);
         }
-        Trouble trouble = transaction.destinations().trouble(destination);
+        DestinationHealth trouble = transaction.destinations().trouble(destination);
         if (trouble.dueAt().isAfter(now)) {
             return new Outlook(destination, Cause.UNAVAILABLE, trouble.why(), trouble.dueAt(), 0);
         }

@@ -1,7 +1,7 @@
 package outbox.replay;
 
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Operation;
+import outbox.model.Operation;
 
 /**
  * What one run is to do.

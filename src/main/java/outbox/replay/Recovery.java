@@ -6,16 +6,17 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Body;
-import outbox.operation.Clock;
-import outbox.operation.Config;
-import outbox.operation.Destination;
-import outbox.operation.Lane;
-import outbox.operation.Operation;
-import outbox.operation.State;
-import outbox.operation.Step;
+import outbox.body.Body;
+import outbox.config.StoreConfig;
+import outbox.model.Destination;
+import outbox.model.Event;
+import outbox.model.Lane;
+import outbox.model.Operation;
+import outbox.model.State;
+import outbox.policy.Transition;
 import outbox.store.Store;
 import outbox.store.Transaction;
+import outbox.util.Clock;
 
 /** Takes back the claims of runners that died. */
 public final class Recovery {
@@ -37,7 +38,8 @@ public final class Recovery {
      *
      * @param force take unexpired leases too
      */
-    public static Optional<Result> run(Store store, Config config, Clock clock, RandomGenerator random, boolean force) {
+    public static Optional<Result> run(
+            Store store, StoreConfig config, Clock clock, RandomGenerator random, boolean force) {
         return store.write(transaction -> {
             if (store.hasRunner()) {
                 return Optional.empty();
@@ -76,7 +78,7 @@ public final class Recovery {
                 } else {
                     turn.settle(
                             claimed,
-                            Step.abandoned(
+                            Transition.abandoned(
                                     claimed.progress(),
                                     turn.config.of(destination.kind()).patience(),
                                     turn.now),

@@ -11,16 +11,17 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Clock;
-import outbox.operation.Config;
-import outbox.operation.Deadline;
-import outbox.operation.Destination;
-import outbox.operation.Lane;
-import outbox.operation.Operation;
-import outbox.operation.Outcome;
-import outbox.operation.State;
+import outbox.config.StoreConfig;
+import outbox.model.Deadline;
+import outbox.model.Destination;
+import outbox.model.Event;
+import outbox.model.Lane;
+import outbox.model.Operation;
+import outbox.model.Outcome;
+import outbox.model.State;
 import outbox.store.Store;
 import outbox.store.Transaction;
+import outbox.util.Clock;
 
 /** The runner's decisions. The caller holds the runner's lock, and calls from one thread at a time. */
 public final class Runner {
@@ -36,7 +37,7 @@ public final class Runner {
     private final Scheduler scheduler;
     private final List<Claim.Finished> unsettled = new ArrayList<>();
     private final Set<String> warmKinds = new HashSet<>();
-    private Config config;
+    private StoreConfig config;
     private Map<Lane, Claim> inFlight = Map.of();
     private Instant passBegan;
     private @Nullable Instant renewAt;
@@ -49,7 +50,7 @@ public final class Runner {
     private boolean stale = true;
 
     public Runner(
-            Store store, Config config, Plan plan, Clock clock, RandomGenerator random, Consumer<Event> listener) {
+            Store store, StoreConfig config, Plan plan, Clock clock, RandomGenerator random, Consumer<Event> listener) {
         this.store = store;
         this.config = config;
         this.plan = plan;
@@ -116,7 +117,7 @@ public final class Runner {
         stale = true;
     }
 
-    public void configure(Config changed) {
+    public void configure(StoreConfig changed) {
         config = changed;
         scheduler.forget();
         stale = true;

@@ -11,10 +11,10 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Destination;
-import outbox.operation.Operation;
-import outbox.operation.Settings;
-import outbox.operation.Trouble;
+import outbox.config.KindConfig;
+import outbox.model.Destination;
+import outbox.model.Operation;
+import outbox.policy.DestinationHealth;
 import outbox.store.Lanes;
 import outbox.store.Switches;
 import outbox.store.Transaction;
@@ -24,7 +24,7 @@ import outbox.store.Transaction;
  * remembers only which destinations may have work, so its memory does not grow with the backlog.
  */
 final class Scheduler {
-    record Choice(long headId, Trouble trouble) {}
+    record Choice(long headId, DestinationHealth trouble) {}
 
     /** A single pass keeps to a rate rather than stop, if the next request is at most this far off. */
     private static final Duration LONGEST_PACE = Duration.ofSeconds(1);
@@ -110,8 +110,8 @@ final class Scheduler {
     private @Nullable Choice choose(Turn turn, Destination destination, Instant horizon, Collection<Claim> inFlight) {
         Transaction transaction = turn.transaction;
         String kind = destination.kind();
-        Settings settings = turn.config.of(kind);
-        Settings.Batching batching = settings.batching();
+        KindConfig settings = turn.config.of(kind);
+        KindConfig.Batching batching = settings.batching();
         if (!plan.covers(kind)
                 || pauses.stopSending(kind)
                 || Outlook.lacksAddress(destination, settings)
@@ -132,7 +132,7 @@ final class Scheduler {
             }
             return null;
         }
-        Trouble trouble = transaction.destinations().trouble(destination);
+        DestinationHealth trouble = transaction.destinations().trouble(destination);
         if (trouble.dueAt().isAfter(horizon)) {
             if (patient) {
                 wakeBy(trouble.dueAt());

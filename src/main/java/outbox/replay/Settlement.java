@@ -1,14 +1,15 @@
 package outbox.replay;
 
-import outbox.operation.Batch;
-import outbox.operation.Destination;
-import outbox.operation.Keys;
-import outbox.operation.Operation;
-import outbox.operation.Outcome;
-import outbox.operation.Patience;
-import outbox.operation.Settings;
-import outbox.operation.Step;
-import outbox.operation.Trouble;
+import outbox.config.KindConfig;
+import outbox.config.RetryPolicy;
+import outbox.model.Batch;
+import outbox.model.Destination;
+import outbox.model.Event;
+import outbox.model.Keys;
+import outbox.model.Operation;
+import outbox.model.Outcome;
+import outbox.policy.DestinationHealth;
+import outbox.policy.Transition;
 import outbox.store.Transaction;
 
 /** Records an outcome: for the operation, and for its destination. */
@@ -18,11 +19,11 @@ final class Settlement {
     static void settle(Turn turn, Claim claim, Outcome outcome) {
         Transaction transaction = turn.transaction;
         Operation claimed = claim.operation;
-        Patience patience = claim.settings.patience();
+        RetryPolicy patience = claim.settings.patience();
         Destination destination = claimed.destination();
 
-        Trouble before = transaction.destinations().trouble(destination);
-        Trouble after = before.after(
+        DestinationHealth before = transaction.destinations().trouble(destination);
+        DestinationHealth after = before.after(
                 outcome, claimed.lane(), claim.trouble.failures(), patience, turn.now, turn.random.nextDouble());
         if (!before.isNone() || !after.isNone()) {
             transaction.destinations().set(destination, after);
@@ -32,7 +33,7 @@ final class Settlement {
                         ? new Event.Unreachable(destination, after.why())
                         : new Event.Reachable(destination));
 
-        Step step = Step.after(
+        Transition step = Transition.after(
                 claimed.progress(),
                 outcome,
                 patience,
@@ -58,7 +59,7 @@ final class Settlement {
 
     /** Halves go under new keys, so a batch that may have been applied is never split. */
     private static boolean splits(Claim claim, Outcome outcome) {
-        Settings.Batching batching = claim.settings.batching();
+        KindConfig.Batching batching = claim.settings.batching();
         return outcome.type() == Outcome.Type.REJECTED
                 && outcome.is(Outcome.Mark.BAD_BODY)
                 && claim.operation.unitSize() > 1

@@ -2,7 +2,7 @@ package outbox.replay;
 
 import java.time.Duration;
 import java.time.Instant;
-import outbox.operation.Clock;
+import outbox.util.Clock;
 
 /** Wall time that moves only as the monotonic clock does, and that owns up to each jump of the real one. */
 final class SteadyClock {

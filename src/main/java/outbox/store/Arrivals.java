@@ -7,14 +7,14 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
-import outbox.operation.Batch;
-import outbox.operation.Body;
-import outbox.operation.Content;
-import outbox.operation.Keys;
-import outbox.operation.Lane;
-import outbox.operation.Operation;
-import outbox.operation.Progress;
-import outbox.operation.State;
+import outbox.body.Body;
+import outbox.model.Batch;
+import outbox.model.DeliveryState;
+import outbox.model.Keys;
+import outbox.model.Lane;
+import outbox.model.Operation;
+import outbox.model.State;
+import outbox.request.Content;
 
 /** The changes that intake makes. One that has added anything must {@link #end}. */
 public final class Arrivals {
@@ -71,7 +71,7 @@ public final class Arrivals {
             transaction
                     .transitions()
                     .move(
-                            operation.in(null).with(State.PENDING, Progress.NONE),
+                            operation.in(null).with(State.PENDING, DeliveryState.NONE),
                             operation.state(),
                             operation.progress());
         }

@@ -10,8 +10,9 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Failure;
-import outbox.operation.Operation;
+import outbox.model.Filter;
+import outbox.model.Operation;
+import outbox.util.Failure;
 
 /**
  * Applies an operator's change to many operations. It commits a few at a time, in order of id, so that it works on a

@@ -3,8 +3,8 @@ package outbox.store;
 import java.util.List;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Operation;
-import outbox.operation.State;
+import outbox.model.Operation;
+import outbox.model.State;
 
 /** The changes behind {@code retry} and {@code discard}, and the guards that they share with {@code amend}. */
 public final class Changes {

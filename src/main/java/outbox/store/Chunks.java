@@ -5,9 +5,9 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.BlockStream;
-import outbox.operation.Body;
-import outbox.operation.Operation;
+import outbox.body.BlockStream;
+import outbox.body.Body;
+import outbox.model.Operation;
 
 /** Bodies too large to keep in their operation's row. */
 final class Chunks {

@@ -9,9 +9,9 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Clock;
-import outbox.operation.Failure;
-import outbox.operation.Units;
+import outbox.util.Clock;
+import outbox.util.Failure;
+import outbox.util.Units;
 
 /** Runs work against the database file, whatever has become of that file or its disk since the last time. */
 final class Database {

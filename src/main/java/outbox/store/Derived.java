@@ -1,9 +1,9 @@
 package outbox.store;
 
 import java.time.Instant;
-import outbox.operation.Deadline;
-import outbox.operation.Lane;
-import outbox.operation.Patience;
+import outbox.config.RetryPolicy;
+import outbox.model.Deadline;
+import outbox.model.Lane;
 
 /** The lanes and counts, which follow from the operations: checked against them, and rebuilt from them. */
 final class Derived {
@@ -39,7 +39,7 @@ final class Derived {
                 DELETE FROM lane WHERE hold_length = 0;
                 """);
         Lanes lanes = new Lanes(sql);
-        Deadline lease = Deadline.after(now, Patience.DEFAULT.lease());
+        Deadline lease = Deadline.after(now, RetryPolicy.DEFAULT.lease());
         sql.each(HEADS, row -> {
             Lane lane = new Lane(row.text(), row.text());
             row.number();

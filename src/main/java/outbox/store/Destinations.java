@@ -2,30 +2,30 @@ package outbox.store;
 
 import java.util.HashMap;
 import java.util.Map;
-import outbox.operation.Destination;
-import outbox.operation.Trouble;
+import outbox.model.Destination;
+import outbox.policy.DestinationHealth;
 
 /** The trouble that each destination is in. */
 public final class Destinations {
     private final Sql sql;
-    private final Map<Destination, Trouble> seen = new HashMap<>();
+    private final Map<Destination, DestinationHealth> seen = new HashMap<>();
 
     Destinations(Sql sql) {
         this.sql = sql;
     }
 
-    public Trouble trouble(Destination destination) {
+    public DestinationHealth trouble(Destination destination) {
         return seen.computeIfAbsent(destination, this::read);
     }
 
-    private Trouble read(Destination destination) {
+    private DestinationHealth read(Destination destination) {
         return sql.first(
                         """
                 SELECT failures, backoff_until, backoff_length, floor_until, floor_length, why, portal,
                     refusing_since, retries, retries_group
                 FROM destination WHERE kind = ? AND origin = ?
                 """,
-                        row -> new Trouble(
+                        row -> new DestinationHealth(
                                 row.integer(),
                                 row.deadline(),
                                 row.deadline(),
@@ -36,10 +36,10 @@ public final class Destinations {
                                 row.textOrNull()),
                         destination.kind(),
                         destination.origin())
-                .orElse(Trouble.NONE);
+                .orElse(DestinationHealth.NONE);
     }
 
-    public void set(Destination destination, Trouble trouble) {
+    public void set(Destination destination, DestinationHealth trouble) {
         seen.put(destination, trouble);
         sql.update("DELETE FROM destination WHERE kind = ? AND origin = ?", destination.kind(), destination.origin());
         if (!trouble.isNone()) {

@@ -23,7 +23,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Failure;
+import outbox.util.Failure;
 
 /** The store's directory. What is created here is private to the directory's owner, also when root creates it. */
 public final class Folder {

@@ -5,8 +5,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Deadline;
-import outbox.operation.State;
+import outbox.model.Deadline;
+import outbox.model.State;
 
 /** Each kind's running counts and rate. Changes gather in memory, and are written once, before the commit. */
 public final class Kinds {

@@ -1,11 +1,11 @@
 package outbox.store;
 
 import java.util.Optional;
-import outbox.operation.Content;
-import outbox.operation.Keys;
-import outbox.operation.Lane;
-import outbox.operation.Operation;
-import outbox.operation.Secrets;
+import outbox.model.Keys;
+import outbox.model.Lane;
+import outbox.model.Operation;
+import outbox.request.Content;
+import outbox.request.Secrets;
 
 /** The keys that callers gave, which stay known after their operation has left. */
 public final class KnownKeys {

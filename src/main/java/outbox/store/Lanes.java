@@ -7,10 +7,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import outbox.operation.Deadline;
-import outbox.operation.Destination;
-import outbox.operation.Lane;
-import outbox.operation.Operation;
+import outbox.model.Deadline;
+import outbox.model.Destination;
+import outbox.model.Lane;
+import outbox.model.Operation;
 
 /** Each lane's head and waits, indexed so that finding the next operation never scans the backlog. */
 public final class Lanes {

@@ -8,10 +8,10 @@ import java.time.Instant;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Batch;
-import outbox.operation.Body;
-import outbox.operation.Content;
-import outbox.operation.Operation;
+import outbox.body.Body;
+import outbox.model.Batch;
+import outbox.model.Operation;
+import outbox.request.Content;
 
 /** The bodies that go out together in one request. */
 public final class Members {

@@ -11,19 +11,20 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Batch;
-import outbox.operation.Content;
-import outbox.operation.Expiry;
-import outbox.operation.Failure;
-import outbox.operation.Frame;
-import outbox.operation.Headers;
-import outbox.operation.Keys;
-import outbox.operation.Labels;
-import outbox.operation.Lane;
-import outbox.operation.Operation;
-import outbox.operation.Progress;
-import outbox.operation.Reason;
-import outbox.operation.State;
+import outbox.model.Batch;
+import outbox.model.BatchFormat;
+import outbox.model.DeliveryState;
+import outbox.model.Expiry;
+import outbox.model.Filter;
+import outbox.model.Keys;
+import outbox.model.Lane;
+import outbox.model.Operation;
+import outbox.model.Reason;
+import outbox.model.State;
+import outbox.request.Content;
+import outbox.request.Headers;
+import outbox.util.Failure;
+import outbox.util.Labels;
 
 /** Finds and lists operations. */
 public final class Operations {
@@ -164,7 +165,7 @@ public final class Operations {
                 row.instant(),
                 new Expiry(row.durationOrNull(), row.flag(), row.instantOrNull()),
                 batch(row.textOrNull(), row.integer(), row.textOrNull()),
-                new Progress(
+                new DeliveryState(
                         row.integer(),
                         reason(row.textOrNull()),
                         row.instantOrNull(),
@@ -178,7 +179,7 @@ public final class Operations {
 
     private static @Nullable Batch batch(@Nullable String key, int size, @Nullable String frame) {
         try {
-            return key == null ? null : new Batch(key, size, Frame.parse(String.valueOf(frame)));
+            return key == null ? null : new Batch(key, size, BatchFormat.parse(String.valueOf(frame)));
         } catch (Failure e) {
             throw new SqlError(e.sentence());
         }

@@ -2,13 +2,13 @@ package outbox.store;
 
 import java.time.Instant;
 import java.util.Optional;
-import outbox.operation.Body;
-import outbox.operation.Content;
-import outbox.operation.Operation;
-import outbox.operation.Outcome;
-import outbox.operation.Progress;
-import outbox.operation.Secrets;
-import outbox.operation.State;
+import outbox.body.Body;
+import outbox.model.DeliveryState;
+import outbox.model.Operation;
+import outbox.model.Outcome;
+import outbox.model.State;
+import outbox.request.Content;
+import outbox.request.Secrets;
 
 /** What is kept of delivered operations, and the whole replies that a {@code send} waits for. */
 public final class Receipts {
@@ -64,7 +64,7 @@ public final class Receipts {
         return reply;
     }
 
-    void add(Operation claimed, Progress progress, byte[] reply, Instant now) {
+    void add(Operation claimed, DeliveryState progress, byte[] reply, Instant now) {
         Content content = claimed.content();
         int count = ADD.update(
                 sql,

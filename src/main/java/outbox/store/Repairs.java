@@ -2,14 +2,14 @@ package outbox.store;
 
 import java.util.List;
 import java.util.random.RandomGenerator;
-import outbox.operation.Batch;
-import outbox.operation.Body;
-import outbox.operation.Headers;
-import outbox.operation.Keys;
-import outbox.operation.Operation;
-import outbox.operation.Reason;
-import outbox.operation.State;
-import outbox.operation.Url;
+import outbox.body.Body;
+import outbox.model.Batch;
+import outbox.model.Keys;
+import outbox.model.Operation;
+import outbox.model.Reason;
+import outbox.model.State;
+import outbox.request.Headers;
+import outbox.request.Url;
 
 /** An operator's changes. Each takes an operation that is pending or parked, together with its stored batch. */
 public final class Repairs {

@@ -9,8 +9,8 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.core.Codes;
 import org.sqlite.core.DB;
-import outbox.operation.Body;
-import outbox.operation.Deadline;
+import outbox.body.Body;
+import outbox.model.Deadline;
 
 /** The current row of a query. Each call reads the next column. */
 final class Row {

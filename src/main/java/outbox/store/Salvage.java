@@ -5,8 +5,8 @@ import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Clock;
-import outbox.operation.Units;
+import outbox.util.Clock;
+import outbox.util.Units;
 
 /**
  * Carries every readable row of a damaged database into a new one, and keeps the old files. The caller holds the

@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import outbox.operation.Failure;
+import outbox.util.Failure;
 
 /** The format of the database: a numbered script per version, each taking the one before it a step further. */
 final class Schema {

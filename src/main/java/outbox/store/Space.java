@@ -1,7 +1,7 @@
 package outbox.store;
 
-import outbox.operation.Content;
-import outbox.operation.Lane;
+import outbox.model.Lane;
+import outbox.request.Content;
 
 /** How much more the store may take in. */
 public final class Space {

@@ -24,8 +24,8 @@ import org.sqlite.core.Codes;
 import org.sqlite.core.CoreStatement;
 import org.sqlite.core.DB;
 import org.sqlite.jdbc4.JDBC4Connection;
-import outbox.operation.Labels;
-import outbox.operation.Url;
+import outbox.request.Url;
+import outbox.util.Labels;
 
 /**
  * One SQLite connection, with its statements kept prepared. It steps them through the driver's DB class rather than

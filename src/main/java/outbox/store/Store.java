@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Clock;
-import outbox.operation.Failure;
+import outbox.util.Clock;
+import outbox.util.Failure;
 
 /** A store's transactions. Threads may share one instance; they take turns. */
 public final class Store implements AutoCloseable {

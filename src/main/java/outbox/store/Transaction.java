@@ -1,5 +1,7 @@
 package outbox.store;
 
+import outbox.body.Body;
+
 /** The store as one transaction sees it. Nothing got from here may be used after it ends, except a {@link Body}. */
 public final class Transaction {
     final Store store;

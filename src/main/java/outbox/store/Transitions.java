@@ -4,17 +4,18 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
-import outbox.operation.Batch;
-import outbox.operation.Body;
-import outbox.operation.Content;
-import outbox.operation.Deadline;
-import outbox.operation.Lane;
-import outbox.operation.Limits;
-import outbox.operation.Operation;
-import outbox.operation.Progress;
-import outbox.operation.Secrets;
-import outbox.operation.State;
-import outbox.operation.Step;
+import outbox.body.Body;
+import outbox.model.Batch;
+import outbox.model.Deadline;
+import outbox.model.DeliveryState;
+import outbox.model.Expiry;
+import outbox.model.Lane;
+import outbox.model.Operation;
+import outbox.model.State;
+import outbox.policy.Transition;
+import outbox.request.Content;
+import outbox.request.Secrets;
+import outbox.util.Limits;
 
 /**
  * The runner's changes of state. Each moves an operation together with its stored batch, only from the state that the
@@ -61,7 +62,7 @@ public final class Transitions {
     }
 
     /** in_flight → delivered, pending or parked. Returns how many moved: none, if a salvage has lost them. */
-    public int settle(Operation claimed, Step step, Body reply, Instant now) {
+    public int settle(Operation claimed, Transition step, Body reply, Instant now) {
         byte[] kept = transaction.tight ? new byte[0] : kept(claimed.content(), reply);
         int count;
         if (step.state() == State.DELIVERED) {
@@ -77,7 +78,7 @@ public final class Transitions {
     }
 
     /** in_flight → pending, as two batches under new keys. {@code middleId} is the last of the first. */
-    public void split(Operation claimed, Progress progress, long middleId, Batch first, Batch second) {
+    public void split(Operation claimed, DeliveryState progress, long middleId, Batch first, Batch second) {
         move(claimed, State.PENDING, progress);
         Unit rebatch = new Unit("UPDATE operation SET batch_key = ?2, batch_size = ?3 WHERE $UNIT AND id <= ?4");
         rebatch.update(sql, claimed, first.key(), first.size(), middleId);
@@ -86,7 +87,7 @@ public final class Transitions {
     }
 
     /** pending → parked, without an attempt. */
-    public int park(Operation pending, Progress progress) {
+    public int park(Operation pending, DeliveryState progress) {
         int count = move(pending, State.PARKED, progress);
         transaction.lanes().refresh(pending.lane());
         return count;
@@ -107,7 +108,7 @@ public final class Transitions {
     }
 
     /** The caller refreshes the lane. */
-    int move(Operation operation, State to, Progress progress) {
+    int move(Operation operation, State to, DeliveryState progress) {
         int count = new Unit("""
                 UPDATE operation SET state = ?2, attempts = ?3, parked_reason = ?4, last_attempt_at = ?5,
                     last_status = ?6,

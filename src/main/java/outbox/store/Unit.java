@@ -1,7 +1,7 @@
 package outbox.store;
 
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Operation;
+import outbox.model.Operation;
 
 /** A statement about what moves as one: an operation, or the whole stored batch that it is in. */
 final class Unit {

@@ -2,9 +2,10 @@ package outbox.store;
 
 import java.util.ArrayList;
 import java.util.List;
-import outbox.operation.Operation;
-import outbox.operation.Reason;
-import outbox.operation.State;
+import outbox.model.Filter;
+import outbox.model.Operation;
+import outbox.model.Reason;
+import outbox.model.State;
 
 /** Checks the whole store. Damage to the file sets off a salvage; a body that fails its checksum is parked. */
 public final class Verification {

@@ -4,8 +4,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Destination;
-import outbox.operation.Lane;
+import outbox.model.Destination;
+import outbox.model.Lane;
 
 /** Changes to all stored waits at once. None of them writes unless a wait is affected. */
 public final class Waits {

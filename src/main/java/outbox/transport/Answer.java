@@ -1,8 +1,8 @@
 package outbox.transport;
 
 import java.util.Map;
-import outbox.operation.Body;
-import outbox.operation.Outcome;
+import outbox.body.Body;
+import outbox.model.Outcome;
 
 /** What came of a {@link Call}. */
 sealed interface Answer {

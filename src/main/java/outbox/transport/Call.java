@@ -3,10 +3,10 @@ package outbox.transport;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Body;
-import outbox.operation.Endpoint;
-import outbox.operation.Header;
-import outbox.operation.Url;
+import outbox.body.Body;
+import outbox.config.Endpoint;
+import outbox.request.Header;
+import outbox.request.Url;
 
 /** An HTTP request as it goes on the wire. */
 record Call(

@@ -11,9 +11,9 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Body;
-import outbox.operation.Failure;
-import outbox.operation.Limits;
+import outbox.body.Body;
+import outbox.util.Failure;
+import outbox.util.Limits;
 
 /** Runs commands from the config. One that hangs, floods its output or ignores its input cannot hang the caller. */
 final class Children {

@@ -31,10 +31,10 @@ import org.apache.hc.core5.pool.PoolReusePolicy;
 import org.apache.hc.core5.util.TimeValue;
 import org.apache.hc.core5.util.Timeout;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Clock;
-import outbox.operation.Endpoint;
-import outbox.operation.Limits;
-import outbox.operation.Url;
+import outbox.config.Endpoint;
+import outbox.request.Url;
+import outbox.util.Clock;
+import outbox.util.Limits;
 
 /** HTTP clients that do nothing by themselves: one for each set of TLS files and timeout. */
 final class Clients {

@@ -14,11 +14,11 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Body;
-import outbox.operation.Failure;
-import outbox.operation.Limits;
-import outbox.operation.Source;
-import outbox.operation.Text;
+import outbox.body.Body;
+import outbox.body.Text;
+import outbox.config.SecretSource;
+import outbox.util.Failure;
+import outbox.util.Limits;
 
 /** Reads secrets when they are needed. What is costly to get is shared between lanes until it expires or is refused. */
 final class Credentials {
@@ -59,27 +59,27 @@ final class Credentials {
             return secrets;
         }
 
-        String secret(Source source, String key) throws NotSent {
+        String secret(SecretSource source, String key) throws NotSent {
             String value = read(source, key);
             secrets.add(value);
             return value;
         }
 
         /** @param key the config key, for messages */
-        String read(Source source, String key) throws NotSent {
-            if (source instanceof Source.Literal literal) {
+        String read(SecretSource source, String key) throws NotSent {
+            if (source instanceof SecretSource.Literal literal) {
                 return literal.value();
             }
-            if (source instanceof Source.Variable variable) {
+            if (source instanceof SecretSource.Variable variable) {
                 return trimmed(
                         surroundings.environment().getOrDefault(variable.name(), ""),
                         key,
                         "the variable " + variable.name() + " is unset or empty");
             }
-            if (source instanceof Source.InFile file) {
+            if (source instanceof SecretSource.InFile file) {
                 return trimmed(readFile(file.path(), key), key, file.path() + " is empty");
             }
-            List<String> command = ((Source.FromCommand) source).arguments();
+            List<String> command = ((SecretSource.FromCommand) source).arguments();
             return shared(command, () -> new Fetched(run(command, key), COMMAND_REUSE));
         }
 

@@ -7,7 +7,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.X509ExtendedTrustManager;
-import outbox.operation.Clock;
+import outbox.util.Clock;
 
 /**
  * The JDK's checks of a server, and a plain word about dates. On a device without a clock battery that is the usual

@@ -14,10 +14,10 @@ import org.apache.hc.client5.http.protocol.HttpClientContext;
 import org.apache.hc.core5.http.NoHttpResponseException;
 import org.apache.hc.core5.http.protocol.HttpContext;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Failure;
-import outbox.operation.Outcome;
-import outbox.operation.Units;
-import outbox.operation.Url;
+import outbox.model.Outcome;
+import outbox.request.Url;
+import outbox.util.Failure;
+import outbox.util.Units;
 
 /** One call in progress: how far it has got, and by when it must get further. */
 final class Exchange {

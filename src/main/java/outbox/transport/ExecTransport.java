@@ -5,10 +5,10 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import outbox.operation.Body;
-import outbox.operation.Outcome;
-import outbox.operation.Request;
-import outbox.operation.Units;
+import outbox.body.Body;
+import outbox.body.Gzip;
+import outbox.model.Outcome;
+import outbox.util.Units;
 
 /** Hands the body to a command, and reads the outcome from its exit code. */
 final class ExecTransport {

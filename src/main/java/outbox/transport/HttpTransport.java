@@ -1,8 +1,7 @@
 package outbox.transport;
 
 import java.util.List;
-import outbox.operation.Outcome;
-import outbox.operation.Request;
+import outbox.model.Outcome;
 
 /** One attempt over HTTP: credentials, the request, the check for a portal, and the outcome. */
 final class HttpTransport {

@@ -7,15 +7,14 @@ import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import outbox.operation.Body;
-import outbox.operation.Endpoint;
-import outbox.operation.Failure;
-import outbox.operation.Header;
-import outbox.operation.Json;
-import outbox.operation.Request;
-import outbox.operation.Secrets;
-import outbox.operation.Units;
-import outbox.operation.Url;
+import outbox.body.Body;
+import outbox.body.Json;
+import outbox.config.Endpoint;
+import outbox.request.Header;
+import outbox.request.Secrets;
+import outbox.request.Url;
+import outbox.util.Failure;
+import outbox.util.Units;
 
 /** The client credentials grant of RFC 6749, section 4.4. */
 final class OAuth {

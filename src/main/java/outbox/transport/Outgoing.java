@@ -11,15 +11,15 @@ import java.util.List;
 import java.util.Map;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
-import outbox.operation.Body;
-import outbox.operation.Content;
-import outbox.operation.Endpoint;
-import outbox.operation.Failure;
-import outbox.operation.Header;
-import outbox.operation.Request;
-import outbox.operation.Secrets;
-import outbox.operation.Source;
-import outbox.operation.Url;
+import outbox.body.Body;
+import outbox.body.Gzip;
+import outbox.config.Endpoint;
+import outbox.config.SecretSource;
+import outbox.request.Content;
+import outbox.request.Header;
+import outbox.request.Secrets;
+import outbox.request.Url;
+import outbox.util.Failure;
 
 /**
  * A request, joined with its kind's config.
@@ -59,9 +59,9 @@ record Outgoing(Call call, boolean credentialed, boolean withheld) {
                 headers.add(header);
             }
         }
-        for (Map.Entry<String, Source> entry : endpoint.headers().entrySet()) {
+        for (Map.Entry<String, SecretSource> entry : endpoint.headers().entrySet()) {
             String name = entry.getKey();
-            boolean secret = !(entry.getValue() instanceof Source.Literal literal)
+            boolean secret = !(entry.getValue() instanceof SecretSource.Literal literal)
                     || Secrets.isSecret(Header.of(name, literal.value()));
             withheld |= secret && !home;
             if (!has(headers, name) && (home || (base == null && !secret))) {

@@ -6,10 +6,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Pattern;
-import outbox.operation.Failure;
-import outbox.operation.Header;
-import outbox.operation.Outcome;
-import outbox.operation.Url;
+import outbox.model.Outcome;
+import outbox.request.Header;
+import outbox.request.Url;
+import outbox.util.Failure;
 
 /** Tells a captive portal from a server that answers with a page: only the portal has a page for every path. */
 final class Portal {

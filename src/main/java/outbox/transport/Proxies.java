@@ -7,8 +7,8 @@ import java.util.Locale;
 import java.util.Map;
 import org.apache.hc.core5.net.InetAddressUtils;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Failure;
-import outbox.operation.Url;
+import outbox.request.Url;
+import outbox.util.Failure;
 
 /** The proxy variables, read as curl reads them. */
 final class Proxies {

@@ -10,15 +10,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Body;
-import outbox.operation.Clock;
-import outbox.operation.Failure;
-import outbox.operation.Json;
-import outbox.operation.Limits;
-import outbox.operation.Outcome;
-import outbox.operation.Request;
-import outbox.operation.Secrets;
-import outbox.operation.Text;
+import outbox.body.Body;
+import outbox.body.Json;
+import outbox.body.Text;
+import outbox.model.Outcome;
+import outbox.request.Secrets;
+import outbox.util.Clock;
+import outbox.util.Failure;
+import outbox.util.Limits;
 
 /** The outcome table: from an HTTP reply to what the queue does about it. */
 final class Replies {

@@ -12,7 +12,7 @@ import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoField;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Units;
+import outbox.util.Units;
 
 /** Reads Retry-After: seconds, or any of HTTP's three date forms. */
 final class RetryAfter {

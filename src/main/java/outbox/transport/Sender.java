@@ -12,8 +12,8 @@ import org.apache.hc.core5.http.io.HttpResponseInformationCallback;
 import org.apache.hc.core5.http.message.MessageSupport;
 import org.apache.hc.core5.http.protocol.HttpContext;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Header;
-import outbox.operation.Url;
+import outbox.request.Header;
+import outbox.request.Url;
 
 /** The library's last step, replaced so that we know when a request begins to leave and can hear an early refusal. */
 final class Sender extends HttpRequestExecutor {

@@ -2,7 +2,7 @@ package outbox.transport;
 
 import java.nio.file.Path;
 import java.util.Map;
-import outbox.operation.Clock;
+import outbox.util.Clock;
 
 /**
  * What the transports take from the process.

@@ -27,9 +27,9 @@ import org.bouncycastle.cert.jcajce.JcaX509CertificateConverter;
 import org.bouncycastle.openssl.PEMKeyPair;
 import org.bouncycastle.openssl.PEMParser;
 import org.bouncycastle.openssl.jcajce.JcaPEMKeyConverter;
-import outbox.operation.Clock;
-import outbox.operation.Endpoint;
-import outbox.operation.Failure;
+import outbox.config.Endpoint;
+import outbox.util.Clock;
+import outbox.util.Failure;
 
 /** From PEM files to a TLS context. */
 final class TlsContexts {

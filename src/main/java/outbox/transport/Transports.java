@@ -1,10 +1,8 @@
 package outbox.transport;
 
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Failure;
-import outbox.operation.Outcome;
-import outbox.operation.Request;
-import outbox.operation.Transport;
+import outbox.model.Outcome;
+import outbox.util.Failure;
 
 /** Sends each request by the transport that its kind names. */
 public final class Transports implements Transport {

@@ -19,12 +19,12 @@ import org.apache.hc.core5.http.HttpEntity;
 import org.apache.hc.core5.http.io.entity.EntityTemplate;
 import org.apache.hc.core5.net.URIAuthority;
 import org.jspecify.annotations.Nullable;
-import outbox.operation.Body;
-import outbox.operation.Clock;
-import outbox.operation.Header;
-import outbox.operation.Limits;
-import outbox.operation.Outcome;
-import outbox.operation.Url;
+import outbox.body.Body;
+import outbox.model.Outcome;
+import outbox.request.Header;
+import outbox.request.Url;
+import outbox.util.Clock;
+import outbox.util.Limits;
 
 /** Makes one HTTP call, within its timeout. */
 final class Wire {

@@ -13,15 +13,12 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import outbox.operation.Config;
-import outbox.operation.Endpoint;
-import outbox.operation.Settings;
-import outbox.operation.Source;
+import outbox.config.toml.ConfigFile;
 import outbox.support.Scenario;
 import outbox.support.Scratch;
 
 class ConfigTest extends Scenario {
-    private Config read(String toml) {
+    private StoreConfig read(String toml) {
         outbox.configure(toml);
         return new ConfigFile(outbox.store.resolve("outbox.toml")).readTrusted();
     }
@@ -66,7 +63,7 @@ class ConfigTest extends Scenario {
 
     @Test
     void aKindTakesTheDefaultsThatItDoesNotReplace() {
-        Config config = read("""
+        StoreConfig config = read("""
                 [defaults]
                 timeout = "5s"
                 bearer = "b"
@@ -75,11 +72,11 @@ class ConfigTest extends Scenario {
                 basic = { user = "u", password = "p" }
                 headers = { b = "3" }
                 """);
-        Settings kind = config.of("api.test:8080");
+        KindConfig kind = config.of("api.test:8080");
         assertThat(kind.patience().lease()).hasSeconds(10);
         assertThat(kind.endpoint().login()).isInstanceOf(Endpoint.Basic.class);
         assertThat(kind.endpoint().headers())
-                .isEqualTo(Map.of("A", new Source.Literal("1"), "b", new Source.Literal("3")));
+                .isEqualTo(Map.of("A", new SecretSource.Literal("1"), "b", new SecretSource.Literal("3")));
         assertThat(config.of("other").patience().timeout()).hasSeconds(5);
     }
 

@@ -19,9 +19,8 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import outbox.config.ConfigFile;
-import outbox.operation.Clock;
-import outbox.operation.Config;
+import outbox.config.StoreConfig;
+import outbox.config.toml.ConfigFile;
 import outbox.store.Folder;
 import outbox.store.Store;
 import outbox.support.Driver;
@@ -29,6 +28,7 @@ import outbox.support.LocalClient;
 import outbox.support.Raw;
 import outbox.support.Scenario;
 import outbox.support.Server;
+import outbox.util.Clock;
 
 class ListenerTest extends Scenario {
     private Store store;
@@ -37,7 +37,7 @@ class ListenerTest extends Scenario {
         kind(settings);
         store = closing(new Store(new Folder(outbox.store), Clock.SYSTEM, notice -> {}));
         store.create();
-        Config config = new ConfigFile(outbox.store.resolve(Folder.CONFIG)).read();
+        StoreConfig config = new ConfigFile(outbox.store.resolve(Folder.CONFIG)).read();
         closing(new Listener(new Intake(store, Clock.SYSTEM, new Random(1)), () -> config, stored -> {}, patience));
     }
 

@@ -17,8 +17,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import outbox.operation.Body;
-import outbox.operation.Limits;
+import outbox.body.Body;
 import outbox.support.Driver;
 import outbox.support.Launcher;
 import outbox.support.LocalClient;
@@ -26,6 +25,7 @@ import outbox.support.ProcessScenario;
 import outbox.support.Programs;
 import outbox.support.Scratch;
 import outbox.support.Server;
+import outbox.util.Limits;
 
 class StoryIT extends ProcessScenario {
     @Test

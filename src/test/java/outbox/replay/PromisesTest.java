@@ -13,12 +13,12 @@ import org.junit.jupiter.api.Test;
 import outbox.cli.Cli;
 import outbox.cli.Host;
 import outbox.cli.Output;
-import outbox.operation.Clock;
 import outbox.support.Driver;
 import outbox.support.Raw;
 import outbox.support.Result;
 import outbox.support.Scenario;
 import outbox.support.Server;
+import outbox.util.Clock;
 
 class PromisesTest extends Scenario {
     @Test

@@ -13,16 +13,16 @@ import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import outbox.operation.Clock;
-import outbox.operation.Config;
-import outbox.operation.Outcome;
-import outbox.operation.Transport;
+import outbox.config.StoreConfig;
+import outbox.model.Outcome;
 import outbox.store.Folder;
 import outbox.store.Store;
 import outbox.support.Driver;
 import outbox.support.InProcess;
 import outbox.support.Scenario;
 import outbox.support.Server;
+import outbox.transport.Transport;
+import outbox.util.Clock;
 
 class SchedulingTest extends Scenario {
     @Test
@@ -57,7 +57,7 @@ class SchedulingTest extends Scenario {
         try (Store store = new Store(new Folder(outbox.store), Clock.SYSTEM, notice -> {})) {
             new Dispatcher(
                             store,
-                            () -> Config.DEFAULT,
+                            () -> StoreConfig.DEFAULT,
                             Plan.of(Plan.Mode.ONCE),
                             instant,
                             Clock.SYSTEM,

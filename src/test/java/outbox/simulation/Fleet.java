@@ -6,10 +6,10 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
-import outbox.operation.Lane;
-import outbox.operation.Outcome;
-import outbox.operation.Patience;
-import outbox.operation.Trouble;
+import outbox.config.RetryPolicy;
+import outbox.model.Lane;
+import outbox.model.Outcome;
+import outbox.policy.DestinationHealth;
 
 /**
  * Devices that lose the network in the same instant, back off by the product's rules, and get it back an hour later.
@@ -25,14 +25,14 @@ public final class Fleet {
         Random random = new Random(1);
         Map<Long, Integer> arrivals = new HashMap<>();
         for (int device = 0; device < devices; device++) {
-            Trouble trouble = Trouble.NONE;
+            DestinationHealth trouble = DestinationHealth.NONE;
             Instant probe = LOST;
             while (probe.isBefore(BACK)) {
                 trouble = trouble.after(
                         Outcome.unreachable("offline"),
                         new Lane("api", ""),
                         trouble.failures(),
-                        Patience.DEFAULT,
+                        RetryPolicy.DEFAULT,
                         probe,
                         jitter ? random.nextDouble() : 1);
                 probe = trouble.dueAt();

@@ -10,8 +10,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
-import outbox.operation.Body;
-import outbox.operation.Request;
+import outbox.body.Body;
+import outbox.transport.Request;
 
 /**
  * What was promised and what was done, with each promise checked as soon as it can be. An operation is known by its

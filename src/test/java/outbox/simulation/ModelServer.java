@@ -10,10 +10,10 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Predicate;
-import outbox.operation.Body;
-import outbox.operation.Outcome;
-import outbox.operation.Request;
+import outbox.body.Body;
+import outbox.model.Outcome;
 import outbox.replay.Claim;
+import outbox.transport.Request;
 
 /** A server that honours keys, behind a network that does everything wrong. */
 final class ModelServer {

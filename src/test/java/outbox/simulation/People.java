@@ -12,6 +12,8 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
+import outbox.body.Body;
+import outbox.config.StoreConfig;
 import outbox.intake.Amendment;
 import outbox.intake.Draft;
 import outbox.intake.Exporter;
@@ -19,19 +21,17 @@ import outbox.intake.Importer;
 import outbox.intake.Intake;
 import outbox.intake.Template;
 import outbox.intake.Verdict;
-import outbox.operation.Body;
-import outbox.operation.Config;
-import outbox.operation.Content;
-import outbox.operation.Failure;
-import outbox.operation.Header;
-import outbox.operation.Headers;
-import outbox.operation.Operation;
-import outbox.operation.State;
+import outbox.model.Filter;
+import outbox.model.Operation;
+import outbox.model.State;
+import outbox.request.Content;
+import outbox.request.Header;
+import outbox.request.Headers;
 import outbox.store.Bulk;
 import outbox.store.Changes;
-import outbox.store.Filter;
 import outbox.store.Store;
 import outbox.support.LocalClient;
+import outbox.util.Failure;
 
 /** The scripts that enqueue and the operators who mend, on a connection of their own. None of them uses --force. */
 final class People {
@@ -60,7 +60,7 @@ final class People {
         return Ledger.numbersIn(operation.content().bodyOrEmpty()).get(0);
     }
 
-    void enqueue(Store store, Config config) {
+    void enqueue(Store store, StoreConfig config) {
         int number = nextNumber++;
         String kind = Simulation.KINDS.get(random.nextInt(Simulation.KINDS.size()));
         boolean put = kind.equals("writes");
@@ -120,7 +120,7 @@ final class People {
         }
     }
 
-    void mend(Store store, Config config) {
+    void mend(Store store, StoreConfig config) {
         List<Operation> all = unfinished(store);
         List<Operation> parked = all.stream()
                 .filter(operation -> operation.state() == State.PARKED)
@@ -200,7 +200,7 @@ final class People {
     void carry(Store from, Store to) throws IOException {
         ByteArrayOutputStream export = new ByteArrayOutputStream();
         long count = Exporter.write(from, Filter.of(Filter.UNFINISHED), export, () -> true);
-        Importer importer = new Importer(new Intake(to, clock, random), Config.DEFAULT);
+        Importer importer = new Importer(new Intake(to, clock, random), StoreConfig.DEFAULT);
         for (int round = 0; round < 2; round++) {
             importer.read(new ByteArrayInputStream(export.toByteArray()));
         }

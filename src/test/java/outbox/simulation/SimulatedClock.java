@@ -2,7 +2,7 @@ package outbox.simulation;
 
 import java.time.Duration;
 import java.time.Instant;
-import outbox.operation.Clock;
+import outbox.util.Clock;
 
 /** Stands still until it is moved. */
 final class SimulatedClock implements Clock {

@@ -11,32 +11,32 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
+import outbox.config.Endpoint;
+import outbox.config.KindConfig;
+import outbox.config.RetryPolicy;
+import outbox.config.SecretSource;
+import outbox.config.StoreConfig;
 import outbox.intake.Intake;
 import outbox.intake.Listener;
-import outbox.operation.Config;
-import outbox.operation.Destination;
-import outbox.operation.Endpoint;
-import outbox.operation.Frame;
-import outbox.operation.Header;
-import outbox.operation.Operation;
-import outbox.operation.Outcome;
-import outbox.operation.Patience;
-import outbox.operation.Request;
-import outbox.operation.Settings;
-import outbox.operation.Source;
-import outbox.operation.State;
-import outbox.operation.Trouble;
-import outbox.operation.Url;
+import outbox.model.BatchFormat;
+import outbox.model.Destination;
+import outbox.model.Event;
+import outbox.model.Operation;
+import outbox.model.Outcome;
+import outbox.model.State;
+import outbox.policy.DestinationHealth;
 import outbox.replay.Claim;
-import outbox.replay.Event;
 import outbox.replay.Outlook;
 import outbox.replay.Plan;
 import outbox.replay.Recovery;
 import outbox.replay.Runner;
+import outbox.request.Header;
+import outbox.request.Url;
 import outbox.store.Folder;
 import outbox.store.Store;
 import outbox.store.Verification;
 import outbox.support.Scratch;
+import outbox.transport.Request;
 
 /** The real runner, intake and SQLite, against a model server on a simulated clock. A seed replays a run exactly. */
 public final class Simulation {
@@ -44,7 +44,7 @@ public final class Simulation {
 
     private static final int EVENTS = 150;
     private static final Endpoint ENDPOINT = new Endpoint(
-            new Source.Literal("http://c.test"),
+            new SecretSource.Literal("http://c.test"),
             Map.of(),
             null,
             null,
@@ -67,7 +67,7 @@ public final class Simulation {
     /** When each destination that is known to be silent may next be probed. */
     private final Map<String, Duration> quietUntil = new HashMap<>();
 
-    private Config config;
+    private StoreConfig config;
     private Store store;
     private Store runnersStore;
     private Store.RunnerLock lock;
@@ -197,7 +197,7 @@ public final class Simulation {
                     after.progress().attempts() == request.attempt() - 1, "promise 5: being offline spent an attempt");
         }
         // One that left beside others may be part of a backoff that they began.
-        Trouble trouble = store.read(transaction -> transaction
+        DestinationHealth trouble = store.read(transaction -> transaction
                 .destinations()
                 .trouble(new Destination(
                         request.lane().kind(), Url.originOf(request.content().url()))));
@@ -331,8 +331,8 @@ public final class Simulation {
         Ledger.check(Verification.run(store).spoiled().isEmpty(), "a body was damaged");
     }
 
-    private Config config() {
-        Patience patience = new Patience(
+    private StoreConfig config() {
+        RetryPolicy patience = new RetryPolicy(
                 Duration.ofSeconds(10),
                 null,
                 Duration.ofSeconds(1),
@@ -341,13 +341,13 @@ public final class Simulation {
                 false,
                 null,
                 null);
-        Map<String, Settings> kinds = new HashMap<>();
+        Map<String, KindConfig> kinds = new HashMap<>();
         for (String kind : KINDS) {
-            Frame frame = new Frame(anyOf(Frame.Format.values()), "events", false);
+            BatchFormat frame = new BatchFormat(anyOf(BatchFormat.Format.values()), "events", false);
             boolean batched =
                     kind.equals("events") ? random.nextInt(8) > 0 : !kind.equals("writes") && random.nextInt(3) == 0;
-            Settings.Batching batching = batched
-                    ? new Settings.Batching(
+            KindConfig.Batching batching = batched
+                    ? new KindConfig.Batching(
                             2 + random.nextInt(6),
                             60 + random.nextInt(200),
                             frame,
@@ -355,11 +355,11 @@ public final class Simulation {
                             Duration.ofSeconds(20),
                             random.nextInt(5) > 0)
                     : null;
-            Settings.Quota quota =
-                    kind.equals("capped") ? new Settings.Quota(3, Long.MAX_VALUE, true) : Settings.Quota.NONE;
+            KindConfig.Quota quota =
+                    kind.equals("capped") ? new KindConfig.Quota(3, Long.MAX_VALUE, true) : KindConfig.Quota.NONE;
             kinds.put(
                     kind,
-                    new Settings(
+                    new KindConfig(
                             ENDPOINT,
                             patience,
                             kind.equals("ledger"),
@@ -370,7 +370,7 @@ public final class Simulation {
                             Map.of(),
                             quota));
         }
-        return new Config(Config.DEFAULT.maxSize(), Settings.DEFAULT, kinds);
+        return new StoreConfig(StoreConfig.DEFAULT.maxSize(), KindConfig.DEFAULT, kinds);
     }
 
     private <T> T anyOf(T[] choices) {

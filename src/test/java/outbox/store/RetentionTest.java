@@ -12,11 +12,11 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import outbox.operation.Clock;
 import outbox.support.Driver;
 import outbox.support.Raw;
 import outbox.support.Scenario;
 import outbox.support.Server;
+import outbox.util.Clock;
 
 class RetentionTest extends Scenario {
     private long size() {

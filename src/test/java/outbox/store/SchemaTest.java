@@ -13,10 +13,10 @@ import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import outbox.operation.Clock;
 import outbox.support.Raw;
 import outbox.support.Scenario;
 import outbox.support.Scratch;
+import outbox.util.Clock;
 
 class SchemaTest extends Scenario {
     @ParameterizedTest

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
-import outbox.operation.Body;
+import outbox.body.Body;
 
 /** A way to call outbox on a scratch store. */
 public abstract class Driver {

@@ -11,10 +11,10 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import outbox.body.Body;
 import outbox.cli.Cli;
 import outbox.cli.Host;
 import outbox.cli.Output;
-import outbox.operation.Body;
 
 /** Calls the real command line inside this JVM, on a clock that a test may move. */
 public final class InProcess extends Driver {

@@ -11,7 +11,7 @@ import java.net.Socket;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import outbox.operation.Body;
+import outbox.body.Body;
 
 /** Runs other programs. */
 public final class Programs {

@@ -8,7 +8,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
-import outbox.operation.Body;
+import outbox.body.Body;
 
 /** How a command ended. */
 public record Result(int code, Body stdout, String err) {

@@ -11,8 +11,8 @@ import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
-import outbox.config.ConfigFile;
-import outbox.operation.Config;
+import outbox.config.StoreConfig;
+import outbox.config.toml.ConfigFile;
 import outbox.replay.Plan;
 import outbox.replay.Runner;
 import outbox.store.Folder;
@@ -75,7 +75,7 @@ public abstract class Scenario {
     /** Claims what is due, as a runner would that is then killed. */
     protected final void claimAndDie() {
         try (Store store = new Store(new Folder(outbox.store), outbox.clock, notice -> {})) {
-            Config config = new ConfigFile(outbox.store.resolve(Folder.CONFIG)).read();
+            StoreConfig config = new ConfigFile(outbox.store.resolve(Folder.CONFIG)).read();
             new Runner(store, config, Plan.of(Plan.Mode.ONCE), outbox.clock, new Random(1), event -> {})
                     .step(List.of());
         }

@@ -28,7 +28,7 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLServerSocket;
-import outbox.operation.Body;
+import outbox.body.Body;
 
 /** A scriptable HTTP server on loopback. It works on raw sockets, so that it can misbehave in any way. */
 public final class Server implements AutoCloseable {

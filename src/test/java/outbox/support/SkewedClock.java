@@ -3,7 +3,7 @@ package outbox.support;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.atomic.AtomicLong;
-import outbox.operation.Clock;
+import outbox.util.Clock;
 
 /** The system's clock, plus whatever a test has added. */
 public final class SkewedClock implements Clock {

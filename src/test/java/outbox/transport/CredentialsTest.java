@@ -16,7 +16,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import outbox.operation.Header;
+import outbox.request.Header;
 import outbox.support.Driver;
 import outbox.support.Result;
 import outbox.support.Scenario;

@@ -6,8 +6,8 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import outbox.operation.Header;
-import outbox.operation.Url;
+import outbox.request.Header;
+import outbox.request.Url;
 import outbox.support.Scenario;
 import outbox.support.Server;
 

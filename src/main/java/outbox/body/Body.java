@@ -1,0 +1,70 @@
+package outbox.body;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.zip.CRC32C;
+
+/** Opaque bytes that can be read many times. Large ones are streamed, so the heap does not bound their size. */
+public interface Body {
+    Body EMPTY = of(new byte[0]);
+
+    long length();
+
+    InputStream open();
+
+    /** Only for bodies known to be small. The caller must not change the array. */
+    default byte[] bytes() {
+        try (InputStream in = open()) {
+            return in.readAllBytes();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    default void writeTo(OutputStream out) throws IOException {
+        try (InputStream in = open()) {
+            in.transferTo(out);
+        }
+    }
+
+    /** Shows the bytes to {@code reader} in order, a piece at a time. */
+    default void scan(Consumer<ByteBuffer> reader) {
+        try (InputStream in = open()) {
+            byte[] piece = new byte[(int) Math.min(length() + 1, 1 << 16)];
+            for (int count; (count = in.read(piece)) >= 0; ) {
+                reader.accept(ByteBuffer.wrap(piece, 0, count));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    default long checksum() {
+        CRC32C sum = new CRC32C();
+        scan(sum::update);
+        return sum.getValue();
+    }
+
+    default Body slice(long from, long to) {
+        return new Bodies.Slice(this, from, to);
+    }
+
+    static Body of(byte[] bytes) {
+        return new Bodies.InMemory(bytes);
+    }
+
+    static Body of(String text) {
+        return of(text.getBytes(UTF_8));
+    }
+
+    static Body join(List<Body> parts) {
+        return parts.size() == 1 ? parts.get(0) : new Bodies.Joined(parts);
+    }
+}

@@ -1,0 +1,28 @@
+package outbox.body;
+
+import java.util.Arrays;
+
+/** Text files as people save them. */
+public final class Text {
+    private static final byte[] BOM = {(byte) 0xef, (byte) 0xbb, (byte) 0xbf};
+
+    private Text() {}
+
+    public static String withoutBom(String text) {
+        return !text.isEmpty() && text.charAt(0) == 0xfeff ? text.substring(1) : text;
+    }
+
+    public static Body withoutBom(Body body) {
+        boolean marked = body.length() >= BOM.length
+                && Arrays.equals(body.slice(0, BOM.length).bytes(), BOM);
+        return marked ? body.slice(BOM.length, body.length()) : body;
+    }
+
+    public static String withoutLineEnds(String text) {
+        int end = text.length();
+        while (end > 0 && (text.charAt(end - 1) == '\n' || text.charAt(end - 1) == '\r')) {
+            end--;
+        }
+        return text.substring(0, end);
+    }
+}

@@ -1,0 +1,55 @@
+package outbox.config;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import outbox.body.Json;
+import outbox.model.Outcome;
+import outbox.request.Header;
+
+/**
+ * How a kind's requests are sent, and how its replies are read.
+ *
+ * @param expect JSON Pointers, each with the value that a successful reply must have there
+ * @param exec the command that takes the place of HTTP; empty for none
+ */
+public record Endpoint(
+        @Nullable SecretSource url,
+        Map<String, SecretSource> headers,
+        @Nullable Login login,
+        @Nullable SecretSource sign,
+        Tls tls,
+        String keyHeader,
+        boolean keyQuoted,
+        Map<Integer, Outcome.Type> statuses,
+        Map<String, Json.Scalar> expect,
+        boolean portalCheck,
+        List<String> exec) {
+    public static final Endpoint DEFAULT = new Endpoint(
+            null, Map.of(), null, null, Tls.SYSTEM, Header.KEY, false, Map.of(), Map.of(), true, List.of());
+
+    public sealed interface Login {}
+
+    public record Bearer(SecretSource token) implements Login {}
+
+    public record Basic(SecretSource user, SecretSource password) implements Login {}
+
+    public record OAuth2(
+            SecretSource tokenUrl,
+            SecretSource clientId,
+            SecretSource clientSecret,
+            @Nullable String scope) implements Login {}
+
+    public record Tls(
+            @Nullable Path ca,
+            @Nullable Path cert,
+            @Nullable Path key) {
+        public static final Tls SYSTEM = new Tls(null, null, null);
+    }
+
+    /** Whether an operation without an absolute URL has somewhere to go. */
+    public boolean hasAddress() {
+        return url != null || !exec.isEmpty();
+    }
+}

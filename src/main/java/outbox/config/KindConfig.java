@@ -1,0 +1,44 @@
+package outbox.config;
+
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import outbox.model.BatchFormat;
+
+/**
+ * All that a kind's config says.
+ *
+ * @param gap the least time between the starts of two requests; zero for no rate
+ * @param stamp the fields to add at enqueue, by name
+ */
+public record KindConfig(
+        Endpoint endpoint,
+        RetryPolicy patience,
+        boolean strict,
+        int priority,
+        Duration gap,
+        boolean gzip,
+        @Nullable Batching batching,
+        Map<String, Stamp> stamp,
+        Quota quota) {
+    public static final KindConfig DEFAULT = new KindConfig(
+            Endpoint.DEFAULT, RetryPolicy.DEFAULT, false, 0, Duration.ZERO, false, null, Map.of(), Quota.NONE);
+
+    public enum Stamp {
+        KEY,
+        TIME,
+        DEVICE,
+        SESSION
+    }
+
+    public record Batching(
+            int size, long maxBytes, BatchFormat frame, int threshold, Duration interval, boolean split) {}
+
+    public record Quota(long maxPending, long maxBytes, boolean dropOldest) {
+        public static final Quota NONE = new Quota(Long.MAX_VALUE, Long.MAX_VALUE, false);
+    }
+
+    public KindConfig with(RetryPolicy other) {
+        return new KindConfig(endpoint, other, strict, priority, gap, gzip, batching, stamp, quota);
+    }
+}

@@ -1,0 +1,181 @@
+package outbox.config.toml;
+
+import com.fasterxml.jackson.core.JsonToken;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import outbox.body.Json;
+import outbox.config.Endpoint;
+import outbox.config.SecretSource;
+import outbox.model.Outcome;
+import outbox.request.Header;
+import outbox.request.Secrets;
+import outbox.request.Url;
+import outbox.util.Labels;
+import outbox.util.Units;
+
+/** Reads the keys of a kind that say how to reach its server. */
+final class EndpointReader {
+    static final List<String> LOGINS = List.of("bearer", "basic", "oauth2");
+
+    private final Path store;
+    private boolean sawCommand;
+
+    /** @param store what relative paths are relative to */
+    EndpointReader(Path store) {
+        this.store = store;
+    }
+
+    boolean sawCommand() {
+        return sawCommand;
+    }
+
+    Endpoint read(TomlTable kind) {
+        if (kind.has("url") && kind.has("exec")) {
+            throw kind.wrong("exec", "cannot go with url; remove one of them");
+        }
+        String keyHeader = kind.has("key_header") ? kind.text("key_header") : Header.KEY;
+        checkName(kind, "key_header", keyHeader);
+        return new Endpoint(
+                kind.has("url") ? url(kind, "url") : null,
+                headers(kind.table("headers"), keyHeader),
+                login(kind),
+                kind.has("sign") ? source(kind, "sign", Secrets::signingKey) : null,
+                tls(kind.table("tls")),
+                keyHeader,
+                kind.flag("key_quoted", false),
+                statuses(kind.table("statuses"), kind.has("exec")),
+                expect(kind.table("expect")),
+                kind.flag("portal_check", true),
+                kind.has("exec") ? command(kind, "exec") : List.of());
+    }
+
+    private Map<String, SecretSource> headers(TomlTable table, String keyHeader) {
+        Map<String, SecretSource> headers = new LinkedHashMap<>();
+        for (String name : table.keys()) {
+            checkName(table, name, name);
+            if (name.equalsIgnoreCase(keyHeader)) {
+                throw table.wrong(name, "carries each operation's own key; remove it");
+            }
+            headers.put(name, source(table, name, value -> Header.of(name, value)));
+        }
+        return headers;
+    }
+
+    private static void checkName(TomlTable table, String key, String name) {
+        if (table.checked(key, name, text -> Header.of(text, "")).frames()) {
+            throw table.wrong(key, "outbox sets " + name + " itself; remove it");
+        }
+    }
+
+    private Endpoint.@Nullable Login login(TomlTable kind) {
+        List<String> given = new ArrayList<>(LOGINS);
+        given.retainAll(kind.keys());
+        if (given.size() > 1) {
+            throw kind.wrong(given.get(1), "cannot go with " + given.get(0) + "; remove one of them");
+        }
+        if (kind.has("bearer")) {
+            return new Endpoint.Bearer(source(kind, "bearer", token -> Header.of("Authorization", token)));
+        }
+        if (kind.has("basic")) {
+            TomlTable basic = kind.table("basic").allowOnly("user", "password");
+            return new Endpoint.Basic(source(basic, "user", any -> any), source(basic, "password", any -> any));
+        }
+        if (kind.has("oauth2")) {
+            TomlTable oauth = kind.table("oauth2").allowOnly("token_url", "client_id", "client_secret", "scope");
+            return new Endpoint.OAuth2(
+                    url(oauth, "token_url"),
+                    source(oauth, "client_id", any -> any),
+                    source(oauth, "client_secret", any -> any),
+                    oauth.has("scope") ? oauth.text("scope") : null);
+        }
+        return null;
+    }
+
+    private Endpoint.Tls tls(TomlTable tls) {
+        tls.allowOnly("ca", "cert", "key");
+        if (tls.has("key") && !tls.has("cert")) {
+            throw tls.wrong("cert", "is missing; a key needs its certificate");
+        }
+        return new Endpoint.Tls(
+                tls.has("ca") ? path(tls, "ca") : null,
+                tls.has("cert") ? path(tls, "cert") : null,
+                tls.has("key") ? path(tls, "key") : null);
+    }
+
+    private static Map<Integer, Outcome.Type> statuses(TomlTable table, boolean exitCodes) {
+        table.allowOnly("done", "retry", "rejected", "unavailable");
+        Map<Integer, Outcome.Type> statuses = new HashMap<>();
+        for (String type : table.keys()) {
+            for (String text : table.list(type, JsonToken.VALUE_NUMBER_INT, "[404, 409]")) {
+                int status = Units.isDigits(text) && text.length() <= 3 ? Integer.parseInt(text) : -1;
+                if (exitCodes ? status < 0 || status > 255 : status < 200 || status > 599) {
+                    throw table.wrong(
+                            type,
+                            text + " is not "
+                                    + (exitCodes
+                                            ? "an exit code; use 0 to 255"
+                                            : "a final HTTP status; use 200 to 599"));
+                }
+                if (statuses.put(status, Labels.parse(Outcome.Type.values(), type)) != null) {
+                    throw table.wrong(type, status + " is listed twice; keep one");
+                }
+            }
+        }
+        return statuses;
+    }
+
+    private static Map<String, Json.Scalar> expect(TomlTable table) {
+        Map<String, Json.Scalar> expect = new LinkedHashMap<>();
+        for (String key : table.keys()) {
+            expect.put(Json.pointer(key), table.scalar(key));
+        }
+        return expect;
+    }
+
+    private SecretSource url(TomlTable table, String key) {
+        return source(table, key, Url::parse);
+    }
+
+    /** @param check refuses a literal value that could never work */
+    private SecretSource source(TomlTable table, String key, Function<String, ?> check) {
+        if (!table.isTable(key)) {
+            table.checked(key, table.text(key), check);
+            return new SecretSource.Literal(table.text(key));
+        }
+        TomlTable from = table.table(key).allowOnly("env", "file", "command");
+        if (from.keys().size() != 1) {
+            throw table.wrong(key, "takes exactly one of env, file and command");
+        }
+        if (from.has("env")) {
+            return new SecretSource.Variable(from.text("env"));
+        }
+        return from.has("file")
+                ? new SecretSource.InFile(path(from, "file"))
+                : new SecretSource.FromCommand(command(from, "command"));
+    }
+
+    private List<String> command(TomlTable table, String key) {
+        String example = "[\"program\", \"argument\"], which runs without a shell";
+        List<String> arguments = table.list(key, JsonToken.VALUE_STRING, example);
+        if (arguments.isEmpty() || arguments.get(0).isEmpty()) {
+            throw table.wrong(key, "must be a list such as " + example);
+        }
+        sawCommand = true;
+        return arguments;
+    }
+
+    private Path path(TomlTable table, String key) {
+        try {
+            return store.resolve(table.text(key));
+        } catch (InvalidPathException e) {
+            throw table.wrong(key, "is not a path; remove the characters that a file name cannot hold");
+        }
+    }
+}

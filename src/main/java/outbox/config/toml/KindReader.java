@@ -1,0 +1,192 @@
+package outbox.config.toml;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import outbox.config.KindConfig;
+import outbox.config.RetryPolicy;
+import outbox.model.BatchFormat;
+import outbox.util.Failure;
+import outbox.util.Labels;
+import outbox.util.Limits;
+import outbox.util.Units;
+
+/** Reads one kind's table, or the defaults. */
+final class KindReader {
+    static final List<String> KEYS = List.of(
+            "url",
+            "headers",
+            "bearer",
+            "basic",
+            "oauth2",
+            "sign",
+            "tls",
+            "key_header",
+            "key_quoted",
+            "key_lifetime",
+            "order",
+            "priority",
+            "rate",
+            "gzip",
+            "statuses",
+            "expect",
+            "portal_check",
+            "exec",
+            "timeout",
+            "lease",
+            "backoff",
+            "max_backoff",
+            "max_attempts",
+            "count_offline",
+            "ttl",
+            "batch",
+            "stamp",
+            "max_pending",
+            "max_size",
+            "overflow");
+
+    private static final int LARGEST_BATCH = 10_000;
+
+    private enum Order {
+        FIFO,
+        STRICT
+    }
+
+    private final EndpointReader endpoints;
+
+    KindReader(Path store) {
+        endpoints = new EndpointReader(store);
+    }
+
+    /** Headers add up. Any other key replaces its default whole, as it does a default that it excludes. */
+    static TomlTable inherit(TomlTable kind, TomlTable defaults) {
+        List<String> excluded = new ArrayList<>();
+        for (List<String> rivals : List.of(EndpointReader.LOGINS, List.of("url", "exec"))) {
+            if (!Collections.disjoint(rivals, kind.keys())) {
+                excluded.addAll(rivals);
+            }
+        }
+        TomlTable headers = kind.table("headers");
+        List<String> replaced = new ArrayList<>();
+        for (String name : defaults.table("headers").keys()) {
+            if (headers.keys().stream().anyMatch(name::equalsIgnoreCase)) {
+                replaced.add(name);
+            }
+        }
+        return kind.over(defaults, excluded).with("headers", headers.over(defaults.table("headers"), replaced));
+    }
+
+    boolean sawCommand() {
+        return endpoints.sawCommand();
+    }
+
+    KindConfig read(TomlTable kind) {
+        kind.allowOnly(KEYS, List.of());
+        boolean gzip = kind.flag("gzip", false);
+        return new KindConfig(
+                endpoints.read(kind),
+                patience(kind),
+                kind.parse("order", text -> Labels.parse(Order.values(), text)).orElse(Order.FIFO) == Order.STRICT,
+                kind.parse("priority", KindReader::priority).orElse(0),
+                kind.parse("rate", KindReader::gap).orElse(Duration.ZERO),
+                gzip,
+                kind.has("batch") ? batching(kind.table("batch"), gzip) : null,
+                stamp(kind.table("stamp")),
+                new KindConfig.Quota(
+                        kind.parse("max_pending", text -> (long) Units.positive(text))
+                                .orElse(Long.MAX_VALUE),
+                        kind.parse("max_size", Units::size).orElse(Long.MAX_VALUE),
+                        kind.parse("overflow", KindReader::dropsOldest).orElse(false)));
+    }
+
+    private static RetryPolicy patience(TomlTable kind) {
+        RetryPolicy usual = RetryPolicy.DEFAULT;
+        Duration timeout = kind.parse("timeout", Units::positiveDuration).orElse(usual.timeout());
+        Duration lease = kind.parse("lease", Units::positiveDuration).orElse(null);
+        if (lease != null && lease.compareTo(timeout) <= 0) {
+            throw kind.wrong(
+                    "lease",
+                    "must be longer than timeout (" + Units.format(timeout)
+                            + "); raise it, or leave it out for twice that");
+        }
+        return new RetryPolicy(
+                timeout,
+                lease,
+                kind.parse("backoff", Units::duration).orElse(usual.backoff()),
+                kind.parse("max_backoff", Units::duration).orElse(usual.maxBackoff()),
+                kind.parse("max_attempts", Units::positive).orElse(usual.maxAttempts()),
+                kind.flag("count_offline", false),
+                kind.parse("ttl", Units::positiveDuration).orElse(null),
+                kind.parse("key_lifetime", Units::duration).orElse(null));
+    }
+
+    private static KindConfig.Batching batching(TomlTable batch, boolean gzip) {
+        batch.allowOnly("size", "max_bytes", "format", "field", "threshold", "interval", "split");
+        int size = batch.parse("size", Units::positive).orElse(100);
+        if (size > LARGEST_BATCH) {
+            throw batch.wrong("size", "must be 10000 or less");
+        }
+        long maxBytes = batch.parse("max_bytes", Units::size).orElse(1L << 20);
+        if (maxBytes > Limits.BODY_BYTES) {
+            throw batch.wrong("max_bytes", "must be 64MiB or less");
+        }
+        BatchFormat.Format format = batch.parse("format", text -> Labels.parse(BatchFormat.Format.values(), text))
+                .orElse(batch.has("field") ? BatchFormat.Format.OBJECT : BatchFormat.Format.ARRAY);
+        if (format != BatchFormat.Format.OBJECT && batch.has("field")) {
+            throw batch.wrong("field", "goes only with format = \"object\"; remove it");
+        }
+        return new KindConfig.Batching(
+                size,
+                maxBytes,
+                new BatchFormat(format, format == BatchFormat.Format.OBJECT ? batch.text("field") : "", gzip),
+                batch.parse("threshold", Units::positive).orElse(size),
+                batch.parse("interval", Units::duration).orElse(Duration.ofSeconds(10)),
+                batch.flag("split", true));
+    }
+
+    private static Map<String, KindConfig.Stamp> stamp(TomlTable stamp) {
+        Map<String, KindConfig.Stamp> fields = new LinkedHashMap<>();
+        for (String field : stamp.keys()) {
+            fields.put(
+                    field,
+                    stamp.checked(field, stamp.text(field), text -> Labels.parse(KindConfig.Stamp.values(), text)));
+        }
+        return fields;
+    }
+
+    private static boolean dropsOldest(String text) {
+        if (!text.equals("refuse") && !text.equals("drop-oldest")) {
+            throw Failure.data("must be \"refuse\" or \"drop-oldest\"");
+        }
+        return text.equals("drop-oldest");
+    }
+
+    private static int priority(String text) {
+        try {
+            return Integer.parseInt(text);
+        } catch (NumberFormatException e) {
+            throw Failure.data("must be a whole number, such as 10 or -1");
+        }
+    }
+
+    private static Duration gap(String rate) {
+        String[] parts = rate.replace(" ", "").split("/", -1);
+        try {
+            if (parts.length == 2 && !parts[1].isEmpty()) {
+                Duration period =
+                        Units.positiveDuration(Character.isDigit(parts[1].charAt(0)) ? parts[1] : "1" + parts[1]);
+                double requests = Double.parseDouble(parts[0]);
+                if (requests >= 0.001 && requests <= 1e9) {
+                    return Duration.ofNanos((long) Math.ceil((double) period.toNanos() / requests));
+                }
+            }
+        } catch (Failure | NumberFormatException e) {
+            // Refused below, in terms of the whole rate.
+        }
+        throw Failure.data("\"" + rate + "\" is not a rate; write \"5/s\", \"100/m\" or \"1/10s\"");
+    }
+}

@@ -1,0 +1,19 @@
+package outbox.model;
+
+import outbox.util.Failure;
+
+/** Something that a runner has committed, for whoever reports on the run. */
+public sealed interface Event {
+    record Delivered(int count) implements Event {}
+
+    /** The count includes the rest of its batch. */
+    record Parked(Operation operation, int count) implements Event {}
+
+    record Unreachable(Destination destination, String why) implements Event {}
+
+    /** The destination answered, and is not backing off. */
+    record Reachable(Destination destination) implements Event {}
+
+    /** The store failed a resident runner, which will try again. */
+    record Hindered(Failure failure) implements Event {}
+}

@@ -1,0 +1,28 @@
+package outbox.model;
+
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * When an operation is too old to send.
+ *
+ * @param ttl the operation's own; without one its kind's applies
+ * @param waived a person retried it after it expired
+ * @param restartedAt when the clock was first seen to stand before the enqueue
+ */
+public record Expiry(
+        @Nullable Duration ttl, boolean waived, @Nullable Instant restartedAt) {
+    public static final Expiry OF_KIND = new Expiry(null, false, null);
+
+    public @Nullable Duration length(@Nullable Duration ofKind) {
+        return waived ? null : ttl != null ? ttl : ofKind;
+    }
+
+    /** The restart counts only while the clock is still behind, so a boot in 1970 expires nothing once corrected. */
+    public boolean hasPassed(@Nullable Duration ofKind, Instant enqueuedAt, Instant now) {
+        Duration length = length(ofKind);
+        Instant start = now.isBefore(enqueuedAt) && restartedAt != null ? restartedAt : enqueuedAt;
+        return length != null && now.isAfter(start.plus(length));
+    }
+}

@@ -1,0 +1,10 @@
+package outbox.model;
+
+/** Why an operation is parked. */
+public enum Reason {
+    REJECTED,
+    EXHAUSTED,
+    EXPIRED,
+    INVALID,
+    UNCERTAIN
+}

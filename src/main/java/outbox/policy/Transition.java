@@ -1,0 +1,112 @@
+package outbox.policy;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+import outbox.config.RetryPolicy;
+import outbox.model.Attempt;
+import outbox.model.Deadline;
+import outbox.model.DeliveryState;
+import outbox.model.Operation;
+import outbox.model.Outcome;
+import outbox.model.Reason;
+import outbox.model.State;
+import outbox.util.Labels;
+import outbox.util.Units;
+
+/**
+ * The step from an outcome to an operation's next state.
+ *
+ * @param backoff the operation's own wait, which {@code run --now} lifts
+ * @param hold the lane's wait, which nothing lifts
+ */
+public record Transition(State state, DeliveryState progress, Deadline backoff, Deadline hold) {
+    /**
+     * The step for an attempt that ended.
+     *
+     * @param claimed the progress as the claim stored it, this attempt included
+     * @param charged whether an {@code unavailable} outcome spends an attempt at this destination by now
+     */
+    public static Transition after(
+            DeliveryState claimed, Outcome outcome, RetryPolicy patience, boolean charged, Instant now, double draw) {
+        Outcome.Type type = outcome.type();
+        boolean free = type == Outcome.Type.UNAVAILABLE && !charged && !patience.countOffline();
+        int attempts = free ? claimed.attempts() - 1 : claimed.attempts();
+        boolean unanswered = outcome.is(Outcome.Mark.UNANSWERED);
+        Instant began = requireNonNullElse(claimed.lastAttemptAt(), now);
+        DeliveryState progress = new DeliveryState(
+                attempts,
+                null,
+                began,
+                outcome.status(),
+                type == Outcome.Type.DONE ? null : outcome.detail(),
+                unanswered && !claimed.unanswered() ? began : claimed.unansweredAt(),
+                claimed.riskAccepted() && !unanswered,
+                false,
+                new Attempt(began, Labels.of(type), outcome.detail()).appendTo(claimed.history()));
+        if (type == Outcome.Type.DONE) {
+            return new Transition(State.DELIVERED, progress, Deadline.NONE, Deadline.NONE);
+        }
+
+        // A server that we stopped waiting for may still be working, and must not be overtaken.
+        Duration rest = outcome.is(Outcome.Mark.TIMED_OUT) ? patience.lease().minus(patience.timeout()) : Duration.ZERO;
+        Deadline hold = Deadline.after(now, rest)
+                .orLater(Deadline.after(now, type == Outcome.Type.RETRY ? outcome.retryAfter() : Duration.ZERO));
+        if (type == Outcome.Type.REJECTED) {
+            return park(progress.parked(Reason.REJECTED, outcome.detail()), hold);
+        }
+        if (isUncertain(progress, patience, now)) {
+            return park(uncertain(progress), hold);
+        }
+        if (!free && attempts >= patience.maxAttempts()) {
+            return park(progress.parked(Reason.EXHAUSTED, outcome.detail()), hold);
+        }
+        Deadline backoff =
+                type == Outcome.Type.RETRY ? Deadline.after(now, patience.backoffAfter(attempts, draw)) : Deadline.NONE;
+        return new Transition(State.PENDING, progress, backoff, hold);
+    }
+
+    /** For the claim of a runner that died. Its lease was the wait, so there is no other. */
+    public static Transition abandoned(DeliveryState claimed, RetryPolicy patience, Instant now) {
+        Transition step =
+                after(claimed, Outcome.broken("the runner stopped during the attempt"), patience, false, now, 0);
+        return new Transition(step.state, step.progress, Deadline.NONE, Deadline.NONE);
+    }
+
+    /** The progress to park {@code operation} with instead of sending it, or null if it may go. */
+    public static @Nullable DeliveryState objection(Operation operation, RetryPolicy patience, Instant now) {
+        DeliveryState progress = operation.progress();
+        if (operation.expiry().hasPassed(patience.ttl(), operation.enqueuedAt(), now)) {
+            Duration ttl = requireNonNull(operation.expiry().length(patience.ttl()));
+            return progress.parked(Reason.EXPIRED, "not delivered within its ttl of " + Units.format(ttl));
+        }
+        if (isUncertain(progress, patience, now)) {
+            return uncertain(progress);
+        }
+        if (progress.attempts() >= patience.maxAttempts()) {
+            return progress.parked(Reason.EXHAUSTED, requireNonNullElse(progress.lastError(), "out of attempts"));
+        }
+        return null;
+    }
+
+    private static boolean isUncertain(DeliveryState progress, RetryPolicy patience, Instant now) {
+        Duration lifetime = patience.keyLifetime();
+        Instant since = progress.unansweredAt();
+        return lifetime != null
+                && since != null
+                && !progress.riskAccepted()
+                && (lifetime.isZero() || !now.isBefore(since.plus(lifetime)));
+    }
+
+    private static DeliveryState uncertain(DeliveryState progress) {
+        return progress.parked(
+                Reason.UNCERTAIN, "an attempt went unanswered, and the server no longer remembers its key");
+    }
+
+    private static Transition park(DeliveryState progress, Deadline hold) {
+        return new Transition(State.PARKED, progress, Deadline.NONE, hold);
+    }
+}

@@ -1,0 +1,35 @@
+package outbox.request;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import outbox.body.Body;
+
+/**
+ * What an operation sends.
+ *
+ * @param url as given: absolute, or relative to the kind's {@code url}
+ * @param body null for a request without one, and in a receipt
+ */
+public record Content(
+        String method,
+        String url,
+        Headers headers,
+        @Nullable Body body) {
+    public Body bodyOrEmpty() {
+        return body == null ? Body.EMPTY : body;
+    }
+
+    /** Those in its URL and headers. */
+    public List<String> secrets() {
+        return Secrets.in(url, headers.list());
+    }
+
+    public Content withBody(@Nullable Body other) {
+        return new Content(method, url, headers, other);
+    }
+
+    /** Whether it replaces what is at the URL, so that an older write sent later would undo it. */
+    public boolean overwrites() {
+        return method.equals("PUT") || method.equals("PATCH") || method.equals("DELETE");
+    }
+}

@@ -1,0 +1,24 @@
+package outbox.util;
+
+import java.time.Duration;
+import java.time.Instant;
+
+/** The wall clock, which may jump, and a monotonic one, which may not. */
+public interface Clock {
+    Clock SYSTEM = new Clock() {
+        @Override
+        public Instant now() {
+            return Instant.ofEpochMilli(System.currentTimeMillis());
+        }
+
+        @Override
+        public Duration uptime() {
+            return Duration.ofNanos(System.nanoTime());
+        }
+    };
+
+    Instant now();
+
+    /** Time since an arbitrary moment. Only differences mean anything. */
+    Duration uptime();
+}
