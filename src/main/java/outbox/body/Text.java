@@ -2,7 +2,7 @@ package outbox.body;
 
 import java.util.Arrays;
 
-/** Text files as people save them. */
+/** Text as people save it, and as messages quote it. */
 public final class Text {
     private static final byte[] BOM = {(byte) 0xef, (byte) 0xbb, (byte) 0xbf};
 
@@ -24,5 +24,20 @@ public final class Text {
             end--;
         }
         return text.substring(0, end);
+    }
+
+    /** On one line, and no longer than {@code most}. */
+    public static String shorten(String text, int most) {
+        StringBuilder line = new StringBuilder();
+        for (int i = 0; i < text.length() && line.length() <= most; i++) {
+            if (!Character.isWhitespace(text.charAt(i))) {
+                line.append(i > 0 && !line.isEmpty() && Character.isWhitespace(text.charAt(i - 1)) ? " " : "")
+                        .append(text.charAt(i));
+            }
+        }
+        if (line.length() <= most) {
+            return line.toString();
+        }
+        return line.substring(0, Character.isHighSurrogate(line.charAt(most - 4)) ? most - 4 : most - 3) + "...";
     }
 }

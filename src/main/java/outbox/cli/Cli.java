@@ -1,12 +1,17 @@
 package outbox.cli;
 
-import static java.util.Objects.requireNonNullElse;
-
 import java.io.UncheckedIOException;
 import java.nio.file.InvalidPathException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import outbox.cli.args.Arguments;
+import outbox.cli.args.Flag;
+import outbox.cli.command.Command;
+import outbox.cli.command.Commands;
+import outbox.cli.session.Exit;
+import outbox.cli.session.ProcessContext;
+import outbox.cli.session.Session;
 import outbox.request.Secrets;
 import outbox.util.Failure;
 
@@ -14,14 +19,10 @@ import outbox.util.Failure;
 public final class Cli {
     private static final char UNDECODABLE = 0xfffd;
 
-    private final Host host;
+    private final ProcessContext host;
 
-    public Cli(Host host) {
+    public Cli(ProcessContext host) {
         this.host = host;
-    }
-
-    static String version() {
-        return requireNonNullElse(Cli.class.getPackage().getImplementationVersion(), "unreleased");
     }
 
     public int run(List<String> commandLine) {
@@ -34,7 +35,7 @@ public final class Cli {
                 return help(name, words);
             }
             if (name.equals("-V") || name.equals("--version")) {
-                host.out().line("outbox " + version());
+                host.out().line("outbox " + ProcessContext.version());
                 return Exit.OK;
             }
             command = Commands.named(name);

@@ -12,6 +12,9 @@ import java.util.Map;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
+import outbox.cli.session.Exit;
+import outbox.cli.session.ProcessContext;
+import outbox.cli.terminal.Output;
 import outbox.store.Store;
 import outbox.util.Clock;
 
@@ -26,7 +29,7 @@ public final class Main {
         tuneLibraries();
         Store.loadDriverInBackground();
         BlockingQueue<Integer> exit = new ArrayBlockingQueue<>(1);
-        Host host = new Host(
+        ProcessContext host = new ProcessContext(
                 environment(),
                 Path.of("").toAbsolutePath(),
                 new FileInputStream(FileDescriptor.in),

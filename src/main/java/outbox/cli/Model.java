@@ -3,9 +3,16 @@ package outbox.cli;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
+import outbox.cli.args.Arguments;
+import outbox.cli.args.Flag;
+import outbox.cli.command.Command;
+import outbox.cli.command.Commands;
+import outbox.cli.curl.CurlAdvice;
+import outbox.cli.curl.RequestFlags;
+import outbox.cli.terminal.Terminal;
 import outbox.request.Secrets;
 import outbox.util.Failure;
-import outbox.util.Labels;
+import outbox.util.Suggestions;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
@@ -121,10 +128,10 @@ final class Model {
         if (advice != null) {
             return Failure.usage("curl's " + flag + " is not supported: " + advice);
         }
-        String nearest = Labels.nearest(
+        String nearest = Suggestions.nearest(
                 flag.startsWith("--") ? flag : "-" + word, spec.optionsMap().keySet());
         boolean near =
-                Labels.edits(flag.startsWith("--") ? flag : "-" + word, nearest) <= Math.max(2, flag.length() / 3)
+                Suggestions.edits(flag.startsWith("--") ? flag : "-" + word, nearest) <= Math.max(2, flag.length() / 3)
                         && word.length() > 2;
         String completed = spec.optionsMap().keySet().stream()
                 .filter(known -> flag.length() > 3 && known.startsWith(flag))

@@ -1,8 +1,4 @@
-/**
- * A class per command, and what they share. Commands parse, call and print; they hold no queue logic. A failure becomes
- * a sentence and an exit code in {@link outbox.cli.Cli}, and whatever came from a user or a server is escaped on its
- * way out.
- */
+/** From a process to a command. Every failure becomes a sentence and an exit code in {@link outbox.cli.Cli}. */
 @NullMarked
 package outbox.cli;
 

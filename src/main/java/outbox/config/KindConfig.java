@@ -13,7 +13,7 @@ import outbox.model.BatchFormat;
  */
 public record KindConfig(
         Endpoint endpoint,
-        RetryPolicy patience,
+        RetryPolicy retryPolicy,
         boolean strict,
         int priority,
         Duration gap,

@@ -15,7 +15,7 @@ public record StoreConfig(long maxSize, KindConfig defaults, Map<String, KindCon
     /** With every kind's patience changed, as the flags of {@code run} do. */
     public StoreConfig with(UnaryOperator<RetryPolicy> change) {
         Map<String, KindConfig> changed = new HashMap<>();
-        kinds.forEach((kind, settings) -> changed.put(kind, settings.with(change.apply(settings.patience()))));
-        return new StoreConfig(maxSize, defaults.with(change.apply(defaults.patience())), changed);
+        kinds.forEach((kind, settings) -> changed.put(kind, settings.with(change.apply(settings.retryPolicy()))));
+        return new StoreConfig(maxSize, defaults.with(change.apply(defaults.retryPolicy())), changed);
     }
 }

@@ -16,9 +16,9 @@ import outbox.util.Limits;
  *
  * @param json it was checked to be JSON
  */
-record CheckedBody(
+public record CheckedBody(
         @Nullable Body body, boolean json, @Nullable Stamping stamping) {
-    static CheckedBody of(@Nullable Body given, boolean json, KindConfig settings) {
+    public static CheckedBody of(@Nullable Body given, boolean json, KindConfig settings) {
         KindConfig.Batching batching = settings.batching();
         boolean batchedAsJson = batching != null && batching.frame().format() != BatchFormat.Format.LINES;
         boolean stamped = !settings.stamp().isEmpty() && given != null;

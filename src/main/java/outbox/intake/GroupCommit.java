@@ -12,14 +12,14 @@ import outbox.config.StoreConfig;
 import outbox.util.Failure;
 
 /** Lets drafts from many threads share commits: whoever gets the store next takes all that have arrived meanwhile. */
-final class GroupCommit {
+public final class GroupCommit {
     private static final class Ticket {
-        final Draft draft;
+        final NewOperation draft;
 
         @Nullable
-        Verdict verdict;
+        EnqueueResult verdict;
 
-        Ticket(Draft draft) {
+        Ticket(NewOperation draft) {
             this.draft = draft;
         }
     }
@@ -27,11 +27,11 @@ final class GroupCommit {
     private final Intake intake;
     private final Queue<Ticket> waiting = new ConcurrentLinkedQueue<>();
 
-    GroupCommit(Intake intake) {
+    public GroupCommit(Intake intake) {
         this.intake = intake;
     }
 
-    Verdict admit(Draft draft, StoreConfig config) {
+    public EnqueueResult admit(NewOperation draft, StoreConfig config) {
         Ticket own = new Ticket(draft);
         waiting.add(own);
         synchronized (this) {
@@ -47,11 +47,11 @@ final class GroupCommit {
         for (Ticket next; (next = waiting.poll()) != null; ) {
             tickets.add(next);
         }
-        List<Verdict> verdicts;
+        List<EnqueueResult> verdicts;
         try {
             verdicts = intake.admit(tickets.stream().map(ticket -> ticket.draft).toList(), config, false);
         } catch (Failure e) {
-            verdicts = Collections.nCopies(tickets.size(), new Verdict.Refused(e));
+            verdicts = Collections.nCopies(tickets.size(), new EnqueueResult.Refused(e));
         }
         for (int i = 0; i < tickets.size(); i++) {
             tickets.get(i).verdict = verdicts.get(i);

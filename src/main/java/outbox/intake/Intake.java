@@ -12,11 +12,11 @@ import outbox.model.Keys;
 import outbox.model.Lane;
 import outbox.model.Operation;
 import outbox.store.Arrivals;
-import outbox.store.Folder;
 import outbox.store.KnownKeys;
 import outbox.store.Store;
-import outbox.store.Switches;
+import outbox.store.StoreMeta;
 import outbox.store.Transaction;
+import outbox.store.files.Folder;
 import outbox.util.Clock;
 import outbox.util.Failure;
 
@@ -33,12 +33,12 @@ public final class Intake {
     }
 
     /** Throws the refusal, if there is one. */
-    public Verdict.Stored admit(Draft draft, StoreConfig config) {
-        Verdict verdict = admit(List.of(draft), config, true).get(0);
-        if (verdict instanceof Verdict.Refused refused) {
+    public EnqueueResult.Stored admit(NewOperation draft, StoreConfig config) {
+        EnqueueResult verdict = admit(List.of(draft), config, true).get(0);
+        if (verdict instanceof EnqueueResult.Refused refused) {
             throw refused.failure();
         }
-        return (Verdict.Stored) verdict;
+        return (EnqueueResult.Stored) verdict;
     }
 
     /**
@@ -46,14 +46,14 @@ public final class Intake {
      *
      * @param ordered stop at the first refusal, so that none of the rest overtakes it
      */
-    public List<Verdict> admit(List<Draft> drafts, StoreConfig config, boolean ordered) {
+    public List<EnqueueResult> admit(List<NewOperation> drafts, StoreConfig config, boolean ordered) {
         return store.admit(transaction -> {
             Admission admission = new Admission(transaction, config);
-            List<Verdict> verdicts = new ArrayList<>(drafts.size());
-            for (Draft draft : drafts) {
-                Verdict verdict = admission.admit(draft);
+            List<EnqueueResult> verdicts = new ArrayList<>(drafts.size());
+            for (NewOperation draft : drafts) {
+                EnqueueResult verdict = admission.admit(draft);
                 verdicts.add(verdict);
-                if (ordered && verdict instanceof Verdict.Refused) {
+                if (ordered && verdict instanceof EnqueueResult.Refused) {
                     break;
                 }
             }
@@ -62,40 +62,40 @@ public final class Intake {
         });
     }
 
-    Folder folder() {
+    public Folder folder() {
         return store.folder();
     }
 
     private final class Admission {
         private final Transaction transaction;
         private final Arrivals arrivals;
-        private final Room room;
-        private final Switches.Pauses pauses;
+        private final CapacityCheck room;
+        private final StoreMeta.Pauses pauses;
         private final Instant now = clock.now();
 
         Admission(Transaction transaction, StoreConfig config) {
             this.transaction = transaction;
             arrivals = transaction.arrivals();
-            room = new Room(transaction, config.maxSize());
+            room = new CapacityCheck(transaction, config.maxSize());
             pauses = transaction.switches().pauses();
         }
 
         /** Every check comes before the first change, so a refusal removes nothing. */
-        Verdict admit(Draft draft) {
+        EnqueueResult admit(NewOperation draft) {
             try {
                 Lane lane = draft.operation.lane();
                 if (pauses.stopIntake(lane.kind())) {
                     throw new Failure(
                             Failure.Type.PAUSED, "intake is paused, so this was not stored; `outbox resume` opens it");
                 }
-                Draft.GivenKey given = draft.givenKey;
+                NewOperation.GivenKey given = draft.givenKey;
                 KnownKeys.Use use = given == null
                         ? null
                         : transaction
                                 .knownKeys()
                                 .use(lane, given.key(), given.contentHash(), draft.operation.content())
                                 .orElse(null);
-                Verdict.Stored stored = given != null && use != null ? repeat(given.key(), use) : add(draft);
+                EnqueueResult.Stored stored = given != null && use != null ? repeat(given.key(), use) : add(draft);
                 if (draft.awaitUntil != null) {
                     transaction.receipts().await(stored.id(), draft.awaitUntil);
                 }
@@ -104,18 +104,18 @@ public final class Intake {
                 if (refusal.type() == Failure.Type.STORE) {
                     throw refusal;
                 }
-                return new Verdict.Refused(refusal);
+                return new EnqueueResult.Refused(refusal);
             }
         }
 
-        private Verdict.Stored repeat(String key, KnownKeys.Use use) {
+        private EnqueueResult.Stored repeat(String key, KnownKeys.Use use) {
             if (!use.same()) {
                 throw new Failure(
                         Failure.Type.CONFLICT,
                         "the key \"" + key + "\" already belongs to #" + use.id()
                                 + ", which has other content; use another key");
             }
-            return new Verdict.Stored(use.id(), key, true, 0);
+            return new EnqueueResult.Stored(use.id(), key, true, 0);
         }
 
         /** An imported batch moves as one, so an export that was edited must not leave its members unlike. */
@@ -136,7 +136,7 @@ public final class Intake {
             }
         }
 
-        private Verdict.Stored add(Draft draft) {
+        private EnqueueResult.Stored add(NewOperation draft) {
             long id = arrivals.nextId();
             String key = draft.givenKey != null ? draft.givenKey.key() : Keys.generate(id, random);
             Body body = draft.operation.content().body();
@@ -156,7 +156,7 @@ public final class Intake {
             if (draft.givenKey != null) {
                 transaction.knownKeys().add(operation, draft.givenKey.contentHash());
             }
-            return new Verdict.Stored(id, key, false, dropped.size());
+            return new EnqueueResult.Stored(id, key, false, dropped.size());
         }
     }
 }

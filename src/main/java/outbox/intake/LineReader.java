@@ -8,7 +8,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Text;
-import outbox.store.Folder;
+import outbox.store.files.Folder;
+import outbox.store.files.Spool;
 import outbox.util.Limits;
 
 /** Cuts a stream into lines of bytes. A BOM, CRLF, blank lines and a missing last newline make no difference. */

@@ -5,6 +5,7 @@ import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import outbox.body.Text;
 import outbox.config.StoreConfig;
 import outbox.model.Outcome;
 import outbox.util.Failure;
@@ -13,25 +14,27 @@ import outbox.util.Failure;
 public final class Lines {
     public interface Listener {
         /** Called after each commit, with that commit's operations in order. */
-        void stored(List<Verdict.Stored> operations);
+        void stored(List<EnqueueResult.Stored> operations);
 
         void parked(long line, long id, String why);
     }
 
     private record Entry(
-            LineReader.Line line, Draft draft, @Nullable String fault) {}
+            LineReader.Line line,
+            NewOperation draft,
+            @Nullable String fault) {}
 
     private static final int GROUP_LINES = 2000;
     private static final int GROUP_BYTES = 512 << 10;
 
     private final Intake intake;
     private final StoreConfig config;
-    private final Template template;
+    private final EnqueueOptions template;
     private final Listener listener;
     private final List<Entry> gathered = new ArrayList<>();
     private long gatheredBytes;
 
-    public Lines(Intake intake, StoreConfig config, Template template, Listener listener) {
+    public Lines(Intake intake, StoreConfig config, EnqueueOptions template, Listener listener) {
         this.intake = intake;
         this.config = config;
         this.template = template;
@@ -71,17 +74,17 @@ public final class Lines {
                 line,
                 template.invalid(
                         line.body(),
-                        Outcome.shorten(why.at("line " + line.number()).sentence(), Outcome.DETAIL_CHARS)),
+                        Text.shorten(why.at("line " + line.number()).sentence(), Outcome.DETAIL_CHARS)),
                 why.sentence());
     }
 
     private void commit() throws IOException {
         while (!gathered.isEmpty()) {
             List<Entry> group = gathered.subList(0, Math.min(gathered.size(), 2 * GROUP_LINES));
-            List<Verdict> verdicts = admit(group);
-            List<Verdict.Stored> stored = new ArrayList<>(verdicts.size());
-            for (Verdict verdict : verdicts) {
-                if (verdict instanceof Verdict.Stored one) {
+            List<EnqueueResult> verdicts = admit(group);
+            List<EnqueueResult.Stored> stored = new ArrayList<>(verdicts.size());
+            for (EnqueueResult verdict : verdicts) {
+                if (verdict instanceof EnqueueResult.Stored one) {
                     Entry entry = group.get(stored.size());
                     stored.add(one);
                     if (entry.fault != null) {
@@ -94,7 +97,7 @@ public final class Lines {
             }
             listener.stored(stored);
             gathered.subList(0, stored.size()).clear();
-            if (verdicts.get(verdicts.size() - 1) instanceof Verdict.Refused refused) {
+            if (verdicts.get(verdicts.size() - 1) instanceof EnqueueResult.Refused refused) {
                 Entry entry = gathered.get(0);
                 if (refused.failure().type() != Failure.Type.CONFLICT || entry.fault != null) {
                     throw stoppedAt(entry.line.number(), refused.failure());
@@ -106,8 +109,8 @@ public final class Lines {
         gatheredBytes = 0;
     }
 
-    private List<Verdict> admit(List<Entry> group) {
-        List<Draft> drafts = new ArrayList<>(group.size());
+    private List<EnqueueResult> admit(List<Entry> group) {
+        List<NewOperation> drafts = new ArrayList<>(group.size());
         for (Entry entry : group) {
             drafts.add(entry.draft);
         }

@@ -13,14 +13,13 @@ import outbox.body.Json;
 import outbox.config.KindConfig;
 import outbox.store.Arrivals;
 import outbox.util.Failure;
-import outbox.util.Units;
 
 /**
  * The fields that a JSON object lacks, and where they go: just before its closing brace.
  *
  * @param empty the object has no field yet, so no comma is needed
  */
-record Stamping(long offset, boolean empty, Map<String, KindConfig.Stamp> missing) {
+public record Stamping(long offset, boolean empty, Map<String, KindConfig.Stamp> missing) {
     static Stamping plan(Body body, Map<String, KindConfig.Stamp> fields) {
         try (JsonParser parser = Json.open(body)) {
             if (parser.nextToken() != JsonToken.START_OBJECT) {
@@ -40,12 +39,12 @@ record Stamping(long offset, boolean empty, Map<String, KindConfig.Stamp> missin
         }
     }
 
-    Body apply(Body body, String key, Instant now, Arrivals arrivals, RandomGenerator random) {
+    public Body apply(Body body, String key, Instant now, Arrivals arrivals, RandomGenerator random) {
         StringBuilder added = new StringBuilder();
         missing.forEach((field, stamp) -> {
             String value = switch (stamp) {
                 case KEY -> key;
-                case TIME -> Units.format(now);
+                case TIME -> now.toString();
                 case DEVICE -> arrivals.device(random);
                 case SESSION -> arrivals.session(now, random);
             };

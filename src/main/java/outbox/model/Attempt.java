@@ -4,7 +4,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import outbox.util.Units;
+import outbox.body.Text;
+import outbox.util.Numbers;
 
 /** One line of an operation's history. */
 public record Attempt(Instant at, String outcome, String detail) {
@@ -21,7 +22,7 @@ public record Attempt(Instant at, String outcome, String detail) {
                 && lines.get(lines.size() - 1).contains("\tunavailable\t")) {
             lines.remove(lines.size() - 1);
         }
-        lines.add(at.toEpochMilli() + "\t" + outcome + "\t" + Outcome.shorten(detail, DETAIL_CHARS));
+        lines.add(at.toEpochMilli() + "\t" + outcome + "\t" + Text.shorten(detail, DETAIL_CHARS));
         return String.join("\n", lines.subList(Math.max(0, lines.size() - KEPT), lines.size()));
     }
 
@@ -29,7 +30,7 @@ public record Attempt(Instant at, String outcome, String detail) {
         List<Attempt> attempts = new ArrayList<>();
         for (String line : history.split("\n", 0)) {
             String[] parts = line.split("\t", 3);
-            if (parts.length == 3 && Units.isDigits(parts[0])) {
+            if (parts.length == 3 && Numbers.isDigits(parts[0])) {
                 attempts.add(new Attempt(Instant.ofEpochMilli(Long.parseLong(parts[0])), parts[1], parts[2]));
             }
         }

@@ -22,7 +22,7 @@ public record Operation(
         Instant enqueuedAt,
         Expiry expiry,
         @Nullable Batch batch,
-        DeliveryState progress) {
+        DeliveryState delivery) {
 
     public Destination destination() {
         return new Destination(lane.kind(), origin);
@@ -44,6 +44,6 @@ public record Operation(
 
     public Operation in(@Nullable Batch other) {
         return new Operation(
-                id, key, lane, origin, state, content, checksum, json, enqueuedAt, expiry, other, progress);
+                id, key, lane, origin, state, content, checksum, json, enqueuedAt, expiry, other, delivery);
     }
 }

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
+import outbox.body.Text;
 
 /**
  * How an attempt ended. The status is there for people; the queue decides by the type and the marks.
@@ -38,7 +39,7 @@ public record Outcome(
     }
 
     public static Outcome of(Type type, String detail, Mark... marks) {
-        return new Outcome(type, null, shorten(detail, DETAIL_CHARS), Body.EMPTY, Duration.ZERO, Set.of(marks));
+        return new Outcome(type, null, Text.shorten(detail, DETAIL_CHARS), Body.EMPTY, Duration.ZERO, Set.of(marks));
     }
 
     public static Outcome unreachable(String detail) {
@@ -55,20 +56,5 @@ public record Outcome(
 
     public boolean is(Mark mark) {
         return marks.contains(mark);
-    }
-
-    /** On one line, and no longer than {@code most}. */
-    public static String shorten(String text, int most) {
-        StringBuilder line = new StringBuilder();
-        for (int i = 0; i < text.length() && line.length() <= most; i++) {
-            if (!Character.isWhitespace(text.charAt(i))) {
-                line.append(i > 0 && !line.isEmpty() && Character.isWhitespace(text.charAt(i - 1)) ? " " : "")
-                        .append(text.charAt(i));
-            }
-        }
-        if (line.length() <= most) {
-            return line.toString();
-        }
-        return line.substring(0, Character.isHighSurrogate(line.charAt(most - 4)) ? most - 4 : most - 3) + "...";
     }
 }

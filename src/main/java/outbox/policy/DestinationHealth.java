@@ -54,10 +54,10 @@ public record DestinationHealth(
      *     already backed the destination off: this one neither doubles that nor lifts it.
      */
     public DestinationHealth after(
-            Outcome outcome, Lane lane, int failuresAtClaim, RetryPolicy patience, Instant now, double draw) {
+            Outcome outcome, Lane lane, int failuresAtClaim, RetryPolicy policy, Instant now, double draw) {
         boolean overtaken = failures > failuresAtClaim;
         int next = overtaken ? failures : failures + 1;
-        Deadline nextBackoff = overtaken ? backoff : Deadline.after(now, patience.backoffAfter(next, draw));
+        Deadline nextBackoff = overtaken ? backoff : Deadline.after(now, policy.backoffAfter(next, draw));
         return switch (outcome.type()) {
             case DONE, REJECTED ->
                 overtaken ? new DestinationHealth(failures, backoff, floor, why, portal, null, 0, null) : NONE;

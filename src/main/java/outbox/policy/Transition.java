@@ -14,8 +14,8 @@ import outbox.model.Operation;
 import outbox.model.Outcome;
 import outbox.model.Reason;
 import outbox.model.State;
+import outbox.util.Durations;
 import outbox.util.Labels;
-import outbox.util.Units;
 
 /**
  * The step from an outcome to an operation's next state.
@@ -23,7 +23,7 @@ import outbox.util.Units;
  * @param backoff the operation's own wait, which {@code run --now} lifts
  * @param hold the lane's wait, which nothing lifts
  */
-public record Transition(State state, DeliveryState progress, Deadline backoff, Deadline hold) {
+public record Transition(State state, DeliveryState delivery, Deadline backoff, Deadline hold) {
     /**
      * The step for an attempt that ended.
      *
@@ -31,13 +31,13 @@ public record Transition(State state, DeliveryState progress, Deadline backoff, 
      * @param charged whether an {@code unavailable} outcome spends an attempt at this destination by now
      */
     public static Transition after(
-            DeliveryState claimed, Outcome outcome, RetryPolicy patience, boolean charged, Instant now, double draw) {
+            DeliveryState claimed, Outcome outcome, RetryPolicy policy, boolean charged, Instant now, double draw) {
         Outcome.Type type = outcome.type();
-        boolean free = type == Outcome.Type.UNAVAILABLE && !charged && !patience.countOffline();
+        boolean free = type == Outcome.Type.UNAVAILABLE && !charged && !policy.countOffline();
         int attempts = free ? claimed.attempts() - 1 : claimed.attempts();
         boolean unanswered = outcome.is(Outcome.Mark.UNANSWERED);
         Instant began = requireNonNullElse(claimed.lastAttemptAt(), now);
-        DeliveryState progress = new DeliveryState(
+        DeliveryState delivery = new DeliveryState(
                 attempts,
                 null,
                 began,
@@ -48,65 +48,65 @@ public record Transition(State state, DeliveryState progress, Deadline backoff, 
                 false,
                 new Attempt(began, Labels.of(type), outcome.detail()).appendTo(claimed.history()));
         if (type == Outcome.Type.DONE) {
-            return new Transition(State.DELIVERED, progress, Deadline.NONE, Deadline.NONE);
+            return new Transition(State.DELIVERED, delivery, Deadline.NONE, Deadline.NONE);
         }
 
         // A server that we stopped waiting for may still be working, and must not be overtaken.
-        Duration rest = outcome.is(Outcome.Mark.TIMED_OUT) ? patience.lease().minus(patience.timeout()) : Duration.ZERO;
+        Duration rest = outcome.is(Outcome.Mark.TIMED_OUT) ? policy.lease().minus(policy.timeout()) : Duration.ZERO;
         Deadline hold = Deadline.after(now, rest)
                 .orLater(Deadline.after(now, type == Outcome.Type.RETRY ? outcome.retryAfter() : Duration.ZERO));
         if (type == Outcome.Type.REJECTED) {
-            return park(progress.parked(Reason.REJECTED, outcome.detail()), hold);
+            return park(delivery.parked(Reason.REJECTED, outcome.detail()), hold);
         }
-        if (isUncertain(progress, patience, now)) {
-            return park(uncertain(progress), hold);
+        if (isUncertain(delivery, policy, now)) {
+            return park(uncertain(delivery), hold);
         }
-        if (!free && attempts >= patience.maxAttempts()) {
-            return park(progress.parked(Reason.EXHAUSTED, outcome.detail()), hold);
+        if (!free && attempts >= policy.maxAttempts()) {
+            return park(delivery.parked(Reason.EXHAUSTED, outcome.detail()), hold);
         }
         Deadline backoff =
-                type == Outcome.Type.RETRY ? Deadline.after(now, patience.backoffAfter(attempts, draw)) : Deadline.NONE;
-        return new Transition(State.PENDING, progress, backoff, hold);
+                type == Outcome.Type.RETRY ? Deadline.after(now, policy.backoffAfter(attempts, draw)) : Deadline.NONE;
+        return new Transition(State.PENDING, delivery, backoff, hold);
     }
 
     /** For the claim of a runner that died. Its lease was the wait, so there is no other. */
-    public static Transition abandoned(DeliveryState claimed, RetryPolicy patience, Instant now) {
+    public static Transition abandoned(DeliveryState claimed, RetryPolicy policy, Instant now) {
         Transition step =
-                after(claimed, Outcome.broken("the runner stopped during the attempt"), patience, false, now, 0);
-        return new Transition(step.state, step.progress, Deadline.NONE, Deadline.NONE);
+                after(claimed, Outcome.broken("the runner stopped during the attempt"), policy, false, now, 0);
+        return new Transition(step.state, step.delivery, Deadline.NONE, Deadline.NONE);
     }
 
     /** The progress to park {@code operation} with instead of sending it, or null if it may go. */
-    public static @Nullable DeliveryState objection(Operation operation, RetryPolicy patience, Instant now) {
-        DeliveryState progress = operation.progress();
-        if (operation.expiry().hasPassed(patience.ttl(), operation.enqueuedAt(), now)) {
-            Duration ttl = requireNonNull(operation.expiry().length(patience.ttl()));
-            return progress.parked(Reason.EXPIRED, "not delivered within its ttl of " + Units.format(ttl));
+    public static @Nullable DeliveryState objection(Operation operation, RetryPolicy policy, Instant now) {
+        DeliveryState delivery = operation.delivery();
+        if (operation.expiry().hasPassed(policy.ttl(), operation.enqueuedAt(), now)) {
+            Duration ttl = requireNonNull(operation.expiry().length(policy.ttl()));
+            return delivery.parked(Reason.EXPIRED, "not delivered within its ttl of " + Durations.format(ttl));
         }
-        if (isUncertain(progress, patience, now)) {
-            return uncertain(progress);
+        if (isUncertain(delivery, policy, now)) {
+            return uncertain(delivery);
         }
-        if (progress.attempts() >= patience.maxAttempts()) {
-            return progress.parked(Reason.EXHAUSTED, requireNonNullElse(progress.lastError(), "out of attempts"));
+        if (delivery.attempts() >= policy.maxAttempts()) {
+            return delivery.parked(Reason.EXHAUSTED, requireNonNullElse(delivery.lastError(), "out of attempts"));
         }
         return null;
     }
 
-    private static boolean isUncertain(DeliveryState progress, RetryPolicy patience, Instant now) {
-        Duration lifetime = patience.keyLifetime();
-        Instant since = progress.unansweredAt();
+    private static boolean isUncertain(DeliveryState delivery, RetryPolicy policy, Instant now) {
+        Duration lifetime = policy.keyLifetime();
+        Instant since = delivery.unansweredAt();
         return lifetime != null
                 && since != null
-                && !progress.riskAccepted()
+                && !delivery.riskAccepted()
                 && (lifetime.isZero() || !now.isBefore(since.plus(lifetime)));
     }
 
-    private static DeliveryState uncertain(DeliveryState progress) {
-        return progress.parked(
+    private static DeliveryState uncertain(DeliveryState delivery) {
+        return delivery.parked(
                 Reason.UNCERTAIN, "an attempt went unanswered, and the server no longer remembers its key");
     }
 
-    private static Transition park(DeliveryState progress, Deadline hold) {
-        return new Transition(State.PARKED, progress, Deadline.NONE, hold);
+    private static Transition park(DeliveryState delivery, Deadline hold) {
+        return new Transition(State.PARKED, delivery, Deadline.NONE, hold);
     }
 }

@@ -10,6 +10,7 @@ import java.util.Locale;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import outbox.body.Body;
 import outbox.util.Failure;
 
 /** Finds the credentials in a request, so that output, stored errors and receipts can leave them out. */
@@ -18,6 +19,8 @@ public final class Secrets {
 
     /** Replacing anything shorter in a server's words would garble more than it hides. */
     private static final int SHORTEST_SCRUBBED = 4;
+
+    private static final int QUOTED_BYTES = 16 << 10;
 
     private static final List<String> TELLING_PARTS = List.of(
             "auth",
@@ -224,5 +227,11 @@ public final class Secrets {
     private static final class Embedded {
         static final Pattern FIELD = Pattern.compile("([\\w-]{3,40})(\"\\s*:\\s*\"|=)[^\"&]+");
         static final Pattern URL = Pattern.compile("https?://[^\\s\"'<>]+");
+    }
+
+    /** The start of a reply, as text without secrets. */
+    public static String quote(Body reply, List<String> secrets) {
+        byte[] bytes = scrub(reply.bytes(), secrets);
+        return maskUrlsIn(new String(bytes, 0, Math.min(bytes.length, QUOTED_BYTES), UTF_8));
     }
 }

@@ -11,10 +11,10 @@ import java.util.HexFormat;
 import java.util.Locale;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
-import outbox.model.Outcome;
+import outbox.body.Text;
 import outbox.util.Failure;
 import outbox.util.Limits;
-import outbox.util.Units;
+import outbox.util.Numbers;
 
 /**
  * An absolute http or https URL. {@link java.net.URI} refuses characters and host names that curl sends and servers
@@ -49,7 +49,7 @@ public record Url(String scheme, @Nullable String userInfo, String host, int por
         boolean hasPort = colon > hostAndPort.lastIndexOf(']');
         String port = hasPort ? hostAndPort.substring(colon + 1) : "";
         if (!port.isEmpty()
-                && (!Units.isDigits(port)
+                && (!Numbers.isDigits(port)
                         || port.length() > 5
                         || Integer.parseInt(port) < 1
                         || Integer.parseInt(port) > 65_535)) {
@@ -176,6 +176,6 @@ public record Url(String scheme, @Nullable String userInfo, String host, int por
     private static Failure bad(String text, String why) {
         // In a URL that does not parse, anything before an "@" may be a password.
         String shown = text.contains("@") ? Secrets.MASK + text.substring(text.lastIndexOf('@')) : text;
-        return Failure.data("bad URL \"" + Outcome.shorten(Secrets.maskUrl(shown), 200) + "\": " + why);
+        return Failure.data("bad URL \"" + Text.shorten(Secrets.maskUrl(shown), 200) + "\": " + why);
     }
 }

@@ -15,6 +15,8 @@ import outbox.model.Lane;
 import outbox.model.Operation;
 import outbox.model.State;
 import outbox.request.Content;
+import outbox.store.sqlite.Row;
+import outbox.store.sqlite.Sql;
 
 /** The changes that intake makes. One that has added anything must {@link #end}. */
 public final class Arrivals {
@@ -67,13 +69,13 @@ public final class Arrivals {
                 operation.expiry().ttl());
         transaction.kinds().added(operation.lane().kind(), content.bodyOrEmpty().length());
         touched.add(operation.lane());
-        if (operation.progress().hasBegun()) {
+        if (operation.delivery().hasBegun()) {
             transaction
                     .transitions()
                     .move(
                             operation.in(null).with(State.PENDING, DeliveryState.NONE),
                             operation.state(),
-                            operation.progress());
+                            operation.delivery());
         }
         Batch batch = operation.batch();
         if (batch != null || operation.expiry().waived()) {

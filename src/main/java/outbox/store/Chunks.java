@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 import outbox.body.BlockStream;
 import outbox.body.Body;
 import outbox.model.Operation;
+import outbox.store.sqlite.Row;
 
 /** Bodies too large to keep in their operation's row. */
 final class Chunks {

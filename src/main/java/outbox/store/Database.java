@@ -9,9 +9,14 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import outbox.store.files.Folder;
+import outbox.store.files.Locks;
+import outbox.store.files.Reserve;
+import outbox.store.sqlite.Sql;
+import outbox.store.sqlite.SqlError;
 import outbox.util.Clock;
+import outbox.util.Durations;
 import outbox.util.Failure;
-import outbox.util.Units;
 
 /** Runs work against the database file, whatever has become of that file or its disk since the last time. */
 final class Database {
@@ -264,7 +269,7 @@ final class Database {
                 new Failure(
                         Failure.Type.STORE,
                         "the store " + folder.path() + " is busy: another process has held it for "
-                                + Units.format(Sql.BUSY_WAIT) + ". Nothing was changed; try again.");
+                                + Durations.format(Sql.BUSY_WAIT) + ". Nothing was changed; try again.");
             default -> Store.unusable(folder, error);
         };
     }

@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.Map;
 import outbox.model.Destination;
 import outbox.policy.DestinationHealth;
+import outbox.store.sqlite.Sql;
 
 /** The trouble that each destination is in. */
 public final class Destinations {

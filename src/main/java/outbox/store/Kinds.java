@@ -7,6 +7,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import outbox.model.Deadline;
 import outbox.model.State;
+import outbox.store.sqlite.Row;
+import outbox.store.sqlite.Sql;
 
 /** Each kind's running counts and rate. Changes gather in memory, and are written once, before the commit. */
 public final class Kinds {

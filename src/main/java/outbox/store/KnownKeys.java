@@ -6,6 +6,8 @@ import outbox.model.Lane;
 import outbox.model.Operation;
 import outbox.request.Content;
 import outbox.request.Secrets;
+import outbox.store.sqlite.Row;
+import outbox.store.sqlite.Sql;
 
 /** The keys that callers gave, which stay known after their operation has left. */
 public final class KnownKeys {

@@ -11,6 +11,9 @@ import outbox.model.Deadline;
 import outbox.model.Destination;
 import outbox.model.Lane;
 import outbox.model.Operation;
+import outbox.store.sqlite.Row;
+import outbox.store.sqlite.Sql;
+import outbox.store.sqlite.SqlError;
 
 /** Each lane's head and waits, indexed so that finding the next operation never scans the backlog. */
 public final class Lanes {

@@ -12,6 +12,7 @@ import outbox.body.Body;
 import outbox.model.Batch;
 import outbox.model.Operation;
 import outbox.request.Content;
+import outbox.store.sqlite.Row;
 
 /** The bodies that go out together in one request. */
 public final class Members {

@@ -23,6 +23,9 @@ import outbox.model.Reason;
 import outbox.model.State;
 import outbox.request.Content;
 import outbox.request.Headers;
+import outbox.store.sqlite.Row;
+import outbox.store.sqlite.Sql;
+import outbox.store.sqlite.SqlError;
 import outbox.util.Failure;
 import outbox.util.Labels;
 

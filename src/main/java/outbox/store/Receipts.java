@@ -9,6 +9,7 @@ import outbox.model.Outcome;
 import outbox.model.State;
 import outbox.request.Content;
 import outbox.request.Secrets;
+import outbox.store.sqlite.Sql;
 
 /** What is kept of delivered operations, and the whole replies that a {@code send} waits for. */
 public final class Receipts {
@@ -64,7 +65,7 @@ public final class Receipts {
         return reply;
     }
 
-    void add(Operation claimed, DeliveryState progress, byte[] reply, Instant now) {
+    void add(Operation claimed, DeliveryState delivery, byte[] reply, Instant now) {
         Content content = claimed.content();
         int count = ADD.update(
                 sql,
@@ -72,8 +73,8 @@ public final class Receipts {
                 Secrets.maskUrl(content.url()),
                 content.headers().names().text(),
                 now,
-                progress.lastStatus(),
-                progress.history(),
+                delivery.lastStatus(),
+                delivery.history(),
                 reply);
         if (transaction.tight
                 || transaction.kinds().of(claimed.lane().kind()).count(State.DELIVERED) % PRUNE_EVERY + count

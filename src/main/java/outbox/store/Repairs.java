@@ -10,6 +10,7 @@ import outbox.model.Reason;
 import outbox.model.State;
 import outbox.request.Headers;
 import outbox.request.Url;
+import outbox.store.sqlite.Sql;
 
 /** An operator's changes. Each takes an operation that is pending or parked, together with its stored batch. */
 public final class Repairs {
@@ -23,12 +24,12 @@ public final class Repairs {
 
     /** Back to pending in its old place, with its attempts afresh and no backoff. */
     public void revive(Operation operation) {
-        if (operation.progress().parkedReason() == Reason.EXPIRED) {
+        if (operation.delivery().parkedReason() == Reason.EXPIRED) {
             new Unit("UPDATE operation SET ttl_waived = 1 WHERE $UNIT").update(sql, operation);
         }
         transaction
                 .transitions()
-                .move(operation, State.PENDING, operation.progress().revived());
+                .move(operation, State.PENDING, operation.delivery().revived());
         transaction.lanes().refresh(operation.lane());
         transaction.lanes().liftBackoff(operation);
     }
@@ -45,7 +46,7 @@ public final class Repairs {
     public List<Operation> rekey(Operation operation, RandomGenerator random) {
         transaction
                 .transitions()
-                .move(operation, operation.state(), operation.progress().underNewKey());
+                .move(operation, operation.state(), operation.delivery().underNewKey());
         Batch batch = operation.batch();
         if (batch == null) {
             setKey(operation.id(), Keys.generate(operation.id(), random));

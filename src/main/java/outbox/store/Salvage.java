@@ -5,8 +5,11 @@ import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import outbox.store.files.Folder;
+import outbox.store.sqlite.Sql;
+import outbox.store.sqlite.SqlError;
 import outbox.util.Clock;
-import outbox.util.Units;
+import outbox.util.Numbers;
 
 /**
  * Carries every readable row of a damaged database into a new one, and keeps the old files. The caller holds the
@@ -131,11 +134,11 @@ final class Salvage {
                 "UPDATE store SET last_id = max(last_id, ?, ?)",
                 sawStoreRow ? 0 : clock.now().getEpochSecond(),
                 sql.number("SELECT max(id) FROM (" + everyId + ")"));
-        Derived.rebuild(sql, clock.now());
+        LaneIndexRebuild.rebuild(sql, clock.now());
         String lost = !counted
                 ? "how many were lost is not known"
                 : expected > saved ? expected - saved + " could not be read and are lost" : "none was lost";
-        return "Saved " + Units.count(saved, "undelivered operation")
+        return "Saved " + Numbers.count(saved, "undelivered operation")
                 + (partial > 0 ? " (" + partial + " without a whole body, parked)" : "") + "; " + lost + ".";
     }
 }

@@ -7,6 +7,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import outbox.store.files.Folder;
+import outbox.store.sqlite.Sql;
+import outbox.store.sqlite.SqlError;
 import outbox.util.Failure;
 
 /** The format of the database: a numbered script per version, each taking the one before it a step further. */

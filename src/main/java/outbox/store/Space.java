@@ -2,6 +2,9 @@ package outbox.store;
 
 import outbox.model.Lane;
 import outbox.request.Content;
+import outbox.store.files.Folder;
+import outbox.store.files.Reserve;
+import outbox.store.sqlite.Sql;
 
 /** How much more the store may take in. */
 public final class Space {

@@ -7,6 +7,11 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import outbox.store.files.Folder;
+import outbox.store.files.Locks;
+import outbox.store.sqlite.NativeLibrary;
+import outbox.store.sqlite.Sql;
+import outbox.store.sqlite.SqlError;
 import outbox.util.Clock;
 import outbox.util.Failure;
 

@@ -1,6 +1,7 @@
 package outbox.store;
 
 import outbox.body.Body;
+import outbox.store.sqlite.Sql;
 
 /** The store as one transaction sees it. Nothing got from here may be used after it ends, except a {@link Body}. */
 public final class Transaction {
@@ -69,8 +70,8 @@ public final class Transaction {
         return new KnownKeys(this);
     }
 
-    public Switches switches() {
-        return new Switches(sql);
+    public StoreMeta switches() {
+        return new StoreMeta(sql);
     }
 
     public Space space() {

@@ -15,6 +15,8 @@ import outbox.model.State;
 import outbox.policy.Transition;
 import outbox.request.Content;
 import outbox.request.Secrets;
+import outbox.store.sqlite.Sql;
+import outbox.store.sqlite.SqlError;
 import outbox.util.Limits;
 
 /**
@@ -37,7 +39,7 @@ public final class Transitions {
 
     /** pending → in_flight, which counts the attempt and stores the lease. */
     public Operation claim(Operation head, Instant now, Duration lease) {
-        int count = CLAIM.update(sql, head, head.progress().attempts() + 1, now);
+        int count = CLAIM.update(sql, head, head.delivery().attempts() + 1, now);
         return claimed(head, count, now, lease);
     }
 
@@ -66,11 +68,11 @@ public final class Transitions {
         byte[] kept = transaction.tight ? new byte[0] : kept(claimed.content(), reply);
         int count;
         if (step.state() == State.DELIVERED) {
-            transaction.receipts().add(claimed, step.progress(), kept, now);
+            transaction.receipts().add(claimed, step.delivery(), kept, now);
             count = delete(claimed);
             transaction.kinds().delivered(claimed.lane().kind(), count, now);
         } else {
-            count = move(claimed, step.state(), step.progress());
+            count = move(claimed, step.state(), step.delivery());
             new Unit("UPDATE operation SET reply = ?2 WHERE $UNIT").update(sql, claimed, (Object) kept);
         }
         transaction.lanes().release(claimed, step.hold(), step.backoff());
@@ -78,8 +80,8 @@ public final class Transitions {
     }
 
     /** in_flight → pending, as two batches under new keys. {@code middleId} is the last of the first. */
-    public void split(Operation claimed, DeliveryState progress, long middleId, Batch first, Batch second) {
-        move(claimed, State.PENDING, progress);
+    public void split(Operation claimed, DeliveryState delivery, long middleId, Batch first, Batch second) {
+        move(claimed, State.PENDING, delivery);
         Unit rebatch = new Unit("UPDATE operation SET batch_key = ?2, batch_size = ?3 WHERE $UNIT AND id <= ?4");
         rebatch.update(sql, claimed, first.key(), first.size(), middleId);
         rebatch.update(sql, claimed, second.key(), second.size(), Long.MAX_VALUE);
@@ -87,8 +89,8 @@ public final class Transitions {
     }
 
     /** pending → parked, without an attempt. */
-    public int park(Operation pending, DeliveryState progress) {
-        int count = move(pending, State.PARKED, progress);
+    public int park(Operation pending, DeliveryState delivery) {
+        int count = move(pending, State.PARKED, delivery);
         transaction.lanes().refresh(pending.lane());
         return count;
     }
@@ -108,7 +110,7 @@ public final class Transitions {
     }
 
     /** The caller refreshes the lane. */
-    int move(Operation operation, State to, DeliveryState progress) {
+    int move(Operation operation, State to, DeliveryState delivery) {
         int count = new Unit("""
                 UPDATE operation SET state = ?2, attempts = ?3, parked_reason = ?4, last_attempt_at = ?5,
                     last_status = ?6,
@@ -119,15 +121,15 @@ public final class Transitions {
                         sql,
                         operation,
                         to,
-                        progress.attempts(),
-                        progress.parkedReason(),
-                        progress.lastAttemptAt(),
-                        progress.lastStatus(),
-                        progress.lastError(),
-                        progress.unansweredAt(),
-                        progress.riskAccepted(),
-                        progress.superseded(),
-                        transaction.tight ? "" : progress.history(),
+                        delivery.attempts(),
+                        delivery.parkedReason(),
+                        delivery.lastAttemptAt(),
+                        delivery.lastStatus(),
+                        delivery.lastError(),
+                        delivery.unansweredAt(),
+                        delivery.riskAccepted(),
+                        delivery.superseded(),
+                        transaction.tight ? "" : delivery.history(),
                         operation.state());
         transaction.kinds().moved(operation.lane().kind(), operation.state(), to, count);
         return count;
@@ -160,7 +162,7 @@ public final class Transitions {
                     WHERE kind = ? AND grp = ? AND url = ? AND parked_reason IS NOT NULL AND superseded = 0 AND id < ?
                     """, lane.kind(), lane.group(), head.content().url(), head.id());
         }
-        return head.with(State.IN_FLIGHT, head.progress().claimed(now));
+        return head.with(State.IN_FLIGHT, head.delivery().claimed(now));
     }
 
     /** Scrubbed before it is cut, so that no part of a secret is left at the cut. */

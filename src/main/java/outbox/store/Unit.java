@@ -2,6 +2,7 @@ package outbox.store;
 
 import org.jspecify.annotations.Nullable;
 import outbox.model.Operation;
+import outbox.store.sqlite.Sql;
 
 /** A statement about what moves as one: an operation, or the whole stored batch that it is in. */
 final class Unit {

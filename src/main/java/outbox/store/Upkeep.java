@@ -2,6 +2,7 @@ package outbox.store;
 
 import java.time.Duration;
 import java.time.Instant;
+import outbox.store.sqlite.Sql;
 
 /** Gives back the room of what has left, in steps small enough for a full disk and for other writers to get between. */
 final class Upkeep {

@@ -6,6 +6,9 @@ import outbox.model.Filter;
 import outbox.model.Operation;
 import outbox.model.Reason;
 import outbox.model.State;
+import outbox.store.sqlite.Row;
+import outbox.store.sqlite.Sql;
+import outbox.store.sqlite.SqlError;
 
 /** Checks the whole store. Damage to the file sets off a salvage; a body that fails its checksum is parked. */
 public final class Verification {
@@ -22,7 +25,7 @@ public final class Verification {
             if (!isSound(transaction.sql)) {
                 throw new SqlError("it fails SQLite's integrity check");
             }
-            if (!Derived.agree(transaction.sql)) {
+            if (!LaneIndexRebuild.agree(transaction.sql)) {
                 throw new SqlError("its lanes or counts disagree with its operations");
             }
             return true;
@@ -59,7 +62,7 @@ public final class Verification {
             return false;
         }
         if (operation.state() != State.IN_FLIGHT && operation.batch() == null) {
-            transaction.transitions().park(operation, operation.progress().parked(Reason.INVALID, BAD_CHECKSUM));
+            transaction.transitions().park(operation, operation.delivery().parked(Reason.INVALID, BAD_CHECKSUM));
         }
         return true;
     }

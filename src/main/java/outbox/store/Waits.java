@@ -6,6 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import outbox.model.Destination;
 import outbox.model.Lane;
+import outbox.store.sqlite.Sql;
 
 /** Changes to all stored waits at once. None of them writes unless a wait is affected. */
 public final class Waits {

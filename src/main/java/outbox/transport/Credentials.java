@@ -21,31 +21,31 @@ import outbox.util.Failure;
 import outbox.util.Limits;
 
 /** Reads secrets when they are needed. What is costly to get is shared between lanes until it expires or is refused. */
-final class Credentials {
+public final class Credentials {
     /** A value and how long it may be reused. */
-    record Fetched(String value, Duration life) {}
+    public record Fetched(String value, Duration life) {}
 
-    interface Fetcher {
+    public interface Fetcher {
         Fetched fetch() throws NotSent;
     }
 
     private static final Duration COMMAND_REUSE = Duration.ofMinutes(5);
 
-    private final Surroundings surroundings;
-    private final Children children;
+    private final TransportContext surroundings;
+    private final Subprocesses children;
     private final Map<Object, Slot> slots = new ConcurrentHashMap<>();
 
-    Credentials(Surroundings surroundings, Children children) {
+    public Credentials(TransportContext surroundings, Subprocesses children) {
         this.surroundings = surroundings;
         this.children = children;
     }
 
-    Reading begin(Duration timeout) {
+    public Reading begin(Duration timeout) {
         return new Reading(timeout);
     }
 
     /** The secrets of one request. */
-    final class Reading {
+    public final class Reading {
         private final Duration timeout;
         private final List<String> secrets = new ArrayList<>();
         private final List<Runnable> expiries = new ArrayList<>();
@@ -55,18 +55,18 @@ final class Credentials {
         }
 
         /** All that was read as a secret, to be kept out of the outcome. */
-        List<String> secrets() {
+        public List<String> secrets() {
             return secrets;
         }
 
-        String secret(SecretSource source, String key) throws NotSent {
+        public String secret(SecretSource source, String key) throws NotSent {
             String value = read(source, key);
             secrets.add(value);
             return value;
         }
 
-        /** @param key the config key, for messages */
-        String read(SecretSource source, String key) throws NotSent {
+        /** The source's value. {@code key} is its name in the config, for messages. */
+        public String read(SecretSource source, String key) throws NotSent {
             if (source instanceof SecretSource.Literal literal) {
                 return literal.value();
             }
@@ -83,7 +83,7 @@ final class Credentials {
             return shared(command, () -> new Fetched(run(command, key), COMMAND_REUSE));
         }
 
-        String shared(Object identity, Fetcher fetcher) throws NotSent {
+        public String shared(Object identity, Fetcher fetcher) throws NotSent {
             Slot slot = slots.computeIfAbsent(identity, any -> new Slot());
             Held held = slot.get(fetcher);
             expiries.add(() -> slot.held.compareAndSet(held, null));
@@ -91,12 +91,12 @@ final class Credentials {
         }
 
         /** After a refusal. A value that another lane has fetched since then stays. */
-        void expire() {
+        public void expire() {
             expiries.forEach(Runnable::run);
         }
 
         private String run(List<String> command, String key) throws NotSent {
-            Children.Result result = children.run(command, Map.of(), Body.EMPTY, timeout);
+            Subprocesses.Result result = children.run(command, Map.of(), Body.EMPTY, timeout);
             Integer exit = result.exit();
             if (exit == null || exit != 0) {
                 // Its output is left out: it may hold the secret.
@@ -107,7 +107,7 @@ final class Credentials {
         }
     }
 
-    static String readFile(Path file, String key) throws NotSent {
+    public static String readFile(Path file, String key) throws NotSent {
         try {
             // A pipe or a device could block for ever.
             if (Files.size(file) > Limits.REPLY_BYTES || !Files.isRegularFile(file)) {

@@ -7,22 +7,24 @@ import java.util.Map;
 import java.util.Set;
 import outbox.body.Body;
 import outbox.body.Gzip;
+import outbox.body.Text;
 import outbox.model.Outcome;
-import outbox.util.Units;
+import outbox.request.Secrets;
+import outbox.util.Durations;
 
 /** Hands the body to a command, and reads the outcome from its exit code. */
-final class ExecTransport {
+public final class ExecTransport {
     private static final int DATA_ERROR = 65;
     private static final int UNAVAILABLE = 69;
     private static final int SIGNALLED = 128;
 
-    private final Children children;
+    private final Subprocesses children;
 
-    ExecTransport(Children children) {
+    public ExecTransport(Subprocesses children) {
         this.children = children;
     }
 
-    Outcome send(Request request) throws NotSent {
+    public Outcome send(Request request) throws NotSent {
         Body body = request.gzip()
                 ? Gzip.of(request.content().bodyOrEmpty())
                 : request.content().bodyOrEmpty();
@@ -33,11 +35,11 @@ final class ExecTransport {
                 "OUTBOX_GROUP", request.lane().group(),
                 "OUTBOX_ATTEMPT", String.valueOf(request.attempt()),
                 "OUTBOX_LENGTH", String.valueOf(body.length()));
-        Children.Result result = children.run(request.endpoint().exec(), variables, body, request.timeout());
+        Subprocesses.Result result = children.run(request.endpoint().exec(), variables, body, request.timeout());
         Integer exit = result.exit();
         if (exit == null) {
             return Outcome.timedOut(
-                    "the command timed out after " + Units.format(request.timeout()) + " and was killed");
+                    "the command timed out after " + Durations.format(request.timeout()) + " and was killed");
         }
         Outcome.Type usual = switch (exit) {
             case 0 -> Outcome.Type.DONE;
@@ -59,11 +61,11 @@ final class ExecTransport {
         if (result.cut()) {
             marks.add(Outcome.Mark.CUT);
         }
-        String words = Replies.words(result.err().length() > 0 ? result.err() : result.out(), List.of());
+        String words = Secrets.quote(result.err().length() > 0 ? result.err() : result.out(), List.of());
         return new Outcome(
                 type,
                 exit,
-                Outcome.shorten("exit " + exit + " " + words, Outcome.DETAIL_CHARS),
+                Text.shorten("exit " + exit + " " + words, Outcome.DETAIL_CHARS),
                 result.out(),
                 Duration.ZERO,
                 marks);

@@ -1,10 +1,10 @@
 package outbox.transport;
 
 /** Something on our side stopped a request before any of it left. The message holds no secret. */
-final class NotSent extends Exception {
+public final class NotSent extends Exception {
     private static final long serialVersionUID = 1L;
 
-    NotSent(String message) {
+    public NotSent(String message) {
         super(message);
     }
 }

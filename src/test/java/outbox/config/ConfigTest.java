@@ -73,11 +73,11 @@ class ConfigTest extends Scenario {
                 headers = { b = "3" }
                 """);
         KindConfig kind = config.of("api.test:8080");
-        assertThat(kind.patience().lease()).hasSeconds(10);
+        assertThat(kind.retryPolicy().lease()).hasSeconds(10);
         assertThat(kind.endpoint().login()).isInstanceOf(Endpoint.Basic.class);
         assertThat(kind.endpoint().headers())
                 .isEqualTo(Map.of("A", new SecretSource.Literal("1"), "b", new SecretSource.Literal("3")));
-        assertThat(config.of("other").patience().timeout()).hasSeconds(5);
+        assertThat(config.of("other").retryPolicy().timeout()).hasSeconds(5);
     }
 
     @Test

@@ -36,25 +36,25 @@ class TransitionTest {
     void aLaneRestsAfterATimeoutEvenIfItsOperationParks() {
         DeliveryState last = new DeliveryState(49, null, null, null, null, null, false, false, "").claimed(NOW);
         Transition step = Transition.after(last, Outcome.timedOut("slow"), RetryPolicy.DEFAULT, false, NOW, 0);
-        assertThat(step.progress().parkedReason()).isEqualTo(Reason.EXHAUSTED);
+        assertThat(step.delivery().parkedReason()).isEqualTo(Reason.EXHAUSTED);
         assertThat(step.hold().until()).isEqualTo(NOW.plusSeconds(30));
     }
 
     @Test
     void theHistoryStaysShortAndDaysOfflineDoNotEraseIt() {
-        DeliveryState progress = DeliveryState.NONE;
+        DeliveryState delivery = DeliveryState.NONE;
         for (int i = 0; i < 500; i++) {
-            progress = Transition.after(
-                            progress.claimed(NOW),
+            delivery = Transition.after(
+                            delivery.claimed(NOW),
                             i < 20 ? RETRY : Outcome.unreachable("down"),
                             RetryPolicy.DEFAULT,
                             false,
                             NOW,
                             0)
-                    .progress();
+                    .delivery();
         }
-        assertThat(progress.attempts()).isEqualTo(20);
-        assertThat(Attempt.parse(progress.history()))
+        assertThat(delivery.attempts()).isEqualTo(20);
+        assertThat(Attempt.parse(delivery.history()))
                 .extracting(Attempt::outcome)
                 .hasSize(8)
                 .containsOnlyOnce("unavailable");

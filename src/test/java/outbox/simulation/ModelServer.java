@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import outbox.body.Body;
 import outbox.model.Outcome;
-import outbox.replay.Claim;
+import outbox.runner.Claim;
 import outbox.transport.Request;
 
 /** A server that honours keys, behind a network that does everything wrong. */

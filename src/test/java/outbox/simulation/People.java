@@ -12,23 +12,23 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
+import outbox.admin.Amendment;
+import outbox.admin.BulkChange;
+import outbox.admin.Changes;
+import outbox.admin.Exporter;
+import outbox.admin.Importer;
 import outbox.body.Body;
 import outbox.config.StoreConfig;
-import outbox.intake.Amendment;
-import outbox.intake.Draft;
-import outbox.intake.Exporter;
-import outbox.intake.Importer;
+import outbox.intake.EnqueueOptions;
+import outbox.intake.EnqueueResult;
 import outbox.intake.Intake;
-import outbox.intake.Template;
-import outbox.intake.Verdict;
+import outbox.intake.NewOperation;
 import outbox.model.Filter;
 import outbox.model.Operation;
 import outbox.model.State;
 import outbox.request.Content;
 import outbox.request.Header;
 import outbox.request.Headers;
-import outbox.store.Bulk;
-import outbox.store.Changes;
 import outbox.store.Store;
 import outbox.support.LocalClient;
 import outbox.util.Failure;
@@ -67,19 +67,19 @@ final class People {
         boolean replace = put && random.nextInt(4) == 0;
         String url = "http://" + (random.nextInt(8) == 0 ? "b" : "a") + ".test/" + (put ? random.nextInt(2) : "");
         String key = random.nextBoolean() ? "key-" + number : null;
-        Template template = Template.of(
+        EnqueueOptions template = EnqueueOptions.of(
                         config,
                         kind,
                         "g" + random.nextInt(2),
                         new Content(put ? "PUT" : "POST", url, Headers.NONE, null),
                         key)
                 .with(true, null, null, random.nextInt(10) == 0 ? Duration.ofMinutes(2) : null, replace, null);
-        Draft draft = template.draft(body(number, random.nextInt(12) == 0 ? ModelServer.POISON : ""));
+        NewOperation draft = template.draft(body(number, random.nextInt(12) == 0 ? ModelServer.POISON : ""));
         List<Operation> before = replace ? unfinished(store) : List.of();
         Intake intake = new Intake(store, clock, random);
-        Verdict verdict = intake.admit(List.of(draft), config, true).get(0);
-        if (!(verdict instanceof Verdict.Stored stored)) {
-            Failure.Type type = ((Verdict.Refused) verdict).failure().type();
+        EnqueueResult verdict = intake.admit(List.of(draft), config, true).get(0);
+        if (!(verdict instanceof EnqueueResult.Stored stored)) {
+            Failure.Type type = ((EnqueueResult.Refused) verdict).failure().type();
             Ledger.check(
                     intakePaused ? type == Failure.Type.PAUSED : type == Failure.Type.FULL && kind.equals("capped"),
                     "an enqueue was refused without cause");
@@ -130,8 +130,9 @@ final class People {
             return;
         }
         Operation one = choice.get(random.nextInt(choice.size()));
-        Bulk.Selection named = new Bulk.Selection(new TreeSet<>(Set.of(one.id())), Filter.of(Filter.UNFINISHED));
-        Bulk.Selection everyParked = new Bulk.Selection(null, Filter.of(Set.of(State.PARKED)));
+        BulkChange.Selection named =
+                new BulkChange.Selection(new TreeSet<>(Set.of(one.id())), Filter.of(Filter.UNFINISHED));
+        BulkChange.Selection everyParked = new BulkChange.Selection(null, Filter.of(Set.of(State.PARKED)));
         switch (random.nextInt(6)) {
             case 0 -> change(store, everyParked, new Changes.Retry(false, null, false));
             case 1 -> change(store, named, new Changes.Retry(false, null, false));
@@ -154,7 +155,7 @@ final class People {
             case 4 ->
                 change(
                         store,
-                        new Bulk.Selection(null, Filter.of(Set.of(State.PENDING, State.PARKED))),
+                        new BulkChange.Selection(null, Filter.of(Set.of(State.PENDING, State.PARKED))),
                         new Amendment(
                                 config,
                                 null,
@@ -210,9 +211,9 @@ final class People {
     }
 
     /** False if a guard refused it. */
-    private static boolean change(Store store, Bulk.Selection selection, Bulk.Change change) {
+    private static boolean change(Store store, BulkChange.Selection selection, BulkChange.Change change) {
         try {
-            return new Bulk(store, selection, change)
+            return new BulkChange(store, selection, change)
                             .run(false, operation -> {})
                             .changed()
                     > 0;

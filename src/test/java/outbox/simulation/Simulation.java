@@ -17,7 +17,7 @@ import outbox.config.RetryPolicy;
 import outbox.config.SecretSource;
 import outbox.config.StoreConfig;
 import outbox.intake.Intake;
-import outbox.intake.Listener;
+import outbox.intake.socket.SocketServer;
 import outbox.model.BatchFormat;
 import outbox.model.Destination;
 import outbox.model.Event;
@@ -25,16 +25,16 @@ import outbox.model.Operation;
 import outbox.model.Outcome;
 import outbox.model.State;
 import outbox.policy.DestinationHealth;
-import outbox.replay.Claim;
-import outbox.replay.Outlook;
-import outbox.replay.Plan;
-import outbox.replay.Recovery;
-import outbox.replay.Runner;
 import outbox.request.Header;
 import outbox.request.Url;
-import outbox.store.Folder;
+import outbox.runner.Blocker;
+import outbox.runner.Claim;
+import outbox.runner.LeaseReclaim;
+import outbox.runner.Plan;
+import outbox.runner.Runner;
 import outbox.store.Store;
 import outbox.store.Verification;
+import outbox.store.files.Folder;
 import outbox.support.Scratch;
 import outbox.transport.Request;
 
@@ -72,7 +72,7 @@ public final class Simulation {
     private Store runnersStore;
     private Store.RunnerLock lock;
     private Runner runner;
-    private Listener listener;
+    private SocketServer listener;
     private int machines;
 
     private Simulation(long seed, Sabotage sabotage, Path directory) {
@@ -132,7 +132,7 @@ public final class Simulation {
         } else if (dice < 98) {
             people.togglePause(store);
         } else if (dice < 99) {
-            Recovery.run(store, config, clock, random, false)
+            LeaseReclaim.run(store, config, clock, random, false)
                     .ifPresent(result -> result.events().forEach(this::observe));
         } else {
             moveMachine();
@@ -194,7 +194,7 @@ public final class Simulation {
             Operation after = store.read(transaction -> transaction.operations().unfinished(request.id()))
                     .orElseThrow();
             Ledger.check(
-                    after.progress().attempts() == request.attempt() - 1, "promise 5: being offline spent an attempt");
+                    after.delivery().attempts() == request.attempt() - 1, "promise 5: being offline spent an attempt");
         }
         // One that left beside others may be part of a backoff that they began.
         DestinationHealth trouble = store.read(transaction -> transaction
@@ -226,7 +226,7 @@ public final class Simulation {
         lock = runnersStore.becomeRunner();
         runner = new Runner(runnersStore, config, plan, clock, random, this::observe);
         if (plan.mode() == Plan.Mode.WATCH) {
-            listener = new Listener(
+            listener = new SocketServer(
                     new Intake(runnersStore, clock, random), () -> config, stored -> {}, Duration.ofSeconds(10));
         }
     }
@@ -257,7 +257,7 @@ public final class Simulation {
     private void observe(Event event) {
         if (event instanceof Event.Parked parked) {
             Ledger.check(
-                    !parked.operation().progress().lastError().isBlank(),
+                    !parked.operation().delivery().lastError().isBlank(),
                     "promise 6: an operation parked without a word");
             People.unfinished(store).stream()
                     .filter(operation -> operation.state() == State.PARKED)
@@ -318,11 +318,11 @@ public final class Simulation {
         server.finishWork();
         List<Operation> left = People.unfinished(store);
         for (Operation operation : left) {
-            Optional<Outlook> outlook =
-                    store.read(transaction -> Outlook.of(transaction, config, operation.lane(), clock.now()));
+            Optional<Blocker> outlook =
+                    store.read(transaction -> Blocker.of(transaction, config, operation.lane(), clock.now()));
             Ledger.check(
                     operation.state() == State.PARKED
-                            || outlook.filter(why -> why.cause() == Outlook.Cause.STRICT)
+                            || outlook.filter(why -> why.cause() == Blocker.Cause.STRICT)
                                     .isPresent(),
                     "promise 6: #" + operation.id() + " waits without a reason");
         }
@@ -332,7 +332,7 @@ public final class Simulation {
     }
 
     private StoreConfig config() {
-        RetryPolicy patience = new RetryPolicy(
+        RetryPolicy policy = new RetryPolicy(
                 Duration.ofSeconds(10),
                 null,
                 Duration.ofSeconds(1),
@@ -361,7 +361,7 @@ public final class Simulation {
                     kind,
                     new KindConfig(
                             ENDPOINT,
-                            patience,
+                            policy,
                             kind.equals("ledger"),
                             random.nextInt(2),
                             Duration.ofMillis(random.nextInt(4) == 0 ? 700 : 0),

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import outbox.store.files.Folder;
 import outbox.support.Driver;
 import outbox.support.Raw;
 import outbox.support.Scenario;

@@ -13,6 +13,8 @@ import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import outbox.store.files.Folder;
+import outbox.store.sqlite.Row;
 import outbox.support.Raw;
 import outbox.support.Scenario;
 import outbox.support.Scratch;

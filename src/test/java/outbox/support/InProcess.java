@@ -13,8 +13,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import outbox.body.Body;
 import outbox.cli.Cli;
-import outbox.cli.Host;
-import outbox.cli.Output;
+import outbox.cli.session.ProcessContext;
+import outbox.cli.terminal.Output;
 
 /** Calls the real command line inside this JVM, on a clock that a test may move. */
 public final class InProcess extends Driver {
@@ -83,7 +83,7 @@ public final class InProcess extends Driver {
 
     private Result run(InputStream stdin, ByteArrayOutputStream err, Consumer<Runnable> onSignal, Object... arguments) {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        Host host = new Host(
+        ProcessContext host = new ProcessContext(
                 Map.copyOf(environment),
                 directory,
                 stdin,

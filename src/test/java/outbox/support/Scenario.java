@@ -13,10 +13,10 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 import outbox.config.StoreConfig;
 import outbox.config.toml.ConfigFile;
-import outbox.replay.Plan;
-import outbox.replay.Runner;
-import outbox.store.Folder;
+import outbox.runner.Plan;
+import outbox.runner.Runner;
 import outbox.store.Store;
+import outbox.store.files.Folder;
 
 /** A scratch store, the real command line, and a server on loopback that is up. */
 public abstract class Scenario {

@@ -10,6 +10,7 @@ import outbox.request.Header;
 import outbox.request.Url;
 import outbox.support.Scenario;
 import outbox.support.Server;
+import outbox.transport.wire.Proxies;
 
 class ProxiesTest extends Scenario {
     @ParameterizedTest

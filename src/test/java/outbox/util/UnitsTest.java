@@ -20,18 +20,18 @@ class UnitsTest {
         "1.5h, 5400000"
     })
     void durationsReadAsPeopleWriteThem(String text, long millis) {
-        assertThat(Units.duration(text)).hasMillis(millis);
+        assertThat(Durations.parse(text)).hasMillis(millis);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"", "s", "-1s", "5 minutes", "1e3", "1h30m", "99999999999d", "1..2"})
     void anythingElseIsNoDuration(String text) {
-        assertThatThrownBy(() -> Units.duration(text)).hasMessageContaining("not a duration");
+        assertThatThrownBy(() -> Durations.parse(text)).hasMessageContaining("not a duration");
     }
 
     @ParameterizedTest
     @CsvSource({"800, 800", "500KiB, 512000", "1GiB, 1073741824", "2MB, 2000000", "1.5 MiB, 1572864"})
     void sizesReadInBothFamiliesOfUnits(String text, long bytes) {
-        assertThat(Units.size(text)).isEqualTo(bytes);
+        assertThat(Sizes.parse(text)).isEqualTo(bytes);
     }
 }

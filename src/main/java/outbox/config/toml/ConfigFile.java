@@ -21,7 +21,7 @@ import outbox.body.Text;
 import outbox.config.KindConfig;
 import outbox.config.StoreConfig;
 import outbox.util.Failure;
-import outbox.util.Units;
+import outbox.util.Sizes;
 
 /** A store's outbox.toml, which need not exist. */
 public final class ConfigFile {
@@ -100,7 +100,7 @@ public final class ConfigFile {
             settings.put(kind, reader.read(KindReader.inherit(kinds.table(kind), defaults)));
         }
         return new StoreConfig(
-                top.parse("max_size", Units::size).orElse(StoreConfig.DEFAULT.maxSize()), ofDefaults, settings);
+                top.parse("max_size", Sizes::parse).orElse(StoreConfig.DEFAULT.maxSize()), ofDefaults, settings);
     }
 
     private Map<String, Object> parse() throws IOException {

@@ -18,7 +18,7 @@ import outbox.request.Header;
 import outbox.request.Secrets;
 import outbox.request.Url;
 import outbox.util.Labels;
-import outbox.util.Units;
+import outbox.util.Numbers;
 
 /** Reads the keys of a kind that say how to reach its server. */
 final class EndpointReader {
@@ -114,7 +114,7 @@ final class EndpointReader {
         Map<Integer, Outcome.Type> statuses = new HashMap<>();
         for (String type : table.keys()) {
             for (String text : table.list(type, JsonToken.VALUE_NUMBER_INT, "[404, 409]")) {
-                int status = Units.isDigits(text) && text.length() <= 3 ? Integer.parseInt(text) : -1;
+                int status = Numbers.isDigits(text) && text.length() <= 3 ? Integer.parseInt(text) : -1;
                 if (exitCodes ? status < 0 || status > 255 : status < 200 || status > 599) {
                     throw table.wrong(
                             type,

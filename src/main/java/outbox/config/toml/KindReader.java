@@ -10,10 +10,12 @@ import java.util.Map;
 import outbox.config.KindConfig;
 import outbox.config.RetryPolicy;
 import outbox.model.BatchFormat;
+import outbox.util.Durations;
 import outbox.util.Failure;
 import outbox.util.Labels;
 import outbox.util.Limits;
-import outbox.util.Units;
+import outbox.util.Numbers;
+import outbox.util.Sizes;
 
 /** Reads one kind's table, or the defaults. */
 final class KindReader {
@@ -89,7 +91,7 @@ final class KindReader {
         boolean gzip = kind.flag("gzip", false);
         return new KindConfig(
                 endpoints.read(kind),
-                patience(kind),
+                policy(kind),
                 kind.parse("order", text -> Labels.parse(Order.values(), text)).orElse(Order.FIFO) == Order.STRICT,
                 kind.parse("priority", KindReader::priority).orElse(0),
                 kind.parse("rate", KindReader::gap).orElse(Duration.ZERO),
@@ -97,40 +99,40 @@ final class KindReader {
                 kind.has("batch") ? batching(kind.table("batch"), gzip) : null,
                 stamp(kind.table("stamp")),
                 new KindConfig.Quota(
-                        kind.parse("max_pending", text -> (long) Units.positive(text))
+                        kind.parse("max_pending", text -> (long) Numbers.positive(text))
                                 .orElse(Long.MAX_VALUE),
-                        kind.parse("max_size", Units::size).orElse(Long.MAX_VALUE),
+                        kind.parse("max_size", Sizes::parse).orElse(Long.MAX_VALUE),
                         kind.parse("overflow", KindReader::dropsOldest).orElse(false)));
     }
 
-    private static RetryPolicy patience(TomlTable kind) {
+    private static RetryPolicy policy(TomlTable kind) {
         RetryPolicy usual = RetryPolicy.DEFAULT;
-        Duration timeout = kind.parse("timeout", Units::positiveDuration).orElse(usual.timeout());
-        Duration lease = kind.parse("lease", Units::positiveDuration).orElse(null);
+        Duration timeout = kind.parse("timeout", Durations::parsePositive).orElse(usual.timeout());
+        Duration lease = kind.parse("lease", Durations::parsePositive).orElse(null);
         if (lease != null && lease.compareTo(timeout) <= 0) {
             throw kind.wrong(
                     "lease",
-                    "must be longer than timeout (" + Units.format(timeout)
+                    "must be longer than timeout (" + Durations.format(timeout)
                             + "); raise it, or leave it out for twice that");
         }
         return new RetryPolicy(
                 timeout,
                 lease,
-                kind.parse("backoff", Units::duration).orElse(usual.backoff()),
-                kind.parse("max_backoff", Units::duration).orElse(usual.maxBackoff()),
-                kind.parse("max_attempts", Units::positive).orElse(usual.maxAttempts()),
+                kind.parse("backoff", Durations::parse).orElse(usual.backoff()),
+                kind.parse("max_backoff", Durations::parse).orElse(usual.maxBackoff()),
+                kind.parse("max_attempts", Numbers::positive).orElse(usual.maxAttempts()),
                 kind.flag("count_offline", false),
-                kind.parse("ttl", Units::positiveDuration).orElse(null),
-                kind.parse("key_lifetime", Units::duration).orElse(null));
+                kind.parse("ttl", Durations::parsePositive).orElse(null),
+                kind.parse("key_lifetime", Durations::parse).orElse(null));
     }
 
     private static KindConfig.Batching batching(TomlTable batch, boolean gzip) {
         batch.allowOnly("size", "max_bytes", "format", "field", "threshold", "interval", "split");
-        int size = batch.parse("size", Units::positive).orElse(100);
+        int size = batch.parse("size", Numbers::positive).orElse(100);
         if (size > LARGEST_BATCH) {
             throw batch.wrong("size", "must be 10000 or less");
         }
-        long maxBytes = batch.parse("max_bytes", Units::size).orElse(1L << 20);
+        long maxBytes = batch.parse("max_bytes", Sizes::parse).orElse(1L << 20);
         if (maxBytes > Limits.BODY_BYTES) {
             throw batch.wrong("max_bytes", "must be 64MiB or less");
         }
@@ -143,8 +145,8 @@ final class KindReader {
                 size,
                 maxBytes,
                 new BatchFormat(format, format == BatchFormat.Format.OBJECT ? batch.text("field") : "", gzip),
-                batch.parse("threshold", Units::positive).orElse(size),
-                batch.parse("interval", Units::duration).orElse(Duration.ofSeconds(10)),
+                batch.parse("threshold", Numbers::positive).orElse(size),
+                batch.parse("interval", Durations::parse).orElse(Duration.ofSeconds(10)),
                 batch.flag("split", true));
     }
 
@@ -178,7 +180,7 @@ final class KindReader {
         try {
             if (parts.length == 2 && !parts[1].isEmpty()) {
                 Duration period =
-                        Units.positiveDuration(Character.isDigit(parts[1].charAt(0)) ? parts[1] : "1" + parts[1]);
+                        Durations.parsePositive(Character.isDigit(parts[1].charAt(0)) ? parts[1] : "1" + parts[1]);
                 double requests = Double.parseDouble(parts[0]);
                 if (requests >= 0.001 && requests <= 1e9) {
                     return Duration.ofNanos((long) Math.ceil((double) period.toNanos() / requests));

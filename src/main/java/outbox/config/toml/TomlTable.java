@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.function.Function;
 import outbox.body.Json;
 import outbox.util.Failure;
-import outbox.util.Labels;
+import outbox.util.Suggestions;
 
 /** A TOML table that knows its own name, so that it can say which key is wrong. */
 final class TomlTable {
@@ -64,7 +64,7 @@ final class TomlTable {
                         key,
                         ofKinds.contains(key)
                                 ? "belongs under [defaults] or [kinds.NAME]"
-                                : "unknown key; did you mean " + Labels.nearest(key, valid) + "?");
+                                : "unknown key; did you mean " + Suggestions.nearest(key, valid) + "?");
             }
         }
         return this;

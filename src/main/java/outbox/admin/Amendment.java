@@ -1,0 +1,131 @@
+package outbox.admin;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+import outbox.body.Body;
+import outbox.config.KindConfig;
+import outbox.config.StoreConfig;
+import outbox.intake.CapacityCheck;
+import outbox.intake.CheckedBody;
+import outbox.intake.EnqueueOptions;
+import outbox.model.Keys;
+import outbox.model.Operation;
+import outbox.model.Reason;
+import outbox.model.State;
+import outbox.request.Content;
+import outbox.request.Header;
+import outbox.request.Headers;
+import outbox.request.Url;
+import outbox.store.Members;
+import outbox.store.Repairs;
+import outbox.store.Transaction;
+import outbox.store.files.Folder;
+import outbox.util.Clock;
+import outbox.util.Failure;
+
+/**
+ * The change behind {@code amend}.
+ *
+ * @param headers each takes the place of those with its name; one with an empty value only removes them
+ * @param named the operator gave ids, rather than a filter
+ */
+public record Amendment(
+        StoreConfig config,
+        @Nullable Body body,
+        boolean json,
+        List<Header> headers,
+        @Nullable String url,
+        @Nullable String origin,
+        boolean named,
+        boolean force,
+        Clock clock,
+        RandomGenerator random)
+        implements BulkChange.Change {
+
+    @Override
+    public @Nullable String objection(Operation operation) {
+        if (operation.state() == State.PENDING && (body != null || url != null)) {
+            return "is pending, and only a parked operation takes a new body or URL";
+        }
+        if (origin != null && operation.origin().isEmpty()) {
+            return "takes its origin from its kind's url; change that in " + Folder.CONFIG;
+        }
+        // What is not going back in line cannot overwrite anything.
+        return force || !revives(operation) ? null : Changes.guard(operation, changesBody(operation));
+    }
+
+    @Override
+    public void apply(Transaction transaction, Operation operation) {
+        Repairs repairs = transaction.repairs();
+        Content old = operation.content();
+        List<Header> given = new ArrayList<>(headers);
+        Header type = old.headers().find(Header.CONTENT_TYPE);
+        if (body != null
+                && (type == null || (json && type.implied()))
+                && given.stream().noneMatch(header -> header.is(Header.CONTENT_TYPE))) {
+            given.add(Header.implied(Header.CONTENT_TYPE, json ? Header.JSON : Header.FORM));
+        }
+        Headers merged = old.headers().with(given);
+        for (Header header : given) {
+            merged = header.value().isEmpty() ? merged.without(header.name()) : merged;
+        }
+        String newUrl = url != null ? url : origin != null ? moved(old.url(), origin) : old.url();
+        KindConfig settings = config.of(operation.lane().kind());
+        if (url != null && Url.isRelative(url) && !settings.endpoint().hasAddress()) {
+            throw Failure.usage("the kind has no url in " + Folder.CONFIG + ", so give a whole URL");
+        }
+        if (given.stream()
+                .anyMatch(header ->
+                        header.is(Header.KEY) || header.is(settings.endpoint().keyHeader()))) {
+            throw Failure.usage("amend cannot set a key; a new body gets a new one, as does `outbox retry --new-key`");
+        }
+        repairs.readdress(
+                operation,
+                newUrl,
+                EnqueueOptions.check(new Content(old.method(), newUrl, merged, body))
+                        .headers());
+
+        List<Operation> amended = List.of(operation);
+        if (body != null && changesBody(operation)) {
+            CheckedBody checked = CheckedBody.of(body, json, settings);
+            new CapacityCheck(transaction, config.maxSize())
+                    .takeBytes(body.length(), old.bodyOrEmpty().length());
+            amended = repairs.rekey(operation, random);
+            String key = Keys.generate(operation.id(), random);
+            Body bytes = requireNonNull(checked.body());
+            Body stamped = checked.stamping() == null
+                    ? bytes
+                    : checked.stamping().apply(bytes, key, clock.now(), transaction.arrivals(), random);
+            repairs.replaceBody(operation, key, stamped, checked.json());
+        }
+        if (revives(operation)) {
+            amended.forEach(repairs::revive);
+        }
+    }
+
+    /** A header or an origin is no remedy for the other reasons, so a sweep over the backlog leaves those parked. */
+    private boolean revives(Operation operation) {
+        Reason reason = operation.delivery().parkedReason();
+        return reason != null && (named || reason == Reason.REJECTED || reason == Reason.EXHAUSTED);
+    }
+
+    /** The same bytes again keep their key. */
+    private boolean changesBody(Operation operation) {
+        Body old = operation.content().body();
+        return body != null
+                && (old == null
+                        || !Members.Member.of(operation).isIntact()
+                        || !Keys.bodyHash(old).equals(Keys.bodyHash(body)));
+    }
+
+    private static String moved(String url, String origin) {
+        String userInfo = Url.parse(url).userInfo();
+        String start =
+                userInfo == null || origin.contains("@") ? origin : origin.replace("://", "://" + userInfo + "@");
+        return start + url.substring(Url.authorityEnd(url));
+    }
+}

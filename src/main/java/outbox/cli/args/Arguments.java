@@ -1,0 +1,68 @@
+package outbox.cli.args;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import outbox.util.Failure;
+
+/** A command line, parsed. Where an option that takes one value is repeated, the last counts. */
+public final class Arguments {
+    public record Given(Flag flag, String value) {}
+
+    private final List<Given> given;
+    private final List<String> operands;
+
+    public Arguments(List<Given> given, List<String> operands) {
+        this.given = given;
+        this.operands = operands;
+    }
+
+    public List<String> operands() {
+        return operands;
+    }
+
+    /** Every use of any of {@code flags}, in order. */
+    public List<Given> all(Flag... flags) {
+        List<Given> found = new ArrayList<>();
+        for (Given one : given) {
+            if (Arrays.asList(flags).contains(one.flag)) {
+                found.add(one);
+            }
+        }
+        return found;
+    }
+
+    public boolean has(Flag... flags) {
+        return !all(flags).isEmpty();
+    }
+
+    public @Nullable String text(Flag flag) {
+        List<Given> uses = all(flag);
+        return uses.isEmpty() ? null : uses.get(uses.size() - 1).value;
+    }
+
+    public <T> @Nullable T value(Flag flag, Function<String, T> parser) {
+        String text = text(flag);
+        try {
+            return text == null ? null : parser.apply(text);
+        } catch (Failure e) {
+            throw Failure.usage(flag.name() + ": " + e.sentence());
+        }
+    }
+
+    /** Refuses {@code flag} together with any of {@code others}. */
+    public void exclude(Flag flag, Flag... others) {
+        if (has(flag) && has(others)) {
+            throw Failure.usage(
+                    flag.name() + " cannot go with " + all(others).get(0).flag.name());
+        }
+    }
+
+    public void require(Flag flag, Flag needed) {
+        if (has(flag) && !has(needed)) {
+            throw Failure.usage(flag.name() + " needs " + needed.name());
+        }
+    }
+}

@@ -1,0 +1,100 @@
+package outbox.cli.command;
+
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import outbox.admin.Amendment;
+import outbox.admin.BulkChange;
+import outbox.cli.args.Arguments;
+import outbox.cli.args.Flag;
+import outbox.cli.curl.CurlData;
+import outbox.cli.curl.RequestFlags;
+import outbox.cli.session.Session;
+import outbox.model.State;
+import outbox.request.Header;
+import outbox.request.Url;
+import outbox.util.Failure;
+
+final class AmendCommand implements Command {
+    private static final Flag URL = Flag.valued("--url", "URL", "A new URL, for one parked operation.");
+    private static final Flag ORIGIN =
+            Flag.valued("--origin", "ORIGIN", "A new scheme, host and port; each path stays.");
+    private static final Flag FORCE = Flag.plain(
+            "--force", "Go on despite a superseded write, a key that may have been applied, or several origins.");
+
+    @Override
+    public Usage usage() {
+        return new Usage(
+                "[ID... | -]",
+                "Change operations, and put parked ones back in line.",
+                List.of(
+                        "outbox amend 57 --json @fixed.json",
+                        "outbox amend --kind api.example.com -H 'Authorization: Bearer NEW'",
+                        "outbox amend --all --origin https://new.example.com"),
+                "A body or a URL is for one parked operation, and a new body means a new key. Headers and"
+                        + " --origin also go to pending ones, and filters take both unless --state"
+                        + " says otherwise. 'Name:' removes a header.",
+                Selectors.with(
+                        RequestFlags.DATA,
+                        RequestFlags.DATA_RAW,
+                        RequestFlags.JSON,
+                        RequestFlags.HEADER,
+                        URL,
+                        ORIGIN,
+                        FORCE,
+                        Selectors.DRY_RUN,
+                        Selectors.ALL,
+                        Selectors.STATE));
+    }
+
+    @Override
+    public int run(Arguments arguments, Session session) {
+        arguments.exclude(URL, ORIGIN);
+        RequestFlags request = new RequestFlags(arguments, CurlData.of(session));
+        boolean newBody = !request.pieces().isEmpty();
+        if (!newBody && !arguments.has(RequestFlags.HEADER, URL, ORIGIN)) {
+            throw Failure.usage("say what to change: -d, --json, -H, --url or --origin");
+        }
+        if ((newBody || arguments.has(URL))
+                && (arguments.operands().size() != 1 || arguments.operands().contains("-"))) {
+            throw Failure.usage("a new body or URL is for one operation; give its id");
+        }
+        String origin = arguments.value(ORIGIN, AmendCommand::origin);
+        List<Header> headers = request.headers();
+        BulkChange.Selection selection = Selectors.selection(arguments, Set.of(State.PENDING, State.PARKED), session);
+        Amendment amendment = new Amendment(
+                session.configFile.read(),
+                newBody ? CurlData.of(session).join(request.pieces()) : null,
+                arguments.has(RequestFlags.JSON),
+                headers,
+                arguments.text(URL),
+                origin,
+                selection.ids() != null,
+                arguments.has(FORCE),
+                session.host.clock(),
+                session.host.random());
+        if (origin != null && selection.ids() == null && !arguments.has(FORCE)) {
+            checkOneOrigin(session, selection, amendment, origin);
+        }
+        return BulkReport.run(arguments, session, selection, amendment, "amended");
+    }
+
+    /** A filter that is too wide would send other servers' requests, and their credentials, to the new one. */
+    private static void checkOneOrigin(
+            Session session, BulkChange.Selection selection, Amendment amendment, String origin) {
+        Set<String> origins = new TreeSet<>();
+        new BulkChange(session.store, selection, amendment).run(true, operation -> origins.add(operation.origin()));
+        origins.remove(Url.originOf(origin));
+        if (origins.size() > 1) {
+            throw Failure.data("these operations are for " + origins.size() + " origins, such as "
+                    + origins.iterator().next() + ". Nothing was changed; narrow them with --kind, or use --force.");
+        }
+    }
+
+    private static String origin(String text) {
+        if (!Url.parse(text).target().equals("/")) {
+            throw Failure.data("give only the scheme, host and port, as in https://new.example.com");
+        }
+        return text.substring(0, Url.authorityEnd(text));
+    }
+}

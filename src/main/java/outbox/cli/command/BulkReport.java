@@ -1,0 +1,55 @@
+package outbox.cli.command;
+
+import outbox.admin.BulkChange;
+import outbox.cli.args.Arguments;
+import outbox.cli.report.Phrases;
+import outbox.cli.session.Exit;
+import outbox.cli.session.Session;
+import outbox.model.Reason;
+import outbox.util.Numbers;
+
+/** Runs a change for {@code retry}, {@code discard} or {@code amend}, and says what it did. */
+final class BulkReport {
+    private BulkReport() {}
+
+    /** @param done the verb, as in "3 operations retried" */
+    static int run(
+            Arguments arguments,
+            Session session,
+            BulkChange.Selection selection,
+            BulkChange.Change change,
+            String done) {
+        boolean dryRun = arguments.has(Selectors.DRY_RUN);
+        long[] batches = {0};
+        long[] risky = {0};
+        session.noteIfNoStore();
+        BulkChange.Report report = new BulkChange(session.store, selection, change).run(dryRun, operation -> {
+            if (dryRun) {
+                session.out.line(
+                        Phrases.unit(operation.id(), operation.unitSize()) + " " + Phrases.request(operation, false));
+            }
+            batches[0] += operation.unitSize() > 1 ? 1 : 0;
+            risky[0] +=
+                    operation.delivery().unanswered() || operation.delivery().parkedReason() == Reason.UNCERTAIN
+                            ? operation.unitSize()
+                            : 0;
+        });
+        session.out.line(Numbers.count(report.changed(), "operation") + (dryRun ? " would be " : " ") + done);
+        if (batches[0] > 0) {
+            session.say("A stored batch goes whole, so that includes every member of " + batches[0]
+                    + (batches[0] == 1 ? " batch." : " batches."));
+        }
+        if (risky[0] > 0) {
+            session.say(risky[0] + " of them may have been applied already.");
+        }
+        if (!dryRun && report.changed() > 0) {
+            session.store.tidy();
+        }
+        if (report.refused() == 0) {
+            return Exit.OK;
+        }
+        session.warn(report.refused() + " left as " + (report.refused() == 1 ? "it was: " : "they were. The first: ")
+                + report.firstObjection() + ".");
+        return Exit.DATA;
+    }
+}

@@ -1,0 +1,31 @@
+package outbox.cli.command;
+
+import java.util.List;
+import java.util.Set;
+import outbox.admin.Changes;
+import outbox.cli.args.Arguments;
+import outbox.cli.session.Session;
+import outbox.model.State;
+
+final class DiscardCommand implements Command {
+    @Override
+    public Usage usage() {
+        return new Usage(
+                "[ID... | -]",
+                "Remove parked or pending operations for good.",
+                List.of("outbox discard 57", "outbox discard --reason expired --older-than 7d --dry-run"),
+                "One in flight is refused, and one bad id changes nothing. Filters take parked operations"
+                        + " only, unless --state pending. It works on a full disk.",
+                Selectors.with(Selectors.DRY_RUN, Selectors.ALL, Selectors.STATE));
+    }
+
+    @Override
+    public int run(Arguments arguments, Session session) {
+        return BulkReport.run(
+                arguments,
+                session,
+                Selectors.selection(arguments, Set.of(State.PARKED), session),
+                Changes.DISCARD,
+                "discarded");
+    }
+}

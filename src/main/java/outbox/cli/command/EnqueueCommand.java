@@ -1,0 +1,99 @@
+package outbox.cli.command;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import outbox.cli.args.Arguments;
+import outbox.cli.args.Flag;
+import outbox.cli.curl.CurlData;
+import outbox.cli.curl.RequestFlags;
+import outbox.cli.session.Exit;
+import outbox.cli.session.Session;
+import outbox.config.StoreConfig;
+import outbox.intake.EnqueueResult;
+import outbox.intake.Lines;
+import outbox.util.Numbers;
+
+final class EnqueueCommand implements Command {
+    @Override
+    public Usage usage() {
+        return new Usage(
+                "[URL]",
+                "Store a request, and print its id.",
+                List.of(
+                        "outbox enqueue https://api.example.com/orders --json @order.json",
+                        "tail -f readings | outbox enqueue --kind sensor --lines"),
+                "It never touches the network. Once the id is printed, the operation survives a kill or a"
+                        + " power cut. With a --kind that has a url, URL may be left out or be a /path under it.",
+                RequestFlags.with(
+                        RequestFlags.LINES,
+                        Flag.plain("-f --fail", "For curl's sake; changes nothing."),
+                        Flag.valued("-m --max-time", "DURATION", "For curl's sake; changes nothing.")));
+    }
+
+    @Override
+    public boolean stores() {
+        return true;
+    }
+
+    @Override
+    public int run(Arguments arguments, Session session) {
+        StoreConfig config = session.configFile.read();
+        RequestFlags flags = new RequestFlags(arguments, CurlData.of(session));
+        RequestFlags.Parsed parsed = flags.parse(config, null);
+        Printer printer = new Printer(session);
+        if (!arguments.has(RequestFlags.LINES)) {
+            printer.stored(List.of(session.intake().admit(parsed.template().draft(parsed.body()), config)));
+            return Exit.OK;
+        }
+        InputStream in = flags.pieces().isEmpty()
+                ? session.host.in()
+                : CurlData.of(session).stream(flags.pieces().get(0));
+        try {
+            new Lines(session.intake(), config, parsed.template(), printer).feed(in);
+        } catch (IOException e) {
+            throw CurlData.unreadable("the lines", e);
+        }
+        if (printer.parked == 0) {
+            return Exit.OK;
+        }
+        session.say(Numbers.count(printer.parked, "bad line") + " parked, and the rest stored. See "
+                + session.suggest("list-failed --reason invalid") + ".");
+        return Exit.DATA;
+    }
+
+    static void noteDropped(Session session, long dropped) {
+        if (dropped > 0) {
+            session.warn("dropped the oldest " + Numbers.count(dropped, "operation")
+                    + " to make room, as overflow = \"drop-oldest\" asks");
+        }
+    }
+
+    private static final class Printer implements Lines.Listener {
+        private final Session session;
+        private long parked;
+
+        Printer(Session session) {
+            this.session = session;
+        }
+
+        @Override
+        public void stored(List<EnqueueResult.Stored> operations) {
+            StringBuilder ids = new StringBuilder();
+            long dropped = 0;
+            for (EnqueueResult.Stored stored : operations) {
+                ids.append(stored.id()).append('\n');
+                dropped += stored.dropped();
+            }
+            session.out.verbatim(ids.toString());
+            session.out.flush();
+            noteDropped(session, dropped);
+        }
+
+        @Override
+        public void parked(long line, long id, String why) {
+            parked++;
+            session.warn("line " + line + " is parked as #" + id + ": " + why);
+        }
+    }
+}

@@ -1,0 +1,42 @@
+package outbox.cli.command;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.List;
+import outbox.cli.args.Arguments;
+import outbox.cli.args.Flag;
+import outbox.cli.session.Exit;
+import outbox.cli.session.Session;
+import outbox.cli.terminal.Terminal;
+import outbox.util.Failure;
+
+final class PauseCommand implements Command {
+    private static final Flag INTAKE = Flag.plain("--intake", "Refuse new operations too, with exit 77.");
+
+    @Override
+    public Usage usage() {
+        return new Usage(
+                "",
+                "Stop sending, until resume.",
+                List.of("outbox pause --kind photos", "outbox pause --intake"),
+                "A request already in flight finishes. The pause is stored, and no flag of `outbox run` overrides it.",
+                List.of(Flag.KIND, INTAKE));
+    }
+
+    @Override
+    public int run(Arguments arguments, Session session) {
+        String kind = arguments.text(Flag.KIND);
+        if ("".equals(kind)) {
+            throw Failure.usage("--kind is empty");
+        }
+        session.store.create();
+        boolean intake = session.store.write(transaction -> {
+            transaction.switches().pause(kind, arguments.has(INTAKE));
+            return transaction.switches().pauses().stopIntake(requireNonNullElse(kind, ""));
+        });
+        session.out.sentence("Paused " + (intake ? "sending and intake" : "sending") + " for "
+                + (kind == null ? "all kinds" : kind) + ", until "
+                + session.suggest(kind == null ? "resume" : "resume --kind " + Terminal.shellWord(kind)) + ".");
+        return Exit.OK;
+    }
+}

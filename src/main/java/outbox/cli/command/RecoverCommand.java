@@ -1,0 +1,72 @@
+package outbox.cli.command;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import outbox.cli.args.Arguments;
+import outbox.cli.args.Flag;
+import outbox.cli.report.Phrases;
+import outbox.cli.session.Exit;
+import outbox.cli.session.Session;
+import outbox.cli.terminal.JsonObject;
+import outbox.config.StoreConfig;
+import outbox.model.Event;
+import outbox.runner.LeaseReclaim;
+import outbox.store.Verification;
+import outbox.util.Durations;
+import outbox.util.Numbers;
+
+final class RecoverCommand implements Command {
+    private static final Flag FORCE =
+            Flag.plain("--force", "Also take leases that have not expired. The server may still be working on those.");
+    private static final Flag VERIFY =
+            Flag.plain("--verify", "Check the whole store, and every body against its checksum.");
+
+    @Override
+    public Usage usage() {
+        return new Usage(
+                "",
+                "Take back what a dead runner left in flight.",
+                List.of("outbox recover", "outbox recover --verify"),
+                "`outbox run` does this by itself once a lease has expired. A live runner's claims are never taken.",
+                List.of(FORCE, VERIFY, Flag.JSON));
+    }
+
+    @Override
+    public int run(Arguments arguments, Session session) {
+        session.noteIfNoStore();
+        StoreConfig config = session.configFile.read();
+        JsonObject json = new JsonObject();
+        List<String> lines = new ArrayList<>();
+        if (arguments.has(VERIFY)) {
+            Verification.Result result = Verification.run(session.store);
+            json.put("verified", result.checked())
+                    .put("invalid", result.spoiled().size());
+            lines.add(Numbers.count(result.checked(), "operation") + " verified, "
+                    + result.spoiled().size() + " invalid");
+            result.spoiled().forEach(id -> session.warn("#" + id + " will not be sent: " + Verification.BAD_CHECKSUM));
+        }
+        LeaseReclaim.Result result = LeaseReclaim.run(
+                        session.store, config, session.host.clock(), session.host.random(), arguments.has(FORCE))
+                .orElse(null);
+        long reclaimed = result == null ? 0 : result.reclaimed();
+        lines.add(Numbers.count(reclaimed, "operation") + " reclaimed");
+        (arguments.has(Flag.JSON) ? List.of(json.put("reclaimed", reclaimed).toString()) : lines)
+                .forEach(session.out::line);
+        if (result == null) {
+            session.warn("a runner is at work, and what is in flight is its own");
+            return arguments.has(FORCE) ? Exit.WAITING : Exit.OK;
+        }
+        for (Event event : result.events()) {
+            if (event instanceof Event.Parked parked) {
+                session.warn(Phrases.parked(parked.operation(), parked.count()));
+            }
+        }
+        if (result.nextExpiry() != null) {
+            session.say(result.left() + " still under a lease, for "
+                    + Durations.format(Duration.between(session.now(), result.nextExpiry())) + " or more; "
+                    + session.suggest("recover --force") + " takes those too.");
+        }
+        return Exit.OK;
+    }
+}

@@ -1,0 +1,185 @@
+package outbox.cli.command;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import outbox.cli.args.Arguments;
+import outbox.cli.args.Flag;
+import outbox.cli.report.RunReport;
+import outbox.cli.session.Session;
+import outbox.config.RetryPolicy;
+import outbox.config.StoreConfig;
+import outbox.config.toml.LiveConfig;
+import outbox.intake.EnqueueResult;
+import outbox.intake.socket.SocketServer;
+import outbox.runner.Dispatcher;
+import outbox.runner.Plan;
+import outbox.store.Store;
+import outbox.util.Durations;
+import outbox.util.Failure;
+import outbox.util.Numbers;
+
+final class RunCommand implements Command {
+    private static final Flag NOW =
+            Flag.plain("--now", "Lift the backoffs stored so far: the network is back. Wakes a resident runner.");
+    private static final Flag DRAIN =
+            Flag.plain("--drain", "Wait through backoffs and leases, until only work that needs a person is left.");
+    private static final Flag WATCH = Flag.plain("--watch", "Stay, and send new work as it comes.");
+    private static final Flag LISTEN =
+            Flag.plain("--listen", "With --watch: take operations over HTTP on outbox.sock in the store.");
+    private static final Flag LIMIT = Flag.valued("--limit", "N", "Stop after trying this many operations.");
+    private static final Flag MAX_TIME =
+            Flag.valued("--max-time", "DURATION", "Start nothing after this long; requests in flight get 5s more.");
+    private static final Flag PARALLEL = Flag.valued("--parallel", "N", "Lanes at once (8).");
+    private static final Flag QUIET = Flag.plain("-q --quiet", "Print only parkings and errors, as suits cron.");
+    private static final Flag TIMEOUT =
+            Flag.valued("--timeout", "DURATION", "For connecting, for a stalled upload and for the reply (30s).");
+    private static final Flag LEASE =
+            Flag.valued("--lease", "DURATION", "How long a dead runner's claim is left alone (twice the timeout).");
+    private static final Flag BACKOFF =
+            Flag.valued("--backoff", "DURATION", "The first wait after a failure; it doubles each time (1s).");
+    private static final Flag MAX_BACKOFF = Flag.valued("--max-backoff", "DURATION", "The longest such wait (5m).");
+    private static final Flag MAX_ATTEMPTS =
+            Flag.valued("--max-attempts", "N", "Park an operation after this many attempts (50).");
+    private static final Flag COUNT_OFFLINE =
+            Flag.plain("--count-offline", "Let an unreachable server spend attempts too.");
+
+    private static final int MOST_PARALLEL = 256;
+    private static final Duration GRACE = Duration.ofSeconds(5);
+    private static final Duration RESIDENT_GRACE = Duration.ofMillis(9500);
+    private static final Duration CLIENT_PATIENCE = Duration.ofSeconds(10);
+
+    @Override
+    public Usage usage() {
+        return new Usage(
+                "",
+                "Deliver what is due.",
+                List.of("outbox run", "outbox run --now --drain", "outbox run --watch --listen"),
+                "It tries each due operation once, and exits: 0 if nothing is left waiting, 1 if it parked"
+                        + " something, 75 if work still waits or another runner has the store. The"
+                        + " options from --timeout on override outbox.toml.",
+                List.of(
+                        NOW,
+                        DRAIN,
+                        WATCH,
+                        LISTEN,
+                        Flag.KIND,
+                        LIMIT,
+                        MAX_TIME,
+                        PARALLEL,
+                        QUIET,
+                        Flag.JSON,
+                        TIMEOUT,
+                        LEASE,
+                        BACKOFF,
+                        MAX_BACKOFF,
+                        MAX_ATTEMPTS,
+                        COUNT_OFFLINE));
+    }
+
+    @Override
+    public int run(Arguments arguments, Session session) {
+        Plan plan = plan(arguments);
+        Duration maxTime = arguments.value(MAX_TIME, Durations::parsePositive);
+        boolean resident = plan.mode() == Plan.Mode.WATCH;
+        RunReport report = new RunReport(session, plan, arguments.has(QUIET), arguments.has(Flag.JSON));
+        LiveConfig config = new LiveConfig(session.configFile, overrides(arguments), report::log);
+        checkLease(arguments, config.last());
+        Store store = session.store;
+        if (!store.exists() && !resident) {
+            if (!arguments.has(QUIET)) {
+                session.noteIfNoStore();
+            }
+            return report.finish(config.last());
+        }
+        if (!store.exists()) {
+            store.create();
+        }
+
+        try (Store.RunnerLock lock = store.becomeRunner()) {
+            if (arguments.has(NOW)) {
+                lift(store, plan, lock == null);
+            }
+            if (lock == null) {
+                return report.yieldToOther(arguments.has(NOW));
+            }
+            Dispatcher dispatcher = new Dispatcher(
+                    store, config, plan, session.transport(), session.host.clock(), session.host.random(), report);
+            Consumer<EnqueueResult.Stored> onStored = stored -> {
+                report.dropped(stored.dropped());
+                dispatcher.storeChanged();
+            };
+            AtomicReference<@Nullable SocketServer> listening = new AtomicReference<>();
+            Duration grace = resident ? RESIDENT_GRACE : GRACE;
+            // Before the socket appears, since that is what a supervisor waits for.
+            session.host.onSignal().accept(() -> {
+                Optional.ofNullable(listening.get()).ifPresent(SocketServer::stop);
+                dispatcher.stop(grace);
+            });
+            try (SocketServer listener = arguments.has(LISTEN)
+                    ? new SocketServer(session.intake(), config, onStored, CLIENT_PATIENCE)
+                    : null) {
+                listening.set(listener);
+                report.start(listener != null);
+                dispatcher.run(maxTime, grace);
+            } finally {
+                report.clearProgress();
+            }
+        }
+        return report.finish(config.last());
+    }
+
+    private static void lift(Store store, Plan plan, boolean wake) {
+        store.write(transaction -> {
+            transaction.waits().lift(plan.kind());
+            if (wake) {
+                transaction.switches().wake();
+            }
+            return true;
+        });
+    }
+
+    private static Plan plan(Arguments arguments) {
+        arguments.exclude(WATCH, DRAIN);
+        arguments.require(LISTEN, WATCH);
+        int parallel = requireNonNullElse(arguments.value(PARALLEL, Numbers::positive), Plan.PARALLEL);
+        if (parallel > MOST_PARALLEL) {
+            throw Failure.usage("--parallel takes at most " + MOST_PARALLEL);
+        }
+        Integer limit = arguments.value(LIMIT, Numbers::positive);
+        Plan.Mode mode =
+                arguments.has(WATCH) ? Plan.Mode.WATCH : arguments.has(DRAIN) ? Plan.Mode.DRAIN : Plan.Mode.ONCE;
+        return new Plan(mode, arguments.text(Flag.KIND), null, limit == null ? Long.MAX_VALUE : limit, parallel);
+    }
+
+    private static UnaryOperator<RetryPolicy> overrides(Arguments arguments) {
+        return configured -> new RetryPolicy(
+                requireNonNullElse(arguments.value(TIMEOUT, Durations::parsePositive), configured.timeout()),
+                arguments.has(LEASE) ? arguments.value(LEASE, Durations::parsePositive) : configured.givenLease(),
+                requireNonNullElse(arguments.value(BACKOFF, Durations::parse), configured.backoff()),
+                requireNonNullElse(arguments.value(MAX_BACKOFF, Durations::parse), configured.maxBackoff()),
+                requireNonNullElse(arguments.value(MAX_ATTEMPTS, Numbers::positive), configured.maxAttempts()),
+                arguments.has(COUNT_OFFLINE) || configured.countOffline(),
+                configured.ttl(),
+                configured.keyLifetime());
+    }
+
+    /** A lease that no kind could use is a mistake. A kind with a longer timeout gets twice its own. */
+    private static void checkLease(Arguments arguments, StoreConfig config) {
+        Duration lease = arguments.value(LEASE, Durations::parsePositive);
+        if (lease != null
+                && Stream.concat(Stream.of(config.defaults()), config.kinds().values().stream())
+                        .noneMatch(kind -> kind.retryPolicy().lease().equals(lease)
+                                && lease.compareTo(kind.retryPolicy().timeout()) > 0)) {
+            throw Failure.usage("--lease must be longer than the timeout ("
+                    + Durations.format(config.defaults().retryPolicy().timeout()) + ")");
+        }
+    }
+}

@@ -1,0 +1,138 @@
+package outbox.cli.command;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import outbox.admin.BulkChange;
+import outbox.body.Text;
+import outbox.cli.args.Arguments;
+import outbox.cli.args.Flag;
+import outbox.cli.curl.CurlData;
+import outbox.cli.session.Session;
+import outbox.model.Filter;
+import outbox.model.Reason;
+import outbox.model.State;
+import outbox.util.Durations;
+import outbox.util.Failure;
+import outbox.util.Labels;
+import outbox.util.Numbers;
+
+/** The flags that choose operations, for listings and for changes. */
+final class Selectors {
+    static final Flag STATE = Flag.choice(
+            "--state",
+            "STATE",
+            "Only pending, in_flight, parked or delivered ones; or all.",
+            "pending",
+            "in_flight",
+            "parked",
+            "delivered",
+            "all");
+    static final Flag ALL = Flag.plain("--all", "Every one that the filters leave.");
+    static final Flag DRY_RUN = Flag.plain("-n --dry-run", "List what would change, and change nothing.");
+
+    private static final Flag GROUP = Flag.valued("--group", "GROUP", "Only this group.");
+    private static final Flag REASON = Flag.choice(
+            "--reason",
+            "REASON",
+            "Only those parked as rejected, exhausted, expired, invalid or uncertain.",
+            "rejected",
+            "exhausted",
+            "expired",
+            "invalid",
+            "uncertain");
+    private static final Flag STATUS = Flag.valued("--status", "CODE", "Only those whose last status was this.");
+    private static final Flag OLDER =
+            Flag.valued("--older-than", "DURATION", "Only those last tried, or else enqueued, longer ago than this.");
+    private static final Flag NEWER =
+            Flag.valued("--newer-than", "DURATION", "Only those last tried, or else enqueued, since then.");
+
+    private Selectors() {}
+
+    static List<Flag> with(Flag... own) {
+        List<Flag> flags = new ArrayList<>(List.of(own));
+        flags.addAll(List.of(Flag.KIND, GROUP, REASON, STATUS, OLDER, NEWER));
+        return flags;
+    }
+
+    /** @param usual the states meant where --state is not given */
+    static Filter filter(Arguments arguments, Set<State> usual, Instant now) {
+        Set<State> states = arguments.value(
+                STATE,
+                text -> text.equals("all") ? Set.of(State.values()) : Set.of(Labels.parse(State.values(), text)));
+        return new Filter(
+                requireNonNullElse(states, usual),
+                arguments.text(Flag.KIND),
+                arguments.text(GROUP),
+                arguments.value(REASON, text -> Labels.parse(Reason.values(), text)),
+                arguments.value(STATUS, Numbers::positive),
+                arguments.value(OLDER, text -> now.minus(Durations.parse(text))),
+                arguments.value(NEWER, text -> now.minus(Durations.parse(text))));
+    }
+
+    /** Ids, "-" for ids on stdin, --all, or filters. */
+    static BulkChange.Selection selection(Arguments arguments, Set<State> usual, Session session) {
+        Filter filter = filter(arguments, usual, session.now());
+        boolean filtered = arguments.has(ALL, Flag.KIND, GROUP, REASON, STATUS, OLDER, NEWER);
+        if (arguments.operands().isEmpty()) {
+            if (!filtered && !arguments.has(STATE)) {
+                throw Failure.usage("say which operations: ids, - for ids on stdin, --all, or a filter such as --kind");
+            }
+            if (!Set.of(State.PENDING, State.PARKED).containsAll(filter.states())) {
+                throw Failure.usage("--state takes pending or parked here");
+            }
+            return new BulkChange.Selection(null, filter);
+        }
+        if (filtered) {
+            throw Failure.usage("give either ids or filters, not both");
+        }
+        SortedSet<Long> ids = new TreeSet<>();
+        for (String operand : arguments.operands()) {
+            if (operand.equals("-")) {
+                readIds(session.host.in(), ids);
+            } else {
+                ids.add(id(operand));
+            }
+        }
+        return new BulkChange.Selection(ids, filter);
+    }
+
+    static long id(String word) {
+        String digits = word.startsWith("#") ? word.substring(1) : word;
+        if (!Numbers.isDigits(digits) || digits.length() > 18) {
+            throw Failure.usage("\"" + Text.shorten(word, 40) + "\" is not an id; nothing was changed");
+        }
+        return Long.parseLong(digits);
+    }
+
+    private static void readIds(InputStream in, Set<Long> ids) {
+        Reader reader = new BufferedReader(new InputStreamReader(in, UTF_8));
+        StringBuilder word = new StringBuilder();
+        try {
+            for (int c = 0; c >= 0; ) {
+                c = reader.read();
+                if (c >= 0 && !Character.isWhitespace(c) && c != 0xfeff && word.length() < 64) {
+                    word.append((char) c);
+                } else if (!word.isEmpty()) {
+                    ids.add(id(word.toString()));
+                    word.setLength(0);
+                }
+            }
+        } catch (IOException e) {
+            throw CurlData.unreadable("-", e);
+        } catch (Failure e) {
+            throw Failure.data("on stdin, " + e.sentence());
+        }
+    }
+}

@@ -1,0 +1,228 @@
+package outbox.cli.command;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import outbox.body.Body;
+import outbox.body.Text;
+import outbox.cli.args.Arguments;
+import outbox.cli.args.Flag;
+import outbox.cli.report.Phrases;
+import outbox.cli.session.Exit;
+import outbox.cli.session.Session;
+import outbox.cli.terminal.JsonObject;
+import outbox.cli.terminal.Output;
+import outbox.cli.terminal.Terminal;
+import outbox.model.Attempt;
+import outbox.model.Batch;
+import outbox.model.DeliveryState;
+import outbox.model.Operation;
+import outbox.model.Reason;
+import outbox.model.State;
+import outbox.request.Secrets;
+import outbox.runner.Blocker;
+import outbox.util.Durations;
+import outbox.util.Failure;
+import outbox.util.Labels;
+import outbox.util.Numbers;
+import outbox.util.Sizes;
+
+final class ShowCommand implements Command {
+    private static final Flag KEY = Flag.valued("--key", "KEY", "Find it by its key, or by its batch's.");
+    private static final Flag BODY = Flag.plain("--body", "Write only the exact bytes of the body.");
+    private static final Flag REPLY = Flag.plain("--reply", "Write only the last reply, of which 4 KiB are kept.");
+
+    private static final int PREVIEW_CHARS = 300;
+
+    @Override
+    public Usage usage() {
+        return new Usage(
+                "[ID]",
+                "Show one operation, with its recent attempts and reply.",
+                List.of("outbox show 57", "outbox show --key sale-1041 --body"),
+                "Secrets are masked unless you ask. Of a delivered operation a receipt is left:"
+                        + " the body and the headers' values are gone.",
+                List.of(KEY, Flag.KIND, BODY, REPLY, Flag.JSON, Flag.REVEAL));
+    }
+
+    @Override
+    public int run(Arguments arguments, Session session) {
+        arguments.exclude(BODY, REPLY, Flag.JSON);
+        arguments.exclude(REPLY, Flag.JSON);
+        List<Operation> found = find(arguments, session);
+        if (found.size() > 1 && arguments.has(BODY, REPLY)) {
+            throw Failure.data("that key belongs to " + found.size() + " operations, from #"
+                    + found.get(0).id() + " on; give an id or a --kind");
+        }
+        for (Operation operation : found) {
+            byte[] reply =
+                    session.store.read(transaction -> transaction.operations().reply(operation));
+            Instant next = session.store.read(transaction -> Blocker.nextAttempt(transaction, operation));
+            if (arguments.has(BODY)) {
+                body(operation, session);
+            } else if (arguments.has(REPLY)) {
+                session.out.body(Body.of(reply));
+            } else if (arguments.has(Flag.JSON)) {
+                session.out.line(
+                        json(operation, next, reply, arguments.has(Flag.REVEAL)).toString());
+            } else {
+                describe(operation, next, reply, arguments.has(Flag.REVEAL), session);
+            }
+        }
+        return Exit.OK;
+    }
+
+    private static List<Operation> find(Arguments arguments, Session session) {
+        String key = arguments.text(KEY);
+        String kind = arguments.text(Flag.KIND);
+        if (arguments.operands().size() != (key == null ? 1 : 0)) {
+            throw Failure.usage("give one id, or --key");
+        }
+        long id = key == null ? Selectors.id(arguments.operands().get(0)) : 0;
+        session.noteIfNoStore();
+        List<Operation> found = session
+                .store
+                .read(transaction -> key != null
+                        ? transaction.operations().withKey(key)
+                        : transaction.operations().find(id).stream().toList())
+                .stream()
+                .filter(operation ->
+                        kind == null || kind.equals(operation.lane().kind()))
+                .toList();
+        if (found.isEmpty()) {
+            throw new Failure(
+                    Failure.Type.MISSING,
+                    "there is no operation " + (key == null ? "#" + id : "with the key \"" + key + "\""));
+        }
+        return found;
+    }
+
+    private static void body(Operation operation, Session session) {
+        if (operation.state() == State.DELIVERED) {
+            throw Failure.data("#" + operation.id() + " is delivered, and its body is no longer kept");
+        }
+        session.out.body(operation.content().bodyOrEmpty());
+    }
+
+    private static JsonObject json(Operation operation, @Nullable Instant next, byte[] reply, boolean reveal) {
+        Body body = operation.content().body();
+        return Listing.json(operation, next, reveal)
+                .put("headers", headers(operation, reveal))
+                .put("body_bytes", body == null ? null : body.length())
+                .put(
+                        "history",
+                        Attempt.parse(operation.delivery().history()).stream()
+                                .map(attempt -> new JsonObject()
+                                        .put("at", attempt.at())
+                                        .put("outcome", attempt.outcome())
+                                        .put("detail", attempt.detail()))
+                                .toList())
+                .put("reply", reply.length == 0 ? null : new String(reply, UTF_8));
+    }
+
+    private static void describe(
+            Operation operation, @Nullable Instant next, byte[] reply, boolean reveal, Session session) {
+        Output out = session.out;
+        DeliveryState delivery = operation.delivery();
+        Reason reason = delivery.parkedReason();
+        out.sentence("#" + operation.id() + " " + Labels.of(operation.state())
+                + (reason == null ? "" : ", " + Labels.of(reason))
+                + (delivery.lastError() == null ? "" : ": " + Phrases.error(operation)));
+        field(out, "request", Phrases.request(operation, reveal));
+        headers(operation, reveal).forEach(header -> field(out, "", header));
+        Body body = operation.content().body();
+        if (body != null) {
+            field(out, "body", Sizes.format(body.length()) + preview(operation, body, reveal));
+        }
+        field(
+                out,
+                "kind",
+                operation.lane().kind()
+                        + (operation.lane().group().isEmpty()
+                                ? ""
+                                : ", group " + operation.lane().group()));
+        field(out, "key", operation.key());
+        Batch batch = operation.batch();
+        if (batch != null) {
+            field(
+                    out,
+                    "batch",
+                    batch.key() + (batch.size() > 0 ? ", of " + Numbers.count(batch.size(), "operation") : ""));
+        }
+        field(
+                out,
+                "enqueued",
+                time(operation.enqueuedAt()) + ", "
+                        + Durations.format(Duration.between(operation.enqueuedAt(), session.now())) + " ago");
+        Duration ttl = operation.expiry().length(null);
+        if (ttl != null) {
+            field(out, "ttl", Durations.format(ttl));
+        }
+        field(
+                out,
+                "attempts",
+                delivery.attempts()
+                        + (next != null && next.isAfter(session.now()) ? "; the next at " + time(next) : ""));
+        Attempt.parse(delivery.history())
+                .forEach(attempt ->
+                        field(out, "", time(attempt.at()) + " " + attempt.outcome() + ": " + attempt.detail()));
+        String words = Text.shorten(new String(reply, UTF_8), PREVIEW_CHARS);
+        // The first line has it already, if it was the error.
+        if (!Phrases.error(operation).endsWith(words)) {
+            field(out, "reply", words);
+        }
+        if (reason != null) {
+            String force = delivery.superseded() ? " --force" : "";
+            out.sentence("Send it again with " + session.suggest("retry " + operation.id() + force)
+                    + ", change it with "
+                    + session.suggest("amend " + operation.id() + (operation.json() ? " --json" : " -d") + " @FILE")
+                    + ", or drop it with " + session.suggest("discard " + operation.id()) + ".");
+        }
+    }
+
+    private static List<String> headers(Operation operation, boolean reveal) {
+        return operation.content().headers().list().stream()
+                .map(header -> operation.state() == State.DELIVERED
+                        ? header.name()
+                        : header.name() + ": " + (reveal ? header.value() : Secrets.mask(header)))
+                .toList();
+    }
+
+    /** Empty for a body that is not text. */
+    private static String preview(Operation operation, Body body, boolean reveal) {
+        String start;
+        try {
+            start = new String(body.slice(0, Math.min(body.length(), 4096)).bytes(), UTF_8);
+        } catch (UncheckedIOException partLost) {
+            return "";
+        }
+        String text = Text.shorten(
+                reveal
+                        ? start
+                        : Secrets.maskFields(
+                                Secrets.scrub(start, operation.content().secrets())),
+                PREVIEW_CHARS);
+        return text.isEmpty() || text.indexOf(0xfffd) >= 0 ? "" : ": " + text;
+    }
+
+    /** A long value goes on under itself. */
+    private static void field(Output out, String label, String value) {
+        String rest = Terminal.escape(value);
+        int width = out.isTerminal() ? Math.max(20, out.columns() - 12) : Integer.MAX_VALUE;
+        for (String lead = label; !rest.isEmpty(); lead = "") {
+            int space = rest.length() <= width ? rest.length() : rest.lastIndexOf(' ', width);
+            int cut = space > width / 2 || rest.length() <= width ? space : width;
+            out.line("  " + Terminal.pad(lead, 10) + rest.substring(0, cut));
+            rest = rest.substring(cut).stripLeading();
+        }
+    }
+
+    private static String time(Instant instant) {
+        return instant.truncatedTo(ChronoUnit.SECONDS).toString();
+    }
+}

@@ -1,0 +1,185 @@
+package outbox.cli.command;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+import outbox.admin.Snapshot;
+import outbox.cli.args.Arguments;
+import outbox.cli.args.Flag;
+import outbox.cli.report.Causes;
+import outbox.cli.report.Monitoring;
+import outbox.cli.report.Phrases;
+import outbox.cli.session.Exit;
+import outbox.cli.session.Session;
+import outbox.cli.terminal.JsonObject;
+import outbox.cli.terminal.Output;
+import outbox.cli.terminal.Table;
+import outbox.config.StoreConfig;
+import outbox.model.Filter;
+import outbox.model.State;
+import outbox.runner.Blocker;
+import outbox.store.Kinds;
+import outbox.util.Durations;
+import outbox.util.Failure;
+import outbox.util.Labels;
+import outbox.util.Sizes;
+
+final class StatusCommand implements Command {
+    private static final Flag CHECK =
+            Flag.plain("--check", "Speak Nagios: exit 0, 1 (parked or old work), 2 (damaged or full) or 3 (unknown).");
+    private static final Flag MAX_AGE =
+            Flag.valued("--max-age", "DURATION", "With --check: how long work may wait before that is a warning (1h).");
+    private static final Flag PROMETHEUS = Flag.plain("--prometheus", "Print Prometheus's text format.");
+
+    @Override
+    public Usage usage() {
+        return new Usage(
+                "",
+                "Show what waits, what stopped, and why.",
+                List.of("outbox status", "outbox status --check --max-age 6h"),
+                "It also checks outbox.toml, and exits 78 if that is wrong.",
+                List.of(Flag.JSON, CHECK, MAX_AGE, PROMETHEUS));
+    }
+
+    @Override
+    public int failed(List<String> words, int code, Failure.@Nullable Type type) {
+        return !words.contains(CHECK.name())
+                ? code
+                : type == Failure.Type.FULL ? Monitoring.CRITICAL : Monitoring.UNKNOWN;
+    }
+
+    @Override
+    public int run(Arguments arguments, Session session) {
+        arguments.exclude(PROMETHEUS, CHECK, Flag.JSON);
+        arguments.require(MAX_AGE, CHECK);
+        Duration maxAge = requireNonNullElse(arguments.value(MAX_AGE, Durations::parse), Duration.ofHours(1));
+        StoreConfig config = StoreConfig.DEFAULT;
+        Failure badConfig = null;
+        try {
+            config = session.configFile.readTrusted();
+        } catch (Failure e) {
+            // The counts are worth having all the same.
+            badConfig = e;
+        }
+        session.noteIfNoStore();
+        Snapshot snapshot = Snapshot.take(session.store, config, session.now());
+        Monitoring.Check check = Monitoring.check(snapshot, maxAge, badConfig);
+        if (arguments.has(Flag.JSON)) {
+            session.out.line(json(snapshot, session).toString());
+        } else if (arguments.has(CHECK)) {
+            session.out.line(check.line());
+        } else if (arguments.has(PROMETHEUS)) {
+            session.out.verbatim(Monitoring.prometheus(snapshot));
+        } else {
+            describe(snapshot, config, badConfig == null, session);
+        }
+        if (badConfig != null && !arguments.has(CHECK)) {
+            throw badConfig;
+        }
+        return arguments.has(CHECK) ? check.code() : Exit.OK;
+    }
+
+    private static void describe(Snapshot snapshot, StoreConfig config, boolean configValid, Session session) {
+        Output out = session.out;
+        if (snapshot.kinds().isEmpty()) {
+            out.line("Nothing has been enqueued.");
+        } else {
+            boolean drops = snapshot.dropped() > 0;
+            Table table = new Table(
+                    out, "KIND", "PENDING", "IN FLIGHT", "PARKED", "DELIVERED", "OLDEST", drops ? "DROPPED" : "");
+            for (Snapshot.Kind kind : snapshot.kinds()) {
+                Kinds.Tally tally = kind.tally();
+                table.add(
+                        tally.name(),
+                        String.valueOf(tally.count(State.PENDING)),
+                        String.valueOf(tally.count(State.IN_FLIGHT)),
+                        String.valueOf(tally.count(State.PARKED)),
+                        String.valueOf(tally.count(State.DELIVERED)),
+                        kind.oldest() == null
+                                ? "-"
+                                : Durations.format(kind.oldest().truncatedTo(ChronoUnit.SECONDS)),
+                        drops ? String.valueOf(tally.dropped()) : "");
+            }
+            table.print();
+        }
+        if (!snapshot.outlooks().isEmpty()) {
+            out.line("");
+        }
+        for (Blocker outlook : snapshot.outlooks()) {
+            out.sentence(Phrases.outlook(outlook, session));
+        }
+        if (snapshot.count(State.PARKED) > 0) {
+            Causes.of(session.store, Filter.of(Set.of(State.PARKED))).print(out, session);
+        }
+        out.line("");
+        out.sentence("Runner: "
+                + (snapshot.runner()
+                        ? "running"
+                        : "none"
+                                + (snapshot.count(State.PENDING) > 0
+                                        ? "; " + session.suggest("run") + " sends what is due"
+                                        : "")));
+        snapshot.pauses()
+                .forEach((kind, intake) -> out.sentence(
+                        "Paused: " + (kind.isEmpty() ? "all kinds" : kind) + (intake ? ", intake too" : "")));
+        out.sentence("Store:  " + session.store.folder().path() + " (" + Sizes.format(snapshot.size()) + " of "
+                + Sizes.format(config.maxSize()) + (snapshot.full() ? "; full" : "") + ")");
+        out.sentence("Config: "
+                + (session.configFile.exists()
+                        ? session.configFile.path() + (configValid ? "" : " (not valid)")
+                        : "none"));
+        if (!snapshot.damagedFiles().isEmpty()) {
+            out.sentence("The store was damaged. Remove "
+                    + snapshot.damagedFiles().get(0) + "* there once you have no use for it.");
+        }
+    }
+
+    private static JsonObject json(Snapshot snapshot, Session session) {
+        JsonObject kinds = new JsonObject();
+        for (Snapshot.Kind kind : snapshot.kinds()) {
+            kinds.put(
+                    kind.tally().name(),
+                    counts(kind.tally()::count, kind.tally().dropped(), kind.oldest())
+                            .put("last_delivery_at", kind.tally().lastDeliveryAt()));
+        }
+        List<JsonObject> waits = new ArrayList<>();
+        for (Blocker outlook : snapshot.outlooks()) {
+            waits.add(new JsonObject()
+                    .put("kind", outlook.destination().kind())
+                    .put(
+                            "origin",
+                            outlook.destination().origin().isEmpty()
+                                    ? null
+                                    : outlook.destination().origin())
+                    .put("cause", outlook.cause())
+                    .put("detail", outlook.detail().isEmpty() ? null : outlook.detail())
+                    .put("until", outlook.until()));
+        }
+        return counts(snapshot::count, snapshot.dropped(), snapshot.oldest())
+                .put("kinds", kinds)
+                .put("waits", waits)
+                .put("runner", snapshot.runner())
+                .put("paused", snapshot.pauses().containsKey(""))
+                .put("store", session.store.folder().path().toString())
+                .put("store_bytes", snapshot.size())
+                .put("full", snapshot.full())
+                .put("damaged", !snapshot.damagedFiles().isEmpty())
+                .put(
+                        "config",
+                        session.configFile.exists() ? session.configFile.path().toString() : null);
+    }
+
+    private static JsonObject counts(ToLongFunction<State> count, long dropped, @Nullable Duration oldest) {
+        JsonObject json = new JsonObject();
+        for (State state : State.values()) {
+            json.put(Labels.of(state), count.applyAsLong(state));
+        }
+        return json.put("dropped", dropped).put("oldest_pending_seconds", oldest == null ? null : oldest.toSeconds());
+    }
+}

@@ -1,0 +1,74 @@
+package outbox.cli.report;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import outbox.cli.session.Session;
+import outbox.model.DeliveryState;
+import outbox.model.Operation;
+import outbox.model.State;
+import outbox.request.Secrets;
+import outbox.runner.Blocker;
+import outbox.store.files.Folder;
+import outbox.util.Durations;
+import outbox.util.Numbers;
+
+/** What stopped and why, in the words that several commands share. */
+public final class Phrases {
+    private Phrases() {}
+
+    public static String request(Operation operation, boolean reveal) {
+        String url = operation.content().url();
+        return (operation.content().method() + " " + (reveal ? url : Secrets.maskUrl(url))).strip();
+    }
+
+    /** The last error, and what an operator must know before sending it again. */
+    public static String error(Operation operation) {
+        DeliveryState delivery = operation.delivery();
+        boolean risky = delivery.unanswered() && operation.state() != State.DELIVERED;
+        return ((delivery.superseded() ? "(superseded) " : "")
+                        + (risky ? "(may have been applied) " : "")
+                        + requireNonNullElse(delivery.lastError(), ""))
+                .strip();
+    }
+
+    /** An operation, and the batch that goes with it. */
+    public static String unit(long id, int count) {
+        return "#" + id + (count > 1 ? " (a batch of " + count + ")" : "");
+    }
+
+    public static String parked(Operation operation, int count) {
+        String how = switch (requireNonNull(operation.delivery().parkedReason())) {
+            case REJECTED -> "was rejected";
+            case EXHAUSTED ->
+                "is exhausted after " + Numbers.count(operation.delivery().attempts(), "attempt");
+            case EXPIRED -> "expired";
+            case INVALID -> "is invalid";
+            case UNCERTAIN -> "is uncertain";
+        };
+        return unit(operation.id(), count) + " " + how + ": " + error(operation);
+    }
+
+    public static String whatNext(Session session, long id) {
+        return "See it with " + session.suggest("show " + id) + ", then amend, retry or discard it.";
+    }
+
+    public static String outlook(Blocker outlook, Session session) {
+        String name = outlook.destination().name();
+        String id = "#" + outlook.operationId();
+        Duration left = outlook.until() == null ? Duration.ZERO : Duration.between(session.now(), outlook.until());
+        String when = left.compareTo(Duration.ZERO) <= 0 ? "at the next run" : "in " + Durations.format(left);
+        return switch (outlook.cause()) {
+            case PAUSED -> name + " is paused; " + session.suggest("resume") + " lifts that";
+            case NO_URL -> name + " has no url in " + Folder.CONFIG + "; its operations wait until it has one";
+            case UNAVAILABLE -> name + " is unavailable (" + outlook.detail() + "); next try " + when;
+            case BACKOFF -> name + ": " + id + " waits (" + outlook.detail() + "); next try " + when;
+            case LEASE -> name + ": " + id + " was in flight when its runner stopped; its lease ends " + when;
+            case STRICT ->
+                name + " is in strict order, behind the parked " + id + "; see "
+                        + session.suggest("show " + outlook.operationId());
+            case RATE -> name + " keeps to its rate; next request " + when;
+        };
+    }
+}

@@ -1,0 +1,207 @@
+package outbox.cli.report;
+
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import outbox.cli.session.Exit;
+import outbox.cli.session.Session;
+import outbox.cli.terminal.JsonObject;
+import outbox.cli.terminal.Terminal;
+import outbox.config.StoreConfig;
+import outbox.intake.socket.SocketServer;
+import outbox.model.Destination;
+import outbox.model.Event;
+import outbox.runner.Blocker;
+import outbox.runner.Plan;
+import outbox.util.Numbers;
+
+/** What a run tells its user: progress on a terminal, a resident runner's log, and the summary. */
+public final class RunReport implements Consumer<Event> {
+    private static final int SHOWN = 5;
+    private static final Duration REDRAW = Duration.ofMillis(100);
+    private static final Duration REPEAT_AFTER = Duration.ofMinutes(10);
+
+    private final Session session;
+    private final Plan plan;
+    private final boolean quiet;
+    private final boolean json;
+    private final boolean resident;
+    private final boolean progress;
+    private final List<Event.Parked> firstParked = new ArrayList<>();
+    private final Map<Destination, String> unreachable = new LinkedHashMap<>();
+    private final Map<String, Duration> loggedAt = new HashMap<>();
+    private long delivered;
+    private long parked;
+    private long dropped;
+    private @Nullable Duration drawnAt;
+
+    public RunReport(Session session, Plan plan, boolean quiet, boolean json) {
+        this.session = session;
+        this.plan = plan;
+        this.quiet = quiet;
+        this.json = json;
+        resident = plan.mode() == Plan.Mode.WATCH;
+        progress = session.host.err().isTerminal() && !quiet && !resident;
+    }
+
+    public void start(boolean listening) {
+        if (resident && !quiet) {
+            log("watching " + session.store.folder().path()
+                    + (listening ? ", and listening on " + SocketServer.SOCKET + " there" : ""));
+        }
+        draw(true);
+    }
+
+    @Override
+    public synchronized void accept(Event event) {
+        boolean news = false;
+        if (event instanceof Event.Delivered done) {
+            delivered += done.count();
+        } else if (event instanceof Event.Parked stopped) {
+            parked += stopped.count();
+            if (resident) {
+                log("parked: " + Phrases.parked(stopped.operation(), stopped.count()));
+            } else if (firstParked.size() < SHOWN) {
+                firstParked.add(stopped);
+            }
+        } else if (event instanceof Event.Unreachable down) {
+            news = unreachable.put(down.destination(), down.why()) == null;
+            if (news && resident && !quiet) {
+                log(down.destination().name() + " is offline: " + down.why());
+            }
+        } else if (event instanceof Event.Reachable up) {
+            news = unreachable.remove(up.destination()) != null;
+            if (news && resident && !quiet) {
+                log(up.destination().name() + " is back online");
+            }
+        } else if (event instanceof Event.Hindered hindered
+                && isDue(hindered.failure().sentence())) {
+            log(hindered.failure().sentence());
+        }
+        draw(news);
+    }
+
+    /** At a cap every event drops one, so this is said now and then, with the total. */
+    public synchronized void dropped(int count) {
+        dropped += count;
+        if (count > 0 && isDue("dropped")) {
+            log("dropped the oldest " + Numbers.count(dropped, "operation")
+                    + " so far, as overflow = \"drop-oldest\" asks");
+        }
+    }
+
+    public void log(String sentence) {
+        clearProgress();
+        session.say(session.now().truncatedTo(ChronoUnit.SECONDS) + " " + sentence);
+    }
+
+    public int yieldToOther(boolean woken) {
+        if (json) {
+            summarise(waiting());
+        }
+        if (!quiet) {
+            session.warn("another runner is at work on this store" + (woken ? ", and has been woken" : ""));
+        }
+        return Exit.WAITING;
+    }
+
+    /** Prints the summary, and returns the exit code. */
+    public synchronized int finish(StoreConfig config) {
+        long waiting = waiting();
+        if (json || !quiet) {
+            summarise(waiting);
+        }
+        if (resident) {
+            return Exit.OK;
+        }
+        if (waiting > 0) {
+            session.store.read(transaction -> Blocker.all(transaction, config, session.now(), false)).stream()
+                    .filter(outlook -> (plan.kind() == null
+                                    || plan.kind().equals(outlook.destination().kind()))
+                            && (!quiet || outlook.cause() == Blocker.Cause.NO_URL))
+                    .limit(SHOWN)
+                    .forEach(outlook -> session.say("  " + Phrases.outlook(outlook, session)));
+        }
+        long shown = 0;
+        for (Event.Parked one : firstParked) {
+            session.say((quiet ? "outbox: " : "  ") + Phrases.parked(one.operation(), one.count()));
+            shown += one.count();
+        }
+        if (parked > shown) {
+            session.say("  and " + (parked - shown) + " more");
+        }
+        if (parked > 0) {
+            session.say(
+                    parked == 1
+                            ? Phrases.whatNext(
+                                    session, firstParked.get(0).operation().id())
+                            : "See them with " + session.suggest("list-failed")
+                                    + ", then amend, retry or discard them.");
+        }
+        return parked > 0 ? Exit.PARKED : waiting > 0 ? Exit.WAITING : Exit.OK;
+    }
+
+    public void clearProgress() {
+        if (drawnAt != null) {
+            session.host.err().verbatim("\r\033[K");
+            session.host.err().flush();
+            drawnAt = null;
+        }
+    }
+
+    private void draw(boolean news) {
+        if (!progress) {
+            return;
+        }
+        Duration now = session.host.clock().uptime();
+        if (news || drawnAt == null || now.minus(drawnAt).compareTo(REDRAW) >= 0) {
+            drawnAt = now;
+            String trouble = unreachable.entrySet().stream()
+                    .findFirst()
+                    .map(down -> "; " + down.getKey().name() + ": " + down.getValue())
+                    .orElse("");
+            session.host
+                    .err()
+                    .verbatim("\r"
+                            + Terminal.fit(
+                                    counts(waiting()) + trouble,
+                                    session.host.err().columns() - 1) + "\033[K");
+            session.host.err().flush();
+        }
+    }
+
+    private boolean isDue(String topic) {
+        Duration now = session.host.clock().uptime();
+        Duration last = loggedAt.get(topic);
+        boolean due = last == null || now.minus(last).compareTo(REPEAT_AFTER) >= 0;
+        if (due) {
+            loggedAt.put(topic, now);
+        }
+        return due;
+    }
+
+    private void summarise(long waiting) {
+        session.out.line(
+                json
+                        ? new JsonObject()
+                                .put("delivered", delivered)
+                                .put("parked", parked)
+                                .put("pending", waiting)
+                                .toString()
+                        : counts(waiting));
+    }
+
+    private String counts(long waiting) {
+        return delivered + " delivered, " + parked + " parked, " + waiting + " waiting";
+    }
+
+    private long waiting() {
+        return session.store.read(transaction -> transaction.kinds().waiting(plan.kind()));
+    }
+}

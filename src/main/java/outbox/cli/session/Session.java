@@ -1,0 +1,101 @@
+package outbox.cli.session;
+
+import java.time.Instant;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import outbox.cli.terminal.Output;
+import outbox.cli.terminal.Terminal;
+import outbox.config.toml.ConfigFile;
+import outbox.intake.Intake;
+import outbox.store.Store;
+import outbox.store.files.Folder;
+import outbox.transport.Transport;
+import outbox.transport.TransportContext;
+import outbox.util.Failure;
+
+/** What one command works with: its process, and the store that it names. */
+public final class Session implements AutoCloseable {
+    public final ProcessContext host;
+    public final Output out;
+    public final Store store;
+    public final ConfigFile configFile;
+
+    /** Repeated in suggested commands, so that they work as they stand. */
+    private final String storeFlag;
+
+    public Session(ProcessContext host, @Nullable String givenStore) {
+        this.host = host;
+        out = host.out();
+        Folder folder = new Folder(
+                host.directory().resolve(givenStore != null ? nonEmpty(givenStore) : usualStore(host.environment())));
+        store = new Store(folder, host.clock(), this::warn);
+        configFile = new ConfigFile(folder.resolve(Folder.CONFIG));
+        storeFlag = givenStore == null ? "" : givenStore;
+    }
+
+    public Instant now() {
+        return host.clock().now();
+    }
+
+    public Intake intake() {
+        return new Intake(store, host.clock(), host.random());
+    }
+
+    public Transport transport() {
+        return new Transports(new TransportContext(
+                host.environment(), store.folder().path(), host.clock(), "outbox/" + ProcessContext.version()));
+    }
+
+    /** A message, after any results so far. */
+    public synchronized void say(String sentence) {
+        out.flush();
+        host.err().sentence(sentence);
+        host.err().flush();
+    }
+
+    public void warn(String sentence) {
+        say("outbox: " + sentence);
+    }
+
+    /** Says so if there is no store. The command then goes on with an empty one. */
+    public void noteIfNoStore() {
+        if (!store.exists()) {
+            warn("there is no store at " + store.folder().path() + " yet");
+        }
+    }
+
+    /** A command for the user to type. */
+    public String suggest(String words) {
+        return "`outbox " + (storeFlag.isEmpty() ? "" : "--store " + Terminal.shellWord(storeFlag) + " ") + words + "`";
+    }
+
+    @Override
+    public void close() {
+        store.close();
+    }
+
+    private static String nonEmpty(String directory) {
+        if (directory.isEmpty()) {
+            throw Failure.usage("--store is empty");
+        }
+        return directory;
+    }
+
+    private static String usualStore(Map<String, String> environment) {
+        String named = environment.getOrDefault("OUTBOX_STORE", "");
+        if (!named.isEmpty()) {
+            return named;
+        }
+        String state = environment.getOrDefault("XDG_STATE_HOME", "");
+        if (state.startsWith("/")) {
+            return state + "/outbox";
+        }
+        String home = environment.getOrDefault("HOME", "");
+        home = home.isEmpty() ? System.getProperty("user.home", "") : home;
+        if (!home.startsWith("/")) {
+            throw Failure.usage(
+                    "there is no home directory to keep the store in; give --store DIR or set OUTBOX_STORE");
+        }
+        return home + "/.local/state/outbox";
+    }
+}

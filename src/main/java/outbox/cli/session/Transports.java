@@ -1,0 +1,51 @@
+package outbox.cli.session;
+
+import org.jspecify.annotations.Nullable;
+import outbox.model.Outcome;
+import outbox.transport.ExecTransport;
+import outbox.transport.NotSent;
+import outbox.transport.Request;
+import outbox.transport.Subprocesses;
+import outbox.transport.Transport;
+import outbox.transport.TransportContext;
+import outbox.transport.http.HttpTransport;
+import outbox.util.Failure;
+
+/** Sends each request by the transport that its kind names. */
+public final class Transports implements Transport {
+    private final Subprocesses children;
+    private final TransportContext surroundings;
+    private @Nullable HttpTransport http;
+
+    public Transports(TransportContext surroundings) {
+        this.surroundings = surroundings;
+        children = new Subprocesses(surroundings);
+    }
+
+    @Override
+    public Outcome send(Request request) {
+        try {
+            return request.endpoint().exec().isEmpty()
+                    ? http().send(request)
+                    : new ExecTransport(children).send(request);
+        } catch (NotSent e) {
+            return Outcome.unreachable(Failure.cause(e));
+        }
+    }
+
+    @Override
+    public synchronized void abort() {
+        children.killAll();
+        if (http != null) {
+            http.abort();
+        }
+    }
+
+    /** Made on first use, so that a run with nothing due never loads the HTTP client. */
+    private synchronized HttpTransport http() {
+        if (http == null) {
+            http = new HttpTransport(surroundings, children);
+        }
+        return http;
+    }
+}

@@ -1,0 +1,197 @@
+package outbox.intake;
+
+import com.fasterxml.jackson.core.JsonToken;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import outbox.body.Body;
+import outbox.body.Json;
+import outbox.config.KindConfig;
+import outbox.config.StoreConfig;
+import outbox.model.DeliveryState;
+import outbox.model.Expiry;
+import outbox.model.Keys;
+import outbox.model.Lane;
+import outbox.model.Operation;
+import outbox.model.Reason;
+import outbox.model.State;
+import outbox.request.Content;
+import outbox.request.Header;
+import outbox.request.Headers;
+import outbox.request.Url;
+import outbox.store.files.Folder;
+import outbox.util.Failure;
+import outbox.util.Limits;
+import outbox.util.Suggestions;
+
+/**
+ * What the operations of one request, or one {@code --lines}, have in common. It has been checked to be sendable.
+ *
+ * @param json the bodies must be JSON
+ * @param keyField a JSON Pointer to take each key from; likewise {@code groupField}
+ * @param awaitUntil set by {@code send}, which wants the whole reply until then
+ */
+public record EnqueueOptions(
+        Lane lane,
+        String origin,
+        Content content,
+        KindConfig settings,
+        @Nullable String key,
+        boolean json,
+        @Nullable String keyField,
+        @Nullable String groupField,
+        @Nullable Duration ttl,
+        boolean replace,
+        @Nullable Instant awaitUntil) {
+
+    /** Without any of the options. The key is the one in the headers, if any. */
+    public static EnqueueOptions of(
+            StoreConfig config, @Nullable String kind, String group, Content given, @Nullable String key) {
+        String origin = Url.originOf(given.url());
+        if (kind == null && origin.isEmpty()) {
+            throw given.url().isEmpty()
+                    ? Failure.usage("give a URL, or the --kind of one in the config")
+                    : Failure.usage("a path needs the --kind whose url it is under");
+        }
+        String name = kind != null ? kind : Url.parse(given.url()).authority();
+        KindConfig settings = config.of(name);
+        if (origin.isEmpty() && !settings.endpoint().hasAddress()) {
+            String near = config.kinds().isEmpty() || config.kinds().containsKey(name)
+                    ? ""
+                    : " Did you mean "
+                            + Suggestions.nearest(name, config.kinds().keySet()) + "?";
+            throw Failure.usage(
+                    "the kind " + name + " has no url in " + Folder.CONFIG + ", so give a whole URL." + near);
+        }
+        List<Header> headers = new ArrayList<>();
+        for (Header header : given.headers().list()) {
+            if (header.is(Header.KEY) || header.is(settings.endpoint().keyHeader())) {
+                if (key != null && !key.equals(header.value())) {
+                    throw Failure.usage("two different keys were given");
+                }
+                key = header.value();
+            } else {
+                headers.add(header);
+            }
+        }
+        Content content = check(new Content(given.method(), given.url(), Headers.of(headers), given.body()));
+        return new EnqueueOptions(
+                lane(name, group),
+                origin,
+                content,
+                settings,
+                key == null ? null : Keys.check(key),
+                false,
+                null,
+                null,
+                null,
+                false,
+                null);
+    }
+
+    public EnqueueOptions with(
+            boolean json,
+            @Nullable String keyField,
+            @Nullable String groupField,
+            @Nullable Duration ttl,
+            boolean replace,
+            @Nullable Instant awaitUntil) {
+        if (key != null && keyField != null) {
+            throw Failure.usage("a key cannot go with --key-field");
+        }
+        return new EnqueueOptions(
+                lane, origin, content, settings, key, json, keyField, groupField, ttl, replace, awaitUntil);
+    }
+
+    /** Refuses a body that is not what the flags or the kind demand. */
+    public NewOperation draft(@Nullable Body given) {
+        CheckedBody body = CheckedBody.of(given, json, settings);
+        Content whole = content.withBody(body.body());
+        Lane own = groupField == null ? lane : lane(lane.kind(), field(whole.bodyOrEmpty(), groupField));
+        String ownKey = keyField == null ? key : Keys.check(field(whole.bodyOrEmpty(), keyField));
+        return new NewOperation(
+                operation(own, whole, body.json(), DeliveryState.NONE),
+                settings,
+                NewOperation.GivenKey.of(ownKey, own, whole),
+                body.stamping(),
+                replace,
+                awaitUntil);
+    }
+
+    /** Keeps an unusable line, parked. With keys from the bodies, the same line fed again is a repeat. */
+    NewOperation invalid(Body line, String why) {
+        Content whole = content.withBody(line);
+        String ownKey = keyField == null
+                ? null
+                : "invalid-" + Keys.contentHash(whole.method(), whole.url(), lane.group(), line);
+        return new NewOperation(
+                operation(lane, whole, false, DeliveryState.NONE.parked(Reason.INVALID, why)),
+                settings,
+                NewOperation.GivenKey.of(ownKey, lane, whole),
+                null,
+                false,
+                null);
+    }
+
+    /** Refuses a request that could never be sent. */
+    public static Content check(Content content) {
+        String method = content.method();
+        if (!Header.isToken(method)
+                || method.length() > Limits.NAME_CHARS
+                || method.equalsIgnoreCase("CONNECT")
+                || method.equalsIgnoreCase("TRACE")) {
+            throw Failure.data("\"" + method + "\" is not a method that outbox can send");
+        }
+        for (Header header : content.headers().list()) {
+            boolean agrees = header.is("Content-Length")
+                    && header.value()
+                            .equals(String.valueOf(content.bodyOrEmpty().length()));
+            if (header.frames() && !agrees) {
+                throw Failure.data("leave out the header " + header.name()
+                        + ": outbox sends each body whole, with its own length");
+            }
+        }
+        return new Content(method, content.url(), content.headers().without("Content-Length"), content.body());
+    }
+
+    public static Lane lane(String kind, String group) {
+        if (kind.isEmpty()) {
+            throw Failure.data("the kind is empty");
+        }
+        return new Lane(name("kind", kind), name("group", group));
+    }
+
+    private Operation operation(Lane own, Content whole, boolean checked, DeliveryState delivery) {
+        State state = delivery.parkedReason() == null ? State.PENDING : State.PARKED;
+        return new Operation(
+                0,
+                "",
+                own,
+                origin,
+                state,
+                whole,
+                0,
+                checked,
+                Instant.EPOCH,
+                ttl == null ? Expiry.OF_KIND : new Expiry(ttl, false, null),
+                null,
+                delivery);
+    }
+
+    private static String name(String what, String text) {
+        if (text.length() > Limits.NAME_CHARS || !Header.isSendable(text)) {
+            throw Failure.data("the " + what + " is over the limit of 255 characters, or holds a control character");
+        }
+        return text;
+    }
+
+    private static String field(Body body, String pointer) {
+        Json.Scalar found = Json.at(body, pointer);
+        if (found == null || !(found.token().isNumeric() || found.token() == JsonToken.VALUE_STRING)) {
+            throw Failure.data("the body has no string or number at " + pointer);
+        }
+        return found.text();
+    }
+}

@@ -1,0 +1,134 @@
+package outbox.intake.socket;
+
+import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import outbox.config.StoreConfig;
+import outbox.intake.EnqueueResult;
+import outbox.intake.Intake;
+import outbox.store.files.Folder;
+import outbox.util.Failure;
+
+/** Takes operations over HTTP on a Unix socket in the store. Only the store's runner may open it. */
+public final class SocketServer implements AutoCloseable {
+    public static final String SOCKET = "outbox.sock";
+
+    static final int CONNECTIONS = 64;
+
+    /** No longer than the final name, which is what the system's limit is checked against. */
+    private static final String UNREADY = "outbox.s~";
+
+    private static final Duration CLOSE_WAIT = Duration.ofMillis(300);
+
+    private final Path path;
+    private final ServerSocketChannel server;
+    private final SocketHandler reception;
+    private final Duration patience;
+    private final Semaphore slots = new Semaphore(CONNECTIONS);
+    private final Set<ClientSocket> clients = ConcurrentHashMap.newKeySet();
+    private final ExecutorService threads = Executors.newCachedThreadPool(work -> {
+        Thread thread = new Thread(work, "listener");
+        thread.setDaemon(true);
+        return thread;
+    });
+
+    /**
+     * Starts listening.
+     *
+     * @param onStored told of each new operation, once it is durable
+     * @param patience how long a client may take over a request, beside a second for each MiB
+     */
+    public SocketServer(
+            Intake intake, Supplier<StoreConfig> config, Consumer<EnqueueResult.Stored> onStored, Duration patience) {
+        this.patience = patience;
+        path = intake.folder().resolve(SOCKET);
+        reception = new SocketHandler(intake, config, onStored);
+        Path unready = intake.folder().resolve(UNREADY);
+        try {
+            Files.deleteIfExists(unready);
+            server = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
+            server.bind(UnixDomainSocketAddress.of(unready), 1024);
+            Files.setPosixFilePermissions(unready, PosixFilePermissions.fromString("rw-------"));
+            Folder.adopt(unready);
+            // This also replaces a socket that a killed runner left.
+            Files.move(unready, path, StandardCopyOption.ATOMIC_MOVE);
+        } catch (IOException e) {
+            throw new Failure(Failure.Type.STORE, "cannot listen on " + path + ": " + Failure.cause(e));
+        }
+        threads.execute(this::cutOffSlowClients);
+        threads.execute(this::accept);
+    }
+
+    @Override
+    public void close() {
+        stop();
+    }
+
+    /** Stops taking requests. One that is being stored gets a moment to be acknowledged. */
+    public void stop() {
+        try {
+            server.close();
+            Files.deleteIfExists(path);
+            clients.forEach(client -> client.closeIfSilentFor(Duration.ZERO));
+            if (slots.tryAcquire(CONNECTIONS, CLOSE_WAIT.toMillis(), TimeUnit.MILLISECONDS)) {
+                slots.release(CONNECTIONS);
+            }
+        } catch (IOException e) {
+            throw new Failure(Failure.Type.STORE, "cannot remove " + path + ": " + Failure.cause(e));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void accept() {
+        while (server.isOpen()) {
+            try {
+                SocketChannel channel = server.accept();
+                // Further clients wait in the system's backlog, but not behind those who have nothing to say.
+                while (!slots.tryAcquire(20, TimeUnit.MILLISECONDS)) {
+                    clients.forEach(client -> client.closeIfSilentFor(patience.dividedBy(20)));
+                }
+                ClientSocket client = new ClientSocket(channel, patience);
+                clients.add(client);
+                threads.execute(() -> serve(client));
+            } catch (IOException | InterruptedException closedOrOutOfFiles) {
+                LockSupport.parkNanos(10_000_000);
+            }
+        }
+        threads.shutdown();
+    }
+
+    private void serve(ClientSocket client) {
+        try (client) {
+            reception.serve(client);
+        } catch (IOException e) {
+            // The client left or was too slow. Nothing was acknowledged to it, so it will try again.
+        } finally {
+            clients.remove(client);
+            slots.release();
+        }
+    }
+
+    private void cutOffSlowClients() {
+        while (server.isOpen()) {
+            LockSupport.parkNanos(patience.toNanos() / 10);
+            clients.forEach(ClientSocket::closeIfLate);
+        }
+    }
+}

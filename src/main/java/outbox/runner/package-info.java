@@ -1,0 +1,9 @@
+/**
+ * The runner. {@link outbox.replay.Runner} decides, one transaction at a time and on one thread at a time, so a test
+ * can drive it step by step. {@link outbox.replay.Dispatcher} adds the threads and the waiting. A request leaves only
+ * after its claim is committed, and never while another of its lane is in flight.
+ */
+@NullMarked
+package outbox.runner;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,184 @@
+package outbox.store.files;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+import outbox.util.Failure;
+
+/** The store's directory. What is created here is private to the directory's owner, also when root creates it. */
+public final class Folder {
+    public static final String CONFIG = "outbox.toml";
+    public static final String DATABASE = "outbox.db";
+    public static final String DAMAGED = "outbox.db.damaged-";
+
+    private static final boolean ROOT = "root".equals(System.getProperty("user.name"));
+
+    private final Path path;
+
+    public Folder(Path path) {
+        this.path = path.toAbsolutePath();
+    }
+
+    public Path path() {
+        return path;
+    }
+
+    public Path resolve(String name) {
+        return path.resolve(name);
+    }
+
+    /**
+     * Creates the directory, or makes private one that was prepared for us. One with other files in it is left alone.
+     */
+    public void create() throws IOException {
+        if (attributes(path) == null) {
+            createDirectory(path);
+            return;
+        }
+        String[] names = path.toFile().list();
+        boolean prepared = names != null && List.of(CONFIG).containsAll(Arrays.asList(names));
+        if (prepared && (ROOT || Files.getOwner(path).getName().equals(System.getProperty("user.name")))) {
+            Files.setPosixFilePermissions(path, PosixFilePermissions.fromString("rwx------"));
+        }
+    }
+
+    /** Opens a file for reading and writing, and creates it if need be. */
+    public FileChannel open(String name) throws IOException {
+        Path file = resolve(name);
+        boolean fresh = attributes(file) == null;
+        FileChannel channel = FileChannel.open(
+                file,
+                Set.of(
+                        StandardOpenOption.READ,
+                        StandardOpenOption.WRITE,
+                        StandardOpenOption.CREATE,
+                        LinkOption.NOFOLLOW_LINKS),
+                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+        if (fresh) {
+            adopt(file);
+        }
+        return channel;
+    }
+
+    /** A file without a name, which a kill cannot leave behind. The temp folder may be RAM, so it is made here. */
+    public FileChannel scratch() throws IOException {
+        create();
+        String name = "scratch-" + Long.toHexString(ThreadLocalRandom.current().nextLong());
+        FileChannel channel = open(name);
+        Files.deleteIfExists(resolve(name));
+        return channel;
+    }
+
+    /** Gives what root has just created to the owner of the directory that it is in. */
+    public static void adopt(Path file) throws IOException {
+        if (!ROOT) {
+            return;
+        }
+        Map<String, Object> owner = Files.readAttributes(requireNonNull(file.getParent()), "unix:uid,gid");
+        if (!Integer.valueOf(0).equals(owner.get("uid"))) {
+            try {
+                Files.setAttribute(file, "unix:uid", owner.get("uid"), LinkOption.NOFOLLOW_LINKS);
+                Files.setAttribute(file, "unix:gid", owner.get("gid"), LinkOption.NOFOLLOW_LINKS);
+            } catch (NoSuchFileException e) {
+                // Another process has tidied it away.
+            }
+        }
+    }
+
+    /** Null only where the file is not there: one that we may not look at is an error. */
+    public static @Nullable BasicFileAttributes attributes(Path file) throws IOException {
+        try {
+            return Files.readAttributes(file, BasicFileAttributes.class);
+        } catch (NoSuchFileException e) {
+            return null;
+        }
+    }
+
+    public long size(String name) {
+        return resolve(name).toFile().length();
+    }
+
+    /** Root may also use the blocks that are kept from other users, apart from the few that ext4 keeps for itself. */
+    public long freeBytes() {
+        File disk = path.toFile();
+        long usable = disk.getUsableSpace();
+        return ROOT ? Math.max(usable, disk.getFreeSpace() - Math.min(disk.getTotalSpace() / 40, 17 << 20)) : usable;
+    }
+
+    /** Found by trying, since a quota or a lack of inodes does not show as a lack of free space. */
+    public boolean isFull() {
+        try (FileChannel probe = scratch()) {
+            Channels.newOutputStream(probe).write(new byte[128 << 10]);
+            return false;
+        } catch (IOException e) {
+            return Failure.cause(e).contains("No space left")
+                    || Failure.cause(e).contains("uota exceeded");
+        }
+    }
+
+    public List<String> namesStartingWith(String prefix) {
+        List<String> found = new ArrayList<>();
+        for (String name : requireNonNullElse(path.toFile().list(), new String[0])) {
+            if (name.startsWith(prefix)) {
+                found.add(name);
+            }
+        }
+        found.sort(null);
+        return found;
+    }
+
+    public void delete(String name) throws IOException {
+        Files.deleteIfExists(resolve(name));
+    }
+
+    /** Renames a file if it is there, and makes that survive a power cut. */
+    public void rename(String from, String to) throws IOException {
+        if (attributes(resolve(from)) != null) {
+            Files.move(resolve(from), resolve(to), StandardCopyOption.ATOMIC_MOVE);
+            sync(path);
+        }
+    }
+
+    public static void sync(Path file) throws IOException {
+        try (FileChannel channel = FileChannel.open(file, StandardOpenOption.READ)) {
+            channel.force(true);
+        }
+    }
+
+    private static void createDirectory(Path directory) throws IOException {
+        Path parent = requireNonNull(directory.getParent());
+        if (attributes(parent) == null) {
+            createDirectory(parent);
+        }
+        try {
+            Files.createDirectory(
+                    directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            adopt(directory);
+        } catch (FileAlreadyExistsException e) {
+            // Another process was first. It may not have synced yet, so we do.
+        }
+        if (Files.isReadable(parent)) {
+            sync(parent);
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package outbox.store.sqlite;
+
+import java.sql.SQLException;
+import org.sqlite.SQLiteErrorCode;
+import org.sqlite.SQLiteException;
+
+/** What went wrong inside SQLite, sorted by what can be done about it. */
+public final class SqlError extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    public enum Type {
+        DAMAGE,
+        FULL,
+        BUSY,
+        DISK,
+        UNEXPECTED
+    }
+
+    private final Type type;
+
+    SqlError(SQLException cause) {
+        super(cause instanceof SQLiteException e ? words(e) : cause.getMessage(), cause);
+        type = cause instanceof SQLiteException e ? typeOf(e.getResultCode()) : Type.DISK;
+    }
+
+    /** For damage that we notice and SQLite does not. */
+    public SqlError(String damage) {
+        super(damage);
+        type = Type.DAMAGE;
+    }
+
+    public Type type() {
+        return type;
+    }
+
+    private static String words(SQLiteException e) {
+        String full = String.valueOf(e.getMessage());
+        int open = full.indexOf('(');
+        return open >= 0 && full.endsWith(")") ? full.substring(open + 1, full.length() - 1) : full;
+    }
+
+    private static Type typeOf(SQLiteErrorCode code) {
+        if (code == SQLiteErrorCode.SQLITE_IOERR_CORRUPTFS || code == SQLiteErrorCode.SQLITE_IOERR_SHORT_READ) {
+            return Type.DAMAGE;
+        }
+        return switch (SQLiteErrorCode.getErrorCode(code.code & 0xff)) {
+            case SQLITE_CORRUPT, SQLITE_NOTADB -> Type.DAMAGE;
+            case SQLITE_FULL -> Type.FULL;
+            case SQLITE_BUSY, SQLITE_LOCKED, SQLITE_PROTOCOL -> Type.BUSY;
+            case SQLITE_IOERR, SQLITE_CANTOPEN, SQLITE_READONLY, SQLITE_PERM, SQLITE_NOMEM -> Type.DISK;
+            default -> Type.UNEXPECTED;
+        };
+    }
+}

@@ -1,0 +1,146 @@
+package outbox.transport;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import outbox.body.Body;
+import outbox.util.Failure;
+import outbox.util.Limits;
+
+/** Runs commands from the config. One that hangs, floods its output or ignores its input cannot hang the caller. */
+public final class Subprocesses {
+    /** @param exit null if it was killed for taking too long */
+    record Result(@Nullable Integer exit, Body out, Body err, boolean cut) {}
+
+    /** A grandchild may hold the pipes open long after the command has ended. */
+    private static final long OUTPUT_WAIT_MILLIS = 250;
+
+    private final TransportContext surroundings;
+    private final Set<Process> running = ConcurrentHashMap.newKeySet();
+
+    public Subprocesses(TransportContext surroundings) {
+        this.surroundings = surroundings;
+    }
+
+    Result run(List<String> command, Map<String, String> variables, Body input, Duration timeout) throws NotSent {
+        Process process = start(command, variables);
+        running.add(process);
+        try {
+            background(() -> feed(process, input));
+            Collector out = new Collector(process.getInputStream());
+            Collector err = new Collector(process.getErrorStream());
+            boolean ended = process.waitFor(timeout.toMillis(), TimeUnit.MILLISECONDS) && running.contains(process);
+            if (!ended) {
+                kill(process);
+            }
+            return new Result(ended ? process.exitValue() : null, out.collected(), err.collected(), out.cut);
+        } catch (InterruptedException e) {
+            kill(process);
+            Thread.currentThread().interrupt();
+            return new Result(null, Body.EMPTY, Body.EMPTY, false);
+        } finally {
+            running.remove(process);
+        }
+    }
+
+    public void killAll() {
+        for (Process process : List.copyOf(running)) {
+            running.remove(process);
+            kill(process);
+        }
+    }
+
+    private Process start(List<String> command, Map<String, String> variables) throws NotSent {
+        ProcessBuilder builder =
+                new ProcessBuilder(command).directory(surroundings.directory().toFile());
+        Map<String, String> environment = builder.environment();
+        environment.keySet().retainAll(surroundings.environment().keySet());
+        surroundings.environment().forEach((name, value) -> {
+            // An unchanged variable is left as the bytes that it came in.
+            if (!value.equals(environment.get(name))) {
+                environment.put(name, value);
+            }
+        });
+        environment.putAll(variables);
+        try {
+            return builder.start();
+        } catch (IOException e) {
+            throw new NotSent("cannot run " + command.get(0) + ": "
+                    + Failure.cause(e).replaceFirst("(?s).*error(=|: )\\d+,? ", ""));
+        }
+    }
+
+    private static void feed(Process process, Body input) {
+        InputStream in = input.open();
+        try (OutputStream stdin = process.getOutputStream()) {
+            for (byte[] piece = nextPiece(in, process); piece.length > 0; piece = nextPiece(in, process)) {
+                stdin.write(piece);
+            }
+        } catch (IOException e) {
+            // It need not read its input; its exit code decides.
+        }
+    }
+
+    private static byte[] nextPiece(InputStream in, Process process) {
+        try {
+            return in.readNBytes(1 << 16);
+        } catch (IOException | Failure unreadable) {
+            // Merely closing its input would pass off part of a body as the whole.
+            kill(process);
+            return new byte[0];
+        }
+    }
+
+    /** Through the handle, because Process.destroy would wait for a blocked write. */
+    private static void kill(Process process) {
+        List<ProcessHandle> descendants = process.descendants().toList();
+        process.toHandle().destroyForcibly();
+        descendants.forEach(ProcessHandle::destroyForcibly);
+    }
+
+    private static Thread background(Runnable work) {
+        Thread thread = new Thread(work, "child-pipe");
+        thread.setDaemon(true);
+        thread.start();
+        return thread;
+    }
+
+    /** Keeps the start of a stream, and reads the rest away. */
+    private static final class Collector {
+        private final ByteArrayOutputStream kept = new ByteArrayOutputStream();
+        private final Thread thread;
+        private volatile boolean cut;
+
+        Collector(InputStream in) {
+            thread = background(() -> drain(in));
+        }
+
+        Body collected() throws InterruptedException {
+            thread.join(OUTPUT_WAIT_MILLIS);
+            return Body.of(kept.toByteArray());
+        }
+
+        private void drain(InputStream in) {
+            byte[] buffer = new byte[8192];
+            try (in) {
+                for (int count; (count = in.read(buffer)) >= 0; ) {
+                    int room = Math.min(count, Limits.REPLY_BYTES - kept.size());
+                    kept.write(buffer, 0, room);
+                    if (room < count) {
+                        cut = true;
+                    }
+                }
+            } catch (IOException e) {
+                // The command was killed; what came before is kept.
+            }
+        }
+    }
+}

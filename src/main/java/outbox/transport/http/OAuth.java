@@ -1,0 +1,88 @@
+package outbox.transport.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonToken;
+import java.net.URLEncoder;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import outbox.body.Body;
+import outbox.body.Json;
+import outbox.config.Endpoint;
+import outbox.request.Header;
+import outbox.request.Secrets;
+import outbox.request.Url;
+import outbox.transport.Credentials;
+import outbox.transport.NotSent;
+import outbox.transport.Request;
+import outbox.transport.wire.Answer;
+import outbox.transport.wire.Call;
+import outbox.transport.wire.Wire;
+import outbox.util.Durations;
+import outbox.util.Failure;
+
+/** The client credentials grant of RFC 6749, section 4.4. */
+final class OAuth {
+    private static final Duration UNTIL_REFUSED = Duration.ofDays(365);
+    private static final long MARGIN_MILLIS = 30_000;
+
+    private OAuth() {}
+
+    static String token(Endpoint.OAuth2 login, Request request, Credentials.Reading reading, Wire wire) throws NotSent {
+        Url url = Outgoing.url(reading.read(login.tokenUrl(), "oauth2.token_url"), "oauth2.token_url");
+        String client = encode(reading.read(login.clientId(), "oauth2.client_id")) + ":"
+                + encode(reading.secret(login.clientSecret(), "oauth2.client_secret"));
+        String form =
+                "grant_type=client_credentials" + (login.scope() == null ? "" : "&scope=" + encode(login.scope()));
+        List<Header> headers = List.of(
+                Header.basic("Authorization", client),
+                Header.of(Header.CONTENT_TYPE, Header.FORM),
+                Header.of("Accept", Header.JSON));
+        Call call =
+                new Call("POST", url, headers, Body.of(form), request.endpoint().tls(), request.timeout());
+        String token = reading.shared(
+                List.of(url.origin(), url.target(), client, form), () -> fetch(call, wire, reading.secrets()));
+        reading.secrets().add(token);
+        return token;
+    }
+
+    private static Credentials.Fetched fetch(Call call, Wire wire, List<String> secrets) throws NotSent {
+        String failed = "no OAuth2 token from " + call.url().authority() + ": ";
+        Answer answer = wire.call(call);
+        if (!(answer instanceof Answer.Reply reply)) {
+            throw new NotSent(failed + ((Answer.None) answer).outcome().detail());
+        }
+        if (!reply.isSuccess()) {
+            List<String> all = new ArrayList<>(secrets);
+            all.addAll(Secrets.in(call.url().target(), call.headers()));
+            throw new NotSent(failed + reply.status() + " " + Secrets.quote(reply.body(), all));
+        }
+        try {
+            Json.Scalar token = Json.at(reply.body(), "/access_token");
+            Json.Scalar expiresIn = Json.at(reply.body(), "/expires_in");
+            if (token != null
+                    && token.token() == JsonToken.VALUE_STRING
+                    && !token.text().isEmpty()) {
+                return new Credentials.Fetched(
+                        token.text(), expiresIn == null ? UNTIL_REFUSED : life(expiresIn.text()));
+            }
+        } catch (Failure notJson) {
+            // Reported below. The parser's words could quote a token.
+        }
+        throw new NotSent(failed + "its reply holds no access_token");
+    }
+
+    /** A little short, so that the token does not expire on its way to the server. */
+    private static Duration life(String seconds) {
+        if (!seconds.matches("\\d{1,8}(\\.\\d+)?")) {
+            return UNTIL_REFUSED;
+        }
+        Duration whole = Durations.parse(seconds);
+        return whole.minusMillis(Math.min(MARGIN_MILLIS, whole.toMillis() / 10));
+    }
+
+    private static String encode(String text) {
+        return URLEncoder.encode(text, UTF_8);
+    }
+}

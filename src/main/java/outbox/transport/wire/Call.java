@@ -1,0 +1,18 @@
+package outbox.transport.wire;
+
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import outbox.body.Body;
+import outbox.config.Endpoint;
+import outbox.request.Header;
+import outbox.request.Url;
+
+/** An HTTP request as it goes on the wire. */
+public record Call(
+        String method,
+        Url url,
+        List<Header> headers,
+        @Nullable Body body,
+        Endpoint.Tls tls,
+        Duration timeout) {}

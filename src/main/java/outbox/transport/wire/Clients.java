@@ -1,0 +1,157 @@
+package outbox.transport.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.charset.CodingErrorAction;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import org.apache.hc.client5.http.HttpRoute;
+import org.apache.hc.client5.http.SchemePortResolver;
+import org.apache.hc.client5.http.config.ConnectionConfig;
+import org.apache.hc.client5.http.config.RequestConfig;
+import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
+import org.apache.hc.client5.http.impl.classic.HttpClients;
+import org.apache.hc.client5.http.impl.io.DefaultHttpClientConnectionOperator;
+import org.apache.hc.client5.http.impl.io.ManagedHttpClientConnectionFactory;
+import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManager;
+import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
+import org.apache.hc.client5.http.ssl.HostnameVerificationPolicy;
+import org.apache.hc.client5.http.ssl.NoopHostnameVerifier;
+import org.apache.hc.client5.http.ssl.TlsSocketStrategy;
+import org.apache.hc.core5.http.HttpHost;
+import org.apache.hc.core5.http.config.CharCodingConfig;
+import org.apache.hc.core5.http.config.Http1Config;
+import org.apache.hc.core5.http.io.SocketConfig;
+import org.apache.hc.core5.http.protocol.HttpContext;
+import org.apache.hc.core5.pool.PoolConcurrencyPolicy;
+import org.apache.hc.core5.pool.PoolReusePolicy;
+import org.apache.hc.core5.util.TimeValue;
+import org.apache.hc.core5.util.Timeout;
+import org.jspecify.annotations.Nullable;
+import outbox.config.Endpoint;
+import outbox.request.Url;
+import outbox.transport.NotSent;
+import outbox.util.Clock;
+import outbox.util.Limits;
+
+/** HTTP clients that do nothing by themselves: one for each set of TLS files and timeout. */
+final class Clients {
+    /** With the usual megabytes, a slow upload would look sent, and then stalled, long before it had left. */
+    private static final int SEND_BUFFER = 64 << 10;
+
+    private static final int CONNECTIONS = 256;
+
+    private record Client(CloseableHttpClient client, PoolingHttpClientConnectionManager pool, String files) {}
+
+    private final Clock clock;
+    private final BooleanSupplier aborted;
+    private final Map<String, Client> clients = new HashMap<>();
+
+    Clients(Clock clock, BooleanSupplier aborted) {
+        this.clock = clock;
+        this.aborted = aborted;
+    }
+
+    synchronized CloseableHttpClient of(Call call, boolean secure) throws NotSent {
+        Endpoint.Tls tls = call.tls();
+        String name = call.timeout().toMillis() + (secure ? " " + tls.ca() + " " + tls.cert() + " " + tls.key() : "");
+        String files = secure ? version(tls.ca()) + version(tls.cert()) + version(tls.key()) : "";
+        Client client = clients.get(name);
+        if (client == null || !client.files.equals(files)) {
+            if (client != null) {
+                client.pool.closeIdle(TimeValue.ZERO_MILLISECONDS);
+            }
+            // The JDK checks the host name, inside the handshake.
+            TlsSocketStrategy strategy = secure
+                    ? new DefaultClientTlsStrategy(
+                            TlsContexts.of(tls, clock),
+                            HostnameVerificationPolicy.BUILTIN,
+                            NoopHostnameVerifier.INSTANCE)
+                    : null;
+            PoolingHttpClientConnectionManager pool = pool(strategy, call.timeout());
+            client = new Client(client(pool), pool, files);
+            clients.put(name, client);
+        }
+        return client.client;
+    }
+
+    static HttpHost host(Url url) {
+        return new HttpHost(url.scheme(), url.hostName(), url.port());
+    }
+
+    private static CloseableHttpClient client(PoolingHttpClientConnectionManager pool) {
+        return HttpClients.custom()
+                .setConnectionManager(pool)
+                .setRequestExecutor(new Sender())
+                .setRoutePlanner(Clients::route)
+                .setDefaultRequestConfig(RequestConfig.custom()
+                        .setAuthenticationEnabled(false)
+                        .setProtocolUpgradeEnabled(false)
+                        // A NAT forgets an idle connection without telling either end.
+                        .setConnectionKeepAlive(TimeValue.ofSeconds(20))
+                        .build())
+                .disableAutomaticRetries()
+                .disableRedirectHandling()
+                .disableCookieManagement()
+                .disableContentCompression()
+                .disableAuthCaching()
+                .disableConnectionState()
+                .disableDefaultUserAgent()
+                .build();
+    }
+
+    private static HttpRoute route(HttpHost target, HttpContext context) {
+        Exchange exchange = Exchange.in(context);
+        boolean secure = exchange.call.url().secure();
+        return exchange.proxy == null
+                ? new HttpRoute(target, null, secure)
+                : new HttpRoute(target, null, host(exchange.proxy), secure);
+    }
+
+    private PoolingHttpClientConnectionManager pool(@Nullable TlsSocketStrategy tls, Duration timeout) {
+        DefaultHttpClientConnectionOperator operator =
+                new DefaultHttpClientConnectionOperator(
+                        (SchemePortResolver) null,
+                        new Resolver(timeout, aborted),
+                        scheme -> scheme.equals("https") ? tls : null) {
+                    @Override
+                    protected void onBeforeSocketConnect(HttpContext context, HttpHost host) {
+                        Exchange.in(context).advance(Exchange.Phase.CONNECTING);
+                    }
+                };
+        ManagedHttpClientConnectionFactory connections = ManagedHttpClientConnectionFactory.builder()
+                .http1Config(Http1Config.custom()
+                        .setMaxLineLength(Limits.HEADER_BYTES)
+                        .setMaxHeaderCount(200)
+                        .build())
+                .charCodingConfig(CharCodingConfig.custom()
+                        .setCharset(UTF_8)
+                        .setMalformedInputAction(CodingErrorAction.REPLACE)
+                        .build())
+                .build();
+        PoolingHttpClientConnectionManager pool = new PoolingHttpClientConnectionManager(
+                operator, PoolConcurrencyPolicy.STRICT, PoolReusePolicy.LIFO, null, connections);
+        pool.setMaxTotal(CONNECTIONS);
+        pool.setDefaultMaxPerRoute(CONNECTIONS);
+        pool.setDefaultSocketConfig(SocketConfig.custom()
+                .setSndBufSize(SEND_BUFFER)
+                .setSoTimeout(Timeout.DISABLED)
+                .build());
+        pool.setDefaultConnectionConfig(ConnectionConfig.custom()
+                .setConnectTimeout(Timeout.ofMilliseconds(Math.min(timeout.toMillis(), Integer.MAX_VALUE)))
+                .setValidateAfterInactivity(TimeValue.ofMilliseconds(25))
+                .setTimeToLive(TimeValue.ofMinutes(1))
+                .build());
+        return pool;
+    }
+
+    /** Changes when the file does, so that a renewed certificate is picked up. */
+    private static String version(@Nullable Path file) {
+        return file == null
+                ? ""
+                : file.toFile().lastModified() + "/" + file.toFile().length() + " ";
+    }
+}

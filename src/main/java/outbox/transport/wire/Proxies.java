@@ -1,0 +1,96 @@
+package outbox.transport.wire;
+
+import java.math.BigInteger;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.hc.core5.net.InetAddressUtils;
+import org.jspecify.annotations.Nullable;
+import outbox.request.Url;
+import outbox.transport.NotSent;
+import outbox.util.Failure;
+
+/** The proxy variables, read as curl reads them. */
+public final class Proxies {
+    private static final String USUAL_PORT = "1080";
+
+    private final Map<String, String> environment;
+
+    public Proxies(Map<String, String> environment) {
+        this.environment = environment;
+    }
+
+    /** Null for a direct connection. A variable that cannot be used is an error: going direct might be forbidden. */
+    public @Nullable Url forUrl(Url url) throws NotSent {
+        // HTTP_PROXY is left out, as in curl: under CGI, a request can set it.
+        String name = url.secure()
+                ? firstSet("https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY")
+                : firstSet("http_proxy", "all_proxy", "ALL_PROXY");
+        if (name.isEmpty() || isExempt(url.hostName())) {
+            return null;
+        }
+        String value = environment.getOrDefault(name, "");
+        String text = value.contains("://") ? value : "http://" + value;
+        String start = text.substring(0, Url.authorityEnd(text));
+        try {
+            boolean plain = !start.regionMatches(true, 0, "https:", 0, 6);
+            return Url.parse(plain && !start.matches(".*:\\d+") ? start + ":" + USUAL_PORT : start);
+        } catch (Failure e) {
+            throw new NotSent(name + " is not the address of an HTTP proxy; write http://host:port");
+        }
+    }
+
+    /** Whether the proxy wrote this reply itself, to say that it could not reach the server or will not serve us. */
+    static boolean isOwnReply(Answer.Reply reply) {
+        return reply.status() >= 400
+                && (reply.header("proxy-status").contains("error=")
+                        || !reply.header("x-squid-error").isEmpty()
+                        || reply.header("server").startsWith("tinyproxy"));
+    }
+
+    private boolean isExempt(String host) {
+        String list = environment.getOrDefault(firstSet("no_proxy", "NO_PROXY"), "");
+        String name = host.endsWith(".") ? host.substring(0, host.length() - 1) : host;
+        for (String given : list.toLowerCase(Locale.ROOT).replace(' ', ',').split(",", -1)) {
+            String entry = given.replaceAll("^\\.|\\.$|[\\[\\]]", "");
+            if (entry.equals("*")
+                    || (isAddress(name)
+                            ? inNetwork(name, entry)
+                            : !entry.isEmpty() && ("." + name).endsWith("." + entry))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static boolean inNetwork(String address, String entry) {
+        String[] parts = entry.split("/", -1);
+        if (!isAddress(parts[0])) {
+            return false;
+        }
+        try {
+            byte[] ours = InetAddress.getByName(address).getAddress();
+            byte[] network = InetAddress.getByName(parts[0]).getAddress();
+            int ignored = parts.length > 1 ? 8 * network.length - Integer.parseInt(parts[1]) : 0;
+            return ours.length == network.length
+                    && ignored >= 0
+                    && new BigInteger(1, ours).xor(new BigInteger(1, network)).bitLength() <= ignored;
+        } catch (UnknownHostException | NumberFormatException e) {
+            return false;
+        }
+    }
+
+    private static boolean isAddress(String text) {
+        return InetAddressUtils.isIPv4(text) || InetAddressUtils.isIPv6(text);
+    }
+
+    private String firstSet(String... names) {
+        for (String name : names) {
+            if (!environment.getOrDefault(name, "").isEmpty()) {
+                return name;
+            }
+        }
+        return "";
+    }
+}

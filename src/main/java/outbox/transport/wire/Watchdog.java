@@ -1,0 +1,56 @@
+package outbox.transport.wire;
+
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+
+/** Ends the exchanges that overrun. Socket timeouts would not: they bound neither a write nor a dripping reply. */
+final class Watchdog {
+    private static final long TICK_NANOS = 25_000_000;
+
+    private final Set<Exchange> watched = ConcurrentHashMap.newKeySet();
+    private final Thread thread = new Thread(this::patrol, "watchdog");
+    private volatile boolean asleep;
+    private volatile boolean aborted;
+
+    Watchdog() {
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    void watch(Exchange exchange) {
+        watched.add(exchange);
+        if (aborted) {
+            exchange.abort();
+        }
+        if (asleep) {
+            LockSupport.unpark(thread);
+        }
+    }
+
+    void release(Exchange exchange) {
+        watched.remove(exchange);
+    }
+
+    boolean isAborted() {
+        return aborted;
+    }
+
+    /** Ends every exchange, and any that begins later. */
+    void abort() {
+        aborted = true;
+        watched.forEach(Exchange::abort);
+    }
+
+    private void patrol() {
+        while (true) {
+            asleep = true;
+            if (watched.isEmpty()) {
+                LockSupport.park();
+            }
+            asleep = false;
+            LockSupport.parkNanos(TICK_NANOS);
+            watched.forEach(Exchange::cancelIfLate);
+        }
+    }
+}

@@ -1,0 +1,162 @@
+package outbox.transport.wire;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.ByteArrayOutputStream;
+import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.URI;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.hc.client5.http.ClientProtocolException;
+import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
+import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
+import org.apache.hc.core5.http.ClassicHttpResponse;
+import org.apache.hc.core5.http.HttpEntity;
+import org.apache.hc.core5.http.io.entity.EntityTemplate;
+import org.apache.hc.core5.net.URIAuthority;
+import org.jspecify.annotations.Nullable;
+import outbox.body.Body;
+import outbox.model.Outcome;
+import outbox.request.Header;
+import outbox.request.Url;
+import outbox.transport.NotSent;
+import outbox.util.Clock;
+import outbox.util.Limits;
+
+/** Makes one HTTP call, within its timeout. */
+public final class Wire {
+    private static final URI PLACEHOLDER = URI.create("/");
+    private static final int PROGRESS_BYTES = 16 << 10;
+
+    private final Proxies proxies;
+    private final Clients clients;
+    private final Watchdog watchdog = new Watchdog();
+
+    public Wire(Proxies proxies, Clock clock) {
+        this.proxies = proxies;
+        clients = new Clients(clock, watchdog::isAborted);
+    }
+
+    public Answer call(Call call) throws NotSent {
+        Url proxy = proxies.forUrl(call.url());
+        CloseableHttpClient client = clients.of(call, call.url().secure() || (proxy != null && proxy.secure()));
+        while (true) {
+            Exchange exchange = exchange(call, proxy);
+            watchdog.watch(exchange);
+            try {
+                return answer(
+                        exchange, client.executeOpen(Clients.host(call.url()), exchange.request, exchange.context()));
+            } catch (Sender.Closed e) {
+                // Nothing was sent, and that connection is gone from the pool.
+            } catch (IOException e) {
+                return new Answer.None(exchange.failed(e));
+            } catch (IllegalStateException e) {
+                // How the library reports some of its objections, and a cancel that lands between two of its steps.
+                return new Answer.None(exchange.failed(new ClientProtocolException(e.getMessage(), e)));
+            } finally {
+                watchdog.release(exchange);
+            }
+        }
+    }
+
+    public void abort() {
+        watchdog.abort();
+    }
+
+    private static Exchange exchange(Call call, @Nullable Url proxy) {
+        Url url = call.url();
+        HttpUriRequestBase request = new HttpUriRequestBase(call.method(), PLACEHOLDER);
+        request.setScheme(url.scheme());
+        request.setAuthority(new URIAuthority(url.hostName(), url.authority().equals(url.host()) ? -1 : url.port()));
+        request.setPath(url.target());
+        for (Header header : call.headers()) {
+            request.addHeader(header.name(), header.value());
+        }
+        Exchange exchange = new Exchange(call, proxy, request);
+        Body body = call.body();
+        if (body != null) {
+            request.setEntity(new EntityTemplate(
+                    body.length(), null, null, out -> body.writeTo(reportingProgress(out, exchange))));
+        }
+        return exchange;
+    }
+
+    private static OutputStream reportingProgress(OutputStream wire, Exchange exchange) {
+        return new FilterOutputStream(wire) {
+            @Override
+            public void write(byte[] bytes, int offset, int length) throws IOException {
+                for (int done = 0; done < length; done += PROGRESS_BYTES) {
+                    out.write(bytes, offset + done, Math.min(PROGRESS_BYTES, length - done));
+                    exchange.advance(Exchange.Phase.SENDING);
+                }
+            }
+        };
+    }
+
+    private static Answer answer(Exchange exchange, ClassicHttpResponse response) {
+        Answer.Reply reply = read(exchange, response);
+        Url proxy = exchange.proxy;
+        // A reply before we sent anything is the proxy's refusal to open a tunnel.
+        if (proxy != null
+                && (exchange.phase() == Exchange.Phase.CONNECTING
+                        || (!exchange.call.url().secure() && Proxies.isOwnReply(reply)))) {
+            String detail = "the proxy " + proxy.authority() + " answered " + reply.status() + " " + reply.phrase();
+            boolean passedOn =
+                    exchange.phase() != Exchange.Phase.CONNECTING && (reply.status() == 502 || reply.status() == 504);
+            return new Answer.None(
+                    passedOn
+                            ? Outcome.of(Outcome.Type.UNAVAILABLE, detail, Outcome.Mark.SILENT, Outcome.Mark.UNANSWERED)
+                            : Outcome.unreachable(detail));
+        }
+        return reply;
+    }
+
+    /** Once the status is here it stands, whatever becomes of the body. */
+    private static Answer.Reply read(Exchange exchange, ClassicHttpResponse response) {
+        Map<String, String> headers = new HashMap<>();
+        response.headerIterator()
+                .forEachRemaining(
+                        header -> headers.putIfAbsent(header.getName().toLowerCase(Locale.ROOT), header.getValue()));
+        ByteArrayOutputStream body = new ByteArrayOutputStream();
+        boolean whole = false;
+        try (response) {
+            try {
+                whole = copy(response.getEntity(), body);
+            } finally {
+                // Closing would otherwise read the rest, which may have no end.
+                if (!whole) {
+                    exchange.request.cancel();
+                }
+            }
+        } catch (IOException e) {
+            // What arrived is kept, and marked as not whole.
+        }
+        return new Answer.Reply(
+                response.getCode(),
+                requireNonNullElse(response.getReasonPhrase(), ""),
+                headers,
+                Body.of(body.toByteArray()),
+                whole);
+    }
+
+    private static boolean copy(@Nullable HttpEntity entity, ByteArrayOutputStream body) throws IOException {
+        if (entity == null) {
+            return true;
+        }
+        InputStream in = entity.getContent();
+        byte[] buffer =
+                new byte[entity.getContentLength() < 0 ? 4096 : (int) Math.min(entity.getContentLength(), 8191) + 1];
+        for (int count; (count = in.read(buffer)) >= 0; ) {
+            int room = Limits.REPLY_BYTES - body.size();
+            body.write(buffer, 0, Math.min(count, room));
+            if (count > room) {
+                return false;
+            }
+        }
+        return true;
+    }
+}
