@@ -1,19 +1,88 @@
 package outbox;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
+import java.nio.file.Files;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import outbox.cli.Cli;
+import outbox.util.Clock;
 
+/** The rules that docs/architecture.md gives. */
 class PackagesTest {
     private static final JavaClasses SOURCE = new ClassFileImporter()
-            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-            .importPackages("outbox");
+            .importUrl(Cli.class.getProtectionDomain().getCodeSource().getLocation());
 
     @Test
     void noPackageIsPartOfACycle() {
         slices().matching("outbox.(**)").should().beFreeOfCycles().check(SOURCE);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "util, util",
+        "body, util",
+        "request, util body",
+        "model, util body request",
+        "config, util body request model",
+        "policy, util body request model config",
+        "transport, util body request model config",
+        "store, util body request model config policy",
+        "intake, util body request model config store",
+        "runner, util body request model config policy store transport",
+        "admin, util body request model config policy store intake runner"
+    })
+    void eachPackageUsesOnlyThoseBelowIt(String name, String below) {
+        String[] allowed = Stream.of((name + " " + below).split(" ", -1))
+                .map(one -> "outbox." + one + "..")
+                .toArray(String[]::new);
+        noClasses()
+                .that()
+                .resideInAPackage("outbox." + name + "..")
+                .should()
+                .dependOnClassesThat(resideInAPackage("outbox..").and(resideOutsideOfPackages(allowed)))
+                .check(SOURCE);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "org.sqlite.., outbox.store.sqlite",
+        "java.sql.., outbox.store.sqlite",
+        "outbox.store.sqlite, outbox.store..",
+        "outbox.store.tables, outbox.store.. outbox.intake outbox.runner outbox.admin",
+        "org.apache.hc.client5.., outbox.transport.wire",
+        "org.apache.hc.core5.., outbox.transport.wire outbox.intake.socket",
+        "org.bouncycastle.., outbox.transport.wire",
+        "com.fasterxml.jackson.databind.., outbox.admin",
+        "com.fasterxml.jackson.dataformat.., outbox.config.toml",
+        "picocli.., outbox.cli outbox.cli.args"
+    })
+    void eachLibraryAndTheTablesStayInTheirCorner(String used, String users) {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(users.split(" ", -1))
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(used)
+                .check(SOURCE);
+    }
+
+    @Test
+    void theRulesAndTheDataTouchNoFileSocketOrClock() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("outbox.model", "outbox.policy", "outbox.config")
+                .should()
+                .dependOnClassesThat(
+                        resideInAPackage("java.net..").or(belongToAnyOf(Files.class, Clock.class, System.class)))
+                .check(SOURCE);
     }
 }

@@ -20,10 +20,9 @@ import outbox.request.Content;
 import outbox.request.Header;
 import outbox.request.Headers;
 import outbox.request.Url;
-import outbox.store.Members;
-import outbox.store.Repairs;
-import outbox.store.Transaction;
 import outbox.store.files.Folder;
+import outbox.store.tables.Transaction;
+import outbox.store.tables.Writer;
 import outbox.util.Clock;
 import outbox.util.Failure;
 
@@ -60,7 +59,7 @@ public record Amendment(
 
     @Override
     public void apply(Transaction transaction, Operation operation) {
-        Repairs repairs = transaction.repairs();
+        Writer writer = transaction.writer();
         Content old = operation.content();
         List<Header> given = new ArrayList<>(headers);
         Header type = old.headers().find(Header.CONTENT_TYPE);
@@ -83,28 +82,31 @@ public record Amendment(
                         header.is(Header.KEY) || header.is(settings.endpoint().keyHeader()))) {
             throw Failure.usage("amend cannot set a key; a new body gets a new one, as does `outbox retry --new-key`");
         }
-        repairs.readdress(
-                operation,
-                newUrl,
-                EnqueueOptions.check(new Content(old.method(), newUrl, merged, body))
-                        .headers());
-
-        List<Operation> amended = List.of(operation);
+        Headers checked =
+                EnqueueOptions.check(old.at(newUrl, merged).withBody(body)).headers();
+        List<Operation> amended = List.of(writer.readdress(operation, newUrl, checked));
         if (body != null && changesBody(operation)) {
-            CheckedBody checked = CheckedBody.of(body, json, settings);
             new CapacityCheck(transaction, config.maxSize())
-                    .takeBytes(body.length(), old.bodyOrEmpty().length());
-            amended = repairs.rekey(operation, random);
-            String key = Keys.generate(operation.id(), random);
-            Body bytes = requireNonNull(checked.body());
-            Body stamped = checked.stamping() == null
-                    ? bytes
-                    : checked.stamping().apply(bytes, key, clock.now(), transaction.arrivals(), random);
-            repairs.replaceBody(operation, key, stamped, checked.json());
+                    .take(body, 0, old.bodyOrEmpty().length());
+            amended = writer.rekey(amended.get(0), random);
+            replaceBody(transaction, operation, CheckedBody.of(body, json, settings));
         }
         if (revives(operation)) {
-            amended.forEach(repairs::revive);
+            amended.forEach(writer::revive);
         }
+    }
+
+    private void replaceBody(Transaction transaction, Operation was, CheckedBody checked) {
+        Operation single = transaction.operations().require(was.id(), was.state());
+        if (was.batch() != null) {
+            // Leaving its batch has not changed its own key.
+            single = transaction.writer().rekey(single, random).get(0);
+        }
+        Body bytes = requireNonNull(checked.body());
+        if (checked.stamping() != null) {
+            bytes = checked.stamping().apply(bytes, single.key(), clock.now(), transaction.meta(), random);
+        }
+        transaction.writer().replaceBody(single, bytes, checked.json());
     }
 
     /** A header or an origin is no remedy for the other reasons, so a sweep over the backlog leaves those parked. */
@@ -118,7 +120,7 @@ public record Amendment(
         Body old = operation.content().body();
         return body != null
                 && (old == null
-                        || !Members.Member.of(operation).isIntact()
+                        || !old.matches(operation.checksum().body())
                         || !Keys.bodyHash(old).equals(Keys.bodyHash(body)));
     }
 

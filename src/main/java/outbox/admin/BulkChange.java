@@ -1,28 +1,22 @@
 package outbox.admin;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import outbox.model.Filter;
 import outbox.model.Operation;
 import outbox.store.Store;
-import outbox.store.Transaction;
+import outbox.store.tables.Transaction;
 import outbox.util.Failure;
 
-/**
- * Applies an operator's change to many operations. It commits a few at a time, in order of id, so that it works on a
- * full disk and beside a runner. Named ids are all checked first: one bad id changes nothing.
- */
+/** Applies an operator's change to many operations. Named ids are all checked first: one bad id changes nothing. */
 public final class BulkChange {
-    /** Ids, or else a filter. */
-    public record Selection(@Nullable SortedSet<Long> ids, Filter filter) {}
 
     public interface Change {
         /** Why the operation must be left as it is, as the end of a sentence about it; null if it may change. */
@@ -40,9 +34,7 @@ public final class BulkChange {
      */
     public record Report(long changed, long refused, String firstObjection) {}
 
-    private record Page(long lastId, List<Operation> changed, List<String> objections, Set<Long> carried) {}
-
-    private static final int PAGE = 100;
+    private record Page(List<Operation> changed, List<String> objections, Set<Long> carried) {}
 
     private final Store store;
     private final Selection selection;
@@ -50,6 +42,10 @@ public final class BulkChange {
 
     /** Members that have changed with their batch, and that the pages have yet to reach. */
     private final NavigableSet<Long> carried = new TreeSet<>();
+
+    private long changed;
+    private long refused;
+    private String firstObjection = "";
 
     public BulkChange(Store store, Selection selection, Change change) {
         this.store = store;
@@ -63,31 +59,43 @@ public final class BulkChange {
      * @param onChanged told of each operation, or one member of each batch, as it was before the change
      */
     public Report run(boolean dryRun, Consumer<Operation> onChanged) {
-        if (selection.ids != null) {
-            store.read(transaction -> checkAll(transaction, selection.ids));
+        if (selection.ids() != null) {
+            store.read(transaction -> checkAll(transaction, requireNonNull(selection.ids())));
         }
-        long changed = 0;
-        long refused = 0;
-        String firstObjection = "";
-        for (long after = 0; ; ) {
-            long from = after;
-            Function<Transaction, Page> work = transaction -> page(transaction, from, dryRun);
-            Page page = dryRun ? store.read(work) : store.write(work);
-            if (page.lastId == after) {
-                return new Report(changed, refused, firstObjection);
-            }
-            after = page.lastId;
+        selection.eachPage(store, !dryRun, (transaction, found) -> page(transaction, found, dryRun), page -> {
             carried.addAll(page.carried);
-            carried.headSet(after, true).clear();
             for (Operation operation : page.changed) {
                 changed += operation.unitSize();
+                carried.headSet(operation.id(), true).clear();
                 onChanged.accept(operation);
             }
-            if (refused == 0 && !page.objections.isEmpty()) {
-                firstObjection = page.objections.get(0);
-            }
+            firstObjection = refused == 0 && !page.objections.isEmpty() ? page.objections.get(0) : firstObjection;
             refused += page.objections.size();
+            return true;
+        });
+        return new Report(changed, refused, firstObjection);
+    }
+
+    private Page page(Transaction transaction, List<Operation> found, boolean dryRun) {
+        Page page = new Page(new ArrayList<>(), new ArrayList<>(), new HashSet<>());
+        for (Operation operation : found) {
+            if (carried.contains(operation.id()) || page.carried.contains(operation.id())) {
+                continue;
+            }
+            String objection = objection(operation);
+            if (objection != null) {
+                page.objections.add(objection);
+                continue;
+            }
+            page.changed.add(operation);
+            if (operation.batch() != null) {
+                transaction.members().of(operation, null).forEach(member -> page.carried.add(member.id()));
+            }
+            if (!dryRun) {
+                change.apply(transaction, operation);
+            }
         }
+        return page;
     }
 
     private boolean checkAll(Transaction transaction, Set<Long> ids) {
@@ -103,37 +111,6 @@ public final class BulkChange {
             }
         }
         return true;
-    }
-
-    private Page page(Transaction transaction, long after, boolean dryRun) {
-        List<Long> ids = selection.ids != null
-                ? selection.ids.tailSet(after + 1).stream().limit(PAGE).toList()
-                : transaction.operations().page(selection.filter, after, PAGE).stream()
-                        .map(Operation::id)
-                        .toList();
-        Page page = new Page(
-                ids.isEmpty() ? after : ids.get(ids.size() - 1), new ArrayList<>(), new ArrayList<>(), new HashSet<>());
-        for (long id : ids) {
-            Operation operation = carried.contains(id) || page.carried.contains(id)
-                    ? null
-                    : transaction.operations().unfinished(id).orElse(null);
-            if (operation == null) {
-                continue;
-            }
-            String objection = objection(operation);
-            if (objection != null) {
-                page.objections.add(objection);
-                continue;
-            }
-            page.changed.add(operation);
-            if (operation.batch() != null) {
-                page.carried.addAll(transaction.members().ids(operation.batch()));
-            }
-            if (!dryRun) {
-                change.apply(transaction, operation);
-            }
-        }
-        return page;
     }
 
     private @Nullable String objection(Operation operation) {

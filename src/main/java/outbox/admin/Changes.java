@@ -5,8 +5,8 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import outbox.model.Operation;
 import outbox.model.State;
-import outbox.store.Repairs;
-import outbox.store.Transaction;
+import outbox.store.tables.Transaction;
+import outbox.store.tables.Writer;
 
 /** The changes behind {@code retry} and {@code discard}, and the guards that they share with {@code amend}. */
 public final class Changes {
@@ -18,7 +18,7 @@ public final class Changes {
 
         @Override
         public void apply(Transaction transaction, Operation operation) {
-            transaction.repairs().discard(operation);
+            transaction.writer().remove(operation, false);
         }
     };
 
@@ -41,8 +41,8 @@ public final class Changes {
 
         @Override
         public void apply(Transaction transaction, Operation operation) {
-            Repairs repairs = transaction.repairs();
-            (newKeys == null ? List.of(operation) : repairs.rekey(operation, newKeys)).forEach(repairs::revive);
+            Writer writer = transaction.writer();
+            (newKeys == null ? List.of(operation) : writer.rekey(operation, newKeys)).forEach(writer::revive);
         }
     }
 

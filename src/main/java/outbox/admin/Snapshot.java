@@ -1,79 +1,103 @@
 package outbox.admin;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 import outbox.config.StoreConfig;
+import outbox.model.KindCounts;
+import outbox.model.LaneState;
+import outbox.model.Operation;
 import outbox.model.State;
 import outbox.runner.Blocker;
-import outbox.store.Kinds;
+import outbox.runner.Survey;
 import outbox.store.Store;
+import outbox.store.tables.Transaction;
 
 /** The state of a store at one moment. Taking it costs the same however long the backlog is. */
 public record Snapshot(
-        Instant at,
         List<Kind> kinds,
-        List<Blocker> outlooks,
+        List<Blocker> blockers,
         Map<String, Boolean> pauses,
         boolean runner,
         boolean full,
         long size,
         List<String> damagedFiles) {
-    /** A kind's counts, and how long its oldest waiting operation has waited, if one waits. */
-    public record Kind(Kinds.Tally tally, @Nullable Duration oldest) {}
+    /**
+     * One kind's figures, or the sum of all.
+     *
+     * @param oldest how long its oldest waiting operation has waited; null if none waits
+     */
+    public record Kind(
+            String name,
+            KindCounts counts,
+            long inFlight,
+            @Nullable Duration oldest,
+            @Nullable Instant lastDeliveryAt) {
+        public long count(State state) {
+            return switch (state) {
+                case PENDING -> counts.waiting() - inFlight;
+                case IN_FLIGHT -> inFlight;
+                case PARKED -> counts.parked();
+                case DELIVERED -> counts.delivered();
+            };
+        }
+    }
 
     public static Snapshot take(Store store, StoreConfig config, Instant now) {
         boolean runner = store.hasRunner();
         boolean exists = store.exists();
-        return store.read(transaction -> {
-            List<Kind> kinds = new ArrayList<>();
-            for (Kinds.Tally tally : transaction.kinds().all()) {
-                Instant oldest = tally.waiting() == 0
-                        ? null
-                        : transaction.operations().oldestWaiting(tally.name()).orElse(null);
-                kinds.add(new Kind(
-                        tally,
-                        oldest == null ? null : oldest.isAfter(now) ? Duration.ZERO : Duration.between(oldest, now)));
-            }
-            return new Snapshot(
-                    now,
-                    kinds,
-                    Blocker.all(transaction, config, now, runner),
-                    transaction.switches().pauses().kinds(),
-                    runner,
-                    exists && transaction.space().isFull(config.maxSize()),
-                    store.size(),
-                    store.damagedFiles());
-        });
+        return store.read(transaction -> new Snapshot(
+                kinds(transaction, now),
+                new Survey(transaction, config, now).blockers(runner),
+                transaction.meta().pauses().kinds(),
+                runner,
+                exists && transaction.space().isFull(config.maxSize()),
+                store.databaseSize() + transaction.space().fileBytes(),
+                store.damagedFiles()));
     }
 
-    public long count(State state) {
-        return sum(tally -> tally.count(state));
-    }
-
-    public long dropped() {
-        return sum(Kinds.Tally::dropped);
-    }
-
-    public @Nullable Duration oldest() {
-        Duration oldest = null;
+    public Kind total() {
+        Kind total = new Kind("", KindCounts.NONE, 0, null, null);
         for (Kind kind : kinds) {
-            if (kind.oldest != null && (oldest == null || kind.oldest.compareTo(oldest) > 0)) {
-                oldest = kind.oldest;
-            }
-        }
-        return oldest;
-    }
-
-    private long sum(ToLongFunction<Kinds.Tally> figure) {
-        long total = 0;
-        for (Kind kind : kinds) {
-            total += figure.applyAsLong(kind.tally);
+            boolean older = kind.oldest != null && (total.oldest == null || kind.oldest.compareTo(total.oldest) > 0);
+            total = new Kind(
+                    "",
+                    total.counts.plus(kind.counts),
+                    total.inFlight + kind.inFlight,
+                    older ? kind.oldest : total.oldest,
+                    null);
         }
         return total;
+    }
+
+    private static List<Kind> kinds(Transaction transaction, Instant now) {
+        Map<String, Long> inFlight = new HashMap<>();
+        for (LaneState lane : transaction.lanes().claimed()) {
+            Operation claimed = transaction
+                    .operations()
+                    .require(requireNonNull(lane.lease()).unitId(), State.IN_FLIGHT);
+            inFlight.merge(lane.lane().kind(), (long) claimed.unitSize(), Long::sum);
+        }
+        List<Kind> kinds = new ArrayList<>();
+        for (String name : transaction.kinds().names()) {
+            Duration oldest = transaction
+                    .operations()
+                    .oldestWaiting(name)
+                    .map(since -> since.isAfter(now) ? Duration.ZERO : Duration.between(since, now))
+                    .orElse(null);
+            kinds.add(new Kind(
+                    name,
+                    transaction.kinds().counts(name),
+                    inFlight.getOrDefault(name, 0L),
+                    oldest,
+                    transaction.kinds().lastDeliveryAt(name)));
+        }
+        return kinds;
     }
 }

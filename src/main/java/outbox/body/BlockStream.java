@@ -1,5 +1,6 @@
 package outbox.body;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -8,7 +9,17 @@ import java.nio.ByteBuffer;
 public abstract class BlockStream extends InputStream {
     private ByteBuffer block = ByteBuffer.allocate(0);
 
-    protected BlockStream() {}
+    private final Closeable source;
+
+    /** Closing the stream closes {@code source}. */
+    protected BlockStream(Closeable source) {
+        this.source = source;
+    }
+
+    @Override
+    public final void close() throws IOException {
+        source.close();
+    }
 
     /** The next block; an empty one marks the end. */
     protected abstract byte[] next() throws IOException;

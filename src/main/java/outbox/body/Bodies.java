@@ -7,7 +7,8 @@ import java.io.OutputStream;
 import java.io.SequenceInputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.Collections;
+import java.util.Enumeration;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -64,9 +65,21 @@ final class Bodies {
         }
 
         @Override
+        @SuppressWarnings("JdkObsolete") // what SequenceInputStream takes
         public InputStream open() {
-            return new SequenceInputStream(
-                    Collections.enumeration(parts.stream().map(Body::open).toList()));
+            // One at a time, since each may hold a file open.
+            Iterator<Body> rest = parts.iterator();
+            return new SequenceInputStream(new Enumeration<InputStream>() {
+                @Override
+                public boolean hasMoreElements() {
+                    return rest.hasNext();
+                }
+
+                @Override
+                public InputStream nextElement() {
+                    return rest.next().open();
+                }
+            });
         }
 
         @Override
@@ -86,7 +99,7 @@ final class Bodies {
         @Override
         public InputStream open() {
             InputStream in = whole.open();
-            return new BlockStream() {
+            return new BlockStream(in) {
                 private long position;
 
                 @Override

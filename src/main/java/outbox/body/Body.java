@@ -52,6 +52,15 @@ public interface Body {
         return sum.getValue();
     }
 
+    /** Whether it is all there, and has this checksum. */
+    default boolean matches(long checksum) {
+        try {
+            return checksum() == checksum;
+        } catch (UncheckedIOException unreadable) {
+            return false;
+        }
+    }
+
     default Body slice(long from, long to) {
         return new Bodies.Slice(this, from, to);
     }

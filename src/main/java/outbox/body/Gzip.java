@@ -46,7 +46,7 @@ public final class Gzip implements Body {
     public InputStream open() {
         InputStream in = plain.open();
         ByteArrayOutputStream packed = new ByteArrayOutputStream();
-        return new BlockStream() {
+        return new BlockStream(in) {
             private @Nullable OutputStream out;
             private boolean ended;
 

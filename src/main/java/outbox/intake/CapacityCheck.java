@@ -1,16 +1,16 @@
 package outbox.intake;
 
-import java.util.ArrayList;
-import java.util.List;
+import java.util.LinkedHashSet;
 import java.util.Set;
-import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import outbox.body.Body;
 import outbox.config.KindConfig;
+import outbox.model.KindCounts;
 import outbox.model.Operation;
 import outbox.model.State;
-import outbox.store.Arrivals;
-import outbox.store.Kinds;
-import outbox.store.Space;
-import outbox.store.Transaction;
+import outbox.store.files.ScratchFile;
+import outbox.store.tables.Space;
+import outbox.store.tables.Transaction;
 import outbox.util.Failure;
 import outbox.util.Sizes;
 
@@ -27,6 +27,20 @@ public final class CapacityCheck {
     /** What this transaction owes the WAL, which the free space of the disk does not show yet. */
     private long taken;
 
+    /** Operations that are to make way. */
+    private static final class Removal {
+        final Set<Long> ids = new LinkedHashSet<>();
+        long bytes;
+
+        /** Only one that is pending outside any batch may. */
+        boolean offer(Operation operation) {
+            if (operation.state() == State.PENDING && operation.batch() == null && ids.add(operation.id())) {
+                bytes += operation.content().bodyOrEmpty().length();
+            }
+            return true;
+        }
+    }
+
     public CapacityCheck(Transaction transaction, long maxSize) {
         this.transaction = transaction;
         this.maxSize = maxSize;
@@ -38,93 +52,71 @@ public final class CapacityCheck {
         return refusedBytes;
     }
 
-    /**
-     * Counts the operation in, and returns what {@code drop-oldest} must remove for it; or refuses.
-     *
-     * @param replaced what will be removed in any case
-     */
-    List<Arrivals.Removable> take(Operation operation, KindConfig.Quota quota, List<Arrivals.Removable> replaced) {
-        List<Arrivals.Removable> dropped = withinQuota(operation, quota, replaced);
-        long need = Space.needFor(operation.lane(), operation.content());
-        long freed = bytes(replaced) + bytes(dropped);
-        takeBytes(
-                need,
-                replaced.isEmpty() && dropped.isEmpty()
-                        ? 0
-                        : freed + need - operation.content().bodyOrEmpty().length());
-        return dropped;
+    /** Refuses, or else removes what {@code --replace} and {@code drop-oldest} ask for. Returns how many it dropped. */
+    int makeRoomFor(Operation operation, KindConfig.Quota quota, boolean replace) {
+        Removal removal = new Removal();
+        if (replace) {
+            transaction.operations().eachWaitingLike(operation.lane(), operation.content(), removal::offer);
+        }
+        int replaced = removal.ids.size();
+        // A line that is only being kept for a person to look at must not push good ones out.
+        if (quota.dropOldest() && operation.state() == State.PENDING && overrun(operation, quota, removal) != null) {
+            transaction
+                    .operations()
+                    .eachWaiting(
+                            operation.lane().kind(),
+                            oldest -> removal.offer(oldest) && overrun(operation, quota, removal) != null);
+        }
+        String cap = overrun(operation, quota, removal);
+        if (cap != null) {
+            throw new Failure(
+                    Failure.Type.FULL,
+                    "the kind " + operation.lane().kind() + " is full (its " + cap + ")" + ADVICE + "raise that.");
+        }
+        Body body = operation.content().bodyOrEmpty();
+        long overhead = Space.needFor(operation.lane(), operation.content()) - body.length();
+        take(body, overhead, removal.ids.isEmpty() ? 0 : removal.bytes + overhead);
+        int removed = 0;
+        for (long id : removal.ids) {
+            transaction.writer().remove(transaction.operations().require(id, State.PENDING), ++removed > replaced);
+        }
+        return removed - replaced;
     }
 
-    /** What is about to be {@code freed} makes room in the database but none for the WAL */
-    public void takeBytes(long need, long freed) {
-        if (need - freed > underLimit || need > onDisk) {
+    /** What is about to be {@code freed} makes room under the limit, but none for the WAL. */
+    public void take(Body body, long overhead, long freed) {
+        long need = body.length() + overhead;
+        long needOnDisk = body instanceof ScratchFile ? overhead : need;
+        if (need - freed > underLimit || needOnDisk > onDisk) {
             // The running figures are estimates on the safe side, so look again before refusing.
             Space space = transaction.space();
-            long disk = space.onDisk();
-            underLimit = space.underLimit(maxSize);
-            if ((need - freed > underLimit || need > disk) && need <= maxSize && space.giveWay()) {
-                underLimit = space.underLimit(maxSize);
-                disk = space.onDisk();
+            if ((need - freed > space.underLimit(maxSize) || needOnDisk > space.onDisk()) && need <= maxSize) {
+                transaction.receipts().clear();
             }
-            onDisk = disk - taken;
+            underLimit = space.underLimit(maxSize);
+            onDisk = space.onDisk() - taken;
         }
-        if (need - freed > Math.max(0, underLimit)) {
-            throw full(
-                    need, "the store is full (max_size is " + Sizes.format(maxSize) + ")" + ADVICE + "raise max_size.");
-        }
-        if (need > onDisk) {
-            throw full(need, "the disk is full" + ADVICE + "free some space.");
+        if (need - freed > Math.max(0, underLimit) || needOnDisk > onDisk) {
+            refusedBytes = need;
+            throw new Failure(
+                    Failure.Type.FULL,
+                    need - freed > Math.max(0, underLimit)
+                            ? "the store is full (max_size is " + Sizes.format(maxSize) + ")" + ADVICE
+                                    + "raise max_size."
+                            : "the disk is full" + ADVICE + "free some space.");
         }
         underLimit -= need - freed;
-        onDisk -= need;
-        taken += need / 2;
+        onDisk -= needOnDisk;
+        taken += needOnDisk / 2;
     }
 
-    private List<Arrivals.Removable> withinQuota(
-            Operation operation, KindConfig.Quota quota, List<Arrivals.Removable> replaced) {
-        String kind = operation.lane().kind();
-        Kinds.Tally tally = transaction.kinds().of(kind);
-        boolean waits = operation.state() == State.PENDING;
-        long[] over = {
-            waits ? tally.waiting() + 1 - replaced.size() - quota.maxPending() : 0,
-            tally.bytes() + operation.content().bodyOrEmpty().length() - bytes(replaced) - quota.maxBytes()
-        };
-        if (over[0] <= 0 && over[1] <= 0) {
-            return List.of();
+    /** The cap that the operation would go past, in words; null for none. */
+    private @Nullable String overrun(Operation operation, KindConfig.Quota quota, Removal removal) {
+        KindCounts counts = transaction.kinds().counts(operation.lane().kind());
+        if (operation.state() == State.PENDING && counts.waiting() - removal.ids.size() >= quota.maxPending()) {
+            return "max_pending is " + quota.maxPending();
         }
-        List<Arrivals.Removable> dropped = new ArrayList<>();
-        // A line that is only being kept for a person to look at must not push good ones out.
-        if (quota.dropOldest() && waits) {
-            Set<Long> gone = replaced.stream().map(Arrivals.Removable::id).collect(Collectors.toSet());
-            transaction.arrivals().offerOldest(kind, oldest -> {
-                if (!gone.contains(oldest.id())) {
-                    dropped.add(oldest);
-                    over[0]--;
-                    over[1] -= oldest.bytes();
-                }
-                return over[0] > 0 || over[1] > 0;
-            });
-        }
-        if (over[0] > 0 || over[1] > 0) {
-            String cap = over[0] > 0
-                    ? "max_pending is " + quota.maxPending()
-                    : "max_size is " + Sizes.format(quota.maxBytes());
-            throw new Failure(
-                    Failure.Type.FULL, "the kind " + kind + " is full (its " + cap + ")" + ADVICE + "raise that.");
-        }
-        return dropped;
-    }
-
-    private Failure full(long need, String message) {
-        refusedBytes = need;
-        return new Failure(Failure.Type.FULL, message);
-    }
-
-    private static long bytes(List<Arrivals.Removable> removables) {
-        long total = 0;
-        for (Arrivals.Removable removable : removables) {
-            total += removable.bytes();
-        }
-        return total;
+        long bytes = counts.bytes() + operation.content().bodyOrEmpty().length() - removal.bytes;
+        return bytes > quota.maxBytes() ? "max_size is " + Sizes.format(quota.maxBytes()) : null;
     }
 }

@@ -20,7 +20,7 @@ public record CheckedBody(
         @Nullable Body body, boolean json, @Nullable Stamping stamping) {
     public static CheckedBody of(@Nullable Body given, boolean json, KindConfig settings) {
         KindConfig.Batching batching = settings.batching();
-        boolean batchedAsJson = batching != null && batching.frame().format() != BatchFormat.Format.LINES;
+        boolean batchedAsJson = batching != null && batching.format().shape() != BatchFormat.Shape.LINES;
         boolean stamped = !settings.stamp().isEmpty() && given != null;
         boolean mustBeJson = json || batchedAsJson || stamped;
         Body body = mustBeJson && given != null ? Text.withoutBom(given) : given;
@@ -39,7 +39,7 @@ public record CheckedBody(
                             "this kind " + (stamped ? "stamps" : "batches") + " JSON, and the body is " + e.sentence());
         }
         if (batching != null && !batchedAsJson) {
-            batching.frame().check(bytes);
+            batching.format().check(bytes);
         }
         return new CheckedBody(body, mustBeJson, stamped ? Stamping.plan(bytes, settings.stamp()) : null);
     }

@@ -10,13 +10,13 @@ import outbox.body.Body;
 import outbox.body.Json;
 import outbox.config.KindConfig;
 import outbox.config.StoreConfig;
+import outbox.model.Checksum;
 import outbox.model.DeliveryState;
 import outbox.model.Expiry;
 import outbox.model.Keys;
 import outbox.model.Lane;
 import outbox.model.Operation;
 import outbox.model.Reason;
-import outbox.model.State;
 import outbox.request.Content;
 import outbox.request.Header;
 import outbox.request.Headers;
@@ -31,7 +31,6 @@ import outbox.util.Suggestions;
  *
  * @param json the bodies must be JSON
  * @param keyField a JSON Pointer to take each key from; likewise {@code groupField}
- * @param awaitUntil set by {@code send}, which wants the whole reply until then
  */
 public record EnqueueOptions(
         Lane lane,
@@ -43,8 +42,7 @@ public record EnqueueOptions(
         @Nullable String keyField,
         @Nullable String groupField,
         @Nullable Duration ttl,
-        boolean replace,
-        @Nullable Instant awaitUntil) {
+        boolean replace) {
 
     /** Without any of the options. The key is the one in the headers, if any. */
     public static EnqueueOptions of(
@@ -76,19 +74,10 @@ public record EnqueueOptions(
                 headers.add(header);
             }
         }
-        Content content = check(new Content(given.method(), given.url(), Headers.of(headers), given.body()));
+        Content content = check(given.at(given.url(), Headers.of(headers)));
+        String checked = key == null ? null : Keys.check(key);
         return new EnqueueOptions(
-                lane(name, group),
-                origin,
-                content,
-                settings,
-                key == null ? null : Keys.check(key),
-                false,
-                null,
-                null,
-                null,
-                false,
-                null);
+                lane(name, group), origin, content, settings, checked, false, null, null, null, false);
     }
 
     public EnqueueOptions with(
@@ -96,13 +85,11 @@ public record EnqueueOptions(
             @Nullable String keyField,
             @Nullable String groupField,
             @Nullable Duration ttl,
-            boolean replace,
-            @Nullable Instant awaitUntil) {
+            boolean replace) {
         if (key != null && keyField != null) {
             throw Failure.usage("a key cannot go with --key-field");
         }
-        return new EnqueueOptions(
-                lane, origin, content, settings, key, json, keyField, groupField, ttl, replace, awaitUntil);
+        return new EnqueueOptions(lane, origin, content, settings, key, json, keyField, groupField, ttl, replace);
     }
 
     /** Refuses a body that is not what the flags or the kind demand. */
@@ -111,13 +98,9 @@ public record EnqueueOptions(
         Content whole = content.withBody(body.body());
         Lane own = groupField == null ? lane : lane(lane.kind(), field(whole.bodyOrEmpty(), groupField));
         String ownKey = keyField == null ? key : Keys.check(field(whole.bodyOrEmpty(), keyField));
+        Operation operation = operation(own, whole, body.json(), DeliveryState.NONE);
         return new NewOperation(
-                operation(own, whole, body.json(), DeliveryState.NONE),
-                settings,
-                NewOperation.GivenKey.of(ownKey, own, whole),
-                body.stamping(),
-                replace,
-                awaitUntil);
+                operation, settings, NewOperation.GivenKey.of(ownKey, own, whole), body.stamping(), replace, null);
     }
 
     /** Keeps an unusable line, parked. With keys from the bodies, the same line fed again is a repeat. */
@@ -126,13 +109,8 @@ public record EnqueueOptions(
         String ownKey = keyField == null
                 ? null
                 : "invalid-" + Keys.contentHash(whole.method(), whole.url(), lane.group(), line);
-        return new NewOperation(
-                operation(lane, whole, false, DeliveryState.NONE.parked(Reason.INVALID, why)),
-                settings,
-                NewOperation.GivenKey.of(ownKey, lane, whole),
-                null,
-                false,
-                null);
+        Operation operation = operation(lane, whole, false, DeliveryState.NONE.parked(Reason.INVALID, why));
+        return new NewOperation(operation, settings, NewOperation.GivenKey.of(ownKey, lane, whole), null, false, null);
     }
 
     /** Refuses a request that could never be sent. */
@@ -153,7 +131,7 @@ public record EnqueueOptions(
                         + ": outbox sends each body whole, with its own length");
             }
         }
-        return new Content(method, content.url(), content.headers().without("Content-Length"), content.body());
+        return content.at(content.url(), content.headers().without("Content-Length"));
     }
 
     public static Lane lane(String kind, String group) {
@@ -164,18 +142,18 @@ public record EnqueueOptions(
     }
 
     private Operation operation(Lane own, Content whole, boolean checked, DeliveryState delivery) {
-        State state = delivery.parkedReason() == null ? State.PENDING : State.PARKED;
+        Expiry expiry = new Expiry(ttl, false, null);
         return new Operation(
                 0,
                 "",
                 own,
                 origin,
-                state,
+                delivery.state(),
                 whole,
-                0,
+                Checksum.NONE,
                 checked,
                 Instant.EPOCH,
-                ttl == null ? Expiry.OF_KIND : new Expiry(ttl, false, null),
+                expiry,
                 null,
                 delivery);
     }

@@ -1,60 +1,69 @@
 package outbox.intake;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import outbox.config.StoreConfig;
+import outbox.model.Operation;
 import outbox.util.Failure;
 
-/** Lets drafts from many threads share commits: whoever gets the store next takes all that have arrived meanwhile. */
+/** Gathers new operations so that they share a commit, and tells each one's caller what became of it. */
 public final class GroupCommit {
-    private static final class Ticket {
-        final NewOperation draft;
+    private record Entry(NewOperation operation, Consumer<EnqueueResult> then) {}
 
-        @Nullable
-        EnqueueResult verdict;
-
-        Ticket(NewOperation draft) {
-            this.draft = draft;
-        }
-    }
+    private static final int FULL_COUNT = 2000;
+    private static final int FULL_BYTES = 512 << 10;
 
     private final Intake intake;
-    private final Queue<Ticket> waiting = new ConcurrentLinkedQueue<>();
+    private final boolean ordered;
+    private final Queue<Entry> gathered = new ConcurrentLinkedQueue<>();
+    private final AtomicLong fill = new AtomicLong();
 
-    public GroupCommit(Intake intake) {
+    /** If {@code ordered}, those after a refusal are neither stored nor told, so that none overtakes it. */
+    public GroupCommit(Intake intake, boolean ordered) {
         this.intake = intake;
+        this.ordered = ordered;
     }
 
-    public EnqueueResult admit(NewOperation draft, StoreConfig config) {
-        Ticket own = new Ticket(draft);
-        waiting.add(own);
-        synchronized (this) {
-            if (own.verdict == null) {
-                commit(config);
-            }
-            return requireNonNull(own.verdict);
-        }
+    /** Any thread may add, also during a commit. */
+    public void add(NewOperation operation, Consumer<EnqueueResult> then) {
+        gathered.add(new Entry(operation, then));
+        fill.addAndGet(Math.max(
+                FULL_BYTES / FULL_COUNT,
+                operation.operation().content().bodyOrEmpty().length()));
     }
 
-    private void commit(StoreConfig config) {
-        List<Ticket> tickets = new ArrayList<>();
-        for (Ticket next; (next = waiting.poll()) != null; ) {
-            tickets.add(next);
+    /** Whether {@code times} a commit's worth has gathered. */
+    public boolean isFull(int times) {
+        return fill.get() >= (long) times * FULL_BYTES;
+    }
+
+    public void withdraw(Predicate<Operation> which) {
+        gathered.removeIf(entry -> which.test(entry.operation.operation()));
+    }
+
+    /** Once it returns, all that were added before have been told, by this thread or by another. */
+    public synchronized void commit(StoreConfig config) {
+        List<Entry> entries = new ArrayList<>();
+        fill.set(0);
+        for (Entry next; (next = gathered.poll()) != null; ) {
+            entries.add(next);
         }
-        List<EnqueueResult> verdicts;
+        List<EnqueueResult> results;
         try {
-            verdicts = intake.admit(tickets.stream().map(ticket -> ticket.draft).toList(), config, false);
+            results = entries.isEmpty()
+                    ? List.of()
+                    : intake.admit(entries.stream().map(Entry::operation).toList(), config, ordered, null);
         } catch (Failure e) {
-            verdicts = Collections.nCopies(tickets.size(), new EnqueueResult.Refused(e));
+            results = Collections.nCopies(entries.size(), new EnqueueResult.Refused(e));
         }
-        for (int i = 0; i < tickets.size(); i++) {
-            tickets.get(i).verdict = verdicts.get(i);
+        for (int i = 0; i < results.size(); i++) {
+            entries.get(i).then.accept(results.get(i));
         }
     }
 }

@@ -19,105 +19,83 @@ public final class Lines {
         void parked(long line, long id, String why);
     }
 
-    private record Entry(
-            LineReader.Line line,
-            NewOperation draft,
-            @Nullable String fault) {}
-
-    private static final int GROUP_LINES = 2000;
-    private static final int GROUP_BYTES = 512 << 10;
-
     private final Intake intake;
     private final StoreConfig config;
-    private final EnqueueOptions template;
+    private final EnqueueOptions options;
     private final Listener listener;
-    private final List<Entry> gathered = new ArrayList<>();
-    private long gatheredBytes;
+    private final GroupCommit commits;
+    private final List<EnqueueResult.Stored> stored = new ArrayList<>();
 
-    public Lines(Intake intake, StoreConfig config, EnqueueOptions template, Listener listener) {
+    public Lines(Intake intake, StoreConfig config, EnqueueOptions options, Listener listener) {
         this.intake = intake;
         this.config = config;
-        this.template = template;
+        this.options = options;
         this.listener = listener;
+        commits = new GroupCommit(intake, true);
     }
 
     /** Stops at the first line that cannot be kept at all. The lines before it are stored. */
     public void feed(InputStream in) throws IOException {
         LineReader reader = new LineReader(in, intake.folder());
-        while (!reader.ended()) {
-            try {
-                reader.read().forEach(this::gather);
-            } catch (Failure e) {
-                commit();
-                throw stoppedAt(reader.current(), e);
-            } catch (IOException e) {
-                commit();
-                throw e;
+        try {
+            while (!reader.ended()) {
+                for (LineReader.Line line : read(reader)) {
+                    gather(line);
+                    if (commits.isFull(1)) {
+                        commit();
+                    }
+                }
+                if (!reader.ready()) {
+                    commit();
+                }
             }
-            if (gathered.size() >= GROUP_LINES || gatheredBytes >= GROUP_BYTES || reader.ended() || !reader.ready()) {
-                commit();
-            }
+        } finally {
+            commit();
+        }
+    }
+
+    private static List<LineReader.Line> read(LineReader reader) throws IOException {
+        try {
+            return reader.read();
+        } catch (Failure e) {
+            throw stoppedAt(reader.current(), e);
         }
     }
 
     private void gather(LineReader.Line line) {
-        gatheredBytes += line.body().length();
         try {
-            gathered.add(new Entry(line, template.draft(line.body()), null));
-        } catch (Failure e) {
-            gathered.add(invalid(line, e));
+            // From a pipe this is the only copy, so one whose key conflicts is kept like any other bad line.
+            commits.add(
+                    options.draft(line.body()).orElse(conflict -> invalid(line, conflict)),
+                    result -> report(line, result, null));
+        } catch (Failure fault) {
+            commits.add(invalid(line, fault), result -> report(line, result, fault));
         }
     }
 
-    private Entry invalid(LineReader.Line line, Failure why) {
-        return new Entry(
-                line,
-                template.invalid(
-                        line.body(),
-                        Text.shorten(why.at("line " + line.number()).sentence(), Outcome.DETAIL_CHARS)),
-                why.sentence());
+    private NewOperation invalid(LineReader.Line line, Failure why) {
+        return options.invalid(
+                line.body(), Text.shorten(why.at("line " + line.number()).sentence(), Outcome.DETAIL_CHARS));
     }
 
-    private void commit() throws IOException {
-        while (!gathered.isEmpty()) {
-            List<Entry> group = gathered.subList(0, Math.min(gathered.size(), 2 * GROUP_LINES));
-            List<EnqueueResult> verdicts = admit(group);
-            List<EnqueueResult.Stored> stored = new ArrayList<>(verdicts.size());
-            for (EnqueueResult verdict : verdicts) {
-                if (verdict instanceof EnqueueResult.Stored one) {
-                    Entry entry = group.get(stored.size());
-                    stored.add(one);
-                    if (entry.fault != null) {
-                        listener.parked(entry.line.number(), one.id(), entry.fault);
-                    }
-                    if (entry.line.spool() != null) {
-                        entry.line.spool().close();
-                    }
-                }
-            }
+    private void report(LineReader.Line line, EnqueueResult result, @Nullable Failure fault) {
+        EnqueueResult.Stored one = result.orThrow(refusal -> stoppedAt(line.number(), refusal));
+        stored.add(one);
+        Failure why = fault != null ? fault : one.conflict();
+        if (why != null) {
+            listener.parked(line.number(), one.id(), why.sentence());
+        }
+        if (line.spool() != null) {
+            line.spool().close();
+        }
+    }
+
+    private void commit() {
+        try {
+            commits.commit(config);
+        } finally {
             listener.stored(stored);
-            gathered.subList(0, stored.size()).clear();
-            if (verdicts.get(verdicts.size() - 1) instanceof EnqueueResult.Refused refused) {
-                Entry entry = gathered.get(0);
-                if (refused.failure().type() != Failure.Type.CONFLICT || entry.fault != null) {
-                    throw stoppedAt(entry.line.number(), refused.failure());
-                }
-                // From a pipe this is the only copy, so it is kept like any other bad line.
-                gathered.set(0, invalid(entry.line, refused.failure()));
-            }
-        }
-        gatheredBytes = 0;
-    }
-
-    private List<EnqueueResult> admit(List<Entry> group) {
-        List<NewOperation> drafts = new ArrayList<>(group.size());
-        for (Entry entry : group) {
-            drafts.add(entry.draft);
-        }
-        try {
-            return intake.admit(drafts, config, true);
-        } catch (Failure e) {
-            throw stoppedAt(group.get(0).line.number(), e);
+            stored.clear();
         }
     }
 

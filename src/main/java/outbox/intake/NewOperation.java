@@ -1,16 +1,30 @@
 package outbox.intake;
 
 import java.time.Instant;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.config.KindConfig;
+import outbox.model.Checksum;
 import outbox.model.Keys;
 import outbox.model.Lane;
 import outbox.model.Operation;
 import outbox.request.Content;
+import outbox.util.Failure;
 
-/** An operation that has passed every check that does not need the store. */
-public final class NewOperation {
+/**
+ * An operation that has passed every check that does not need the store.
+ *
+ * @param operation its id, key and checksum are still to be filled in, and so is its time unless it is imported
+ * @param onConflict what to store in its place if its key is known with other content; null to refuse it
+ */
+public record NewOperation(
+        Operation operation,
+        KindConfig config,
+        @Nullable GivenKey givenKey,
+        @Nullable Stamping stamping,
+        boolean replace,
+        @Nullable Function<Failure, NewOperation> onConflict) {
     /** A key from the caller, and the hash of what it was given for. */
     public record GivenKey(String key, String contentHash) {
         public static @Nullable GivenKey of(@Nullable String key, Lane lane, Content content) {
@@ -22,45 +36,27 @@ public final class NewOperation {
         }
     }
 
-    /** Its id, key and checksum are still to be filled in, and so is its time unless it is imported. */
-    public final Operation operation;
-
-    final KindConfig settings;
-    final @Nullable GivenKey givenKey;
-    final @Nullable Stamping stamping;
-    final boolean replace;
-    final @Nullable Instant awaitUntil;
-
-    public NewOperation(
-            Operation operation,
-            KindConfig settings,
-            @Nullable GivenKey givenKey,
-            @Nullable Stamping stamping,
-            boolean replace,
-            @Nullable Instant awaitUntil) {
-        this.operation = operation;
-        this.settings = settings;
-        this.givenKey = givenKey;
-        this.stamping = stamping;
-        this.replace = replace;
-        this.awaitUntil = awaitUntil;
+    NewOperation orElse(Function<Failure, NewOperation> other) {
+        return new NewOperation(operation, config, givenKey, stamping, replace, other);
     }
 
     Operation complete(long id, String key, @Nullable Body body, Instant now) {
-        Content content = operation.content().withBody(body);
-        Instant enqueuedAt = operation.enqueuedAt().equals(Instant.EPOCH) ? now : operation.enqueuedAt();
+        Operation draft = operation;
+        Content content = draft.content().withBody(body);
+        Checksum checksum = Checksum.of(key, draft.lane(), content);
+        Instant enqueuedAt = draft.enqueuedAt().equals(Instant.EPOCH) ? now : draft.enqueuedAt();
         return new Operation(
                 id,
                 key,
-                operation.lane(),
-                operation.origin(),
-                operation.state(),
+                draft.lane(),
+                draft.origin(),
+                draft.state(),
                 content,
-                content.bodyOrEmpty().checksum(),
-                operation.json(),
+                checksum,
+                draft.json(),
                 enqueuedAt,
-                operation.expiry(),
-                operation.batch(),
-                operation.delivery());
+                draft.expiry(),
+                draft.batch(),
+                draft.delivery());
     }
 }

@@ -11,7 +11,7 @@ import java.util.random.RandomGenerator;
 import outbox.body.Body;
 import outbox.body.Json;
 import outbox.config.KindConfig;
-import outbox.store.Arrivals;
+import outbox.store.tables.StoreMeta;
 import outbox.util.Failure;
 
 /**
@@ -39,14 +39,14 @@ public record Stamping(long offset, boolean empty, Map<String, KindConfig.Stamp>
         }
     }
 
-    public Body apply(Body body, String key, Instant now, Arrivals arrivals, RandomGenerator random) {
+    public Body apply(Body body, String key, Instant now, StoreMeta meta, RandomGenerator random) {
         StringBuilder added = new StringBuilder();
         missing.forEach((field, stamp) -> {
             String value = switch (stamp) {
                 case KEY -> key;
                 case TIME -> now.toString();
-                case DEVICE -> arrivals.device(random);
-                case SESSION -> arrivals.session(now, random);
+                case DEVICE -> meta.device(random);
+                case SESSION -> meta.session(now, random);
             };
             added.append(empty && added.isEmpty() ? "" : ",")
                     .append(Json.quote(field))

@@ -1,4 +1,9 @@
 package outbox.model;
 
-/** A stored batch, as each of its members records it. */
-public record Batch(String key, int size, BatchFormat frame) {}
+/**
+ * Operations of one lane that go as one request, under one key.
+ *
+ * @param id that of its first member
+ * @param lastId that of its last member
+ */
+public record Batch(long id, long lastId, String key, int size, BatchFormat format) {}

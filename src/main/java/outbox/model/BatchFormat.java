@@ -10,8 +10,8 @@ import outbox.util.Failure;
 import outbox.util.Labels;
 
 /** How bodies are spliced into one. It is stored with a batch, so that a later config cannot change a resend. */
-public record BatchFormat(Format format, String field, boolean gzip) {
-    public enum Format {
+public record BatchFormat(Shape shape, String field, boolean gzip) {
+    public enum Shape {
         ARRAY,
         OBJECT,
         LINES
@@ -23,18 +23,18 @@ public record BatchFormat(Format format, String field, boolean gzip) {
     public static BatchFormat parse(String text) {
         String[] parts = text.split(":", 3);
         if (parts.length < 3) {
-            throw Failure.data("\"" + text + "\" is not a batch frame");
+            throw Failure.data("\"" + text + "\" is not a batch format");
         }
-        return new BatchFormat(Labels.parse(Format.values(), parts[0]), parts[2], parts[1].equals("gzip"));
+        return new BatchFormat(Labels.parse(Shape.values(), parts[0]), parts[2], parts[1].equals("gzip"));
     }
 
     public String text() {
-        return Labels.of(format) + ":" + (gzip ? "gzip" : "") + ":" + field;
+        return Labels.of(shape) + ":" + (gzip ? "gzip" : "") + ":" + field;
     }
 
     /** Refuses a body that would spoil a batch, or count as more or less than one member of it. */
     public void check(Body body) {
-        if (format != Format.LINES) {
+        if (shape != Shape.LINES) {
             Json.check(body);
             return;
         }
@@ -46,14 +46,14 @@ public record BatchFormat(Format format, String field, boolean gzip) {
 
     /** The size of a batch of {@code count} bodies that come to {@code bytes}; for lines, at most that. */
     public long size(int count, long bytes) {
-        return format == Format.LINES
+        return shape == Shape.LINES
                 ? bytes + count
                 : bytes + count - 1 + opening().length() + closing().length();
     }
 
     public Body wrap(List<Body> members) {
         List<Body> parts = new ArrayList<>(2 * members.size() + 1);
-        if (format == Format.LINES) {
+        if (shape == Shape.LINES) {
             for (Body member : members) {
                 parts.add(member);
                 if (firstNewline(member) < 0) {
@@ -78,16 +78,15 @@ public record BatchFormat(Format format, String field, boolean gzip) {
         }
         String ofLines =
                 type != null && type.value().equals(Header.JSON) ? "application/x-ndjson" : "text/plain; charset=utf-8";
-        return headers.with(
-                List.of(Header.implied(Header.CONTENT_TYPE, format == Format.LINES ? ofLines : Header.JSON)));
+        return headers.with(List.of(Header.implied(Header.CONTENT_TYPE, shape == Shape.LINES ? ofLines : Header.JSON)));
     }
 
     private Body opening() {
-        return Body.of(format == Format.OBJECT ? "{" + Json.quote(field) + ":[" : "[");
+        return Body.of(shape == Shape.OBJECT ? "{" + Json.quote(field) + ":[" : "[");
     }
 
     private Body closing() {
-        return Body.of(format == Format.OBJECT ? "]}" : "]");
+        return Body.of(shape == Shape.OBJECT ? "]}" : "]");
     }
 
     private static long firstNewline(Body body) {

@@ -2,6 +2,7 @@ package outbox.model;
 
 import java.time.Duration;
 import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /** A stored wait. It keeps its length, so that a clock set back cannot stretch it. */
 public record Deadline(Instant until, Duration length) {
@@ -15,5 +16,10 @@ public record Deadline(Instant until, Duration length) {
 
     public Deadline orLater(Deadline other) {
         return other.until.isAfter(until) ? other : this;
+    }
+
+    /** Null stands for never. */
+    public static @Nullable Instant sooner(@Nullable Instant a, @Nullable Instant b) {
+        return a == null || (b != null && b.isBefore(a)) ? b : a;
     }
 }

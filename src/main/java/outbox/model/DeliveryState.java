@@ -27,6 +27,11 @@ public record DeliveryState(
         return unansweredAt != null;
     }
 
+    /** Unless it is in flight or delivered. */
+    public State state() {
+        return parkedReason == null ? State.PENDING : State.PARKED;
+    }
+
     public boolean hasBegun() {
         return attempts > 0 || parkedReason != null || lastError != null || unanswered();
     }

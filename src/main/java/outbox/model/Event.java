@@ -2,7 +2,7 @@ package outbox.model;
 
 import outbox.util.Failure;
 
-/** Something that a runner has committed, for whoever reports on the run. */
+/** Something that a commit has done, for whoever reports on it. */
 public sealed interface Event {
     record Delivered(int count) implements Event {}
 

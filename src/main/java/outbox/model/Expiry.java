@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record Expiry(
         @Nullable Duration ttl, boolean waived, @Nullable Instant restartedAt) {
-    public static final Expiry OF_KIND = new Expiry(null, false, null);
 
     public @Nullable Duration length(@Nullable Duration ofKind) {
         return waived ? null : ttl != null ? ttl : ofKind;

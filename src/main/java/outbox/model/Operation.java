@@ -3,11 +3,11 @@ package outbox.model;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import outbox.request.Content;
+import outbox.request.Url;
 
 /**
  * A stored request, or the receipt of one.
  *
- * @param checksum of the body as it was stored
  * @param json the body was checked to be JSON
  */
 public record Operation(
@@ -17,7 +17,7 @@ public record Operation(
         String origin,
         State state,
         Content content,
-        long checksum,
+        Checksum checksum,
         boolean json,
         Instant enqueuedAt,
         Expiry expiry,
@@ -45,5 +45,34 @@ public record Operation(
     public Operation in(@Nullable Batch other) {
         return new Operation(
                 id, key, lane, origin, state, content, checksum, json, enqueuedAt, expiry, other, delivery);
+    }
+
+    /** The id under which it is claimed: its own, or its batch's. */
+    public long unitId() {
+        return batch == null ? id : batch.id();
+    }
+
+    /** Why it cannot be sent as it was stored; null if it can. This reads the whole body. */
+    public @Nullable String damage() {
+        if (checksumError() != 0) {
+            return "the stored request is damaged: it fails its checksum";
+        }
+        return content.bodyOrEmpty().matches(checksum.body())
+                ? null
+                : "the stored body is damaged: it fails its checksum";
+    }
+
+    /** Under another key, or with other content. Damage to what stays is not forgotten. */
+    public Operation rewritten(String newKey, Content newContent, long bodyChecksum, boolean isJson) {
+        long request = Checksum.of(newKey, lane, newContent, bodyChecksum).request() ^ checksumError();
+        String newOrigin = newContent.url().equals(content.url()) ? origin : Url.originOf(newContent.url());
+        Checksum sum = new Checksum(request, bodyChecksum);
+        return new Operation(
+                id, newKey, lane, newOrigin, state, newContent, sum, isJson, enqueuedAt, expiry, batch, delivery);
+    }
+
+    private long checksumError() {
+        return checksum.request()
+                ^ Checksum.of(key, lane, content, checksum.body()).request();
     }
 }

@@ -18,14 +18,20 @@ import outbox.util.Durations;
 import outbox.util.Labels;
 
 /**
- * The step from an outcome to an operation's next state.
+ * The way from an outcome to an operation's next state.
  *
  * @param backoff the operation's own wait, which {@code run --now} lifts
  * @param hold the lane's wait, which nothing lifts
  */
 public record Transition(State state, DeliveryState delivery, Deadline backoff, Deadline hold) {
+    public record Parking(Reason reason, String why) {}
+
+    public static final Outcome ABANDONED = Outcome.broken("the runner stopped during the attempt");
+
+    private static final String FORGOTTEN = "an attempt went unanswered, and the server no longer remembers its key";
+
     /**
-     * The step for an attempt that ended.
+     * For an attempt that ended.
      *
      * @param claimed the progress as the claim stored it, this attempt included
      * @param charged whether an {@code unavailable} outcome spends an attempt at this destination by now
@@ -52,14 +58,14 @@ public record Transition(State state, DeliveryState delivery, Deadline backoff, 
         }
 
         // A server that we stopped waiting for may still be working, and must not be overtaken.
-        Duration rest = outcome.is(Outcome.Mark.TIMED_OUT) ? policy.lease().minus(policy.timeout()) : Duration.ZERO;
+        Duration rest = outcome.is(Outcome.Mark.TIMED_OUT) ? rest(policy, Duration.between(began, now)) : Duration.ZERO;
         Deadline hold = Deadline.after(now, rest)
                 .orLater(Deadline.after(now, type == Outcome.Type.RETRY ? outcome.retryAfter() : Duration.ZERO));
         if (type == Outcome.Type.REJECTED) {
             return park(delivery.parked(Reason.REJECTED, outcome.detail()), hold);
         }
         if (isUncertain(delivery, policy, now)) {
-            return park(uncertain(delivery), hold);
+            return park(delivery.parked(Reason.UNCERTAIN, FORGOTTEN), hold);
         }
         if (!free && attempts >= policy.maxAttempts()) {
             return park(delivery.parked(Reason.EXHAUSTED, outcome.detail()), hold);
@@ -71,25 +77,29 @@ public record Transition(State state, DeliveryState delivery, Deadline backoff, 
 
     /** For the claim of a runner that died. Its lease was the wait, so there is no other. */
     public static Transition abandoned(DeliveryState claimed, RetryPolicy policy, Instant now) {
-        Transition step =
-                after(claimed, Outcome.broken("the runner stopped during the attempt"), policy, false, now, 0);
+        Transition step = after(claimed, ABANDONED, policy, false, now, 0);
         return new Transition(step.state, step.delivery, Deadline.NONE, Deadline.NONE);
     }
 
-    /** The progress to park {@code operation} with instead of sending it, or null if it may go. */
-    public static @Nullable DeliveryState objection(Operation operation, RetryPolicy policy, Instant now) {
+    /** Why {@code operation} must be parked instead of sent; null if it may go. */
+    public static @Nullable Parking objection(Operation operation, RetryPolicy policy, Instant now) {
         DeliveryState delivery = operation.delivery();
         if (operation.expiry().hasPassed(policy.ttl(), operation.enqueuedAt(), now)) {
             Duration ttl = requireNonNull(operation.expiry().length(policy.ttl()));
-            return delivery.parked(Reason.EXPIRED, "not delivered within its ttl of " + Durations.format(ttl));
+            return new Parking(Reason.EXPIRED, "not delivered within its ttl of " + Durations.format(ttl));
         }
         if (isUncertain(delivery, policy, now)) {
-            return uncertain(delivery);
+            return new Parking(Reason.UNCERTAIN, FORGOTTEN);
         }
         if (delivery.attempts() >= policy.maxAttempts()) {
-            return delivery.parked(Reason.EXHAUSTED, requireNonNullElse(delivery.lastError(), "out of attempts"));
+            return new Parking(Reason.EXHAUSTED, requireNonNullElse(delivery.lastError(), "out of attempts"));
         }
         return null;
+    }
+
+    /** What is left of the lease. An attempt that was ended early has more of it left. */
+    private static Duration rest(RetryPolicy policy, Duration taken) {
+        return policy.lease().minus(taken.isNegative() ? Duration.ZERO : Durations.shorter(taken, policy.timeout()));
     }
 
     private static boolean isUncertain(DeliveryState delivery, RetryPolicy policy, Instant now) {
@@ -99,11 +109,6 @@ public record Transition(State state, DeliveryState delivery, Deadline backoff, 
                 && since != null
                 && !delivery.riskAccepted()
                 && (lifetime.isZero() || !now.isBefore(since.plus(lifetime)));
-    }
-
-    private static DeliveryState uncertain(DeliveryState delivery) {
-        return delivery.parked(
-                Reason.UNCERTAIN, "an attempt went unanswered, and the server no longer remembers its key");
     }
 
     private static Transition park(DeliveryState delivery, Deadline hold) {

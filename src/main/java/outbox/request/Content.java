@@ -8,13 +8,23 @@ import outbox.body.Body;
  * What an operation sends.
  *
  * @param url as given: absolute, or relative to the kind's {@code url}
+ * @param options how it is to be sent, beyond its headers; empty for the usual way
  * @param body null for a request without one, and in a receipt
  */
 public record Content(
         String method,
         String url,
         Headers headers,
+        String options,
         @Nullable Body body) {
+    public Content(String method, String url, Headers headers, @Nullable Body body) {
+        this(method, url, headers, "", body);
+    }
+
+    public Content at(String otherUrl, Headers otherHeaders) {
+        return new Content(method, otherUrl, otherHeaders, options, body);
+    }
+
     public Body bodyOrEmpty() {
         return body == null ? Body.EMPTY : body;
     }
@@ -25,7 +35,7 @@ public record Content(
     }
 
     public Content withBody(@Nullable Body other) {
-        return new Content(method, url, headers, other);
+        return new Content(method, url, headers, options, other);
     }
 
     /** Whether it replaces what is at the URL, so that an older write sent later would undo it. */

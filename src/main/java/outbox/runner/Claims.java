@@ -1,6 +1,5 @@
 package outbox.runner;
 
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -9,7 +8,6 @@ import outbox.config.KindConfig;
 import outbox.config.RetryPolicy;
 import outbox.model.Batch;
 import outbox.model.BatchFormat;
-import outbox.model.DeliveryState;
 import outbox.model.Keys;
 import outbox.model.Operation;
 import outbox.model.Reason;
@@ -17,117 +15,104 @@ import outbox.model.State;
 import outbox.policy.DestinationHealth;
 import outbox.policy.Transition;
 import outbox.request.Content;
-import outbox.store.Members;
-import outbox.store.Transaction;
-import outbox.store.Verification;
+import outbox.store.tables.Members;
+import outbox.store.tables.Transaction;
+import outbox.store.tables.Writer;
 import outbox.transport.Request;
 import outbox.util.Failure;
 
 /** From a lane's head to a claim: the last checks, and the making of batches. */
 final class Claims {
-    private Claims() {}
+    private final Transaction transaction;
+    private final StepContext step;
+    private final Operation head;
+    private final KindConfig config;
+    private final RetryPolicy policy;
+    private final List<Members.Member> members;
+
+    /** Null unless a new batch is to be made. One that has been tried must stay under the key that it had. */
+    private final KindConfig.@Nullable Batching batching;
+
+    Claims(StepContext step, long headId) {
+        this.step = step;
+        transaction = step.transaction();
+        head = transaction.operations().require(headId, State.PENDING);
+        config = step.config().of(head.lane().kind());
+        policy = config.retryPolicy();
+        boolean fresh = head.batch() == null
+                && head.delivery().attempts() == 0
+                && !head.delivery().unanswered();
+        batching = fresh ? config.batching() : null;
+        members = head.batch() == null
+                ? new ArrayList<>(List.of(Members.Member.of(head)))
+                : transaction.members().of(head, policy.ttl());
+    }
 
     /**
-     * Null if the head parked instead.
+     * Null if the head parked instead, or its batch broke up.
      *
      * @param most bounds the size of a new batch
      */
-    static @Nullable Claim claim(StepContext turn, Operation head, DestinationHealth trouble, long most) {
-        Transaction transaction = turn.transaction;
-
-        KindConfig settings = turn.config.of(head.lane().kind());
-        RetryPolicy policy = settings.retryPolicy();
+    @Nullable
+    Claim claim(long most) {
+        Writer writer = transaction.writer();
         Batch stored = head.batch();
-        KindConfig.Batching batching = stored == null
-                        && head.delivery().attempts() == 0
-                        && !head.delivery().unanswered()
-                ? settings.batching()
-                : null;
-        List<Members.Member> members = stored == null
-                ? new ArrayList<>(List.of(Members.Member.of(head)))
-                : transaction.members().of(stored, policy.ttl());
-
+        String damage = head.damage();
         if (stored != null
-                && (members.size() != stored.size() || !members.stream().allMatch(Members.Member::isIntact))) {
-            breakUp(turn, head, stored);
+                && (damage != null
+                        || members.size() != stored.size()
+                        || !members.stream().allMatch(Members.Member::isIntact))) {
+            breakUp(stored);
             return null;
         }
-        DeliveryState objection = objection(head, members, batching, policy, turn.now);
-        if (objection != null) {
-            turn.park(head, objection);
+        Transition.Parking parking = damage != null ? new Transition.Parking(Reason.INVALID, damage) : objection();
+        if (parking != null) {
+            writer.park(head, parking.reason(), parking.why());
             return null;
         }
-        if (turn.now.isBefore(head.enqueuedAt())
+        if (step.now().isBefore(head.enqueuedAt())
                 && head.expiry().length(policy.ttl()) != null
                 && head.expiry().restartedAt() == null) {
-            transaction.transitions().restartExpiry(head, turn.now);
+            writer.restartExpiry(head, step.now());
         }
-
-        Operation claimed;
-        if (batching == null) {
-            claimed = transaction.transitions().claim(head, turn.now, policy.lease());
-        } else {
-            fill(turn, head, members, settings, batching, Math.min(most, batching.size()));
-            Batch batch = new Batch(Keys.random(turn.random), members.size(), batching.frame());
-            claimed = transaction
-                    .transitions()
-                    .claimAsBatch(head, members.get(members.size() - 1).id(), batch, turn.now, policy.lease());
-        }
-        List<Long> ids = new ArrayList<>(members.size());
-        for (Members.Member member : members) {
-            ids.add(member.id());
-        }
-        return new Claim(claimed, ids, settings, trouble, request(claimed, members, settings, trouble));
+        Operation unit = batching == null ? head : writer.form(head, fill(batching, Math.min(most, batching.size())));
+        Operation claimed = writer.claim(unit, step.now(), policy.lease());
+        DestinationHealth health = transaction.destinations().health(head.destination());
+        return new Claim(
+                claimed, members.stream().map(Members.Member::id).toList(), config, health, request(claimed, health));
     }
 
-    private static @Nullable DeliveryState objection(
-            Operation head,
-            List<Members.Member> members,
-            KindConfig.@Nullable Batching batching,
-            RetryPolicy policy,
-            Instant now) {
-        DeliveryState objection = Transition.objection(head, policy, now);
-        if (objection != null) {
-            return objection;
+    private Transition.@Nullable Parking objection() {
+        Transition.Parking parking = Transition.objection(head, policy, step.now());
+        if (parking == null && members.stream().anyMatch(this::hasExpired)) {
+            return new Transition.Parking(Reason.EXPIRED, "a member of its batch was not delivered within its ttl");
         }
-        if (head.batch() != null) {
-            boolean expired = members.stream().anyMatch(member -> hasExpired(member, now));
-            return expired
-                    ? head.delivery().parked(Reason.EXPIRED, "a member of its batch was not delivered within its ttl")
-                    : null;
-        }
-        String fault = fault(members.get(0), batching);
-        return fault == null ? null : head.delivery().parked(Reason.INVALID, fault);
+        String misfit = parking == null ? misfit(members.get(0)) : null;
+        return misfit == null ? parking : new Transition.Parking(Reason.INVALID, misfit);
     }
 
     /** An operation that is not fit to go ends the batch, and is dealt with when it is the head. */
-    private static void fill(
-            StepContext turn,
-            Operation head,
-            List<Members.Member> members,
-            KindConfig settings,
-            KindConfig.Batching batching,
-            long size) {
+    private Batch fill(KindConfig.Batching limits, long size) {
         long[] bytes = {members.get(0).body().length()};
-        turn.transaction.members().offerAfter(head, settings.retryPolicy().ttl(), settings.strict(), member -> {
+        transaction.members().offerAfter(head, policy.ttl(), config.strict(), member -> {
             bytes[0] += member.body().length();
             return members.size() < size
-                    && batching.frame().size(members.size() + 1, bytes[0]) <= batching.maxBytes()
-                    && !hasExpired(member, turn.now)
-                    && fault(member, batching) == null
+                    && limits.format().size(members.size() + 1, bytes[0]) <= limits.maxBytes()
+                    && !hasExpired(member)
+                    && member.isIntact()
+                    && misfit(member) == null
                     && members.add(member)
                     && members.size() < size;
         });
+        long lastId = members.get(members.size() - 1).id();
+        return new Batch(head.id(), lastId, Keys.random(step.random()), members.size(), limits.format());
     }
 
     /** A body stored before its kind was batched was never checked against the format. */
-    private static @Nullable String fault(Members.Member member, KindConfig.@Nullable Batching batching) {
-        if (!member.isIntact()) {
-            return Verification.BAD_CHECKSUM;
-        }
+    private @Nullable String misfit(Members.Member member) {
         try {
-            if (batching != null && (batching.frame().format() == BatchFormat.Format.LINES || !member.json())) {
-                batching.frame().check(member.body());
+            if (batching != null && (batching.format().shape() == BatchFormat.Shape.LINES || !member.json())) {
+                batching.format().check(member.body());
             }
             return null;
         } catch (Failure e) {
@@ -135,42 +120,30 @@ final class Claims {
         }
     }
 
-    private static boolean hasExpired(Members.Member member, Instant now) {
-        return member.expiresAt() != null && now.isAfter(member.expiresAt());
+    private boolean hasExpired(Members.Member member) {
+        return member.expiresAt() != null && step.now().isAfter(member.expiresAt());
     }
 
     /**
      * A batch that has lost a member cannot be sent as it was. Under a new key, what the server may have would repeat.
      */
-    private static void breakUp(StepContext turn, Operation head, Batch batch) {
-        boolean unanswered = head.delivery().unanswered();
-        for (Operation member : turn.transaction.repairs().rekey(head, turn.random)) {
-            if (unanswered && member.state() == State.PENDING) {
-                turn.park(
-                        member,
-                        member.delivery()
-                                .parked(
-                                        Reason.UNCERTAIN,
-                                        "its batch " + batch.key()
-                                                + " may have been applied, and is too damaged to send again"));
+    private void breakUp(Batch batch) {
+        for (Operation member : transaction.writer().rekey(head, step.random())) {
+            if (head.delivery().unanswered()) {
+                String why = "its batch " + batch.key() + " may have been applied, and is too damaged to send again";
+                transaction.writer().park(member, Reason.UNCERTAIN, why);
             }
         }
     }
 
-    private static Request request(
-            Operation claimed, List<Members.Member> members, KindConfig settings, DestinationHealth trouble) {
+    private Request request(Operation claimed, DestinationHealth health) {
         Content content = claimed.content();
         Batch batch = claimed.batch();
         if (batch != null) {
-            List<Body> bodies = new ArrayList<>(members.size());
-            for (Members.Member member : members) {
-                bodies.add(member.body());
-            }
-            content = new Content(
-                    content.method(),
-                    content.url(),
-                    batch.frame().describe(content.headers()),
-                    batch.frame().wrap(bodies));
+            Body whole = batch.format()
+                    .wrap(members.stream().map(Members.Member::body).toList());
+            content = content.at(content.url(), batch.format().describe(content.headers()))
+                    .withBody(whole);
         }
         return new Request(
                 claimed.id(),
@@ -178,10 +151,10 @@ final class Claims {
                 claimed.sentKey(),
                 content,
                 claimed.delivery().attempts(),
-                batch != null ? batch.frame().gzip() : settings.gzip(),
+                batch != null ? batch.format().gzip() : config.gzip(),
                 claimed.delivery().unanswered(),
-                trouble.portal(),
-                settings.retryPolicy().timeout(),
-                settings.endpoint());
+                health.portal(),
+                policy.timeout(),
+                config.endpoint());
     }
 }

@@ -1,92 +1,76 @@
 package outbox.runner;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.random.RandomGenerator;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import outbox.body.Body;
+import outbox.config.RetryPolicy;
 import outbox.config.StoreConfig;
-import outbox.model.Destination;
+import outbox.model.Deadline;
 import outbox.model.Event;
 import outbox.model.Lane;
+import outbox.model.LaneState;
 import outbox.model.Operation;
 import outbox.model.State;
 import outbox.policy.Transition;
 import outbox.store.Store;
-import outbox.store.Transaction;
+import outbox.store.tables.Transaction;
 import outbox.util.Clock;
 
-/** Takes back the claims of runners that died. */
-public final class LeaseReclaim {
-    /**
-     * What was taken back, and what was not.
-     *
-     * @param left how many are still under a lease
-     * @param nextExpiry the first of those leases to end
-     */
-    public record Result(
-            long reclaimed, long left, @Nullable Instant nextExpiry, List<Event> events) {}
-
-    private static final Instant END_OF_TIME = Instant.ofEpochMilli(Long.MAX_VALUE);
-
-    private LeaseReclaim() {}
-
+/**
+ * What was taken back of the claims of runners that died, and what was not.
+ *
+ * @param left how many are still under a lease
+ * @param nextExpiry the first of those leases to end
+ */
+public record LeaseReclaim(
+        long reclaimed, long left, @Nullable Instant nextExpiry, List<Event> events) {
     /**
      * For {@code outbox recover}. Empty while a runner lives: its claims are its own.
      *
      * @param force take unexpired leases too
      */
-    public static Optional<Result> run(
-            Store store, StoreConfig config, Clock clock, RandomGenerator random, boolean force) {
+    public static Optional<LeaseReclaim> run(Store store, StoreConfig config, Clock clock, boolean force) {
         return store.write(transaction -> {
             if (store.hasRunner()) {
                 return Optional.empty();
             }
             Instant now = clock.now();
             transaction.waits().repair(now);
-            return Optional.of(reclaim(
-                    new StepContext(transaction, config, now, random),
-                    force ? END_OF_TIME : now,
-                    Plan.of(Plan.Mode.ONCE),
-                    Set.of()));
+            return Optional.of(run(transaction, config, now, force, lane -> true));
         });
     }
 
-    /** @param own the lanes that the calling runner has in flight */
-    static Result reclaim(StepContext turn, Instant expiredBy, Plan plan, Set<Lane> own) {
-        Transaction transaction = turn.transaction;
+    static LeaseReclaim run(
+            Transaction transaction, StoreConfig config, Instant now, boolean force, Predicate<Lane> orphaned) {
         long reclaimed = 0;
         long left = 0;
         Instant nextExpiry = null;
-        for (Destination destination : transaction.lanes().destinations()) {
-            if (transaction.kinds().of(destination.kind()).count(State.IN_FLIGHT) == 0
-                    || !plan.covers(destination.kind())) {
+        for (LaneState lane : transaction.lanes().claimed()) {
+            if (!orphaned.test(lane.lane())) {
                 continue;
             }
-            for (long id : transaction.lanes().claims(destination)) {
-                Operation claimed = transaction.operations().require(id, State.IN_FLIGHT);
-                Instant expiry =
-                        transaction.lanes().of(claimed.lane()).orElseThrow().dueAt();
-                if (own.contains(claimed.lane())) {
-                    continue;
-                }
-                if (expiry.isAfter(expiredBy)) {
-                    left += claimed.unitSize();
-                    nextExpiry = nextExpiry == null || expiry.isBefore(nextExpiry) ? expiry : nextExpiry;
-                } else {
-                    turn.settle(
-                            claimed,
-                            Transition.abandoned(
-                                    claimed.delivery(),
-                                    turn.config.of(destination.kind()).retryPolicy(),
-                                    turn.now),
-                            Body.EMPTY);
-                    reclaimed += claimed.unitSize();
-                }
+            LaneState.Lease lease = requireNonNull(lane.lease());
+            Operation claimed = transaction.operations().require(lease.unitId(), State.IN_FLIGHT);
+            Instant expiry = lease.deadline().until();
+            if (expiry.isAfter(now) && !force) {
+                left += claimed.unitSize();
+                nextExpiry = Deadline.sooner(nextExpiry, expiry);
+            } else {
+                RetryPolicy policy = config.of(lane.lane().kind()).retryPolicy();
+                transaction
+                        .writer()
+                        .settle(
+                                claimed,
+                                Transition.abandoned(claimed.delivery(), policy, now),
+                                Transition.ABANDONED,
+                                now);
+                reclaimed += claimed.unitSize();
             }
         }
-        return new Result(reclaimed, left, nextExpiry, turn.events);
+        return new LeaseReclaim(reclaimed, left, nextExpiry, transaction.events());
     }
 }

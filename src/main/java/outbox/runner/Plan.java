@@ -1,5 +1,6 @@
 package outbox.runner;
 
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import outbox.model.Operation;
 
@@ -9,9 +10,15 @@ import outbox.model.Operation;
  * @param kind only this kind
  * @param target only this operation, and those before it in its lane
  * @param limit how many operations to try
+ * @param maxTime when to stop; null for never
  */
 public record Plan(
-        Mode mode, @Nullable String kind, @Nullable Operation target, long limit, int parallel) {
+        Mode mode,
+        @Nullable String kind,
+        @Nullable Operation target,
+        long limit,
+        int parallel,
+        @Nullable Duration maxTime) {
     public enum Mode {
         /** Tries what is due at the start once each. */
         ONCE,
@@ -24,10 +31,19 @@ public record Plan(
     public static final int PARALLEL = 8;
 
     public static Plan of(Mode mode) {
-        return new Plan(mode, null, null, Long.MAX_VALUE, PARALLEL);
+        return new Plan(mode, null, null, Long.MAX_VALUE, PARALLEL, null);
     }
 
-    boolean covers(String other) {
+    public boolean isResident() {
+        return mode == Mode.WATCH;
+    }
+
+    public boolean covers(String other) {
         return kind == null || kind.equals(other);
+    }
+
+    /** How long requests in flight get once the run stops. */
+    Duration grace() {
+        return Duration.ofMillis(target != null ? 0 : isResident() ? 9500 : 5000);
     }
 }

@@ -1,21 +1,25 @@
 package outbox.runner;
 
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.config.StoreConfig;
 import outbox.model.Operation;
+import outbox.model.Reply;
 import outbox.model.State;
-import outbox.store.Receipts;
+import outbox.policy.Eligibility;
 import outbox.store.Store;
-import outbox.store.Transaction;
+import outbox.store.files.ScratchFile;
+import outbox.store.tables.Transaction;
 import outbox.transport.Transport;
 import outbox.util.Clock;
-import outbox.util.Limits;
 
-/** The wait behind {@code send}: one operation, through this process or through the runner that is already there. */
+/**
+ * The decisions behind {@code send}: one operation, through this process or through the runner that is already there.
+ */
 public final class ReplyWaiter {
     /**
      * How things stand when the wait is over.
@@ -24,110 +28,116 @@ public final class ReplyWaiter {
      */
     public record Result(
             @Nullable Operation operation,
-            Receipts.Reply reply,
-            @Nullable Blocker outlook) {}
+            Reply reply,
+            @Nullable Blocker blocker) {}
 
     private static final long POLL_NANOS = 10_000_000;
 
     private final Store store;
     private final StoreConfig config;
-    private final Transport transport;
     private final Clock clock;
-    private final RandomGenerator random;
+    private final long id;
+    private final Duration deadline;
     private volatile boolean stopped;
     private volatile @Nullable Dispatcher dispatcher;
 
-    public ReplyWaiter(Store store, StoreConfig config, Transport transport, Clock clock, RandomGenerator random) {
+    public ReplyWaiter(Store store, StoreConfig config, Clock clock, long id, Duration maxTime) {
         this.store = store;
         this.config = config;
-        this.transport = transport;
         this.clock = clock;
-        this.random = random;
+        this.id = id;
+        deadline = clock.uptime().plus(maxTime);
     }
 
-    public Result run(long id, Duration maxTime) {
-        Duration deadline = clock.uptime().plus(maxTime);
-        Operation target = store.write(transaction -> {
-            Operation waiting = transaction
-                    .operations()
-                    .unfinished(id)
-                    .filter(operation -> operation.state() != State.PARKED)
-                    .orElse(null);
-            if (waiting != null) {
+    /** Clears the way, as {@code run --now} would for the operation's lane. */
+    public void begin() {
+        store.write(transaction -> {
+            waiting(transaction).ifPresent(operation -> {
                 if (!store.hasRunner()) {
                     transaction.waits().repair(clock.now());
                 }
-                transaction.waits().liftFor(waiting.lane());
-                if (config.of(waiting.lane().kind()).batching() != null) {
-                    transaction.switches().wake();
+                transaction.waits().liftFor(operation.lane());
+                if (config.of(operation.lane().kind()).batching() != null) {
+                    transaction.meta().wake();
+                }
+            });
+            return true;
+        });
+    }
+
+    /** The run that would deliver it, for as long as a runner can be expected to get to it; null once none can. */
+    public @Nullable Plan step() {
+        if (stopped || clock.hasReached(deadline)) {
+            return null;
+        }
+        return store.read(transaction -> waiting(transaction)
+                        .filter(operation -> blocker(transaction, operation)
+                                .map(this::passes)
+                                .orElse(true)))
+                .map(target -> new Plan(
+                        Plan.Mode.ONCE,
+                        target.lane().kind(),
+                        target,
+                        Long.MAX_VALUE,
+                        1,
+                        deadline.minus(clock.uptime())))
+                .orElse(null);
+    }
+
+    /** Steps in real time, and becomes the runner if there is none. */
+    public void await(Transport transport, RandomGenerator random) {
+        begin();
+        // Looking first keeps a failure by the other runner from being tried again here.
+        for (Plan plan = step(); plan != null; plan = step()) {
+            try (Store.RunnerLock lock = store.becomeRunner()) {
+                if (lock != null) {
+                    Dispatcher own = new Dispatcher(
+                            new Runner(store, () -> config, plan, clock, random, event -> {}),
+                            transport,
+                            store.folder());
+                    dispatcher = own;
+                    own.run();
+                    return;
                 }
             }
-            return waiting;
-        });
-        boolean waiting = target != null;
-        while (target != null && waiting && !stopped && clock.uptime().compareTo(deadline) < 0) {
-            // Looking first keeps a failure by the other runner from being tried again here.
-            waiting = isUnderWay(target) && !deliverOurselves(target, deadline.minus(clock.uptime()));
-            if (waiting) {
-                LockSupport.parkNanos(POLL_NANOS);
-            }
+            LockSupport.parkNanos(POLL_NANOS);
         }
-        Result result = store.write(transaction -> result(transaction, id));
-        if (dispatcher != null ? result.reply.body().length() > 0 : !store.hasRunner()) {
-            store.tidy();
-        }
-        return result;
     }
 
     public void stop() {
         stopped = true;
-        Dispatcher running = dispatcher;
-        if (running != null) {
-            running.stop(Duration.ZERO);
-        }
+        Optional.ofNullable(dispatcher).ifPresent(Dispatcher::stop);
     }
 
-    /** False if another runner lives. */
-    private boolean deliverOurselves(Operation target, Duration maxTime) {
-        try (Store.RunnerLock lock = store.becomeRunner()) {
-            if (lock == null) {
-                return false;
-            }
-            Plan plan = new Plan(Plan.Mode.ONCE, target.lane().kind(), target, Long.MAX_VALUE, 1);
-            Dispatcher own = new Dispatcher(store, () -> config, plan, transport, clock, random, event -> {});
-            dispatcher = own;
-            own.run(maxTime, Duration.ZERO);
-            return true;
-        }
-    }
-
-    /** Whether it is still waiting, and nothing stops a runner from getting to it. */
-    private boolean isUnderWay(Operation target) {
+    /** {@code replyFile} is where the operation asked for its reply. */
+    public Result result(ScratchFile replyFile) {
         return store.read(transaction -> transaction
-                        .operations()
-                        .unfinished(target.id())
-                        .filter(operation -> operation.state() != State.PARKED)
-                        .isPresent()
-                && Blocker.of(transaction, config, target.lane(), clock.now())
-                        .map(outlook -> outlook.cause() == Blocker.Cause.LEASE
-                                || outlook.cause() == Blocker.Cause.RATE
-                                || (outlook.until() != null && !outlook.until().isAfter(clock.now())))
-                        .orElse(true));
+                .operations()
+                .find(id)
+                .map(operation -> new Result(
+                        operation,
+                        transaction.receipts().collect(operation, replyFile),
+                        blocker(transaction, operation)
+                                .filter(found -> found.cause() != Eligibility.Cause.LEASE || !store.hasRunner())
+                                .orElse(null)))
+                .orElse(new Result(null, new Reply(Body.EMPTY, false), null)));
     }
 
-    private Result result(Transaction transaction, long id) {
-        Operation operation = transaction.operations().find(id).orElse(null);
-        // A repeat of a key finds only what the receipt kept.
-        byte[] kept = operation == null ? new byte[0] : transaction.operations().reply(operation);
-        Receipts.Reply reply = transaction
-                .receipts()
-                .collect(id)
-                .orElse(new Receipts.Reply(Body.of(kept), kept.length == Limits.KEPT_REPLY_BYTES));
-        Blocker outlook = operation == null
-                ? null
-                : Blocker.of(transaction, config, operation.lane(), clock.now())
-                        .filter(found -> found.cause() != Blocker.Cause.LEASE || !store.hasRunner())
-                        .orElse(null);
-        return new Result(operation, reply, outlook);
+    private Optional<Operation> waiting(Transaction transaction) {
+        return transaction
+                .operations()
+                .find(id)
+                .filter(operation -> operation.state() == State.PENDING || operation.state() == State.IN_FLIGHT);
+    }
+
+    private Optional<Blocker> blocker(Transaction transaction, Operation operation) {
+        return new Survey(transaction, config, clock.now()).blocker(operation.lane());
+    }
+
+    /** Whether it ends by itself, and is no sign that the operation cannot be delivered now. */
+    private boolean passes(Blocker blocker) {
+        return blocker.cause() == Eligibility.Cause.LEASE
+                || blocker.cause() == Eligibility.Cause.RATE
+                || (blocker.until() != null && !blocker.until().isAfter(clock.now()));
     }
 }

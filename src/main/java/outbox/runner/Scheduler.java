@@ -1,179 +1,147 @@
 package outbox.runner;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
-import java.util.Map;
+import java.util.List;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import outbox.config.KindConfig;
+import outbox.model.Deadline;
 import outbox.model.Destination;
+import outbox.model.LaneState;
 import outbox.model.Operation;
-import outbox.policy.DestinationHealth;
-import outbox.store.Lanes;
-import outbox.store.StoreMeta;
-import outbox.store.Transaction;
+import outbox.policy.Eligibility;
+import outbox.store.tables.Transaction;
 
 /**
  * Chooses the next lane: by priority, then among destinations in turn, then among a destination's lanes in turn. It
- * remembers only which destinations may have work, so its memory does not grow with the backlog.
+ * looks only at destinations that may have work, and what it remembers of them can always be found again.
  */
 final class Scheduler {
-    record Choice(long headId, DestinationHealth trouble) {}
-
     /** A single pass keeps to a rate rather than stop, if the next request is at most this far off. */
     private static final Duration LONGEST_PACE = Duration.ofSeconds(1);
 
     private final Plan plan;
     private final Flushes flushes;
     private final NavigableMap<Integer, Set<Destination>> candidates = new TreeMap<>(Comparator.reverseOrder());
-    private StoreMeta.Pauses pauses = new StoreMeta.Pauses(Map.of());
-    private @Nullable Instant wakeAt;
-    private boolean patient;
-    private boolean onlyBatches;
+
+    /** Passed over because their batches are not full, which any new operation of their kind may change. */
+    private final Set<Destination> filling = new LinkedHashSet<>();
+
+    private final Set<String> warmKinds = new HashSet<>();
+    private Timers timers = new Timers();
 
     Scheduler(Plan plan, Flushes flushes) {
         this.plan = plan;
         this.flushes = flushes;
-        patient = plan.mode() != Plan.Mode.ONCE;
     }
 
     /** When something that it passed over becomes due; null if nothing will. */
     @Nullable
     Instant wakeAt() {
-        return wakeAt;
+        return timers.next();
     }
 
-    /** Whether it waits for backoffs to end. */
-    boolean isPatient() {
-        return patient;
+    /** True once for each kind. */
+    boolean isFirstOf(String kind) {
+        return warmKinds.add(kind);
     }
 
-    /** From now on, only what was waiting for its batch to fill. */
-    void windDown() {
-        patient = false;
-        onlyBatches = true;
+    /** Looks at every destination. Those that are still candidates keep their place in the rotation. */
+    void rescan(StepContext step) {
+        timers = new Timers();
+        candidates.forEach((priority, level) ->
+                level.removeIf(known -> step.config().of(known.kind()).priority() != priority));
+        consider(step, step.transaction().lanes().destinations());
     }
 
-    /** After a change of config, when the priorities may differ. */
-    void forget() {
-        candidates.clear();
+    void considerArrivals(StepContext step, long afterId) {
+        consider(step, step.transaction().operations().destinationsAfter(afterId));
+        consider(step, List.copyOf(filling));
     }
 
-    /** Those that are already candidates keep their place in the rotation. */
-    void rescan(StepContext turn) {
-        wakeAt = null;
-        pauses = turn.transaction.switches().pauses();
-        for (Destination destination : turn.transaction.lanes().destinations()) {
-            consider(turn, destination);
+    void consider(StepContext step, Collection<Destination> destinations) {
+        for (Destination destination : destinations) {
+            timers.set(destination, null);
+            filling.remove(destination);
+            if (plan.covers(destination.kind())) {
+                candidates
+                        .computeIfAbsent(step.config().of(destination.kind()).priority(), any -> new LinkedHashSet<>())
+                        .add(destination);
+            }
         }
     }
 
-    void consider(StepContext turn, Destination destination) {
-        candidates
-                .computeIfAbsent(turn.config.of(destination.kind()).priority(), any -> new LinkedHashSet<>())
-                .add(destination);
-    }
-
-    void wakeBy(Instant time) {
-        if (wakeAt == null || time.isBefore(wakeAt)) {
-            wakeAt = time;
-        }
-    }
-
-    /** @param horizon waits that end after this are not over */
+    /** A single pass that began at {@code passBegan} waits for no backoff; null for a run that does. */
     @Nullable
-    Choice next(StepContext turn, Instant horizon, Collection<Claim> inFlight) {
+    LaneState next(StepContext step, @Nullable Instant passBegan, Collection<Claim> inFlight) {
+        consider(step, step.transaction().lanes().takeChanged());
+        consider(step, timers.due(step.now()));
         int busiest = Integer.MIN_VALUE;
         for (Claim claim : inFlight) {
-            busiest = Math.max(busiest, claim.settings.priority());
+            busiest = Math.max(busiest, claim.config().priority());
         }
         for (Set<Destination> level : candidates.headMap(busiest, true).values()) {
             for (Iterator<Destination> each = level.iterator(); each.hasNext(); ) {
                 Destination destination = each.next();
-                Choice choice = choose(turn, destination, horizon, inFlight);
+                LaneState lane = choose(step, destination, passBegan, inFlight);
                 each.remove();
-                if (choice != null) {
+                if (lane != null) {
                     level.add(destination);
-                    return choice;
+                    return lane;
                 }
             }
         }
         return null;
     }
 
-    private @Nullable Choice choose(
-            StepContext turn, Destination destination, Instant horizon, Collection<Claim> inFlight) {
-        Transaction transaction = turn.transaction;
-        String kind = destination.kind();
-        KindConfig settings = turn.config.of(kind);
-        KindConfig.Batching batching = settings.batching();
-        if (!plan.covers(kind)
-                || pauses.stopSending(kind)
-                || Blocker.lacksAddress(destination, settings)
-                || (onlyBatches && batching == null)) {
-            return null;
-        }
-
-        long lastId = plan.mode() == Plan.Mode.WATCH && batching != null
-                ? flushes.lastReleased(transaction, kind, batching, left -> wakeBy(turn.now.plus(left)))
-                : Long.MAX_VALUE;
-        Lanes.Position lane = dueLane(transaction, destination, horizon, settings.strict(), lastId);
-        if (lane == null) {
-            if (patient) {
-                transaction
-                        .lanes()
-                        .nextAfter(destination, horizon, settings.strict())
-                        .ifPresent(next -> wakeBy(next.dueAt()));
+    private @Nullable LaneState choose(
+            StepContext step, Destination destination, @Nullable Instant passBegan, Collection<Claim> inFlight) {
+        KindConfig config = step.config().of(destination.kind());
+        Flushes.Release release = flushes.of(step, destination.kind());
+        boolean busy = inFlight.stream()
+                .anyMatch(claim -> claim.operation().destination().equals(destination));
+        Survey survey = new Survey(step.transaction(), step.config(), step.now());
+        LaneState chosen = null;
+        Instant wakeAt = release.nextAt();
+        for (LaneState lane : lanes(step.transaction(), destination, release.lastId())) {
+            Eligibility found = survey.eligibility(lane, busy, requireNonNullElse(passBegan, step.now()));
+            if (found.mayGo() && (chosen == null || lane.turn() < chosen.turn())) {
+                chosen = lane;
             }
-            return null;
-        }
-        DestinationHealth trouble = transaction.destinations().trouble(destination);
-        if (trouble.dueAt().isAfter(horizon)) {
-            if (patient) {
-                wakeBy(trouble.dueAt());
+            if (passBegan == null
+                    || (found.cause() == Eligibility.Cause.RATE && config.gap().compareTo(LONGEST_PACE) <= 0)) {
+                wakeAt = Deadline.sooner(wakeAt, found.until());
             }
-            return null;
         }
-        if (trouble.failures() > 0
-                && inFlight.stream()
-                        .anyMatch(claim -> claim.operation.destination().equals(destination))) {
-            return null;
-        }
-        Instant paced = settings.gap().isZero()
-                ? turn.now
-                : transaction.kinds().of(kind).rate().until();
-        if (paced.isAfter(turn.now)) {
-            if (patient || settings.gap().compareTo(LONGEST_PACE) <= 0) {
-                wakeBy(paced);
+        if (chosen == null) {
+            timers.set(destination, wakeAt);
+            if (release.nextAt() != null) {
+                filling.add(destination);
             }
-            return null;
         }
-        return new Choice(lane.head(), trouble);
+        return chosen;
     }
 
-    private Lanes.@Nullable Position dueLane(
-            Transaction transaction, Destination destination, Instant horizon, boolean strict, long lastId) {
+    private List<LaneState> lanes(Transaction transaction, Destination destination, long lastId) {
         Operation target = plan.target();
         if (target == null) {
-            return transaction
-                    .lanes()
-                    .next(destination, horizon, strict, lastId)
-                    .orElse(null);
+            return transaction.lanes().fronts(destination, lastId);
         }
-        return transaction
-                .lanes()
-                .of(target.lane())
-                .filter(lane -> lane.origin().equals(destination.origin())
+        LaneState lane = transaction.lanes().of(target.lane());
+        return lane.head() > 0
                         && lane.head() <= target.id()
-                        && !lane.claimed()
-                        && !lane.dueAt().isAfter(horizon)
-                        && !(strict && lane.behind()))
-                .orElse(null);
+                        && lane.destination().equals(destination)
+                ? List.of(lane)
+                : List.of();
     }
 }

@@ -5,15 +5,17 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import outbox.store.files.Folder;
 import outbox.store.files.Locks;
 import outbox.store.files.Reserve;
+import outbox.store.migration.Migration;
+import outbox.store.salvage.Salvage;
 import outbox.store.sqlite.Sql;
 import outbox.store.sqlite.SqlError;
+import outbox.store.tables.Schema;
 import outbox.util.Clock;
 import outbox.util.Durations;
 import outbox.util.Failure;
@@ -34,14 +36,13 @@ final class Database {
         }
     }
 
-    private static final String NEW = Folder.DATABASE + ".new";
-    private static final String WAL = Folder.DATABASE + "-wal";
     private static final int CHECKPOINT_PAGES = 500;
     private static final int TIGHT_CHECKPOINT_PAGES = 32;
 
     private final Folder folder;
     private final Path file;
-    private final Locks locks;
+    final Locks locks;
+    private final Migration migration;
     private final Reserve reserve;
     private final Clock clock;
     private final Consumer<String> notices;
@@ -50,24 +51,24 @@ final class Database {
     private long openings;
     private boolean tight;
 
-    Database(Folder folder, Locks locks, Clock clock, Consumer<String> notices) {
+    Database(Folder folder, Clock clock, Consumer<String> notices) throws IOException {
         this.folder = folder;
-        this.locks = locks;
+        locks = Locks.open(folder);
         this.clock = clock;
         this.notices = notices;
         file = folder.resolve(Folder.DATABASE);
         reserve = new Reserve(folder);
+        migration = new Migration(folder, reserve, clock, notices);
     }
 
     /** Whether there is a database, or the remains of one. */
     static boolean isPresent(Folder folder) throws IOException {
-        for (String name : List.of(Folder.DATABASE, Salvage.READY, WAL, Folder.DATABASE)) {
-            // The database is looked for twice, in case a salvage was moving it.
-            if (Folder.attributes(folder.resolve(name)) != null) {
-                return true;
-            }
-        }
-        return false;
+        // The database is looked for twice, in case a salvage or a migration was moving it.
+        return folder.has(Folder.DATABASE)
+                || folder.has(Folder.DATABASE + Salvage.READY)
+                || folder.has(Folder.WAL)
+                || Migration.isUnderWay(folder)
+                || folder.has(Folder.DATABASE);
     }
 
     /** Whether the disk has been found full, so that we keep less and checkpoint sooner. */
@@ -79,30 +80,43 @@ final class Database {
         return openings;
     }
 
-    <T> T run(Purpose purpose, Function<Sql, T> work) throws IOException {
-        boolean salvaged = false;
-        while (true) {
-            SqlError error;
-            Locks.Held held = locks.shared();
-            try (held) {
-                Sql current = current();
-                if (current != null) {
-                    return work.apply(current);
+    <T> T run(Purpose purpose, Function<Sql, T> work) {
+        try {
+            for (boolean salvaged = false; ; ) {
+                try {
+                    Locks.Held held = locks.shared();
+                    try (held) {
+                        Sql current = current();
+                        if (current != null) {
+                            return work.apply(current);
+                        }
+                    }
+                    prepare();
+                } catch (SqlError error) {
+                    if (isFull(error)) {
+                        makeRoom(purpose);
+                    } else if (!salvaged && isDamage(error)) {
+                        salvaged = replace(Failure.cause(error), purpose);
+                    } else {
+                        throw explain(error);
+                    }
                 }
-                error = null;
-            } catch (SqlError e) {
-                error = e;
             }
-            if (error == null) {
-                create();
-            } else if (isFull(error)) {
-                makeRoom(purpose);
-            } else if (!salvaged && isDamage(error)) {
-                salvage(Failure.cause(error), purpose);
-                salvaged = true;
-            } else {
-                throw explain(error);
+        } catch (IOException e) {
+            throw Folder.isLackOfRoom(e) ? full() : folder.unusable(e);
+        }
+    }
+
+    void close() throws IOException {
+        // The last connection to close checkpoints and removes the WAL, which must not meet a salvage.
+        Locks.Held held = locks.shared();
+        try (held) {
+            disconnect();
+            if (tight) {
+                reserve.restore();
             }
+        } finally {
+            locks.close();
         }
     }
 
@@ -116,18 +130,7 @@ final class Database {
         return whole;
     }
 
-    void close() throws IOException {
-        // The last connection to close checkpoints and removes the WAL, which must not meet a salvage.
-        Locks.Held held = locks.shared();
-        try (held) {
-            disconnect();
-        }
-        if (tight) {
-            reserve.restore();
-        }
-    }
-
-    /** A connection to the file that is in place now, or null if there is no such file. */
+    /** A connection to the file that is in place now, or null if it must be prepared first. */
     private @Nullable Sql current() throws IOException {
         BasicFileAttributes found = Folder.attributes(file);
         if (sql != null && found != null && found.fileKey().equals(identity) && found.size() >= Schema.PAGE_SIZE) {
@@ -156,12 +159,13 @@ final class Database {
         sql = opened;
         openings++;
         try {
-            Schema.check(opened, folder.path());
-            // FAST overwrites deleted text on pages that stay; Upkeep cuts the freed pages off the file.
-            opened.script("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = FAST;"
-                    + "PRAGMA temp_store = MEMORY; PRAGMA cell_size_check = ON; PRAGMA journal_size_limit = 4194304");
+            checkFormat(opened.number("PRAGMA user_version"));
+            Schema.configure(opened);
             paceCheckpoints();
-            return opened;
+            if (Migration.isUnderWay(folder)) {
+                disconnect();
+            }
+            return sql;
         } catch (Failure newer) {
             disconnect();
             throw newer;
@@ -175,53 +179,67 @@ final class Database {
         }
     }
 
-    private void paceCheckpoints() {
-        if (sql != null) {
-            sql.script("PRAGMA wal_autocheckpoint = " + (tight ? TIGHT_CHECKPOINT_PAGES : CHECKPOINT_PAGES));
+    /** A newer one is refused before anything touches it. An older one is replaced, as a damaged one is. */
+    private void checkFormat(long format) {
+        if (format > Schema.FORMAT) {
+            throw new Failure(
+                    Failure.Type.STORE,
+                    "the store " + folder.path() + " has format " + format + ", which is newer than this outbox reads ("
+                            + Schema.FORMAT + "). It was not touched; upgrade outbox.");
+        }
+        if (format < Schema.FORMAT) {
+            throw new SqlError("it names no format, or the wrong one");
         }
     }
 
-    private void create() throws IOException {
+    /** Creates the database, or finishes what a kill interrupted. */
+    private void prepare() throws IOException {
         Locks.Held held = locks.exclusive();
         try (held) {
-            if (Folder.attributes(file) != null) {
-                return;
+            Salvage salvage = new Salvage(folder, Folder.DATABASE, clock);
+            if (salvage.wasInterrupted()) {
+                notices.accept(salvage.finish());
+            } else if (Migration.isUnderWay(folder)) {
+                migration.finish();
+            } else if (!folder.has(Folder.DATABASE) && folder.size(Folder.WAL) > 0) {
+                // An empty file is damage, and its salvage reads the WAL.
+                folder.open(Folder.DATABASE).close();
+            } else if (!folder.has(Folder.DATABASE)) {
+                Schema.install(folder, Schema.build(folder));
             }
-            if (Folder.attributes(folder.resolve(Salvage.READY)) != null) {
-                notices.accept(new Salvage(folder, clock).finish());
-            } else if (folder.size(WAL) > 0) {
-                notices.accept(new Salvage(folder, clock).run("the file is gone, and only its WAL is left"));
-            } else {
-                try (Sql fresh = Schema.begin(folder, NEW)) {
-                    Schema.seal(fresh, folder.resolve(NEW));
-                }
-                folder.delete(Folder.DATABASE + "-shm");
-                folder.rename(NEW, Folder.DATABASE);
-            }
-        } catch (SqlError e) {
-            throw explain(e);
         }
     }
 
-    private void salvage(String symptom, Purpose purpose) throws IOException {
+    /** Salvages the file, or begins its migration if its rows are of format 1. Says whether it was a salvage. */
+    private boolean replace(String symptom, Purpose purpose) throws IOException {
         Locks.Held held = locks.exclusive();
         try (held) {
             try {
                 BasicFileAttributes found = Folder.attributes(file);
-                if (found != null && found.fileKey().equals(identity)) {
-                    // The copy may need about as much room as the original.
-                    while (folder.freeBytes() < found.size() + folder.size(WAL) + Reserve.SIZE
-                            && reserve.spend(purpose.floor)) {
-                        tight = true;
-                    }
-                    notices.accept(new Salvage(folder, clock).run(symptom));
+                if (found == null || !found.fileKey().equals(identity)) {
+                    return false;
                 }
+                Salvage salvage = new Salvage(folder, Folder.DATABASE, clock);
+                if (salvage.format() < Schema.FORMAT && !Migration.isUnderWay(folder)) {
+                    migration.begin(sql);
+                    return false;
+                }
+                // The copy may need about as much room as the original.
+                tight |= reserve.spendUntilFree(found.size() + folder.size(Folder.WAL) + Reserve.SIZE, purpose.floor);
+                notices.accept(salvage.run(Schema.FORMAT, symptom));
+                return true;
             } finally {
                 // Only now: SQLite leaves a file that has been moved as it is.
                 disconnect();
             }
         } catch (SqlError e) {
-            throw explain(e).at("the store is damaged, and was left as it is because salvage failed");
+            throw explain(e).at("the store is damaged or of an older format, and was left as it is");
+        }
+    }
+
+    private void paceCheckpoints() {
+        if (sql != null) {
+            sql.script("PRAGMA wal_autocheckpoint = " + (tight ? TIGHT_CHECKPOINT_PAGES : CHECKPOINT_PAGES));
         }
     }
 
@@ -243,17 +261,17 @@ final class Database {
 
     /** A full disk shows as many errors, depending on which file could not grow. */
     private boolean isFull(SqlError error) {
-        return error.type() == SqlError.Type.FULL || (error.type() == SqlError.Type.DISK && folder.isFull());
+        return error.type() == SqlError.Type.FULL || (error.type() == SqlError.Type.DISK && reserve.isDiskFull());
     }
 
     /** An error that no statement of ours should meet is damage only if a check of the file agrees. */
-    private boolean isDamage(SqlError error) throws IOException {
+    private boolean isDamage(SqlError error) {
         if (error.type() != SqlError.Type.UNEXPECTED || sql == null) {
             return error.type() == SqlError.Type.DAMAGE;
         }
         Locks.Held held = locks.shared();
         try (held) {
-            return !Verification.isSound(sql);
+            return !Schema.isSound(sql, Schema.FORMAT);
         } catch (SqlError e) {
             return e.type() == SqlError.Type.DAMAGE;
         }
@@ -270,7 +288,7 @@ final class Database {
                         Failure.Type.STORE,
                         "the store " + folder.path() + " is busy: another process has held it for "
                                 + Durations.format(Sql.BUSY_WAIT) + ". Nothing was changed; try again.");
-            default -> Store.unusable(folder, error);
+            default -> folder.unusable(error);
         };
     }
 

@@ -3,6 +3,7 @@ package outbox.store;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -12,8 +13,12 @@ import outbox.store.files.Locks;
 import outbox.store.sqlite.NativeLibrary;
 import outbox.store.sqlite.Sql;
 import outbox.store.sqlite.SqlError;
+import outbox.store.tables.KnownKeys;
+import outbox.store.tables.Schema;
+import outbox.store.tables.Transaction;
 import outbox.util.Clock;
 import outbox.util.Failure;
+import outbox.util.Threads;
 
 /** A store's transactions. Threads may share one instance; they take turns. */
 public final class Store implements AutoCloseable {
@@ -23,13 +28,12 @@ public final class Store implements AutoCloseable {
         void close();
     }
 
-    private record Opened(Locks locks, Database database) {}
+    private static final Duration READER_WAIT = Duration.ofMillis(200);
 
     private final Folder folder;
     private final Clock clock;
     private final Consumer<String> notices;
-    private @Nullable Opened opened;
-    private @Nullable Transaction active;
+    private @Nullable Database database;
 
     /**
      * Touches nothing yet.
@@ -44,7 +48,7 @@ public final class Store implements AutoCloseable {
 
     /** Lets a second core load SQLite while the first reads the command line. */
     public static void loadDriverInBackground() {
-        new NativeLibrary().start();
+        Threads.start("driver", new NativeLibrary());
     }
 
     public Folder folder() {
@@ -57,31 +61,36 @@ public final class Store implements AutoCloseable {
     }
 
     public synchronized void create() {
-        open(true);
+        Database created = requireNonNull(open(true));
         read(transaction -> true);
-        requireNonNull(opened).database.restoreReserve();
+        created.restoreReserve();
     }
 
-    /** May be called inside another transaction on the same thread, and then joins it. */
     public synchronized <T> T read(Function<Transaction, T> work) {
-        return active != null ? work.apply(active) : transact(Database.Purpose.UPKEEP, "BEGIN", work);
+        return transact(Database.Purpose.UPKEEP, false, work);
     }
 
-    /** For an operator's changes, which may spend the whole reserve. */
+    /** For an operator's changes, which may spend the whole reserve. A runner then looks at every lane again. */
     public synchronized <T> T write(Function<Transaction, T> work) {
-        return transact(Database.Purpose.UPKEEP, "BEGIN IMMEDIATE", work);
+        return transact(Database.Purpose.UPKEEP, true, transaction -> {
+            long before = transaction.changes();
+            T result = work.apply(transaction);
+            if (transaction.changes() != before) {
+                transaction.meta().revise();
+            }
+            return result;
+        });
     }
 
     /** For the runner's changes. */
     public synchronized <T> T deliver(Function<Transaction, T> work) {
-        return transact(Database.Purpose.DELIVERY, "BEGIN IMMEDIATE", work);
+        return transact(Database.Purpose.DELIVERY, true, work);
     }
 
     /** For new operations: creates the store if need be, and never spends the reserve. */
     public synchronized <T> T admit(Function<Transaction, T> work) {
-        Database database = requireNonNull(open(true)).database;
-        database.restoreReserve();
-        return transact(Database.Purpose.INTAKE, "BEGIN IMMEDIATE", work);
+        requireNonNull(open(true)).restoreReserve();
+        return transact(Database.Purpose.INTAKE, true, work);
     }
 
     /** After operations have left: shrinks the files, which also takes their text off the disk. */
@@ -92,9 +101,9 @@ public final class Store implements AutoCloseable {
         try {
             boolean more = true;
             while (more) {
-                more = write(transaction -> Upkeep.step(transaction, clock.now()));
+                more = transact(Database.Purpose.UPKEEP, true, this::tidySome);
             }
-            outsideTransaction(Upkeep::emptyLog);
+            emptyLog();
         } catch (Failure e) {
             if (e.type() != Failure.Type.FULL) {
                 throw e;
@@ -102,33 +111,30 @@ public final class Store implements AutoCloseable {
             // Shrinking takes a little room too, and the next tidy tries again.
         }
         synchronized (this) {
-            requireNonNull(opened).database.restoreReserve();
+            requireNonNull(database).restoreReserve();
         }
     }
 
     /** Null if another runner lives. The store must exist. */
     public synchronized @Nullable RunnerLock becomeRunner() {
-        try {
-            Locks.Held held = requireNonNull(open(false)).locks.asRunner();
-            return held == null ? null : () -> release(held);
-        } catch (IOException e) {
-            throw unusable(folder, e);
-        }
+        Locks.Held held = requireNonNull(open(false)).locks.asRunner();
+        return held == null ? null : held::close;
     }
 
     /** Asked inside a write, a "no" holds until its commit: a runner that starts meanwhile cannot claim. */
     public synchronized boolean hasRunner() {
-        try {
-            Opened current = open(false);
-            return current != null && current.locks.hasRunner();
-        } catch (IOException e) {
-            throw unusable(folder, e);
-        }
+        Database current = open(false);
+        return current != null && current.locks.hasRunner();
+    }
+
+    /** Grows whenever the database has been replaced, as by a salvage. */
+    public synchronized long openings() {
+        return database == null ? 0 : database.openings();
     }
 
     /** The database and its WAL. */
-    public long size() {
-        return folder.size(Folder.DATABASE) + folder.size(Folder.DATABASE + "-wal");
+    public long databaseSize() {
+        return folder.size(Folder.DATABASE) + folder.size(Folder.WAL);
     }
 
     /** What salvage has set aside, and no person has removed yet. */
@@ -138,107 +144,70 @@ public final class Store implements AutoCloseable {
 
     @Override
     public synchronized void close() {
-        Opened closing = opened;
-        opened = null;
-        if (closing == null) {
-            return;
-        }
+        Database closing = database;
+        database = null;
+        folder.closeScratchFiles();
         try {
-            try {
-                closing.database.close();
-            } finally {
-                closing.locks.close();
+            if (closing != null) {
+                closing.close();
             }
-        } catch (IOException | SqlError e) {
+        } catch (IOException | SqlError | Failure e) {
             // All is committed by now. Failing here would make a caller send again what is already stored.
             notices.accept("could not close the store cleanly: " + Failure.cause(e));
         }
     }
 
-    static Failure unusable(Folder folder, Exception cause) {
-        return new Failure(Failure.Type.STORE, "cannot use the store " + folder.path() + ": " + Failure.cause(cause));
+    /** A step small enough for a full disk, and for other writers to get between. Says whether there is more. */
+    private boolean tidySome(Transaction transaction) {
+        int most = transaction.isTight() ? 64 : 1024;
+        transaction.waits().prune(clock.now());
+        if (transaction.receipts().prune(most)
+                || transaction.knownKeys().prune(KnownKeys.KEPT, most)
+                || transaction.space().shrink(most)) {
+            return true;
+        }
+        // The rows that a salvage lost may name files that a person still wants.
+        if (damagedFiles().isEmpty()) {
+            transaction.space().sweep();
+        }
+        return false;
     }
 
-    private synchronized void outsideTransaction(Consumer<Sql> work) {
-        try {
-            requireNonNull(opened).database.run(Database.Purpose.UPKEEP, sql -> {
-                work.accept(sql);
+    /** Deleted text lingers in the WAL until it is cut. A reader in the way only puts that off. */
+    private synchronized void emptyLog() {
+        requireNonNull(database).run(Database.Purpose.UPKEEP, sql -> {
+            sql.setBusyWait(READER_WAIT);
+            try {
+                sql.script("PRAGMA wal_checkpoint(TRUNCATE)");
                 return true;
-            });
-        } catch (IOException e) {
-            throw unusable(folder, e);
-        }
-    }
-
-    private <T> T transact(Database.Purpose purpose, String begin, Function<Transaction, T> work) {
-        Opened current = open(false);
-        if (current == null) {
-            try (Sql empty = Sql.inMemory()) {
-                Schema.migrate(empty);
-                return within(new Transaction(this, empty, 0, false), begin, work);
+            } finally {
+                sql.setBusyWait(Sql.BUSY_WAIT);
             }
+        });
+    }
+
+    private synchronized <T> T transact(Database.Purpose purpose, boolean writes, Function<Transaction, T> work) {
+        Database current = open(false);
+        if (current != null) {
+            return current.run(purpose, sql -> new Transaction(sql, folder, current.isTight()).run(writes, work));
         }
-        Database database = current.database;
-        try {
-            return database.run(
-                    purpose,
-                    sql -> within(new Transaction(this, sql, database.openings(), database.isTight()), begin, work));
-        } catch (IOException e) {
-            throw unusable(folder, e);
+        try (Sql empty = Schema.inMemory(Schema.FORMAT)) {
+            return new Transaction(empty, folder, false).run(writes, work);
         }
     }
 
-    private <T> T within(Transaction transaction, String begin, Function<Transaction, T> work) {
-        Sql sql = transaction.sql;
-        sql.update(begin);
-        active = transaction;
-        boolean committed = false;
+    private @Nullable Database open(boolean create) {
         try {
-            T result = work.apply(transaction);
-            transaction.kinds().flush();
-            sql.update("COMMIT");
-            committed = true;
-            return result;
-        } finally {
-            active = null;
-            if (!committed) {
-                rollBack(sql);
-            }
-        }
-    }
-
-    private static void rollBack(Sql sql) {
-        try {
-            sql.script("ROLLBACK");
-        } catch (SqlError e) {
-            // After some errors SQLite has rolled back by itself; the first error is the one to report.
-        }
-    }
-
-    private @Nullable Opened open(boolean create) {
-        try {
-            if (opened == null) {
+            if (database == null) {
                 boolean present = Database.isPresent(folder);
-                if (!present && !create) {
-                    return null;
-                }
-                if (!present) {
+                if (!present && create) {
                     folder.create();
                 }
-                Locks locks = Locks.open(folder);
-                opened = new Opened(locks, new Database(folder, locks, clock, notices));
+                database = present || create ? new Database(folder, clock, notices) : null;
             }
-            return opened;
+            return database;
         } catch (IOException e) {
-            throw unusable(folder, e);
-        }
-    }
-
-    private void release(Locks.Held held) {
-        try {
-            held.close();
-        } catch (IOException e) {
-            throw unusable(folder, e);
+            throw folder.unusable(e);
         }
     }
 }

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.util.Failure;
 import outbox.util.Limits;
+import outbox.util.Threads;
 
 /** Runs commands from the config. One that hangs, floods its output or ignores its input cannot hang the caller. */
 public final class Subprocesses {
@@ -34,7 +35,7 @@ public final class Subprocesses {
         Process process = start(command, variables);
         running.add(process);
         try {
-            background(() -> feed(process, input));
+            Threads.start("child-pipe", () -> feed(process, input));
             Collector out = new Collector(process.getInputStream());
             Collector err = new Collector(process.getErrorStream());
             boolean ended = process.waitFor(timeout.toMillis(), TimeUnit.MILLISECONDS) && running.contains(process);
@@ -106,13 +107,6 @@ public final class Subprocesses {
         descendants.forEach(ProcessHandle::destroyForcibly);
     }
 
-    private static Thread background(Runnable work) {
-        Thread thread = new Thread(work, "child-pipe");
-        thread.setDaemon(true);
-        thread.start();
-        return thread;
-    }
-
     /** Keeps the start of a stream, and reads the rest away. */
     private static final class Collector {
         private final ByteArrayOutputStream kept = new ByteArrayOutputStream();
@@ -120,7 +114,7 @@ public final class Subprocesses {
         private volatile boolean cut;
 
         Collector(InputStream in) {
-            thread = background(() -> drain(in));
+            thread = Threads.start("child-pipe", () -> drain(in));
         }
 
         Body collected() throws InterruptedException {

@@ -21,4 +21,8 @@ public interface Clock {
 
     /** Time since an arbitrary moment. Only differences mean anything. */
     Duration uptime();
+
+    default boolean hasReached(Duration uptime) {
+        return uptime().compareTo(uptime) >= 0;
+    }
 }

@@ -47,4 +47,8 @@ public final class Durations {
         }
         return seconds < 172_800 ? seconds / 3600 + "h" : seconds / 86_400 + "d";
     }
+
+    public static Duration shorter(Duration a, Duration b) {
+        return a.compareTo(b) < 0 ? a : b;
+    }
 }

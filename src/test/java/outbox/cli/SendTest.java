@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
+import outbox.support.Result;
 import outbox.support.Scenario;
 import outbox.support.Server;
 
@@ -11,7 +12,9 @@ class SendTest extends Scenario {
     @Test
     void itSendsItsOwnLaneUpToItselfDespiteABackoff() {
         server.inTurn(Server.status(500), Server.reply(200, "early"), Server.reply(200, "late"));
-        outbox.call("send", url, "-d", "1").ok();
+        assertThat(outbox.call("send", url, "-d", "1").ok().err())
+                .startsWith("outbox: queued as #1, and not delivered yet.")
+                .contains("500", "`outbox run` will send it");
         outbox.enqueue(url, "--group", "other", "-d", "other");
         assertThat(outbox.call("send", url, "-d", "2", "-o", "reply").ok().all())
                 .isEmpty();
@@ -24,7 +27,11 @@ class SendTest extends Scenario {
         server.answer(request -> Server.reply(request.text().equals("bad") ? 422 : 200, "words"));
         outbox.enqueue(url, "-d", "bad");
         outbox.call("send", url, "-d", "good").ok();
-        assertThat(outbox.call("send", url, "-d", "bad").expect(1).out()).isEqualTo("words");
+        Result rejected = outbox.call("send", url, "-d", "bad").expect(1);
+        assertThat(rejected.out()).isEqualTo("words");
+        assertThat(rejected.err())
+                .isEqualTo(
+                        "outbox: #3 was rejected: 422 words\nSee it with `outbox show 3`, then amend, retry or discard it.\n");
         assertThat(outbox.call("send", "-f", url, "-d", "bad").expect(1).out()).isEmpty();
     }
 
@@ -41,7 +48,8 @@ class SendTest extends Scenario {
         outbox.clock.jump(Duration.ofDays(30));
         outbox.call("send", url).ok();
         outbox.clock.jump(Duration.ofDays(-30));
-        outbox.call("send", url, "--require-delivery").expect(75);
+        assertThat(outbox.call("send", url, "--require-delivery").expect(75).err())
+                .contains("429", "next try in");
         outbox.clock.advance(Duration.ofSeconds(61));
         outbox.call("send", url, "--require-delivery").ok();
     }
@@ -57,7 +65,8 @@ class SendTest extends Scenario {
 
     @Test
     void anOutputFileThatCannotBeWrittenStoresNothing() {
-        outbox.call("send", url, "-o", "missing/reply").expect(66);
+        assertThat(outbox.call("send", url, "-o", "missing/reply").expect(66).err())
+                .isEqualTo("outbox: cannot write to missing/reply; nothing was stored\n");
         assertThat(outbox.store).doesNotExist();
     }
 }

@@ -35,7 +35,7 @@ class IntakeTest extends Scenario {
     }
 
     private static InputStream endless(int value) {
-        return new BlockStream() {
+        return new BlockStream(() -> {}) {
             @Override
             protected byte[] next() {
                 return String.valueOf((char) value).repeat(1 << 16).getBytes(UTF_8);

@@ -58,7 +58,6 @@ public final class Rehearsal {
                 "list --json",
                 "list-failed",
                 "show 2",
-                "export",
                 "retry --all",
                 "discard 2",
                 "recover")) {

@@ -67,7 +67,7 @@ public final class Torture {
             }
             finish(outbox, receiver, count + " kills or more");
             List<String> files = Scratch.names(outbox.store);
-            if (!List.of("outbox.db", "outbox.lock", "outbox.reserve", "outbox.sock", "outbox.s~", "outbox.toml")
+            if (!List.of("outbox.db", "outbox.locks", "outbox.reserve", "outbox.sock", "outbox.s~", "outbox.toml")
                     .containsAll(files)) {
                 System.out.println("The kills left litter or damage: " + files);
                 sound = false;

@@ -35,9 +35,23 @@ class TransitionTest {
     @Test
     void aLaneRestsAfterATimeoutEvenIfItsOperationParks() {
         DeliveryState last = new DeliveryState(49, null, null, null, null, null, false, false, "").claimed(NOW);
-        Transition step = Transition.after(last, Outcome.timedOut("slow"), RetryPolicy.DEFAULT, false, NOW, 0);
+        Transition step =
+                Transition.after(last, Outcome.timedOut("slow"), RetryPolicy.DEFAULT, false, NOW.plusSeconds(45), 0);
         assertThat(step.delivery().parkedReason()).isEqualTo(Reason.EXHAUSTED);
-        assertThat(step.hold().until()).isEqualTo(NOW.plusSeconds(30));
+        assertThat(step.hold().until()).isEqualTo(NOW.plusSeconds(75));
+    }
+
+    @Test
+    void aLaneRestsForTheWholeLeaseOfAnAttemptThatWasEndedEarly() {
+        Transition step = Transition.after(
+                DeliveryState.NONE.claimed(NOW),
+                Outcome.timedOut("stopped"),
+                RetryPolicy.DEFAULT,
+                false,
+                NOW.plusSeconds(2),
+                0);
+
+        assertThat(step.hold().until()).isEqualTo(NOW.plusSeconds(60));
     }
 
     @Test

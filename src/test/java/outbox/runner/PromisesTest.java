@@ -47,7 +47,7 @@ class PromisesTest extends Scenario {
     @Test
     void aCommitThatFailsPrintsNoIdAndLeavesNothing() {
         outbox.enqueue(url, "-d", "first");
-        Raw.execute(outbox.store, "CREATE TRIGGER refuse BEFORE UPDATE ON store BEGIN SELECT raise(ABORT, 'no'); END");
+        Raw.execute(outbox.store, "CREATE TRIGGER refuse BEFORE UPDATE ON kind BEGIN SELECT raise(ABORT, 'no'); END");
         Result result = outbox.call("enqueue", url, "-d", "second");
         assertThat(result.code()).isNotZero();
         assertThat(result.out()).isEmpty();

@@ -2,6 +2,8 @@ package outbox.runner;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.sql.Connection;
+import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -10,15 +12,18 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import outbox.config.StoreConfig;
+import outbox.model.Event;
 import outbox.model.Outcome;
 import outbox.store.Store;
 import outbox.store.files.Folder;
 import outbox.support.Driver;
 import outbox.support.InProcess;
+import outbox.support.Raw;
 import outbox.support.Scenario;
 import outbox.support.Server;
 import outbox.transport.Transport;
@@ -41,7 +46,7 @@ class SchedulingTest extends Scenario {
     }
 
     @Test
-    void slowCommitsAreSharedAndThreadsDoNotPileUpBehindThem() {
+    void slowCommitsAreSharedAndThreadsDoNotPileUpBehindThem() throws Exception {
         outbox.enqueueLines(
                 IntStream.range(0, 800).mapToObj(i -> "{\"g\":" + i % 8 + "}").toList(),
                 url,
@@ -54,16 +59,18 @@ class SchedulingTest extends Scenario {
             threads.add(Thread.currentThread());
             return Outcome.of(Outcome.Type.DONE, "");
         };
-        try (Store store = new Store(new Folder(outbox.store), Clock.SYSTEM, notice -> {})) {
-            new Dispatcher(
-                            store,
-                            () -> StoreConfig.DEFAULT,
-                            Plan.of(Plan.Mode.ONCE),
-                            instant,
-                            Clock.SYSTEM,
-                            new Random(1),
-                            event -> Server.pause(Duration.ofMillis(1)))
-                    .run(null, Duration.ZERO);
+        try (Store store = new Store(new Folder(outbox.store), Clock.SYSTEM, notice -> {});
+                Connection reader = Raw.connect(outbox.store);
+                Statement statement = reader.createStatement()) {
+            // While this reads, every commit stays in the WAL.
+            statement.execute("BEGIN");
+            statement.execute("SELECT count(*) FROM kind");
+            Consumer<Event> slow = event -> Server.pause(Duration.ofMillis(1));
+            Runner runner = new Runner(
+                    store, () -> StoreConfig.DEFAULT, Plan.of(Plan.Mode.ONCE), Clock.SYSTEM, new Random(1), slow);
+            new Dispatcher(runner, instant, store.folder()).run();
+
+            assertThat(Raw.commits(outbox.store)).isBetween(100L, 400L);
         }
         assertThat(outbox.count("delivered")).isEqualTo(800);
         assertThat(threads).hasSizeLessThan(4 * Plan.PARALLEL);

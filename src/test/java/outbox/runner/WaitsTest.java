@@ -81,7 +81,7 @@ class WaitsTest extends Scenario {
         InProcess.Running runner = closing(outbox.startRunner());
         Driver.until(() -> !server.requests().isEmpty());
         outbox.clock.advance(Duration.ofMinutes(10));
-        Driver.until(() -> Raw.number(outbox.store, "SELECT hold_until FROM lane")
+        Driver.until(() -> Raw.number(outbox.store, "SELECT lease_until FROM lane")
                 > outbox.clock.now().toEpochMilli());
         outbox.call("run").expect(75);
         outbox.call("recover", "--force").expect(75);

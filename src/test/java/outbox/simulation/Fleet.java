@@ -18,6 +18,8 @@ public final class Fleet {
     private static final Instant LOST = Instant.parse("2030-01-01T00:00:00Z");
     private static final Instant BACK = LOST.plus(Duration.ofHours(1));
 
+    private static final int NOTICE_MILLIS = 10_000;
+
     private Fleet() {}
 
     /** The most devices whose first request reaches the server in any one second. */
@@ -26,7 +28,8 @@ public final class Fleet {
         Map<Long, Integer> arrivals = new HashMap<>();
         for (int device = 0; device < devices; device++) {
             DestinationHealth trouble = DestinationHealth.NONE;
-            Instant probe = LOST;
+            // Each notices at its own next request, within a few seconds.
+            Instant probe = LOST.plusMillis(random.nextInt(NOTICE_MILLIS));
             while (probe.isBefore(BACK)) {
                 trouble = trouble.after(
                         Outcome.unreachable("offline"),

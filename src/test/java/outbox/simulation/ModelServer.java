@@ -139,4 +139,10 @@ final class ModelServer {
     private Duration within(Duration most) {
         return clock.uptime().plusMillis(1 + random.nextInt(random.nextBoolean() ? 200 : (int) most.toMillis() - 1));
     }
+
+    /** The runner ends its requests, and the server goes on working. */
+    void abort() {
+        replies.replaceAll(reply ->
+                new Reply(clock.uptime(), new Claim.Finished(reply.finished.claim(), Outcome.timedOut("aborted"))));
+    }
 }

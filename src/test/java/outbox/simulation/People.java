@@ -1,6 +1,7 @@
 package outbox.simulation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -15,8 +16,10 @@ import java.util.TreeSet;
 import outbox.admin.Amendment;
 import outbox.admin.BulkChange;
 import outbox.admin.Changes;
+import outbox.admin.Controls;
 import outbox.admin.Exporter;
 import outbox.admin.Importer;
+import outbox.admin.Selection;
 import outbox.body.Body;
 import outbox.config.StoreConfig;
 import outbox.intake.EnqueueOptions;
@@ -73,13 +76,15 @@ final class People {
                         "g" + random.nextInt(2),
                         new Content(put ? "PUT" : "POST", url, Headers.NONE, null),
                         key)
-                .with(true, null, null, random.nextInt(10) == 0 ? Duration.ofMinutes(2) : null, replace, null);
+                .with(true, null, null, random.nextInt(10) == 0 ? Duration.ofMinutes(2) : null, replace);
         NewOperation draft = template.draft(body(number, random.nextInt(12) == 0 ? ModelServer.POISON : ""));
         List<Operation> before = replace ? unfinished(store) : List.of();
         Intake intake = new Intake(store, clock, random);
-        EnqueueResult verdict = intake.admit(List.of(draft), config, true).get(0);
-        if (!(verdict instanceof EnqueueResult.Stored stored)) {
-            Failure.Type type = ((EnqueueResult.Refused) verdict).failure().type();
+        EnqueueResult.Stored stored;
+        try {
+            stored = intake.admit(draft, config, null);
+        } catch (Failure refusal) {
+            Failure.Type type = refusal.type();
             Ledger.check(
                     intakePaused ? type == Failure.Type.PAUSED : type == Failure.Type.FULL && kind.equals("capped"),
                     "an enqueue was refused without cause");
@@ -88,7 +93,7 @@ final class People {
         Ledger.check(!intakePaused, "a paused intake stored an operation");
         if (key != null && random.nextBoolean()) {
             // The script died before it saw the id, and runs again.
-            Ledger.check(intake.admit(draft, config).id() == stored.id(), "a repeated key was stored twice");
+            Ledger.check(intake.admit(draft, config, null).id() == stored.id(), "a repeated key was stored twice");
         }
         ledger.acknowledged.add(number);
         dropped += stored.dropped();
@@ -130,9 +135,8 @@ final class People {
             return;
         }
         Operation one = choice.get(random.nextInt(choice.size()));
-        BulkChange.Selection named =
-                new BulkChange.Selection(new TreeSet<>(Set.of(one.id())), Filter.of(Filter.UNFINISHED));
-        BulkChange.Selection everyParked = new BulkChange.Selection(null, Filter.of(Set.of(State.PARKED)));
+        Selection named = new Selection(new TreeSet<>(Set.of(one.id())), Filter.of(Filter.UNFINISHED));
+        Selection everyParked = new Selection(null, Filter.of(Set.of(State.PARKED)));
         switch (random.nextInt(6)) {
             case 0 -> change(store, everyParked, new Changes.Retry(false, null, false));
             case 1 -> change(store, named, new Changes.Retry(false, null, false));
@@ -155,7 +159,7 @@ final class People {
             case 4 ->
                 change(
                         store,
-                        new BulkChange.Selection(null, Filter.of(Set.of(State.PENDING, State.PARKED))),
+                        new Selection(null, Filter.of(Set.of(State.PENDING, State.PARKED))),
                         new Amendment(
                                 config,
                                 null,
@@ -185,14 +189,11 @@ final class People {
         String kind = random.nextBoolean() ? null : Simulation.KINDS.get(random.nextInt(Simulation.KINDS.size()));
         intakePaused = kind == null && random.nextBoolean();
         paused.addAll(kind == null ? Simulation.KINDS : List.of(kind));
-        store.write(transaction -> {
-            transaction.switches().pause(kind, intakePaused);
-            return true;
-        });
+        Controls.pause(store, requireNonNullElse(kind, ""), intakePaused);
     }
 
     void resume(Store store) {
-        store.write(transaction -> transaction.switches().resume(null));
+        Controls.resume(store, "");
         paused.clear();
         intakePaused = false;
     }
@@ -200,7 +201,8 @@ final class People {
     /** Carries the queue to another machine, and imports it twice. */
     void carry(Store from, Store to) throws IOException {
         ByteArrayOutputStream export = new ByteArrayOutputStream();
-        long count = Exporter.write(from, Filter.of(Filter.UNFINISHED), export, () -> true);
+        new Exporter(from, export).write(Filter.of(Filter.UNFINISHED), () -> true);
+        long count = unfinished(from).size();
         Importer importer = new Importer(new Intake(to, clock, random), StoreConfig.DEFAULT);
         for (int round = 0; round < 2; round++) {
             importer.read(new ByteArrayInputStream(export.toByteArray()));
@@ -211,7 +213,7 @@ final class People {
     }
 
     /** False if a guard refused it. */
-    private static boolean change(Store store, BulkChange.Selection selection, BulkChange.Change change) {
+    private static boolean change(Store store, Selection selection, BulkChange.Change change) {
         try {
             return new BulkChange(store, selection, change)
                             .run(false, operation -> {})

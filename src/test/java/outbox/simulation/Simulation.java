@@ -11,6 +11,8 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
+import outbox.admin.Controls;
+import outbox.admin.Verification;
 import outbox.config.Endpoint;
 import outbox.config.KindConfig;
 import outbox.config.RetryPolicy;
@@ -25,15 +27,18 @@ import outbox.model.Operation;
 import outbox.model.Outcome;
 import outbox.model.State;
 import outbox.policy.DestinationHealth;
+import outbox.policy.Eligibility;
 import outbox.request.Header;
 import outbox.request.Url;
 import outbox.runner.Blocker;
 import outbox.runner.Claim;
 import outbox.runner.LeaseReclaim;
 import outbox.runner.Plan;
+import outbox.runner.ReplyWaiter;
+import outbox.runner.RunState;
 import outbox.runner.Runner;
+import outbox.runner.Survey;
 import outbox.store.Store;
-import outbox.store.Verification;
 import outbox.store.files.Folder;
 import outbox.support.Scratch;
 import outbox.transport.Request;
@@ -72,6 +77,9 @@ public final class Simulation {
     private Store runnersStore;
     private Store.RunnerLock lock;
     private Runner runner;
+    private Plan plan;
+    private Duration stepAt;
+
     private SocketServer listener;
     private int machines;
 
@@ -119,8 +127,12 @@ public final class Simulation {
             pass(Duration.ofMillis(random.nextInt(random.nextInt(4) == 0 ? 90_000 : 3000)));
         } else if (dice < 80) {
             people.mend(store, config);
-        } else if (dice < 86) {
+        } else if (dice < 84) {
             crash();
+        } else if (dice < 86 && runner != null) {
+            runner.stop();
+        } else if (dice < 87) {
+            send();
         } else if (dice < 89) {
             server.offline = !server.offline && random.nextBoolean();
         } else if (dice < 92) {
@@ -132,7 +144,7 @@ public final class Simulation {
         } else if (dice < 98) {
             people.togglePause(store);
         } else if (dice < 99) {
-            LeaseReclaim.run(store, config, clock, random, false)
+            LeaseReclaim.run(store, config, clock, false)
                     .ifPresent(result -> result.events().forEach(this::observe));
         } else {
             moveMachine();
@@ -147,7 +159,7 @@ public final class Simulation {
         }
         while (clock.uptime().compareTo(end) < 0) {
             step();
-            Duration next = runner == null ? end : clock.uptime().plus(runner.untilNextStep());
+            Duration next = runner == null ? end : stepAt;
             clock.advance(Collections.min(List.of(end, next, server.nextReply().orElse(end)))
                     .minus(clock.uptime()));
         }
@@ -155,13 +167,15 @@ public final class Simulation {
 
     private void step() {
         List<Claim.Finished> arrivals = server.arrivals();
-        if (runner == null || (arrivals.isEmpty() && !runner.needsStep())) {
+        if (runner == null || (!arrivals.isEmpty() && diesNow())) {
             return;
         }
-        if (diesNow()) {
-            return;
-        }
-        List<Claim> claims = runner.step(arrivals);
+        RunState state = runner.step(arrivals);
+        List<Claim> claims = state.claims();
+        stepAt = clock.uptime().plus(state.sleep());
+        Ledger.check(
+                claims.isEmpty() || state.phase() == RunState.Phase.RUNNING || state.phase() == RunState.Phase.FLUSHING,
+                "a request left after the run had stopped");
         arrivals.forEach(arrival -> checkFree(arrival, claims));
         for (Claim claim : claims) {
             Request request = claim.request();
@@ -177,9 +191,56 @@ public final class Simulation {
             }
             server.receive(claim);
         }
-        if (runner.isDone()) {
+        if (state.phase() == RunState.Phase.ABORTING) {
+            server.abort();
+        } else if (state.phase() == RunState.Phase.OVER) {
+            Ledger.check(server.awaited().isEmpty(), "a run ended without recording an attempt");
             crash();
+        } else if (state.quiet() && plan.isResident() && state.phase() == RunState.Phase.RUNNING) {
+            checkNothingMayGo();
         }
+    }
+
+    /** What the scheduler remembers must never hide a lane that status would call due. */
+    private void checkNothingMayGo() {
+        for (Operation operation : People.unfinished(store)) {
+            boolean due = store.read(
+                            transaction -> new Survey(transaction, config, clock.now()).blocker(operation.lane()))
+                    .map(blocker -> blocker.until() != null && !blocker.until().isAfter(clock.now()))
+                    .orElse(true);
+            Ledger.check(
+                    !due
+                            || operation.state() == State.PARKED
+                            || config.of(operation.lane().kind()).batching() != null,
+                    "#" + operation.id() + " is due, and a resident runner sleeps");
+        }
+    }
+
+    /** As send does for the newest operation: through the runner that is there, or else as the runner. */
+    private void send() {
+        List<Operation> all = People.unfinished(store);
+        if (all.isEmpty()) {
+            return;
+        }
+        Operation target = all.get(all.size() - 1);
+        Duration deadline = clock.uptime().plusSeconds(30);
+        ReplyWaiter waiter = new ReplyWaiter(store, config, clock, target.id(), Duration.ofSeconds(30));
+        quietUntil.clear();
+        waiter.begin();
+        for (Plan next = waiter.step(); next != null; next = waiter.step()) {
+            Ledger.check(!clock.hasReached(deadline), "send waited past its time");
+            if (runner == null) {
+                start(next);
+                return;
+            }
+            pass(Duration.ofMillis(700));
+        }
+        boolean explained = store.read(transaction -> new Survey(transaction, config, clock.now())
+                        .blocker(target.lane())
+                        .isPresent()
+                || transaction.operations().find(target.id()).orElseThrow().state() == State.PARKED
+                || transaction.operations().find(target.id()).orElseThrow().state() == State.DELIVERED);
+        Ledger.check(explained || clock.hasReached(deadline), "send gave up on an operation that could go");
     }
 
     /** Promise 5, for an outcome that has just been settled. */
@@ -191,7 +252,7 @@ public final class Simulation {
             return;
         }
         if (justClaimed.stream().noneMatch(claim -> claim.request().lane().equals(request.lane()))) {
-            Operation after = store.read(transaction -> transaction.operations().unfinished(request.id()))
+            Operation after = store.read(transaction -> transaction.operations().find(request.id()))
                     .orElseThrow();
             Ledger.check(
                     after.delivery().attempts() == request.attempt() - 1, "promise 5: being offline spent an attempt");
@@ -199,7 +260,7 @@ public final class Simulation {
         // One that left beside others may be part of a backoff that they began.
         DestinationHealth trouble = store.read(transaction -> transaction
                 .destinations()
-                .trouble(new Destination(
+                .health(new Destination(
                         request.lane().kind(), Url.originOf(request.content().url()))));
         Ledger.check(trouble.failures() > 0, "promise 5: silence did not back the destination off");
         if (trouble.backoff().until().isAfter(clock.now())) {
@@ -220,11 +281,12 @@ public final class Simulation {
         return dies;
     }
 
-    private void start(Plan plan) {
+    private void start(Plan next) {
+        plan = next;
         sabotage.plant(store.folder().path());
         runnersStore = open(store.folder());
         lock = runnersStore.becomeRunner();
-        runner = new Runner(runnersStore, config, plan, clock, random, this::observe);
+        runner = new Runner(runnersStore, () -> config, plan, clock, random, this::observe);
         if (plan.mode() == Plan.Mode.WATCH) {
             listener = new SocketServer(
                     new Intake(runnersStore, clock, random), () -> config, stored -> {}, Duration.ofSeconds(10));
@@ -232,13 +294,8 @@ public final class Simulation {
     }
 
     private Plan randomPlan() {
-        List<Operation> all = People.unfinished(store);
-        if (!all.isEmpty() && random.nextInt(6) == 0) {
-            // As send does.
-            Operation target = all.get(all.size() - 1);
-            return new Plan(Plan.Mode.ONCE, target.lane().kind(), target, Long.MAX_VALUE, 1);
-        }
-        return new Plan(anyOf(Plan.Mode.values()), null, null, Long.MAX_VALUE, 1 + random.nextInt(8));
+        Duration maxTime = random.nextInt(6) == 0 ? Duration.ofSeconds(random.nextInt(60)) : null;
+        return new Plan(anyOf(Plan.Mode.values()), null, null, Long.MAX_VALUE, 1 + random.nextInt(8), maxTime);
     }
 
     private void crash() {
@@ -278,19 +335,12 @@ public final class Simulation {
 
     private void lift() {
         quietUntil.clear();
-        store.write(transaction -> {
-            transaction.waits().lift(null);
-            transaction.switches().wake();
-            return true;
-        });
+        Controls.liftBackoffs(store, "", true);
     }
 
     private void reconfigure() {
         config = config();
         server.acceptsPoison = random.nextInt(4) == 0;
-        if (runner != null) {
-            runner.configure(config);
-        }
     }
 
     private void moveMachine() throws IOException {
@@ -319,16 +369,16 @@ public final class Simulation {
         List<Operation> left = People.unfinished(store);
         for (Operation operation : left) {
             Optional<Blocker> outlook =
-                    store.read(transaction -> Blocker.of(transaction, config, operation.lane(), clock.now()));
+                    store.read(transaction -> new Survey(transaction, config, clock.now()).blocker(operation.lane()));
             Ledger.check(
                     operation.state() == State.PARKED
-                            || outlook.filter(why -> why.cause() == Blocker.Cause.STRICT)
+                            || outlook.filter(why -> why.cause() == Eligibility.Cause.STRICT)
                                     .isPresent(),
                     "promise 6: #" + operation.id() + " waits without a reason");
         }
         ledger.checkNothingLost(
                 left.stream().map(People::number).collect(Collectors.toSet()), people.mayBeDropped, people.dropped);
-        Ledger.check(Verification.run(store).spoiled().isEmpty(), "a body was damaged");
+        Ledger.check(Verification.run(store).damaged().isEmpty(), "a body was damaged");
     }
 
     private StoreConfig config() {
@@ -343,7 +393,7 @@ public final class Simulation {
                 null);
         Map<String, KindConfig> kinds = new HashMap<>();
         for (String kind : KINDS) {
-            BatchFormat frame = new BatchFormat(anyOf(BatchFormat.Format.values()), "events", false);
+            BatchFormat frame = new BatchFormat(anyOf(BatchFormat.Shape.values()), "events", false);
             boolean batched =
                     kind.equals("events") ? random.nextInt(8) > 0 : !kind.equals("writes") && random.nextInt(3) == 0;
             KindConfig.Batching batching = batched

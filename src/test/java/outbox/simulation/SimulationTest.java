@@ -37,7 +37,8 @@ class SimulationTest {
 
     @Test
     void jitterSpreadsAFleetThatRegainsTheNetworkTogether() {
-        assertThat(Fleet.peakPerSecond(10_000, false)).isEqualTo(10_000);
-        assertThat(Fleet.peakPerSecond(10_000, true)).isLessThan(100);
+        // Without it they stay as bunched as they began. An even spread over the longest backoff would be 33 a second.
+        assertThat(Fleet.peakPerSecond(10_000, false)).isBetween(900, 1200);
+        assertThat(Fleet.peakPerSecond(10_000, true)).isBetween(33, 99);
     }
 }

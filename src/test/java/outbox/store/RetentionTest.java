@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.sql.Connection;
 import java.sql.Statement;
@@ -12,26 +13,28 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import outbox.store.files.Folder;
+import outbox.store.files.ScratchFile;
+import outbox.store.tables.Schema;
 import outbox.support.Driver;
+import outbox.support.InProcess;
 import outbox.support.Raw;
 import outbox.support.Scenario;
 import outbox.support.Server;
 import outbox.util.Clock;
 
 class RetentionTest extends Scenario {
-    private long size() {
-        return outbox.store.resolve("outbox.db").toFile().length();
-    }
 
     @Test
     void theLastTenThousandReceiptsAreKeptAndIdsAreNeverReused() {
-        kind("batch = { size = 1000 }");
+        kind("batch = { size = 100 }");
         outbox.enqueueLines(Driver.numbers(10_700), "--kind", "api");
         outbox.call("run").ok();
         assertThat(outbox.call("list", "--state", "delivered", "--ids").ids())
-                .hasSize(10_000)
-                .startsWith(701L);
+                .hasSizeBetween(10_000, 10_350)
+                .endsWith(10_700L);
         assertThat(outbox.count("delivered")).isEqualTo(10_700);
         outbox.call("discard", outbox.enqueue(url)).ok();
         assertThat(outbox.enqueue(url)).isEqualTo(10_702);
@@ -65,13 +68,15 @@ class RetentionTest extends Scenario {
         outbox.call("status", "--check").ok();
     }
 
-    @Test
-    void theFileShrinksAsTheQueueDrainsAlsoUnderAResidentRunner() {
-        outbox.enqueueLines(Collections.nCopies(100, "x".repeat(50_000)), url);
-        assertThat(size()).isGreaterThan(5_000_000);
-        closing(outbox.startRunner("--watch"));
+    @ParameterizedTest
+    @ValueSource(ints = {3000, 20_000, 50_000})
+    void theStoreShrinksAsTheQueueDrainsAlsoUnderAResidentRunner(int bodySize) throws IOException {
+        outbox.enqueueLines(Collections.nCopies(200, "x".repeat(bodySize)), url);
+        assertThat(outbox.count("store_bytes")).isGreaterThan(200L * bodySize);
+        InProcess.Running runner = closing(outbox.startRunner("--watch"));
         Driver.until(() -> outbox.count("pending") == 0 && outbox.count("store_bytes") < 200_000);
-        assertThat(size()).isLessThan(200_000);
+        runner.stop().ok();
+        assertThat(outbox.storedBytes().length()).isLessThan(200_000);
     }
 
     @Test
@@ -79,7 +84,7 @@ class RetentionTest extends Scenario {
         server.answer(request ->
                 Server.reply(request.text().startsWith("no") ? 400 : 200, request.target() + request.headers()));
         List<String> bodies = IntStream.range(0, 300)
-                .mapToObj(i -> (i == 7 ? "no" : "") + "HUSH".repeat(1 + i * i % 5000))
+                .mapToObj(i -> (i == 7 ? "no" : "") + "HUSH".repeat(1 + i * i % 15_000))
                 .toList();
         outbox.enqueueLines(
                 bodies,
@@ -107,12 +112,55 @@ class RetentionTest extends Scenario {
                 IntStream.range(0, 20_000).mapToObj(i -> "{\"g\":" + i + "}").toList();
         outbox.enqueueLines(lanes, closing(new Server()).url(), "--json", "@-", "--group-field", "g");
         outbox.call("run").expect(75);
-        // While this is open the WAL is kept, and its size is what was written.
+        // While this reads, the WAL is kept, and its size is what was written.
         try (Connection other = Raw.connect(outbox.store);
                 Statement statement = other.createStatement()) {
-            statement.execute("PRAGMA wal_checkpoint(TRUNCATE)");
+            statement.execute("BEGIN");
+            statement.execute("SELECT count(*) FROM kind");
             outbox.call("run", "--now").expect(75);
             assertThat(Files.size(outbox.store.resolve("outbox.db-wal"))).isBetween(1L, 40L * Schema.PAGE_SIZE);
         }
+    }
+
+    @Test
+    void aLargeBodyIsOneFileThatLeavesWithItsOperation() throws IOException {
+        String body = "x".repeat(100_000);
+        server.answer(request -> Server.status(400));
+        outbox.enqueue(url, "-d", body, "--key", "k");
+        outbox.enqueue(url, "-d", body, "--key", "k");
+        outbox.call("enqueue", url, "--json", body).expect(65);
+        assertThat(outbox.storedFiles())
+                .hasSize(2)
+                .last()
+                .satisfies(file -> assertThat(file).hasContent(body));
+
+        outbox.call("run").expect(1);
+        outbox.call("amend", 1, "-d", body + "y").ok();
+        assertThat(outbox.storedFiles())
+                .hasSize(2)
+                .last()
+                .satisfies(file -> assertThat(file).hasContent(body + "y"));
+
+        outbox.call("discard", 1).ok();
+        assertThat(outbox.storedFiles()).hasSize(1);
+    }
+
+    @Test
+    void filesThatAKillLeftAreSweptAndThoseInUseAreNot() throws IOException {
+        outbox.enqueue(closing(new Server()).url(), "-d", "x".repeat(100_000));
+        List<Path> litter =
+                List.of(outbox.store.resolve("bodies/12345678901"), outbox.store.resolve("scratch-12345678902"));
+        try (ScratchFile inUse = new ScratchFile(new Folder(outbox.store))) {
+            inUse.out().write(7);
+            for (Path file : litter) {
+                Files.writeString(file, "left by a kill");
+            }
+
+            outbox.call("run").expect(75);
+
+            assertThat(litter).allSatisfy(file -> assertThat(file).doesNotExist());
+            assertThat(inUse.bytes()).containsExactly(7);
+        }
+        assertThat(outbox.call("recover", "--verify").ok().out()).contains("0 invalid");
     }
 }

@@ -1,6 +1,6 @@
 package outbox.store;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -19,6 +19,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import outbox.store.salvage.Salvage;
+import outbox.store.tables.Schema;
 import outbox.support.Driver;
 import outbox.support.InProcess;
 import outbox.support.Raw;
@@ -41,6 +43,14 @@ class SalvageTest extends Scenario {
     private void overwrite(long offset, byte[] bytes) throws IOException {
         try (FileChannel file = FileChannel.open(database(), StandardOpenOption.WRITE)) {
             file.write(ByteBuffer.wrap(bytes), offset);
+        }
+    }
+
+    /** Changes the first letter of this text, in whichever file has it. */
+    private void spoil(String text) throws IOException {
+        for (Path file : outbox.storedFiles()) {
+            Files.writeString(
+                    file, Files.readString(file, ISO_8859_1).replace(text, "X" + text.substring(1)), ISO_8859_1);
         }
     }
 
@@ -177,7 +187,7 @@ class SalvageTest extends Scenario {
     @Test
     void aSalvageThatWasInterruptedIsFinishedByTheNextCommand() throws IOException {
         fill();
-        Files.move(database(), outbox.store.resolve(Salvage.READY));
+        Files.move(database(), outbox.store.resolve("outbox.db" + Salvage.READY));
         Files.writeString(outbox.store.resolve("outbox.db-wal"), "of the damaged file");
         assertThat(outbox.call("list", "--ids").ok().ids()).hasSize(COUNT);
     }
@@ -187,7 +197,7 @@ class SalvageTest extends Scenario {
         outbox.call("pause").ok();
         fill();
         InProcess.Running runner = closing(outbox.startRunner("--watch"));
-        Raw.execute(outbox.store, "UPDATE kind SET pending = 5");
+        Raw.execute(outbox.store, "UPDATE kind SET waiting = 5");
         assertThat(outbox.call("recover", "--verify").ok().err()).contains("damaged");
         outbox.call("resume").ok();
         Driver.until(() -> server.requests().size() == COUNT);
@@ -198,9 +208,9 @@ class SalvageTest extends Scenario {
     @ValueSource(ints = {10, 600_000})
     void aBodyThatFailsItsChecksumIsParkedNotSent(int size) throws IOException {
         outbox.enqueueLines(List.of("MARK" + "x".repeat(size), "MARK" + "y".repeat(size), "sound"), url);
-        overwrite(outbox.storedBytes().indexOf("MARKx"), "X".getBytes(UTF_8));
+        spoil("MARKx");
         assertThat(outbox.call("recover", "--verify").ok().out()).contains("3 operations verified, 1 invalid");
-        overwrite(outbox.storedBytes().indexOf("MARKy"), "X".getBytes(UTF_8));
+        spoil("MARKy");
         outbox.call("run").expect(1);
         assertThat(server.bodies()).containsExactly("sound");
         assertThat(outbox.call("list-failed", "--reason", "invalid", "--ids").ids())
@@ -219,5 +229,57 @@ class SalvageTest extends Scenario {
         }
         assertThat(writer.result().id()).isEqualTo(2);
         assertThat(kept()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"order-42", "tenant7", "key-9", "DELETE"})
+    void aRequestThatFailsItsChecksumIsParkedAndNoChangeOfAnotherPartSendsIt(String part) throws IOException {
+        outbox.enqueue(url + "/order-42", "-X", "DELETE", "-H", "Tenant: tenant7", "--key", "key-9");
+        spoil(part);
+
+        assertThat(outbox.call("run").expect(1).err()).contains("checksum");
+        outbox.call("amend", 1, "-H", "X-New: 1").ok();
+        outbox.call("run").expect(1);
+        outbox.call("retry", 1, "--new-key").ok();
+        outbox.call("run").expect(1);
+
+        assertThat(server.requests()).isEmpty();
+    }
+
+    @Test
+    void aColumnThatWasAddedCostsNoRow() throws IOException {
+        fill();
+        Raw.execute(
+                outbox.store,
+                "ALTER TABLE operation ADD COLUMN later TEXT; UPDATE operation SET later = 'x' WHERE id % 2");
+        overwrite(0, new byte[100]);
+
+        assertThat(outbox.call("run").ok().err()).contains("Saved 600", "none was lost");
+    }
+
+    @Test
+    void theHeadOfALaneWhoseRowWasLostMayHaveBeenApplied() throws IOException {
+        outbox.enqueueLines(Driver.numbers(2), url);
+        claimAndDie();
+        long page = Raw.number(outbox.store, "SELECT rootpage FROM sqlite_schema WHERE name = 'lane'");
+        overwrite((page - 1) * Schema.PAGE_SIZE, new byte[Schema.PAGE_SIZE]);
+
+        assertThat(List.of(field(1, "may_have_been_applied"), field(2, "may_have_been_applied")))
+                .containsExactly("true", "false");
+    }
+
+    @Test
+    void membersOfABatchWhoseRowWasLostAreNotSentUnderAnotherKey() {
+        server.inTurn(Server.DROP, Server.OK);
+        kind("batch = {}");
+        outbox.enqueueLines(Driver.numbers(2), "--kind", "api");
+        outbox.call("run").expect(75);
+        Raw.execute(outbox.store, "DELETE FROM batch");
+
+        outbox.call("run", "--now");
+
+        assertThat(outbox.call("list-failed", "--reason", "uncertain", "--ids").ids())
+                .containsExactly(1L, 2L);
+        assertThat(server.requests()).hasSize(1);
     }
 }

@@ -13,27 +13,24 @@ import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import outbox.store.files.Folder;
 import outbox.store.sqlite.Row;
+import outbox.store.sqlite.Sql;
+import outbox.store.tables.Schema;
 import outbox.support.Raw;
 import outbox.support.Scenario;
 import outbox.support.Scratch;
-import outbox.util.Clock;
 
 class SchemaTest extends Scenario {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "state = 'lost'",
-                "state = 'parked'",
-                "state = 'parked', parked_reason = 'rejected'",
-                "state = 'parked', parked_reason = 'bored', last_error = 'x'",
                 "parked_reason = 'rejected'",
-                "state = 'in_flight'",
+                "parked_reason = 'bored', last_error = 'x'",
+                "parked_reason = 'rejected', last_error = 'x', receipt = 1",
                 "attempts = -1",
                 "key = ''",
                 "body_length = 99",
-                "batch_key = 'alone'"
+                "body_file = 7"
             })
     void anImpossibleRowIsRefused(String change) {
         outbox.enqueue(url, "-d", "x");
@@ -42,13 +39,13 @@ class SchemaTest extends Scenario {
     }
 
     @Test
-    void salvageCanTellEveryTableByItsNumberOfColumns() {
+    void everyTableHasATagOfItsOwn() {
         outbox.enqueue(url);
-        assertThat(Raw.number(
-                        outbox.store,
-                        "SELECT count(*) - count(DISTINCT (SELECT count(*) FROM"
-                                + " pragma_table_info(t.name))) FROM sqlite_schema t WHERE type = 'table'"))
-                .isZero();
+
+        assertThat(Raw.number(outbox.store, """
+                SELECT count(*) - count(DISTINCT (SELECT dflt_value FROM pragma_table_info(t.name) WHERE name = 'tag'))
+                FROM sqlite_schema t WHERE type = 'table'
+                """)).isZero();
     }
 
     /** The fixture was written by 0.1.0, and must never be written again. */
@@ -75,7 +72,7 @@ class SchemaTest extends Scenario {
     @Test
     void aNewerFormatIsRefusedUntouched() throws IOException {
         outbox.enqueue(url);
-        Raw.execute(outbox.store, "PRAGMA user_version = 2");
+        Raw.execute(outbox.store, "PRAGMA user_version = 3");
         String before = outbox.storedBytes();
         for (Object command : List.of("run", "status", List.of("enqueue", url), List.of("recover", "--verify"))) {
             assertThat(outbox.call(command).expect(74).err()).contains("newer");
@@ -86,11 +83,12 @@ class SchemaTest extends Scenario {
     @Test
     void commitsAreSyncedToTheWal() {
         outbox.enqueue(url);
-        try (Store store = new Store(new Folder(outbox.store), Clock.SYSTEM, notice -> {})) {
-            String modes = store.read(transaction ->
-                    transaction.sql.first("PRAGMA journal_mode", Row::text).orElseThrow()
-                            + transaction.sql.number("PRAGMA synchronous"));
-            assertThat(modes).isEqualTo("wal2");
+
+        try (Sql sql = Sql.open(outbox.store.resolve("outbox.db"))) {
+            sql.script("PRAGMA synchronous = OFF");
+            Schema.configure(sql);
+            assertThat(sql.first("PRAGMA journal_mode", Row::text).orElseThrow() + sql.number("PRAGMA synchronous"))
+                    .isEqualTo("wal2");
         }
     }
 

@@ -11,11 +11,13 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import outbox.body.Body;
 
 /** A way to call outbox on a scratch store. */
@@ -79,12 +81,20 @@ public abstract class Driver {
     /** Every byte in the store's files but the config's, as Latin-1. No connection may be open in this process. */
     public String storedBytes() throws IOException {
         StringBuilder all = new StringBuilder();
-        for (String name : Scratch.names(store)) {
-            if (name.startsWith("outbox.db")) {
-                all.append(Files.readString(store.resolve(name), ISO_8859_1));
-            }
+        for (Path file : storedFiles()) {
+            all.append(Files.readString(file, ISO_8859_1));
         }
         return all.toString();
+    }
+
+    /** The database first. */
+    public List<Path> storedFiles() throws IOException {
+        try (Stream<Path> files = Files.walk(store)) {
+            return files.filter(file ->
+                            Files.isRegularFile(file) && !file.toString().matches(".*[.](toml|reserve|locks)"))
+                    .sorted(Comparator.comparingInt(Path::getNameCount).thenComparing(Comparator.naturalOrder()))
+                    .toList();
+        }
     }
 
     public static List<String> numbers(int count) {

@@ -76,7 +76,7 @@ public abstract class Scenario {
     protected final void claimAndDie() {
         try (Store store = new Store(new Folder(outbox.store), outbox.clock, notice -> {})) {
             StoreConfig config = new ConfigFile(outbox.store.resolve(Folder.CONFIG)).read();
-            new Runner(store, config, Plan.of(Plan.Mode.ONCE), outbox.clock, new Random(1), event -> {})
+            new Runner(store, () -> config, Plan.of(Plan.Mode.ONCE), outbox.clock, new Random(1), event -> {})
                     .step(List.of());
         }
     }

@@ -13,6 +13,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import outbox.body.Body;
+import outbox.model.Checksum;
+import outbox.model.Lane;
+import outbox.request.Content;
+import outbox.request.Headers;
 import outbox.support.Raw;
 import outbox.support.Scenario;
 import outbox.support.Server;
@@ -149,9 +154,12 @@ class OutcomeTableTest extends Scenario {
 
     @Test
     void aRequestThatTheLibraryRefusesParksAndHoldsNothingUp() {
-        outbox.enqueue(url, "-d", "x");
-        Raw.execute(outbox.store, "UPDATE operation SET method = 'TRACE'");
-        outbox.feed("untyped", "enqueue", url, "-X", "OPTIONS", "-T", "-").ok();
+        outbox.enqueue(url, "-d", "x", "--key", "k", "--kind", "a");
+        Content trace = new Content("TRACE", url, Headers.NONE, Body.of("x"));
+        long checksum = Checksum.of("k", new Lane("a", ""), trace).request();
+        Raw.execute(outbox.store, "UPDATE operation SET method = 'TRACE', headers = '', checksum = " + checksum);
+        outbox.feed("untyped", "enqueue", url, "--kind", "a", "-X", "OPTIONS", "-T", "-")
+                .ok();
         assertThat(outbox.call("run").expect(1).err()).contains("#1 was rejected: it cannot be sent");
         assertThat(server.bodies()).containsExactly("untyped");
     }

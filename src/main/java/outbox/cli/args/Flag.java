@@ -47,8 +47,8 @@ public final class Flag {
         return new Flag(names, label, help, List.of());
     }
 
-    public static Flag choice(String names, String label, String help, String... choices) {
-        return new Flag(names, label, help, List.of(choices));
+    public static Flag choice(String names, String label, String help, String choices) {
+        return new Flag(names, label, help, List.of(choices.split(" ", -1)));
     }
 
     public String name() {

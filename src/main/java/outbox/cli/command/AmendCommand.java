@@ -5,6 +5,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import outbox.admin.Amendment;
 import outbox.admin.BulkChange;
+import outbox.admin.Selection;
 import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
 import outbox.cli.curl.CurlData;
@@ -61,7 +62,7 @@ final class AmendCommand implements Command {
         }
         String origin = arguments.value(ORIGIN, AmendCommand::origin);
         List<Header> headers = request.headers();
-        BulkChange.Selection selection = Selectors.selection(arguments, Set.of(State.PENDING, State.PARKED), session);
+        Selection selection = Selectors.selection(arguments, Set.of(State.PENDING, State.PARKED), session);
         Amendment amendment = new Amendment(
                 session.configFile.read(),
                 newBody ? CurlData.of(session).join(request.pieces()) : null,
@@ -80,8 +81,7 @@ final class AmendCommand implements Command {
     }
 
     /** A filter that is too wide would send other servers' requests, and their credentials, to the new one. */
-    private static void checkOneOrigin(
-            Session session, BulkChange.Selection selection, Amendment amendment, String origin) {
+    private static void checkOneOrigin(Session session, Selection selection, Amendment amendment, String origin) {
         Set<String> origins = new TreeSet<>();
         new BulkChange(session.store, selection, amendment).run(true, operation -> origins.add(operation.origin()));
         origins.remove(Url.originOf(origin));

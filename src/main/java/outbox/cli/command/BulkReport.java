@@ -1,6 +1,7 @@
 package outbox.cli.command;
 
 import outbox.admin.BulkChange;
+import outbox.admin.Selection;
 import outbox.cli.args.Arguments;
 import outbox.cli.report.Phrases;
 import outbox.cli.session.Exit;
@@ -13,12 +14,7 @@ final class BulkReport {
     private BulkReport() {}
 
     /** @param done the verb, as in "3 operations retried" */
-    static int run(
-            Arguments arguments,
-            Session session,
-            BulkChange.Selection selection,
-            BulkChange.Change change,
-            String done) {
+    static int run(Arguments arguments, Session session, Selection selection, BulkChange.Change change, String done) {
         boolean dryRun = arguments.has(Selectors.DRY_RUN);
         long[] batches = {0};
         long[] risky = {0};

@@ -40,17 +40,17 @@ final class EnqueueCommand implements Command {
     public int run(Arguments arguments, Session session) {
         StoreConfig config = session.configFile.read();
         RequestFlags flags = new RequestFlags(arguments, CurlData.of(session));
-        RequestFlags.Parsed parsed = flags.parse(config, null);
+        RequestFlags.Parsed parsed = flags.parse(config);
         Printer printer = new Printer(session);
         if (!arguments.has(RequestFlags.LINES)) {
-            printer.stored(List.of(session.intake().admit(parsed.template().draft(parsed.body()), config)));
+            printer.stored(List.of(session.intake().admit(parsed.options().draft(parsed.body()), config, null)));
             return Exit.OK;
         }
         InputStream in = flags.pieces().isEmpty()
                 ? session.host.in()
                 : CurlData.of(session).stream(flags.pieces().get(0));
         try {
-            new Lines(session.intake(), config, parsed.template(), printer).feed(in);
+            new Lines(session.intake(), config, parsed.options(), printer).feed(in);
         } catch (IOException e) {
             throw CurlData.unreadable("the lines", e);
         }

@@ -28,7 +28,7 @@ final class ExportCommand implements Command {
             throw Failure.usage("a delivered operation has no body left to export");
         }
         session.noteIfNoStore();
-        Exporter.write(session.store, filter, session.out, session.out::isOpen);
+        new Exporter(session.store, session.out).write(filter, session.out::isOpen);
         return Exit.OK;
     }
 }

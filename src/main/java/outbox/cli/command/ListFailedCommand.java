@@ -40,12 +40,8 @@ final class ListFailedCommand implements Command {
         Filter filter = Selectors.filter(arguments, Set.of(State.PARKED), session.now());
         Listing listing = new Listing(arguments, session, filter);
         boolean narrow = session.out.isTerminal() && listing.isForPeople();
-        boolean many = narrow
-                && !arguments.has(EVERY)
-                && session.store
-                                .read(transaction -> transaction.operations().page(filter, 0, FEW + 1))
-                                .size()
-                        > FEW;
+        Causes causes = listing.isForPeople() ? Causes.of(session.store, filter) : new Causes(filter, List.of());
+        boolean many = narrow && !arguments.has(EVERY) && causes.total() > FEW;
         Table table =
                 new Table(session.out, "ID", "KIND", "AGE", "ATTEMPTS", "REASON", "REQUEST", narrow ? "" : "ERROR");
         long printed = listing.print(
@@ -74,7 +70,6 @@ final class ListFailedCommand implements Command {
             }
             return Exit.OK;
         }
-        Causes causes = Causes.of(session.store, filter);
         if (causes.total() > printed) {
             session.out.line("... and " + (causes.total() - printed) + " more; --all lists them");
         }

@@ -1,12 +1,10 @@
 package outbox.cli.command;
 
 import java.time.Duration;
-import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
+import outbox.admin.Queries;
 import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
 import outbox.cli.report.Phrases;
@@ -17,16 +15,11 @@ import outbox.model.DeliveryState;
 import outbox.model.Filter;
 import outbox.model.Operation;
 import outbox.request.Secrets;
-import outbox.runner.Blocker;
 import outbox.util.Durations;
 
 /** Prints the operations that match a filter, a page at a time: as ids, as JSON or as a table. */
 final class Listing {
     static final Flag IDS = Flag.plain("--ids", "Print only ids, to pipe into `retry -` or `discard -`.");
-
-    private static final int PAGE = 250;
-
-    private record Entry(Operation operation, @Nullable Instant nextAttemptAt) {}
 
     private final Arguments arguments;
     private final Session session;
@@ -50,38 +43,27 @@ final class Listing {
      * @param row adds an operation to the table
      */
     long print(Table table, Consumer<Operation> row, long most) {
-        long printed = 0;
-        for (long last = 0; session.out.isOpen() && printed < most; ) {
-            long after = last;
-            int limit = (int) Math.min(PAGE, most - printed);
-            List<Entry> page =
-                    session.store.read(transaction -> transaction.operations().page(filter, after, limit).stream()
-                            .map(operation -> new Entry(
-                                    operation,
-                                    arguments.has(Flag.JSON) ? Blocker.nextAttempt(transaction, operation) : null))
-                            .toList());
-            if (page.isEmpty()) {
-                break;
-            }
-            for (Entry entry : page) {
+        long[] printed = {0};
+        Queries.list(session.store, filter, page -> {
+            for (Queries.Entry entry : page.subList(0, (int) Math.min(page.size(), most - printed[0]))) {
+                Operation operation = entry.operation();
                 if (isForPeople()) {
-                    row.accept(entry.operation);
+                    row.accept(operation);
                 } else {
                     session.out.line(
                             arguments.has(IDS)
-                                    ? String.valueOf(entry.operation.id())
-                                    : json(entry.operation, entry.nextAttemptAt, arguments.has(Flag.REVEAL))
-                                            .toString());
+                                    ? String.valueOf(operation.id())
+                                    : json(entry, arguments.has(Flag.REVEAL)).toString());
                 }
-                last = entry.operation.id();
+                printed[0]++;
             }
-            printed += page.size();
             if (isForPeople()) {
                 table.print();
             }
-        }
+            return session.out.isOpen() && printed[0] < most;
+        });
         session.out.flush();
-        return printed;
+        return printed[0];
     }
 
     String age(Operation operation) {
@@ -98,24 +80,22 @@ final class Listing {
                 : request;
     }
 
-    static JsonObject json(Operation operation, @Nullable Instant nextAttemptAt, boolean reveal) {
+    static JsonObject json(Queries.Entry entry, boolean reveal) {
+        Operation operation = entry.operation();
+        String group = operation.lane().group();
         DeliveryState delivery = operation.delivery();
         String url = operation.content().url();
         return new JsonObject()
                 .put("id", operation.id())
                 .put("key", operation.key())
                 .put("kind", operation.lane().kind())
-                .put(
-                        "group",
-                        operation.lane().group().isEmpty()
-                                ? null
-                                : operation.lane().group())
+                .put("group", group.isEmpty() ? null : group)
                 .put("state", operation.state())
                 .put("method", operation.content().method())
                 .put("url", url.isEmpty() ? null : reveal ? url : Secrets.maskUrl(url))
                 .put("attempts", delivery.attempts())
                 .put("enqueued_at", operation.enqueuedAt())
-                .put("next_attempt_at", nextAttemptAt)
+                .put("next_attempt_at", entry.nextAttemptAt())
                 .put("parked_reason", delivery.parkedReason())
                 .put("last_status", delivery.lastStatus())
                 .put("last_error", delivery.lastError())

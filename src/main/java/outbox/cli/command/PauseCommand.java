@@ -1,14 +1,12 @@
 package outbox.cli.command;
 
-import static java.util.Objects.requireNonNullElse;
-
 import java.util.List;
+import outbox.admin.Controls;
 import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
 import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
 import outbox.cli.terminal.Terminal;
-import outbox.util.Failure;
 
 final class PauseCommand implements Command {
     private static final Flag INTAKE = Flag.plain("--intake", "Refuse new operations too, with exit 77.");
@@ -25,18 +23,11 @@ final class PauseCommand implements Command {
 
     @Override
     public int run(Arguments arguments, Session session) {
-        String kind = arguments.text(Flag.KIND);
-        if ("".equals(kind)) {
-            throw Failure.usage("--kind is empty");
-        }
-        session.store.create();
-        boolean intake = session.store.write(transaction -> {
-            transaction.switches().pause(kind, arguments.has(INTAKE));
-            return transaction.switches().pauses().stopIntake(requireNonNullElse(kind, ""));
-        });
+        String kind = Selectors.kind(arguments);
+        boolean intake = Controls.pause(session.store, kind, arguments.has(INTAKE));
         session.out.sentence("Paused " + (intake ? "sending and intake" : "sending") + " for "
-                + (kind == null ? "all kinds" : kind) + ", until "
-                + session.suggest(kind == null ? "resume" : "resume --kind " + Terminal.shellWord(kind)) + ".");
+                + (kind.isEmpty() ? "all kinds" : kind) + ", until "
+                + session.suggest(kind.isEmpty() ? "resume" : "resume --kind " + Terminal.shellWord(kind)) + ".");
         return Exit.OK;
     }
 }

@@ -3,6 +3,7 @@ package outbox.cli.command;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import outbox.admin.Verification;
 import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
 import outbox.cli.report.Phrases;
@@ -12,7 +13,6 @@ import outbox.cli.terminal.JsonObject;
 import outbox.config.StoreConfig;
 import outbox.model.Event;
 import outbox.runner.LeaseReclaim;
-import outbox.store.Verification;
 import outbox.util.Durations;
 import outbox.util.Numbers;
 
@@ -39,15 +39,13 @@ final class RecoverCommand implements Command {
         JsonObject json = new JsonObject();
         List<String> lines = new ArrayList<>();
         if (arguments.has(VERIFY)) {
-            Verification.Result result = Verification.run(session.store);
-            json.put("verified", result.checked())
-                    .put("invalid", result.spoiled().size());
-            lines.add(Numbers.count(result.checked(), "operation") + " verified, "
-                    + result.spoiled().size() + " invalid");
-            result.spoiled().forEach(id -> session.warn("#" + id + " will not be sent: " + Verification.BAD_CHECKSUM));
+            Verification found = Verification.run(session.store);
+            json.put("verified", found.checked()).put("invalid", found.damaged().size());
+            lines.add(Numbers.count(found.checked(), "operation") + " verified, "
+                    + found.damaged().size() + " invalid");
+            found.damaged().forEach((id, why) -> session.warn("#" + id + " will not be sent: " + why));
         }
-        LeaseReclaim.Result result = LeaseReclaim.run(
-                        session.store, config, session.host.clock(), session.host.random(), arguments.has(FORCE))
+        LeaseReclaim result = LeaseReclaim.run(session.store, config, session.host.clock(), arguments.has(FORCE))
                 .orElse(null);
         long reclaimed = result == null ? 0 : result.reclaimed();
         lines.add(Numbers.count(reclaimed, "operation") + " reclaimed");

@@ -1,6 +1,7 @@
 package outbox.cli.command;
 
 import java.util.List;
+import outbox.admin.Controls;
 import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
 import outbox.cli.session.Exit;
@@ -20,19 +21,13 @@ final class ResumeCommand implements Command {
 
     @Override
     public int run(Arguments arguments, Session session) {
-        String kind = arguments.text(Flag.KIND);
-        if ("".equals(kind)) {
-            throw Failure.usage("--kind is empty");
-        }
+        String kind = Selectors.kind(arguments);
         session.noteIfNoStore();
-        int lifted = session.store.write(transaction -> {
-            if (kind != null && transaction.switches().pauses().stopSending("")) {
-                throw Failure.data("all kinds are paused, and only " + session.suggest("resume")
-                        + " lifts that; nothing was changed");
-            }
-            return transaction.switches().resume(kind);
-        });
-        session.out.line(lifted == 0 ? "Nothing was paused." : "Resumed " + (kind == null ? "all kinds" : kind) + ".");
+        int lifted = Controls.resume(session.store, kind)
+                .orElseThrow(() -> Failure.data("all kinds are paused, and only " + session.suggest("resume")
+                        + " lifts that; nothing was changed"));
+        session.out.line(
+                lifted == 0 ? "Nothing was paused." : "Resumed " + (kind.isEmpty() ? "all kinds" : kind) + ".");
         return Exit.OK;
     }
 }

@@ -2,8 +2,8 @@ package outbox.cli.command;
 
 import java.util.List;
 import java.util.Set;
-import outbox.admin.BulkChange;
 import outbox.admin.Changes;
+import outbox.admin.Selection;
 import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
 import outbox.cli.session.Session;
@@ -28,7 +28,7 @@ final class RetryCommand implements Command {
 
     @Override
     public int run(Arguments arguments, Session session) {
-        BulkChange.Selection selection = Selectors.selection(arguments, Set.of(State.PARKED), session);
+        Selection selection = Selectors.selection(arguments, Set.of(State.PARKED), session);
         Changes.Retry retry = new Changes.Retry(
                 selection.filter().states().contains(State.PENDING),
                 arguments.has(NEW_KEY) ? session.host.random() : null,

@@ -10,6 +10,7 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import outbox.admin.Controls;
 import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
 import outbox.cli.report.RunReport;
@@ -21,6 +22,7 @@ import outbox.intake.EnqueueResult;
 import outbox.intake.socket.SocketServer;
 import outbox.runner.Dispatcher;
 import outbox.runner.Plan;
+import outbox.runner.Runner;
 import outbox.store.Store;
 import outbox.util.Durations;
 import outbox.util.Failure;
@@ -52,8 +54,6 @@ final class RunCommand implements Command {
             Flag.plain("--count-offline", "Let an unreachable server spend attempts too.");
 
     private static final int MOST_PARALLEL = 256;
-    private static final Duration GRACE = Duration.ofSeconds(5);
-    private static final Duration RESIDENT_GRACE = Duration.ofMillis(9500);
     private static final Duration CLIENT_PATIENCE = Duration.ofSeconds(10);
 
     @Override
@@ -87,8 +87,7 @@ final class RunCommand implements Command {
     @Override
     public int run(Arguments arguments, Session session) {
         Plan plan = plan(arguments);
-        Duration maxTime = arguments.value(MAX_TIME, Durations::parsePositive);
-        boolean resident = plan.mode() == Plan.Mode.WATCH;
+        boolean resident = plan.isResident();
         RunReport report = new RunReport(session, plan, arguments.has(QUIET), arguments.has(Flag.JSON));
         LiveConfig config = new LiveConfig(session.configFile, overrides(arguments), report::log);
         checkLease(arguments, config.last());
@@ -105,45 +104,35 @@ final class RunCommand implements Command {
 
         try (Store.RunnerLock lock = store.becomeRunner()) {
             if (arguments.has(NOW)) {
-                lift(store, plan, lock == null);
+                Controls.liftBackoffs(store, requireNonNullElse(plan.kind(), ""), lock == null);
             }
             if (lock == null) {
                 return report.yieldToOther(arguments.has(NOW));
             }
-            Dispatcher dispatcher = new Dispatcher(
-                    store, config, plan, session.transport(), session.host.clock(), session.host.random(), report);
+            Runner runner = new Runner(store, config, plan, session.host.clock(), session.host.random(), report);
+            Dispatcher dispatcher = new Dispatcher(runner, session.transport(), store.folder());
             Consumer<EnqueueResult.Stored> onStored = stored -> {
                 report.dropped(stored.dropped());
                 dispatcher.storeChanged();
             };
             AtomicReference<@Nullable SocketServer> listening = new AtomicReference<>();
-            Duration grace = resident ? RESIDENT_GRACE : GRACE;
+
             // Before the socket appears, since that is what a supervisor waits for.
             session.host.onSignal().accept(() -> {
                 Optional.ofNullable(listening.get()).ifPresent(SocketServer::stop);
-                dispatcher.stop(grace);
+                dispatcher.stop();
             });
             try (SocketServer listener = arguments.has(LISTEN)
                     ? new SocketServer(session.intake(), config, onStored, CLIENT_PATIENCE)
                     : null) {
                 listening.set(listener);
                 report.start(listener != null);
-                dispatcher.run(maxTime, grace);
+                dispatcher.run();
             } finally {
                 report.clearProgress();
             }
         }
         return report.finish(config.last());
-    }
-
-    private static void lift(Store store, Plan plan, boolean wake) {
-        store.write(transaction -> {
-            transaction.waits().lift(plan.kind());
-            if (wake) {
-                transaction.switches().wake();
-            }
-            return true;
-        });
     }
 
     private static Plan plan(Arguments arguments) {
@@ -156,7 +145,9 @@ final class RunCommand implements Command {
         Integer limit = arguments.value(LIMIT, Numbers::positive);
         Plan.Mode mode =
                 arguments.has(WATCH) ? Plan.Mode.WATCH : arguments.has(DRAIN) ? Plan.Mode.DRAIN : Plan.Mode.ONCE;
-        return new Plan(mode, arguments.text(Flag.KIND), null, limit == null ? Long.MAX_VALUE : limit, parallel);
+        Duration maxTime = arguments.value(MAX_TIME, Durations::parsePositive);
+        return new Plan(
+                mode, arguments.text(Flag.KIND), null, limit == null ? Long.MAX_VALUE : limit, parallel, maxTime);
     }
 
     private static UnaryOperator<RetryPolicy> overrides(Arguments arguments) {

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
-import outbox.admin.BulkChange;
+import outbox.admin.Selection;
 import outbox.body.Text;
 import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
@@ -34,11 +34,7 @@ final class Selectors {
             "--state",
             "STATE",
             "Only pending, in_flight, parked or delivered ones; or all.",
-            "pending",
-            "in_flight",
-            "parked",
-            "delivered",
-            "all");
+            "pending in_flight parked delivered all");
     static final Flag ALL = Flag.plain("--all", "Every one that the filters leave.");
     static final Flag DRY_RUN = Flag.plain("-n --dry-run", "List what would change, and change nothing.");
 
@@ -47,11 +43,7 @@ final class Selectors {
             "--reason",
             "REASON",
             "Only those parked as rejected, exhausted, expired, invalid or uncertain.",
-            "rejected",
-            "exhausted",
-            "expired",
-            "invalid",
-            "uncertain");
+            "rejected exhausted expired invalid uncertain");
     private static final Flag STATUS = Flag.valued("--status", "CODE", "Only those whose last status was this.");
     private static final Flag OLDER =
             Flag.valued("--older-than", "DURATION", "Only those last tried, or else enqueued, longer ago than this.");
@@ -82,7 +74,7 @@ final class Selectors {
     }
 
     /** Ids, "-" for ids on stdin, --all, or filters. */
-    static BulkChange.Selection selection(Arguments arguments, Set<State> usual, Session session) {
+    static Selection selection(Arguments arguments, Set<State> usual, Session session) {
         Filter filter = filter(arguments, usual, session.now());
         boolean filtered = arguments.has(ALL, Flag.KIND, GROUP, REASON, STATUS, OLDER, NEWER);
         if (arguments.operands().isEmpty()) {
@@ -92,7 +84,7 @@ final class Selectors {
             if (!Set.of(State.PENDING, State.PARKED).containsAll(filter.states())) {
                 throw Failure.usage("--state takes pending or parked here");
             }
-            return new BulkChange.Selection(null, filter);
+            return Selection.of(filter);
         }
         if (filtered) {
             throw Failure.usage("give either ids or filters, not both");
@@ -105,7 +97,15 @@ final class Selectors {
                 ids.add(id(operand));
             }
         }
-        return new BulkChange.Selection(ids, filter);
+        return new Selection(ids, filter);
+    }
+
+    /** For a pause. Empty where none was given. */
+    static String kind(Arguments arguments) {
+        if ("".equals(arguments.text(Flag.KIND))) {
+            throw Failure.usage("--kind is empty");
+        }
+        return requireNonNullElse(arguments.text(Flag.KIND), "");
     }
 
     static long id(String word) {

@@ -19,9 +19,11 @@ import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
 import outbox.config.StoreConfig;
 import outbox.intake.EnqueueResult;
+import outbox.intake.NewOperation;
 import outbox.model.Operation;
 import outbox.model.State;
 import outbox.runner.ReplyWaiter;
+import outbox.store.files.ScratchFile;
 import outbox.util.Durations;
 import outbox.util.Failure;
 import outbox.util.Sizes;
@@ -59,18 +61,19 @@ final class SendCommand implements Command {
         Duration given = requireNonNullElse(arguments.value(MAX_TIME, Durations::parse), USUAL_WAIT);
         Duration maxTime = given.isZero() ? Duration.ofDays(365) : given;
         Path output = outputFile(arguments, session);
-        RequestFlags.Parsed parsed = new RequestFlags(arguments, CurlData.of(session))
-                .parse(config, session.now().plus(maxTime).plus(USUAL_WAIT));
-        EnqueueResult.Stored stored = session.intake().admit(parsed.template().draft(parsed.body()), config);
+        RequestFlags.Parsed parsed = new RequestFlags(arguments, CurlData.of(session)).parse(config);
+        NewOperation draft = parsed.options().draft(parsed.body());
+        ScratchFile replyFile = replyFile(session);
+        EnqueueResult.Stored stored = session.intake().admit(draft, config, replyFile);
         EnqueueCommand.noteDropped(session, stored.dropped());
         int queued = arguments.has(REQUIRE) ? Exit.WAITING : Exit.OK;
 
-        ReplyWaiter errand = new ReplyWaiter(
-                session.store, config, session.transport(), session.host.clock(), session.host.random());
-        session.host.onSignal().accept(errand::stop);
+        ReplyWaiter waiter = new ReplyWaiter(session.store, config, session.host.clock(), stored.id(), maxTime);
+        session.host.onSignal().accept(waiter::stop);
         ReplyWaiter.Result result;
         try {
-            result = errand.run(stored.id(), maxTime);
+            waiter.await(session.transport(), session.host.random());
+            result = waiter.result(replyFile);
         } catch (Failure e) {
             session.warn("#" + stored.id() + " is stored, but: " + e.sentence());
             return queued;
@@ -92,10 +95,18 @@ final class SendCommand implements Command {
             session.say(Phrases.whatNext(session, operation.id()));
             return Exit.PARKED;
         }
-        String why = result.outlook() == null ? "" : " " + Phrases.outlook(result.outlook(), session) + ".";
+        String why = result.blocker() == null ? "" : " " + Phrases.blocker(result.blocker(), session) + ".";
         session.warn("queued as #" + operation.id() + ", and not delivered yet." + why + " " + session.suggest("run")
                 + " will send it.");
         return queued;
+    }
+
+    private static ScratchFile replyFile(Session session) {
+        try {
+            return new ScratchFile(session.store.folder());
+        } catch (IOException e) {
+            throw session.store.folder().unusable(e);
+        }
     }
 
     /** Refused before anything is stored, while failing is still harmless. */

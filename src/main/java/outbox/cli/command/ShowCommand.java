@@ -7,7 +7,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import outbox.admin.Queries;
 import outbox.body.Body;
 import outbox.body.Text;
 import outbox.cli.args.Arguments;
@@ -25,7 +25,6 @@ import outbox.model.Operation;
 import outbox.model.Reason;
 import outbox.model.State;
 import outbox.request.Secrets;
-import outbox.runner.Blocker;
 import outbox.util.Durations;
 import outbox.util.Failure;
 import outbox.util.Labels;
@@ -54,30 +53,26 @@ final class ShowCommand implements Command {
     public int run(Arguments arguments, Session session) {
         arguments.exclude(BODY, REPLY, Flag.JSON);
         arguments.exclude(REPLY, Flag.JSON);
-        List<Operation> found = find(arguments, session);
+        List<Queries.Entry> found = find(arguments, session);
         if (found.size() > 1 && arguments.has(BODY, REPLY)) {
             throw Failure.data("that key belongs to " + found.size() + " operations, from #"
-                    + found.get(0).id() + " on; give an id or a --kind");
+                    + found.get(0).operation().id() + " on; give an id or a --kind");
         }
-        for (Operation operation : found) {
-            byte[] reply =
-                    session.store.read(transaction -> transaction.operations().reply(operation));
-            Instant next = session.store.read(transaction -> Blocker.nextAttempt(transaction, operation));
+        for (Queries.Entry entry : found) {
             if (arguments.has(BODY)) {
-                body(operation, session);
+                body(entry.operation(), session);
             } else if (arguments.has(REPLY)) {
-                session.out.body(Body.of(reply));
+                session.out.body(entry.reply());
             } else if (arguments.has(Flag.JSON)) {
-                session.out.line(
-                        json(operation, next, reply, arguments.has(Flag.REVEAL)).toString());
+                session.out.line(json(entry, arguments.has(Flag.REVEAL)).toString());
             } else {
-                describe(operation, next, reply, arguments.has(Flag.REVEAL), session);
+                describe(entry, arguments.has(Flag.REVEAL), session);
             }
         }
         return Exit.OK;
     }
 
-    private static List<Operation> find(Arguments arguments, Session session) {
+    private static List<Queries.Entry> find(Arguments arguments, Session session) {
         String key = arguments.text(KEY);
         String kind = arguments.text(Flag.KIND);
         if (arguments.operands().size() != (key == null ? 1 : 0)) {
@@ -85,15 +80,9 @@ final class ShowCommand implements Command {
         }
         long id = key == null ? Selectors.id(arguments.operands().get(0)) : 0;
         session.noteIfNoStore();
-        List<Operation> found = session
-                .store
-                .read(transaction -> key != null
-                        ? transaction.operations().withKey(key)
-                        : transaction.operations().find(id).stream().toList())
-                .stream()
-                .filter(operation ->
-                        kind == null || kind.equals(operation.lane().kind()))
-                .toList();
+        List<Queries.Entry> found = Queries.find(session.store, id, key);
+        found.removeIf(
+                entry -> kind != null && !kind.equals(entry.operation().lane().kind()));
         if (found.isEmpty()) {
             throw new Failure(
                     Failure.Type.MISSING,
@@ -109,9 +98,11 @@ final class ShowCommand implements Command {
         session.out.body(operation.content().bodyOrEmpty());
     }
 
-    private static JsonObject json(Operation operation, @Nullable Instant next, byte[] reply, boolean reveal) {
+    private static JsonObject json(Queries.Entry entry, boolean reveal) {
+        Operation operation = entry.operation();
+        byte[] reply = entry.reply().bytes();
         Body body = operation.content().body();
-        return Listing.json(operation, next, reveal)
+        return Listing.json(entry, reveal)
                 .put("headers", headers(operation, reveal))
                 .put("body_bytes", body == null ? null : body.length())
                 .put(
@@ -125,8 +116,9 @@ final class ShowCommand implements Command {
                 .put("reply", reply.length == 0 ? null : new String(reply, UTF_8));
     }
 
-    private static void describe(
-            Operation operation, @Nullable Instant next, byte[] reply, boolean reveal, Session session) {
+    private static void describe(Queries.Entry entry, boolean reveal, Session session) {
+        Operation operation = entry.operation();
+        Instant next = entry.nextAttemptAt();
         Output out = session.out;
         DeliveryState delivery = operation.delivery();
         Reason reason = delivery.parkedReason();
@@ -139,39 +131,26 @@ final class ShowCommand implements Command {
         if (body != null) {
             field(out, "body", Sizes.format(body.length()) + preview(operation, body, reveal));
         }
-        field(
-                out,
-                "kind",
-                operation.lane().kind()
-                        + (operation.lane().group().isEmpty()
-                                ? ""
-                                : ", group " + operation.lane().group()));
+        String group = operation.lane().group();
+        field(out, "kind", operation.lane().kind() + (group.isEmpty() ? "" : ", group " + group));
         field(out, "key", operation.key());
         Batch batch = operation.batch();
         if (batch != null) {
-            field(
-                    out,
-                    "batch",
-                    batch.key() + (batch.size() > 0 ? ", of " + Numbers.count(batch.size(), "operation") : ""));
+            String size = batch.size() > 0 ? ", of " + Numbers.count(batch.size(), "operation") : "";
+            field(out, "batch", batch.key() + size);
         }
-        field(
-                out,
-                "enqueued",
-                time(operation.enqueuedAt()) + ", "
-                        + Durations.format(Duration.between(operation.enqueuedAt(), session.now())) + " ago");
+        String age = Durations.format(Duration.between(operation.enqueuedAt(), session.now()));
+        field(out, "enqueued", time(operation.enqueuedAt()) + ", " + age + " ago");
         Duration ttl = operation.expiry().length(null);
         if (ttl != null) {
             field(out, "ttl", Durations.format(ttl));
         }
-        field(
-                out,
-                "attempts",
-                delivery.attempts()
-                        + (next != null && next.isAfter(session.now()) ? "; the next at " + time(next) : ""));
+        String due = next != null && next.isAfter(session.now()) ? "; the next at " + time(next) : "";
+        field(out, "attempts", delivery.attempts() + due);
         Attempt.parse(delivery.history())
                 .forEach(attempt ->
                         field(out, "", time(attempt.at()) + " " + attempt.outcome() + ": " + attempt.detail()));
-        String words = Text.shorten(new String(reply, UTF_8), PREVIEW_CHARS);
+        String words = Text.shorten(new String(entry.reply().bytes(), UTF_8), PREVIEW_CHARS);
         // The first line has it already, if it was the error.
         if (!Phrases.error(operation).endsWith(words)) {
             field(out, "reply", words);

@@ -7,7 +7,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 import outbox.admin.Snapshot;
 import outbox.cli.args.Arguments;
@@ -24,7 +23,6 @@ import outbox.config.StoreConfig;
 import outbox.model.Filter;
 import outbox.model.State;
 import outbox.runner.Blocker;
-import outbox.store.Kinds;
 import outbox.util.Durations;
 import outbox.util.Failure;
 import outbox.util.Labels;
@@ -90,31 +88,31 @@ final class StatusCommand implements Command {
         if (snapshot.kinds().isEmpty()) {
             out.line("Nothing has been enqueued.");
         } else {
-            boolean drops = snapshot.dropped() > 0;
+            boolean drops = snapshot.total().counts().dropped() > 0;
             Table table = new Table(
                     out, "KIND", "PENDING", "IN FLIGHT", "PARKED", "DELIVERED", "OLDEST", drops ? "DROPPED" : "");
             for (Snapshot.Kind kind : snapshot.kinds()) {
-                Kinds.Tally tally = kind.tally();
+
                 table.add(
-                        tally.name(),
-                        String.valueOf(tally.count(State.PENDING)),
-                        String.valueOf(tally.count(State.IN_FLIGHT)),
-                        String.valueOf(tally.count(State.PARKED)),
-                        String.valueOf(tally.count(State.DELIVERED)),
+                        kind.name(),
+                        String.valueOf(kind.count(State.PENDING)),
+                        String.valueOf(kind.count(State.IN_FLIGHT)),
+                        String.valueOf(kind.count(State.PARKED)),
+                        String.valueOf(kind.count(State.DELIVERED)),
                         kind.oldest() == null
                                 ? "-"
                                 : Durations.format(kind.oldest().truncatedTo(ChronoUnit.SECONDS)),
-                        drops ? String.valueOf(tally.dropped()) : "");
+                        drops ? String.valueOf(kind.counts().dropped()) : "");
             }
             table.print();
         }
-        if (!snapshot.outlooks().isEmpty()) {
+        if (!snapshot.blockers().isEmpty()) {
             out.line("");
         }
-        for (Blocker outlook : snapshot.outlooks()) {
-            out.sentence(Phrases.outlook(outlook, session));
+        for (Blocker blocker : snapshot.blockers()) {
+            out.sentence(Phrases.blocker(blocker, session));
         }
-        if (snapshot.count(State.PARKED) > 0) {
+        if (snapshot.total().count(State.PARKED) > 0) {
             Causes.of(session.store, Filter.of(Set.of(State.PARKED))).print(out, session);
         }
         out.line("");
@@ -122,7 +120,7 @@ final class StatusCommand implements Command {
                 + (snapshot.runner()
                         ? "running"
                         : "none"
-                                + (snapshot.count(State.PENDING) > 0
+                                + (snapshot.total().count(State.PENDING) > 0
                                         ? "; " + session.suggest("run") + " sends what is due"
                                         : "")));
         snapshot.pauses()
@@ -143,25 +141,19 @@ final class StatusCommand implements Command {
     private static JsonObject json(Snapshot snapshot, Session session) {
         JsonObject kinds = new JsonObject();
         for (Snapshot.Kind kind : snapshot.kinds()) {
-            kinds.put(
-                    kind.tally().name(),
-                    counts(kind.tally()::count, kind.tally().dropped(), kind.oldest())
-                            .put("last_delivery_at", kind.tally().lastDeliveryAt()));
+            kinds.put(kind.name(), counts(kind).put("last_delivery_at", kind.lastDeliveryAt()));
         }
         List<JsonObject> waits = new ArrayList<>();
-        for (Blocker outlook : snapshot.outlooks()) {
+        for (Blocker blocker : snapshot.blockers()) {
+            String origin = blocker.destination().origin();
             waits.add(new JsonObject()
-                    .put("kind", outlook.destination().kind())
-                    .put(
-                            "origin",
-                            outlook.destination().origin().isEmpty()
-                                    ? null
-                                    : outlook.destination().origin())
-                    .put("cause", outlook.cause())
-                    .put("detail", outlook.detail().isEmpty() ? null : outlook.detail())
-                    .put("until", outlook.until()));
+                    .put("kind", blocker.destination().kind())
+                    .put("origin", origin.isEmpty() ? null : origin)
+                    .put("cause", blocker.cause())
+                    .put("detail", blocker.detail().isEmpty() ? null : blocker.detail())
+                    .put("until", blocker.until()));
         }
-        return counts(snapshot::count, snapshot.dropped(), snapshot.oldest())
+        return counts(snapshot.total())
                 .put("kinds", kinds)
                 .put("waits", waits)
                 .put("runner", snapshot.runner())
@@ -175,11 +167,13 @@ final class StatusCommand implements Command {
                         session.configFile.exists() ? session.configFile.path().toString() : null);
     }
 
-    private static JsonObject counts(ToLongFunction<State> count, long dropped, @Nullable Duration oldest) {
+    private static JsonObject counts(Snapshot.Kind kind) {
+        Duration oldest = kind.oldest();
         JsonObject json = new JsonObject();
         for (State state : State.values()) {
-            json.put(Labels.of(state), count.applyAsLong(state));
+            json.put(Labels.of(state), kind.count(state));
         }
-        return json.put("dropped", dropped).put("oldest_pending_seconds", oldest == null ? null : oldest.toSeconds());
+        return json.put("dropped", kind.counts().dropped())
+                .put("oldest_pending_seconds", oldest == null ? null : oldest.toSeconds());
     }
 }

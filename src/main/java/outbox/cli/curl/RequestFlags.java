@@ -3,7 +3,6 @@ package outbox.cli.curl;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -30,11 +29,7 @@ public final class RequestFlags {
             "-X --request",
             "METHOD",
             "The method. Else GET, or POST with data, or PUT with -T.",
-            "GET",
-            "POST",
-            "PUT",
-            "PATCH",
-            "DELETE");
+            "GET POST PUT PATCH DELETE");
     public static final Flag HEADER =
             Flag.valued("-H --header", "HEADER", "A header, as 'Name: value', or @FILE with one a line.");
     public static final Flag DATA = Flag.valued(
@@ -126,9 +121,9 @@ public final class RequestFlags {
     }
 
     /** All but the body, which the caller passes to {@link EnqueueOptions#draft}. With --lines no data is read. */
-    public record Parsed(EnqueueOptions template, @Nullable Body body) {}
+    public record Parsed(EnqueueOptions options, @Nullable Body body) {}
 
-    public Parsed parse(StoreConfig config, @Nullable Instant awaitUntil) {
+    public Parsed parse(StoreConfig config) {
         checkCombinations();
         String url = url();
         List<Header> implied = new ArrayList<>();
@@ -180,8 +175,7 @@ public final class RequestFlags {
                         arguments.value(KEY_FIELD, Json::pointer),
                         arguments.value(GROUP_FIELD, Json::pointer),
                         arguments.value(TTL, Durations::parsePositive),
-                        arguments.has(REPLACE),
-                        awaitUntil);
+                        arguments.has(REPLACE));
         if (arguments.has(LINES) && template.key() != null) {
             throw Failure.usage("one key cannot serve every line; use --key-field");
         }

@@ -26,9 +26,9 @@ public final class Monitoring {
     private Monitoring() {}
 
     public static Check check(Snapshot snapshot, Duration maxAge, @Nullable Failure badConfig) {
-        Duration oldest = requireNonNullElse(snapshot.oldest(), Duration.ZERO);
-        long parked = snapshot.count(State.PARKED);
-        long waiting = snapshot.count(State.PENDING) + snapshot.count(State.IN_FLIGHT);
+        Duration oldest = requireNonNullElse(snapshot.total().oldest(), Duration.ZERO);
+        long parked = snapshot.total().count(State.PARKED);
+        long waiting = snapshot.total().count(State.PENDING) + snapshot.total().count(State.IN_FLIGHT);
         String counts =
                 waiting + " waiting" + (waiting > 0 ? " for up to " + Durations.format(oldest) : "") + ", " + parked
                         + " parked" + " | waiting=" + waiting + " parked=" + parked + " oldest=" + oldest.toSeconds()
@@ -56,7 +56,7 @@ public final class Monitoring {
         for (Snapshot.Kind kind : snapshot.kinds()) {
             for (State state : List.of(State.PENDING, State.IN_FLIGHT, State.PARKED)) {
                 text.append("outbox_operations{" + label(kind) + ",state=\"" + Labels.of(state) + "\"} "
-                        + kind.tally().count(state) + "\n");
+                        + kind.count(state) + "\n");
             }
         }
         return text
@@ -65,13 +65,13 @@ public final class Monitoring {
                         "delivered_total",
                         "counter",
                         "Operations delivered.",
-                        kind -> kind.tally().count(State.DELIVERED))
+                        kind -> kind.count(State.DELIVERED))
                 + byKind(
                         snapshot,
                         "dropped_total",
                         "counter",
                         "Operations removed by drop-oldest.",
-                        kind -> kind.tally().dropped())
+                        kind -> kind.counts().dropped())
                 + byKind(
                         snapshot,
                         "oldest_pending_seconds",
@@ -83,9 +83,9 @@ public final class Monitoring {
                         "last_delivery_timestamp_seconds",
                         "gauge",
                         "Time of the last delivery; 0 if there was none.",
-                        kind -> requireNonNullElse(kind.tally().lastDeliveryAt(), Instant.EPOCH)
+                        kind -> requireNonNullElse(kind.lastDeliveryAt(), Instant.EPOCH)
                                 .getEpochSecond())
-                + single("store_size_bytes", "Size of the database and its WAL.", snapshot.size())
+                + single("store_size_bytes", "Size of the database, its WAL and the large bodies.", snapshot.size())
                 + single("store_full", "1 if the store or its disk is full.", snapshot.full() ? 1 : 0)
                 + single(
                         "store_damaged",
@@ -112,7 +112,6 @@ public final class Monitoring {
     }
 
     private static String label(Snapshot.Kind kind) {
-        return "kind=\""
-                + Terminal.escape(kind.tally().name()).replace("\\", "\\\\").replace("\"", "\\\"") + '"';
+        return "kind=\"" + Terminal.escape(kind.name()).replace("\\", "\\\\").replace("\"", "\\\"") + '"';
     }
 }

@@ -54,21 +54,21 @@ public final class Phrases {
         return "See it with " + session.suggest("show " + id) + ", then amend, retry or discard it.";
     }
 
-    public static String outlook(Blocker outlook, Session session) {
-        String name = outlook.destination().name();
-        String id = "#" + outlook.operationId();
-        Duration left = outlook.until() == null ? Duration.ZERO : Duration.between(session.now(), outlook.until());
+    public static String blocker(Blocker blocker, Session session) {
+        String name = blocker.destination().name();
+        String id = "#" + blocker.operationId();
+        Duration left = blocker.until() == null ? Duration.ZERO : Duration.between(session.now(), blocker.until());
         String when = left.compareTo(Duration.ZERO) <= 0 ? "at the next run" : "in " + Durations.format(left);
-        return switch (outlook.cause()) {
+        return switch (blocker.cause()) {
             case PAUSED -> name + " is paused; " + session.suggest("resume") + " lifts that";
             case NO_URL -> name + " has no url in " + Folder.CONFIG + "; its operations wait until it has one";
-            case UNAVAILABLE -> name + " is unavailable (" + outlook.detail() + "); next try " + when;
-            case BACKOFF -> name + ": " + id + " waits (" + outlook.detail() + "); next try " + when;
+            case UNAVAILABLE -> name + " is unavailable (" + blocker.detail() + "); next try " + when;
+            case BACKOFF -> name + ": " + id + " waits (" + blocker.detail() + "); next try " + when;
             case LEASE -> name + ": " + id + " was in flight when its runner stopped; its lease ends " + when;
             case STRICT ->
                 name + " is in strict order, behind the parked " + id + "; see "
-                        + session.suggest("show " + outlook.operationId());
-            case RATE -> name + " keeps to its rate; next request " + when;
+                        + session.suggest("show " + blocker.operationId());
+            case PROBE, RATE -> name + " keeps to its rate; next request " + when;
         };
     }
 }

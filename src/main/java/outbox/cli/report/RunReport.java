@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import outbox.admin.Queries;
 import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
 import outbox.cli.terminal.JsonObject;
@@ -17,7 +18,7 @@ import outbox.config.StoreConfig;
 import outbox.intake.socket.SocketServer;
 import outbox.model.Destination;
 import outbox.model.Event;
-import outbox.runner.Blocker;
+import outbox.policy.Eligibility;
 import outbox.runner.Plan;
 import outbox.util.Numbers;
 
@@ -46,7 +47,7 @@ public final class RunReport implements Consumer<Event> {
         this.plan = plan;
         this.quiet = quiet;
         this.json = json;
-        resident = plan.mode() == Plan.Mode.WATCH;
+        resident = plan.isResident();
         progress = session.host.err().isTerminal() && !quiet && !resident;
     }
 
@@ -121,12 +122,11 @@ public final class RunReport implements Consumer<Event> {
             return Exit.OK;
         }
         if (waiting > 0) {
-            session.store.read(transaction -> Blocker.all(transaction, config, session.now(), false)).stream()
-                    .filter(outlook -> (plan.kind() == null
-                                    || plan.kind().equals(outlook.destination().kind()))
-                            && (!quiet || outlook.cause() == Blocker.Cause.NO_URL))
+            Queries.blockers(session.store, config, session.now()).stream()
+                    .filter(blocker -> plan.covers(blocker.destination().kind())
+                            && (!quiet || blocker.cause() == Eligibility.Cause.NO_URL))
                     .limit(SHOWN)
-                    .forEach(outlook -> session.say("  " + Phrases.outlook(outlook, session)));
+                    .forEach(blocker -> session.say("  " + Phrases.blocker(blocker, session)));
         }
         long shown = 0;
         for (Event.Parked one : firstParked) {
@@ -202,6 +202,6 @@ public final class RunReport implements Consumer<Event> {
     }
 
     private long waiting() {
-        return session.store.read(transaction -> transaction.kinds().waiting(plan.kind()));
+        return Queries.waiting(session.store, plan.kind());
     }
 }

@@ -136,15 +136,15 @@ final class KindReader {
         if (maxBytes > Limits.BODY_BYTES) {
             throw batch.wrong("max_bytes", "must be 64MiB or less");
         }
-        BatchFormat.Format format = batch.parse("format", text -> Labels.parse(BatchFormat.Format.values(), text))
-                .orElse(batch.has("field") ? BatchFormat.Format.OBJECT : BatchFormat.Format.ARRAY);
-        if (format != BatchFormat.Format.OBJECT && batch.has("field")) {
+        BatchFormat.Shape format = batch.parse("format", text -> Labels.parse(BatchFormat.Shape.values(), text))
+                .orElse(batch.has("field") ? BatchFormat.Shape.OBJECT : BatchFormat.Shape.ARRAY);
+        if (format != BatchFormat.Shape.OBJECT && batch.has("field")) {
             throw batch.wrong("field", "goes only with format = \"object\"; remove it");
         }
         return new KindConfig.Batching(
                 size,
                 maxBytes,
-                new BatchFormat(format, format == BatchFormat.Format.OBJECT ? batch.text("field") : "", gzip),
+                new BatchFormat(format, format == BatchFormat.Shape.OBJECT ? batch.text("field") : "", gzip),
                 batch.parse("threshold", Numbers::positive).orElse(size),
                 batch.parse("interval", Durations::parse).orElse(Duration.ofSeconds(10)),
                 batch.flag("split", true));

@@ -41,23 +41,28 @@ final class ClientSocket extends Socket {
 
     void closeIfLate() {
         if (clientsTurn && System.nanoTime() - deadline.get() > 0) {
-            close();
+            cutOff();
         }
     }
 
     void closeIfSilentFor(Duration time) {
         if (clientsTurn && System.nanoTime() - lastHeard >= time.toNanos()) {
-            close();
+            cutOff();
         }
     }
 
-    /** Ends our side, and reads away a little of what the client is still sending. */
-    void drain() throws IOException {
-        channel.shutdownOutput();
-        ByteBuffer unwanted = ByteBuffer.allocate(1 << 16);
-        long left = 4 << 20;
-        for (int count; left > 0 && (count = channel.read(unwanted.clear())) >= 0; ) {
-            left -= count;
+    /**
+     * First reads away a little of what the client is still sending, or it would get a reset in place of the answer.
+     */
+    @Override
+    public synchronized void close() throws IOException {
+        try (channel) {
+            channel.shutdownOutput();
+            ByteBuffer unwanted = ByteBuffer.allocate(1 << 16);
+            long left = 4 << 20;
+            for (int count; left > 0 && (count = channel.read(unwanted.clear())) >= 0; ) {
+                left -= count;
+            }
         }
     }
 
@@ -79,8 +84,7 @@ final class ClientSocket extends Socket {
         return Channels.newOutputStream(channel);
     }
 
-    @Override
-    public synchronized void close() {
+    void cutOff() {
         try {
             channel.close();
         } catch (IOException e) {

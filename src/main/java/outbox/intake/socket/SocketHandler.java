@@ -4,26 +4,31 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
-import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.ClassicHttpResponse;
+import org.apache.hc.core5.http.ContentType;
 import org.apache.hc.core5.http.HttpEntity;
 import org.apache.hc.core5.http.HttpException;
-import org.apache.hc.core5.http.HttpVersion;
 import org.apache.hc.core5.http.MalformedChunkCodingException;
 import org.apache.hc.core5.http.MessageConstraintException;
 import org.apache.hc.core5.http.NameValuePair;
 import org.apache.hc.core5.http.RequestHeaderFieldsTooLargeException;
 import org.apache.hc.core5.http.config.Http1Config;
 import org.apache.hc.core5.http.impl.io.DefaultBHttpServerConnection;
+import org.apache.hc.core5.http.impl.io.HttpService;
+import org.apache.hc.core5.http.io.HttpServerRequestHandler;
 import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
 import org.apache.hc.core5.http.message.BasicClassicHttpResponse;
+import org.apache.hc.core5.http.protocol.HttpCoreContext;
+import org.apache.hc.core5.http.protocol.HttpProcessorBuilder;
+import org.apache.hc.core5.http.protocol.ResponseConnControl;
+import org.apache.hc.core5.http.protocol.ResponseContent;
 import outbox.body.Json;
 import outbox.config.StoreConfig;
 import outbox.intake.EnqueueOptions;
@@ -42,22 +47,12 @@ import outbox.util.Limits;
 /** Turns the requests on one connection into operations, and answers each once it is durable. */
 final class SocketHandler {
     private static final String GROUP = "Outbox-Group";
+    private static final String MALFORMED = "this is not a well-formed HTTP request";
 
     /** These describe the hop to us, or the answer that the client wants from us. */
-    private static final List<String> LOCAL = List.of(
-            "host",
-            "connection",
-            "keep-alive",
-            "content-length",
-            "transfer-encoding",
-            "te",
-            "trailer",
-            "upgrade",
-            "expect",
-            "accept-encoding",
-            "proxy-authorization",
-            "proxy-connection",
-            "outbox-group");
+    private static final String LOCAL =
+            "host,connection,keep-alive,content-length,transfer-encoding,te,trailer,upgrade,expect,"
+                    + "accept-encoding,proxy-authorization,proxy-connection,outbox-group,";
 
     private static final Http1Config BOUNDS = Http1Config.custom()
             .setMaxLineLength(Limits.HEADER_BYTES)
@@ -71,69 +66,73 @@ final class SocketHandler {
 
     SocketHandler(Intake intake, Supplier<StoreConfig> config, Consumer<EnqueueResult.Stored> onStored) {
         folder = intake.folder();
-        commits = new GroupCommit(intake);
+        commits = new GroupCommit(intake, false);
         this.config = config;
         this.onStored = onStored;
     }
 
-    void serve(ClientSocket client) throws IOException {
+    void serve(ClientSocket client) throws IOException, HttpException {
         DefaultBHttpServerConnection connection =
                 new DefaultBHttpServerConnection("http", BOUNDS, UTF_8.newDecoder(), null);
         connection.bind(client);
-        boolean open = true;
-        while (open) {
-            ClassicHttpResponse response;
-            EnqueueResult.Stored stored = null;
-            // After a refusal the body may be unread, so the connection ends.
-            open = false;
-            try (Spool spool = new Spool(folder)) {
-                ClassicHttpRequest request = connection.receiveRequestHeader();
-                if (request == null) {
-                    return;
-                }
-                stored = store(request, connection, client, spool);
-                open = !HttpVersion.HTTP_1_0.equals(request.getVersion())
-                        && !value(request, "Connection")
-                                .toLowerCase(Locale.ROOT)
-                                .contains("close");
-                response = response(
-                        202, Header.JSON, "{\"id\":" + stored.id() + ",\"key\":" + Json.quote(stored.key()) + "}");
-            } catch (Failure e) {
-                response = problem(status(e.type()), e.sentence());
-            } catch (RequestHeaderFieldsTooLargeException | MessageConstraintException e) {
-                response = problem(431, "the headers are over the limit of 64 KiB or 100 lines");
-            } catch (HttpException | MalformedChunkCodingException | CharacterCodingException e) {
-                response = problem(400, "this is not a well-formed HTTP request");
-            }
-            try {
-                client.expectClient();
-                if (!open) {
-                    response.setHeader("Connection", "close");
-                }
-                send(connection, response);
-            } finally {
-                if (stored != null) {
-                    onStored.accept(stored);
-                }
-            }
+        HttpService service =
+                new HttpService(
+                        HttpProcessorBuilder.create()
+                                .addAll(new ResponseContent(), new ResponseConnControl())
+                                .build(),
+                        (request, answer, context) -> handle(request, answer, client)) {
+                    @Override
+                    protected void handleException(HttpException e, ClassicHttpResponse response) {
+                        boolean large = e instanceof RequestHeaderFieldsTooLargeException;
+                        problem(
+                                response,
+                                large ? 431 : 400,
+                                large ? "the headers are over the limit of 64 KiB or 100 lines" : MALFORMED);
+                    }
+                };
+        while (connection.isOpen()) {
+            service.handleRequest(connection, HttpCoreContext.create());
         }
-        // A client that is still sending would get a reset in place of the answer.
-        client.drain();
+    }
+
+    private void handle(
+            ClassicHttpRequest request, HttpServerRequestHandler.ResponseTrigger answer, ClientSocket client)
+            throws IOException, HttpException {
+        ClassicHttpResponse response = new BasicClassicHttpResponse(202);
+        EnqueueResult.Stored stored = null;
+        try (Spool spool = new Spool(folder)) {
+            stored = store(request, answer, client, spool);
+            setBody(response, Header.JSON, "\"id\":" + stored.id() + ",\"key\":" + Json.quote(stored.key()));
+        } catch (Failure e) {
+            problem(response, status(e.type()), e.sentence());
+        } catch (MalformedChunkCodingException | MessageConstraintException e) {
+            problem(response, 400, MALFORMED);
+        }
+        // After a refusal the rest of the body is not wanted, and the connection ends.
+        request.setEntity(null);
+        client.expectClient();
+        try {
+            answer.submitResponse(response);
+        } finally {
+            Optional.ofNullable(stored).ifPresent(onStored);
+        }
     }
 
     private EnqueueResult.Stored store(
-            ClassicHttpRequest request, DefaultBHttpServerConnection connection, ClientSocket client, Spool spool)
+            ClassicHttpRequest request,
+            HttpServerRequestHandler.ResponseTrigger answer,
+            ClientSocket client,
+            Spool spool)
             throws IOException, HttpException {
         StoreConfig current = config.get();
-        EnqueueOptions template = template(request, current);
-        connection.receiveRequestEntity(request);
+        EnqueueOptions options = options(request, current);
         HttpEntity entity = request.getEntity();
         if (entity != null) {
             if (entity.getContentLength() > Limits.BODY_BYTES) {
                 throw Limits.bodyTooLarge();
             }
             if (value(request, "Expect").equalsIgnoreCase("100-continue")) {
-                send(connection, new BasicClassicHttpResponse(100));
+                answer.sendInformation(new BasicClassicHttpResponse(100));
             }
             entity.getContent().transferTo(spool);
         }
@@ -141,16 +140,14 @@ final class SocketHandler {
         boolean json = spool.length() > 0
                 && value(request, Header.CONTENT_TYPE).split(";", -1)[0].strip().equalsIgnoreCase(Header.JSON)
                 && !request.containsHeader("Content-Encoding");
-        EnqueueResult verdict = commits.admit(
-                template.with(json, null, null, null, false, null).draft(entity == null ? null : spool.body()),
-                current);
-        if (verdict instanceof EnqueueResult.Refused refused) {
-            throw refused.failure();
-        }
-        return (EnqueueResult.Stored) verdict;
+        List<EnqueueResult> result = new ArrayList<>();
+        commits.add(
+                options.with(json, null, null, null, false).draft(entity == null ? null : spool.body()), result::add);
+        commits.commit(current);
+        return result.get(0).orThrow(failure -> failure);
     }
 
-    private static EnqueueOptions template(ClassicHttpRequest request, StoreConfig config) {
+    private static EnqueueOptions options(ClassicHttpRequest request, StoreConfig config) {
         String target = requireNonNullElse(request.getPath(), "/");
         int end = Math.min(1, target.length());
         while (end < target.length() && target.charAt(end) != '/' && target.charAt(end) != '?') {
@@ -162,11 +159,9 @@ final class SocketHandler {
                     Failure.Type.MISSING,
                     "the path must begin with a kind from " + Folder.CONFIG + ", and \"" + kind + "\" is not one");
         }
-        List<String> local = new ArrayList<>(LOCAL);
-        local.addAll(Arrays.asList(value(request, "Connection")
-                .toLowerCase(Locale.ROOT)
-                .replace(" ", "")
-                .split(",", -1)));
+        String hop =
+                LOCAL + value(request, "Connection").toLowerCase(Locale.ROOT).replace(" ", "");
+        List<String> local = List.of(hop.split(",", -1));
         List<Header> headers = new ArrayList<>();
         for (NameValuePair given : request.getHeaders()) {
             if (!local.contains(given.getName().toLowerCase(Locale.ROOT))) {
@@ -202,32 +197,18 @@ final class SocketHandler {
         };
     }
 
-    private static ClassicHttpResponse problem(int status, String detail) {
-        String title = new BasicClassicHttpResponse(status).getReasonPhrase();
-        return response(
-                status,
+    private static void problem(ClassicHttpResponse response, int status, String detail) {
+        response.setCode(status);
+        response.setHeader("Connection", "close");
+        String title = Json.quote(response.getReasonPhrase());
+        setBody(
+                response,
                 "application/problem+json",
-                "{\"title\":" + Json.quote(title) + ",\"status\":" + status + ",\"detail\":" + Json.quote(detail)
-                        + "}");
+                "\"title\":" + title + ",\"status\":" + status + ",\"detail\":" + Json.quote(detail));
     }
 
-    private static ClassicHttpResponse response(int status, String type, String json) {
-        byte[] body = (json + "\n").getBytes(UTF_8);
-        ClassicHttpResponse response = new BasicClassicHttpResponse(status);
-        response.setHeader(Header.CONTENT_TYPE, type);
-        response.setHeader("Content-Length", body.length);
-        response.setEntity(new ByteArrayEntity(body, null));
-        return response;
-    }
-
-    private static void send(DefaultBHttpServerConnection connection, ClassicHttpResponse response) throws IOException {
-        try {
-            connection.sendResponseHeader(response);
-            connection.sendResponseEntity(response);
-            connection.flush();
-        } catch (HttpException e) {
-            throw new IOException(e);
-        }
+    private static void setBody(ClassicHttpResponse response, String type, String fields) {
+        response.setEntity(new ByteArrayEntity(("{" + fields + "}\n").getBytes(UTF_8), ContentType.create(type)));
     }
 
     private static String value(ClassicHttpRequest request, String name) {

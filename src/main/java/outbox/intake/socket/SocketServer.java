@@ -13,17 +13,18 @@ import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.apache.hc.core5.http.HttpException;
 import outbox.config.StoreConfig;
 import outbox.intake.EnqueueResult;
 import outbox.intake.Intake;
 import outbox.store.files.Folder;
 import outbox.util.Failure;
+import outbox.util.Threads;
 
 /** Takes operations over HTTP on a Unix socket in the store. Only the store's runner may open it. */
 public final class SocketServer implements AutoCloseable {
@@ -38,15 +39,11 @@ public final class SocketServer implements AutoCloseable {
 
     private final Path path;
     private final ServerSocketChannel server;
-    private final SocketHandler reception;
+    private final SocketHandler handler;
     private final Duration patience;
     private final Semaphore slots = new Semaphore(CONNECTIONS);
     private final Set<ClientSocket> clients = ConcurrentHashMap.newKeySet();
-    private final ExecutorService threads = Executors.newCachedThreadPool(work -> {
-        Thread thread = new Thread(work, "listener");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ExecutorService threads = Threads.pool("socket");
 
     /**
      * Starts listening.
@@ -58,7 +55,7 @@ public final class SocketServer implements AutoCloseable {
             Intake intake, Supplier<StoreConfig> config, Consumer<EnqueueResult.Stored> onStored, Duration patience) {
         this.patience = patience;
         path = intake.folder().resolve(SOCKET);
-        reception = new SocketHandler(intake, config, onStored);
+        handler = new SocketHandler(intake, config, onStored);
         Path unready = intake.folder().resolve(UNREADY);
         try {
             Files.deleteIfExists(unready);
@@ -115,11 +112,12 @@ public final class SocketServer implements AutoCloseable {
     }
 
     private void serve(ClientSocket client) {
-        try (client) {
-            reception.serve(client);
-        } catch (IOException e) {
+        try {
+            handler.serve(client);
+        } catch (IOException | HttpException e) {
             // The client left or was too slow. Nothing was acknowledged to it, so it will try again.
         } finally {
+            client.cutOff();
             clients.remove(client);
             slots.release();
         }

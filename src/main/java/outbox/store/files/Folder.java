@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.io.File;
 import java.io.IOException;
-import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
@@ -21,7 +20,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import outbox.util.Failure;
 
@@ -29,14 +28,24 @@ import outbox.util.Failure;
 public final class Folder {
     public static final String CONFIG = "outbox.toml";
     public static final String DATABASE = "outbox.db";
+    public static final String WAL = DATABASE + "-wal";
     public static final String DAMAGED = "outbox.db.damaged-";
 
     private static final boolean ROOT = "root".equals(System.getProperty("user.name"));
 
     private final Path path;
 
+    /** Those made through this instance that are still open. */
+    final Set<ScratchFile> scratchFiles = ConcurrentHashMap.newKeySet();
+
     public Folder(Path path) {
         this.path = path.toAbsolutePath();
+    }
+
+    public void closeScratchFiles() {
+        for (ScratchFile file : scratchFiles) {
+            file.close();
+        }
     }
 
     public Path path() {
@@ -80,15 +89,6 @@ public final class Folder {
         return channel;
     }
 
-    /** A file without a name, which a kill cannot leave behind. The temp folder may be RAM, so it is made here. */
-    public FileChannel scratch() throws IOException {
-        create();
-        String name = "scratch-" + Long.toHexString(ThreadLocalRandom.current().nextLong());
-        FileChannel channel = open(name);
-        Files.deleteIfExists(resolve(name));
-        return channel;
-    }
-
     /** Gives what root has just created to the owner of the directory that it is in. */
     public static void adopt(Path file) throws IOException {
         if (!ROOT) {
@@ -125,22 +125,16 @@ public final class Folder {
         return ROOT ? Math.max(usable, disk.getFreeSpace() - Math.min(disk.getTotalSpace() / 40, 17 << 20)) : usable;
     }
 
-    /** Found by trying, since a quota or a lack of inodes does not show as a lack of free space. */
-    public boolean isFull() {
-        try (FileChannel probe = scratch()) {
-            Channels.newOutputStream(probe).write(new byte[128 << 10]);
-            return false;
-        } catch (IOException e) {
-            return Failure.cause(e).contains("No space left")
-                    || Failure.cause(e).contains("uota exceeded");
-        }
+    public boolean has(String name) throws IOException {
+        return attributes(resolve(name)) != null;
     }
 
     public List<String> namesStartingWith(String prefix) {
         List<String> found = new ArrayList<>();
-        for (String name : requireNonNullElse(path.toFile().list(), new String[0])) {
-            if (name.startsWith(prefix)) {
-                found.add(name);
+        String within = prefix.substring(0, prefix.lastIndexOf('/') + 1);
+        for (String name : requireNonNullElse(resolve(within).toFile().list(), new String[0])) {
+            if ((within + name).startsWith(prefix)) {
+                found.add(within + name);
             }
         }
         found.sort(null);
@@ -155,7 +149,7 @@ public final class Folder {
     public void rename(String from, String to) throws IOException {
         if (attributes(resolve(from)) != null) {
             Files.move(resolve(from), resolve(to), StandardCopyOption.ATOMIC_MOVE);
-            sync(path);
+            sync(requireNonNull(resolve(to).getParent()));
         }
     }
 
@@ -165,7 +159,7 @@ public final class Folder {
         }
     }
 
-    private static void createDirectory(Path directory) throws IOException {
+    static void createDirectory(Path directory) throws IOException {
         Path parent = requireNonNull(directory.getParent());
         if (attributes(parent) == null) {
             createDirectory(parent);
@@ -180,5 +174,14 @@ public final class Folder {
         if (Files.isReadable(parent)) {
             sync(parent);
         }
+    }
+
+    public static boolean isLackOfRoom(IOException e) {
+        return Failure.cause(e).contains("No space left") || Failure.cause(e).contains("uota exceeded");
+    }
+
+    /** What to say of an error that nothing here can mend. */
+    public Failure unusable(Exception cause) {
+        return new Failure(Failure.Type.STORE, "cannot use the store " + path + ": " + Failure.cause(cause));
     }
 }

@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
-import java.nio.file.Path;
+import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,41 +19,39 @@ import org.jspecify.annotations.Nullable;
  * closes any handle on that file, so a process shares one instance per store.
  */
 public final class Locks {
-    static final String FILE = "outbox.lock";
-
+    public static final int RUNNING = 1;
+    public static final int TRANSACTIONS = 2;
     private static final int ELECTION = 0;
-    private static final int RUNNING = 1;
-    private static final int TRANSACTIONS = 2;
+
+    private static final String FILE = "outbox.locks";
     private static final Map<Object, Locks> OPEN = new HashMap<>();
 
     /** A lock that is held until closed. */
     public interface Held extends AutoCloseable {
         @Override
-        void close() throws IOException;
+        void close();
     }
 
     private final Object identity;
-    private final Path file;
+    private final Folder folder;
     private final FileChannel channel;
     private final ReentrantReadWriteLock threads = new ReentrantReadWriteLock();
     private int users;
     private int transactions;
-    private @Nullable FileLock transactionLock;
+    private @Nullable Held transactionLock;
     private boolean running;
 
-    private Locks(Object identity, Path file, FileChannel channel) {
-        this.identity = identity;
-        this.file = file;
-        this.channel = channel;
+    private Locks(Folder folder) throws IOException {
+        this.folder = folder;
+        channel = folder.open(FILE);
+        identity = identity(folder);
     }
 
     public static Locks open(Folder folder) throws IOException {
         synchronized (OPEN) {
-            Path file = folder.resolve(FILE);
-            Locks locks = OPEN.get(identity(file));
+            Locks locks = OPEN.get(identity(folder));
             if (locks == null) {
-                FileChannel channel = folder.open(FILE);
-                locks = new Locks(identity(file), file, channel);
+                locks = new Locks(folder);
                 OPEN.put(locks.identity, locks);
             }
             locks.users++;
@@ -70,95 +70,103 @@ public final class Locks {
 
     /** False once someone has removed the file, after which these locks exclude nobody. */
     public boolean inPlace() throws IOException {
-        return identity.equals(identity(file));
+        return identity.equals(identity(folder));
     }
 
     /** Held around every transaction, to keep salvage out. */
-    public Held shared() throws IOException {
-        threads.readLock().lock();
-        boolean entered = false;
-        try {
-            enter();
-            entered = true;
-        } finally {
-            if (!entered) {
-                threads.readLock().unlock();
-            }
-        }
-        return () -> {
-            try {
-                leave();
-            } finally {
-                threads.readLock().unlock();
-            }
-        };
+    public Held shared() {
+        return within(threads.readLock(), this::enter);
     }
 
     /** Held while the database file is created or replaced. */
-    public Held exclusive() throws IOException {
-        threads.writeLock().lock();
-        FileLock taken = null;
-        try {
-            taken = channel.lock(TRANSACTIONS, 1, false);
-        } finally {
-            if (taken == null) {
-                threads.writeLock().unlock();
-            }
-        }
-        FileLock lock = taken;
-        return () -> {
-            try {
-                lock.release();
-            } finally {
-                threads.writeLock().unlock();
-            }
-        };
+    public Held exclusive() {
+        return within(threads.writeLock(), () -> requireNonNull(take(TRANSACTIONS, false, true)));
     }
 
     /**
      * Becomes the store's one runner, or returns null if there is one. The election has a byte to itself, so that a
      * command that only looks for a runner is never taken for one.
      */
-    public synchronized @Nullable Held asRunner() throws IOException {
-        FileLock elected = running ? null : channel.tryLock(ELECTION, 1, false);
+    public synchronized @Nullable Held asRunner() {
+        Held elected = tryLock(ELECTION);
         if (elected == null) {
             return null;
         }
-        FileLock lock = channel.lock(RUNNING, 1, false);
+        Held lock = requireNonNull(take(RUNNING, false, true));
         running = true;
         return () -> {
             synchronized (this) {
                 running = false;
-                lock.release();
-                elected.release();
+                lock.close();
+                elected.close();
             }
         };
     }
 
-    public synchronized boolean hasRunner() throws IOException {
-        if (running) {
-            return true;
-        }
-        try (FileLock lock = channel.tryLock(RUNNING, 1, true)) {
-            return lock == null;
+    public synchronized boolean hasRunner() {
+        try (Held free = running ? null : take(RUNNING, true, false)) {
+            return free == null;
         }
     }
 
-    private synchronized void enter() throws IOException {
+    /** Null if a process has that byte, this one included. */
+    @Nullable
+    Held tryLock(long position) {
+        return take(position, false, false);
+    }
+
+    private @Nullable Held take(long position, boolean shared, boolean wait) {
+        try {
+            FileLock lock = wait ? channel.lock(position, 1, shared) : channel.tryLock(position, 1, shared);
+            return lock == null ? null : () -> release(lock);
+        } catch (OverlappingFileLockException ours) {
+            return null;
+        } catch (IOException e) {
+            throw folder.unusable(e);
+        }
+    }
+
+    private void release(FileLock lock) {
+        try {
+            lock.release();
+        } catch (IOException e) {
+            throw folder.unusable(e);
+        }
+    }
+
+    private static Held within(Lock amongThreads, Supplier<Held> amongProcesses) {
+        amongThreads.lock();
+        try {
+            Held held = amongProcesses.get();
+            return () -> {
+                try {
+                    held.close();
+                } finally {
+                    amongThreads.unlock();
+                }
+            };
+        } catch (RuntimeException e) {
+            amongThreads.unlock();
+            throw e;
+        }
+    }
+
+    private synchronized Held enter() {
         if (transactions == 0) {
-            transactionLock = channel.lock(TRANSACTIONS, 1, true);
+            transactionLock = take(TRANSACTIONS, true, true);
         }
         transactions++;
+        return this::leave;
     }
 
-    private synchronized void leave() throws IOException {
+    private synchronized void leave() {
         if (--transactions == 0) {
-            requireNonNull(transactionLock).release();
+            requireNonNull(transactionLock).close();
         }
     }
 
-    private static Object identity(Path file) throws IOException {
-        BasicFileAttributes attributes = Folder.attributes(file);
+    private static Object identity(Folder folder) throws IOException {
+        BasicFileAttributes attributes = Folder.attributes(folder.resolve(FILE));
         return attributes == null ? "" : attributes.fileKey();
     }
 }

@@ -56,4 +56,23 @@ public final class Reserve {
             return false;
         }
     }
+
+    /** Found by trying, since a quota or a lack of inodes does not show as a lack of free space. */
+    public boolean isDiskFull() {
+        try (ScratchFile probe = new ScratchFile(folder)) {
+            probe.out().write(new byte[128 << 10]);
+            return false;
+        } catch (IOException e) {
+            return Folder.isLackOfRoom(e);
+        }
+    }
+
+    /** Spends until the disk has {@code bytes} free, or only {@code floor} is left. Says whether it spent any. */
+    public boolean spendUntilFree(long bytes, long floor) throws IOException {
+        boolean spent = false;
+        while (folder.freeBytes() < bytes && spend(floor)) {
+            spent = true;
+        }
+        return spent;
+    }
 }

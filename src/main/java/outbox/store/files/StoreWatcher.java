@@ -6,7 +6,9 @@ import java.nio.file.FileSystems;
 import java.nio.file.StandardWatchEventKinds;
 import java.nio.file.WatchKey;
 import java.nio.file.WatchService;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
+import outbox.util.Threads;
 
 /**
  * Rings once when a file in the store changes, so that an idle runner need not keep looking. It is armed only while the
@@ -17,6 +19,7 @@ public final class StoreWatcher implements AutoCloseable {
     private final Runnable ring;
     private @Nullable WatchService service;
     private @Nullable WatchKey key;
+    private long armedAt;
     private boolean broken;
 
     public StoreWatcher(Folder folder, Runnable ring) {
@@ -24,24 +27,23 @@ public final class StoreWatcher implements AutoCloseable {
         this.ring = ring;
     }
 
-    /** False if the system has no watch to give, and the caller must go on looking. */
-    public synchronized boolean arm() {
+    /** Arms it, and says for how long it has been armed without ringing: zero where the system has no watch to give. */
+    public synchronized Duration arm() {
         try {
             if (service == null && !broken) {
                 WatchService opened = FileSystems.getDefault().newWatchService();
                 service = opened;
-                Thread thread = new Thread(() -> listen(opened), "doorbell");
-                thread.setDaemon(true);
-                thread.start();
+                Threads.start("watcher", () -> listen(opened));
             }
             if (service != null && !broken && (key == null || !key.isValid())) {
                 key = folder.path()
                         .register(service, StandardWatchEventKinds.ENTRY_CREATE, StandardWatchEventKinds.ENTRY_MODIFY);
+                armedAt = System.nanoTime();
             }
         } catch (IOException e) {
             broken = true;
         }
-        return !broken;
+        return broken ? Duration.ZERO : Duration.ofNanos(System.nanoTime() - armedAt);
     }
 
     @Override

@@ -10,11 +10,6 @@ import org.sqlite.util.OSInfo;
  * folder at every start, which litters on a kill and fails where that folder is noexec or full.
  */
 public final class NativeLibrary implements Runnable {
-    public void start() {
-        Thread thread = new Thread(this, "driver");
-        thread.setDaemon(true);
-        thread.start();
-    }
 
     @Override
     public void run() {

@@ -11,6 +11,8 @@ import org.sqlite.core.Codes;
 import org.sqlite.core.DB;
 import outbox.body.Body;
 import outbox.model.Deadline;
+import outbox.util.Failure;
+import outbox.util.Labels;
 
 /** The current row of a query. Each call reads the next column. */
 public final class Row {
@@ -98,5 +100,18 @@ public final class Row {
     public @Nullable Duration durationOrNull() {
         Long value = numberOrNull();
         return value == null ? null : Duration.ofMillis(value);
+    }
+
+    public <E extends Enum<E>> @Nullable E constantOrNull(E[] constants) {
+        String label = textOrNull();
+        try {
+            return label == null ? null : Labels.parse(constants, label);
+        } catch (Failure e) {
+            throw new SqlError("a row holds an impossible state");
+        }
+    }
+
+    public void skip(int columns) {
+        column += columns;
     }
 }

@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +25,9 @@ import org.sqlite.core.Codes;
 import org.sqlite.core.CoreStatement;
 import org.sqlite.core.DB;
 import org.sqlite.jdbc4.JDBC4Connection;
+import outbox.model.Deadline;
+import outbox.model.Destination;
+import outbox.model.Lane;
 import outbox.request.Url;
 import outbox.util.Labels;
 
@@ -61,7 +65,11 @@ public final class Sql implements AutoCloseable {
 
     /** The file must exist: it is created elsewhere, with the right mode and owner. */
     public static Sql open(Path file) {
-        return new Sql("file:" + Url.encode(file.toString().getBytes(UTF_8)));
+        return new Sql(uri(file));
+    }
+
+    public static String uri(Path file) {
+        return "file:" + Url.encode(file.toString().getBytes(UTF_8));
     }
 
     public static Sql inMemory() {
@@ -162,21 +170,33 @@ public final class Sql implements AutoCloseable {
         return prepared;
     }
 
-    /** Converts in place to the types that SQLite has. */
+    /** In the types that SQLite has. A list, and each record that two columns keep, takes a parameter for each part. */
     private static @Nullable Object[] stored(@Nullable Object[] values) {
-        for (int i = 0; i < values.length; i++) {
-            Object value = values[i];
-            if (value instanceof Instant instant) {
-                values[i] = instant.toEpochMilli();
-            } else if (value instanceof Duration duration) {
-                values[i] = duration.toMillis();
-            } else if (value instanceof Boolean flag) {
-                values[i] = flag ? 1 : 0;
-            } else if (value instanceof Enum<?> constant) {
-                values[i] = Labels.of(constant);
-            }
+        List<@Nullable Object> flat = new ArrayList<>();
+        for (Object value : values) {
+            add(flat, value);
         }
-        return values;
+        return flat.toArray();
+    }
+
+    private static void add(List<@Nullable Object> flat, @Nullable Object value) {
+        if (value instanceof List<?> parts) {
+            parts.forEach(part -> add(flat, part));
+        } else if (value instanceof Lane lane) {
+            Collections.addAll(flat, lane.kind(), lane.group());
+        } else if (value instanceof Destination destination) {
+            Collections.addAll(flat, destination.kind(), destination.origin());
+        } else if (value instanceof Deadline wait) {
+            Collections.addAll(flat, wait.until().toEpochMilli(), wait.length().toMillis());
+        } else if (value instanceof Instant instant) {
+            flat.add(instant.toEpochMilli());
+        } else if (value instanceof Duration duration) {
+            flat.add(duration.toMillis());
+        } else if (value instanceof Boolean flag) {
+            flat.add(flag ? 1 : 0);
+        } else {
+            flat.add(value instanceof Enum<?> constant ? Labels.of(constant) : value);
+        }
     }
 
     /** The driver finalises a statement after some errors. After others it stays active, and blocks every commit. */

@@ -1,8 +1,10 @@
 package outbox.store.sqlite;
 
+import java.io.IOException;
 import java.sql.SQLException;
 import org.sqlite.SQLiteErrorCode;
 import org.sqlite.SQLiteException;
+import outbox.util.Failure;
 
 /** What went wrong inside SQLite, sorted by what can be done about it. */
 public final class SqlError extends RuntimeException {
@@ -21,6 +23,12 @@ public final class SqlError extends RuntimeException {
     SqlError(SQLException cause) {
         super(cause instanceof SQLiteException e ? words(e) : cause.getMessage(), cause);
         type = cause instanceof SQLiteException e ? typeOf(e.getResultCode()) : Type.DISK;
+    }
+
+    /** For a file beside the database that failed a transaction. */
+    public SqlError(IOException cause, boolean full) {
+        super(Failure.cause(cause), cause);
+        type = full ? Type.FULL : Type.DISK;
     }
 
     /** For damage that we notice and SQLite does not. */

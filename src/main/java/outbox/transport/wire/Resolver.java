@@ -11,6 +11,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 import org.apache.hc.client5.http.SystemDefaultDnsResolver;
 import org.apache.hc.core5.net.InetAddressUtils;
+import outbox.util.Threads;
 
 /** Looks names up on another thread, because nothing can end the system's own wait for a name server that is silent. */
 final class Resolver extends SystemDefaultDnsResolver {
@@ -33,9 +34,7 @@ final class Resolver extends SystemDefaultDnsResolver {
             return super.resolve(host);
         }
         FutureTask<InetAddress[]> lookUp = new FutureTask<>(() -> super.resolve(host));
-        Thread thread = new Thread(lookUp, "resolver");
-        thread.setDaemon(true);
-        thread.start();
+        Thread thread = Threads.start("resolver", lookUp);
         long start = System.nanoTime();
         try {
             while (thread.isAlive() && !aborted.getAsBoolean() && System.nanoTime() - start < timeout.toNanos()) {

@@ -3,19 +3,19 @@ package outbox.transport.wire;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
+import outbox.util.Threads;
 
 /** Ends the exchanges that overrun. Socket timeouts would not: they bound neither a write nor a dripping reply. */
 final class Watchdog {
     private static final long TICK_NANOS = 25_000_000;
 
     private final Set<Exchange> watched = ConcurrentHashMap.newKeySet();
-    private final Thread thread = new Thread(this::patrol, "watchdog");
+    private final Thread thread;
     private volatile boolean asleep;
     private volatile boolean aborted;
 
     Watchdog() {
-        thread.setDaemon(true);
-        thread.start();
+        thread = Threads.start("watchdog", this::patrol);
     }
 
     void watch(Exchange exchange) {

@@ -118,8 +118,9 @@ class SocketServerTest extends Scenario {
     }
 
     @Test
-    void requestsThatArriveTogetherShareACommit() {
+    void requestsThatArriveTogetherShareACommit() throws IOException {
         listen(Duration.ofSeconds(10));
+        long before = Raw.commits(outbox.store);
         List<CompletableFuture<String>> responses = store.read(transaction -> {
             List<CompletableFuture<String>> started = Stream.generate(() -> CompletableFuture.supplyAsync(
                             () -> assertDoesNotThrow(() -> LocalClient.post(outbox.store, "/api", "x")),
@@ -127,12 +128,12 @@ class SocketServerTest extends Scenario {
                     .limit(20)
                     .toList();
             Driver.until(() -> Thread.getAllStackTraces().values().stream()
-                            .filter(stack -> Arrays.toString(stack).contains("GroupCommit.admit"))
+                            .filter(stack -> Arrays.toString(stack).contains("GroupCommit.commit"))
                             .count()
                     == 20);
             return started;
         });
         assertThat(responses).allSatisfy(response -> assertThat(response.join()).startsWith("HTTP/1.1 202"));
-        assertThat(Raw.number(outbox.store, "SELECT intakes FROM store")).isLessThanOrEqualTo(2);
+        assertThat(Raw.commits(outbox.store) - before).isBetween(1L, 2L);
     }
 }

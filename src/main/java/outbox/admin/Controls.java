@@ -1,0 +1,37 @@
+package outbox.admin;
+
+import java.util.Optional;
+import outbox.store.Store;
+
+/** An operator's say over when things are sent. The empty kind stands for all. */
+public final class Controls {
+    private Controls() {}
+
+    /** Says whether the kind's intake is now paused too. */
+    public static boolean pause(Store store, String kind, boolean intake) {
+        store.create();
+        return store.write(transaction -> {
+            transaction.meta().pause(kind, intake);
+            return transaction.meta().pauses().stopIntake(kind);
+        });
+    }
+
+    /** Returns how many pauses it lifted; empty for one kind while all are paused, which changes nothing. */
+    public static Optional<Integer> resume(Store store, String kind) {
+        return store.write(
+                transaction -> !kind.isEmpty() && transaction.meta().pauses().stopSending("")
+                        ? Optional.empty()
+                        : Optional.of(transaction.meta().resume(kind)));
+    }
+
+    /** For {@code run --now}. With {@code wake}, the runner that is at work also sends its batches. */
+    public static void liftBackoffs(Store store, String kind, boolean wake) {
+        store.write(transaction -> {
+            transaction.waits().lift(kind);
+            if (wake) {
+                transaction.meta().wake();
+            }
+            return true;
+        });
+    }
+}

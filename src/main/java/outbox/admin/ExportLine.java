@@ -1,0 +1,222 @@
+package outbox.admin;
+
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_DEFAULT;
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.annotation.JsonNaming;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import outbox.body.Body;
+import outbox.body.Text;
+import outbox.config.StoreConfig;
+import outbox.intake.EnqueueOptions;
+import outbox.intake.NewOperation;
+import outbox.model.Batch;
+import outbox.model.BatchFormat;
+import outbox.model.Checksum;
+import outbox.model.DeliveryState;
+import outbox.model.Expiry;
+import outbox.model.Keys;
+import outbox.model.Lane;
+import outbox.model.Operation;
+import outbox.model.Outcome;
+import outbox.model.Reason;
+import outbox.model.State;
+import outbox.request.Content;
+import outbox.request.Header;
+import outbox.request.Headers;
+import outbox.request.Url;
+import outbox.util.Durations;
+import outbox.util.Failure;
+import outbox.util.Labels;
+import outbox.util.Limits;
+
+/**
+ * One line of an export. Any field may be missing from a line that is read, and those of later releases are ignored.
+ */
+@JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
+@JsonIgnoreProperties(ignoreUnknown = true)
+record ExportLine(
+        @Nullable Long id,
+        @Nullable String key,
+        @Nullable String kind,
+        @Nullable String group,
+        @Nullable String state,
+        @Nullable String method,
+        @Nullable String url,
+        @Nullable List<String> headers,
+        @Nullable List<String> impliedHeaders,
+        @Nullable String enqueuedAt,
+        int attempts,
+        @Nullable String parkedReason,
+        @Nullable Integer lastStatus,
+        @Nullable String lastError,
+        @JsonInclude(NON_NULL) @Nullable String lastAttemptAt,
+        @JsonInclude(NON_NULL) @Nullable String unansweredAt,
+        @JsonInclude(NON_DEFAULT) boolean superseded,
+        @JsonInclude(NON_DEFAULT) boolean riskAccepted,
+        @JsonInclude(NON_NULL) @Nullable String ttl,
+        @JsonInclude(NON_DEFAULT) boolean ttlWaived,
+        @JsonInclude(NON_NULL) @Nullable String contentHash,
+        @JsonInclude(NON_NULL) @Nullable String batchKey,
+        @JsonInclude(NON_DEFAULT) int batchSize,
+        @JsonInclude(NON_NULL) @Nullable String batchFrame,
+        @JsonInclude(NON_NULL) @Nullable String body,
+        @JsonInclude(NON_NULL) @Nullable Body bodyBase64) {
+    private static final int TEXT_BYTES = 64 << 10;
+
+    /** An attempt in flight goes as one that was not answered. */
+    static ExportLine of(Operation operation, @Nullable String contentHash, @Nullable Body body) {
+        DeliveryState delivery = operation.delivery();
+        boolean inFlight = operation.state() == State.IN_FLIGHT;
+        Content content = operation.content();
+        Duration ttl = operation.expiry().ttl();
+        Batch batch = operation.batch();
+        Body held = body != null && body.length() <= TEXT_BYTES ? Body.of(body.bytes()) : null;
+        String text = held == null ? "" : new String(held.bytes(), UTF_8);
+        boolean isText = held != null && Arrays.equals(text.getBytes(UTF_8), held.bytes());
+        return new ExportLine(
+                operation.id(),
+                operation.key(),
+                operation.lane().kind(),
+                nullIfEmpty(operation.lane().group()),
+                Labels.of(delivery.state()),
+                content.method(),
+                nullIfEmpty(content.url()),
+                lines(content.headers(), false),
+                lines(content.headers(), true),
+                operation.enqueuedAt().toString(),
+                delivery.attempts(),
+                delivery.parkedReason() == null ? null : Labels.of(delivery.parkedReason()),
+                delivery.lastStatus(),
+                delivery.lastError(),
+                Objects.toString(delivery.lastAttemptAt(), null),
+                Objects.toString(
+                        inFlight && !delivery.unanswered() ? delivery.lastAttemptAt() : delivery.unansweredAt(), null),
+                delivery.superseded(),
+                delivery.riskAccepted() && !inFlight,
+                ttl == null ? null : ttl.toMillis() + "ms",
+                operation.expiry().waived(),
+                contentHash,
+                batch == null ? null : batch.key(),
+                batch == null ? 0 : batch.size(),
+                batch == null ? null : batch.format().text(),
+                isText ? text : null,
+                isText ? null : held != null ? held : body);
+    }
+
+    /** Its key counts as given, so importing twice adds nothing. */
+    NewOperation toOperation(StoreConfig config) {
+        // A listing has most of the same fields, but masked URLs and no bodies.
+        List<Header> all = parse(required(headers, "headers"), false);
+        all.addAll(parse(requireNonNullElse(impliedHeaders, List.of()), true));
+        Body bytes = body != null ? Body.of(body) : bodyBase64;
+        if (bytes != null && bytes.length() > Limits.BODY_BYTES) {
+            throw Limits.bodyTooLarge();
+        }
+        Content content = EnqueueOptions.check(
+                new Content(required(method, "method"), requireNonNullElse(url, ""), Headers.of(all), bytes));
+        Lane lane = EnqueueOptions.lane(required(kind, "kind"), requireNonNullElse(group, ""));
+        String given = Keys.check(required(key, "key"));
+        DeliveryState delivery = delivery();
+        Instant enqueued = requireNonNullElse(time(enqueuedAt, "enqueued_at"), Instant.EPOCH);
+        Expiry expiry = new Expiry(ttl == null ? null : Durations.parse(ttl), ttlWaived, null);
+        String origin = Url.originOf(content.url());
+        Operation operation = new Operation(
+                0,
+                "",
+                lane,
+                origin,
+                delivery.state(),
+                content,
+                Checksum.NONE,
+                false,
+                enqueued,
+                expiry,
+                batch(),
+                delivery);
+        NewOperation.GivenKey known = contentHash == null
+                ? NewOperation.GivenKey.of(given, lane, content)
+                : new NewOperation.GivenKey(given, contentHash);
+        return new NewOperation(operation, config.of(lane.kind()), known, null, false, null);
+    }
+
+    private DeliveryState delivery() {
+        Reason reason = parkedReason == null ? null : Labels.parse(Reason.values(), parkedReason);
+        String error = lastError != null
+                ? Text.shorten(lastError, Outcome.DETAIL_CHARS)
+                : reason != null ? "parked before it was exported" : null;
+        Instant tried = time(lastAttemptAt, "last_attempt_at");
+        Instant unanswered = time(unansweredAt, "unanswered_at");
+        return new DeliveryState(
+                Math.max(0, attempts),
+                reason,
+                tried,
+                lastStatus,
+                error,
+                unanswered,
+                riskAccepted,
+                reason != null && superseded,
+                "");
+    }
+
+    private @Nullable Batch batch() {
+        if (batchKey == null) {
+            return null;
+        }
+        int size = required(batchSize > 0 ? batchSize : null, "batch_size");
+        return new Batch(0, 0, Keys.check(batchKey), size, BatchFormat.parse(required(batchFrame, "batch_frame")));
+    }
+
+    private static List<String> lines(Headers headers, boolean implied) {
+        return headers.list().stream()
+                .filter(header -> header.implied() == implied)
+                .map(header -> header.name() + ": " + header.value())
+                .toList();
+    }
+
+    private static List<Header> parse(List<String> lines, boolean implied) {
+        List<Header> headers = new ArrayList<>();
+        for (String line : lines) {
+            String[] parts = String.valueOf(line).split(":", 2);
+            if (parts.length < 2) {
+                throw Failure.data("headers must be a list of \"Name: value\" strings");
+            }
+            headers.add(new Header(parts[0], Header.of(parts[0], parts[1]).value(), implied));
+        }
+        return headers;
+    }
+
+    private static @Nullable Instant time(@Nullable String text, String field) {
+        try {
+            return text == null
+                    ? null
+                    : Instant.ofEpochMilli(Instant.parse(text).toEpochMilli());
+        } catch (DateTimeParseException | ArithmeticException e) {
+            throw Failure.data(
+                    field + " is \"" + Text.shorten(String.valueOf(text), 40) + "\", which is not a time in RFC 3339");
+        }
+    }
+
+    private static <T> T required(@Nullable T value, String field) {
+        if (value == null) {
+            throw Failure.data("not an operation from `outbox export`: it has no \"" + field + "\"");
+        }
+        return value;
+    }
+
+    private static @Nullable String nullIfEmpty(String text) {
+        return text.isEmpty() ? null : text;
+    }
+}

@@ -1,0 +1,65 @@
+package outbox.admin;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import outbox.body.Body;
+import outbox.config.StoreConfig;
+import outbox.model.Filter;
+import outbox.model.Operation;
+import outbox.runner.Blocker;
+import outbox.runner.Survey;
+import outbox.store.Store;
+import outbox.store.tables.Operations;
+import outbox.store.tables.Transaction;
+
+/** What listings and reports ask of a store. */
+public final class Queries {
+    /**
+     * An operation, as it is shown.
+     *
+     * @param reply the start of the last; only where one operation was asked for
+     */
+    public record Entry(Operation operation, @Nullable Instant nextAttemptAt, Body reply) {}
+
+    private Queries() {}
+
+    /** Shows the matches to {@code reader} a page at a time, until it returns false. */
+    public static void list(Store store, Filter filter, Predicate<List<Entry>> reader) {
+        Selection.of(filter).eachPage(store, false, (transaction, page) -> entries(transaction, page, false), reader);
+    }
+
+    /** By key if there is one, and else by id. */
+    public static List<Entry> find(Store store, long id, @Nullable String key) {
+        return store.read(transaction -> {
+            Operations operations = transaction.operations();
+            return entries(
+                    transaction,
+                    key != null
+                            ? operations.withKey(key)
+                            : operations.find(id).stream().toList(),
+                    true);
+        });
+    }
+
+    /** Pending or in flight, in one kind or in all. */
+    public static long waiting(Store store, @Nullable String kind) {
+        return store.read(transaction -> transaction.kinds().waiting(kind));
+    }
+
+    /** For a run that has ended. */
+    public static List<Blocker> blockers(Store store, StoreConfig config, Instant now) {
+        return store.read(transaction -> new Survey(transaction, config, now).blockers(false));
+    }
+
+    private static List<Entry> entries(Transaction transaction, List<Operation> operations, boolean replies) {
+        List<Entry> entries = new ArrayList<>();
+        for (Operation operation : operations) {
+            Body reply = replies ? Body.of(transaction.operations().reply(operation)) : Body.EMPTY;
+            entries.add(new Entry(operation, Survey.nextAttempt(transaction, operation), reply));
+        }
+        return entries;
+    }
+}

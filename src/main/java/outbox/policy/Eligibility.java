@@ -1,0 +1,70 @@
+package outbox.policy;
+
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+import outbox.config.KindConfig;
+import outbox.model.Deadline;
+import outbox.model.LaneState;
+
+/**
+ * Whether a lane's head may go: now, after a wait, or only once something changes.
+ *
+ * @param cause null if it may go
+ * @param until null if it may go, or if no amount of waiting will do
+ */
+public record Eligibility(@Nullable Cause cause, @Nullable Instant until) {
+    public enum Cause {
+        PAUSED,
+        NO_URL,
+        LEASE,
+        STRICT,
+        UNAVAILABLE,
+        BACKOFF,
+        PROBE,
+        RATE
+    }
+
+    /**
+     * What holds for every lane of a destination.
+     *
+     * @param busy a request to it is in flight
+     * @param rate no request of its kind may start before this ends
+     */
+    public record Conditions(
+            KindConfig config, boolean paused, DestinationHealth health, boolean busy, Deadline rate) {}
+
+    private static final Eligibility GO = new Eligibility(null, null);
+
+    /** A backoff that ends after {@code horizon} counts as not over, so that one pass tries each operation once. */
+    public static Eligibility of(LaneState lane, Conditions conditions, Instant horizon, Instant now) {
+        KindConfig config = conditions.config;
+        DestinationHealth health = conditions.health;
+        if (conditions.paused) {
+            return new Eligibility(Cause.PAUSED, null);
+        }
+        if (lane.origin().isEmpty() && !config.endpoint().hasAddress()) {
+            return new Eligibility(Cause.NO_URL, null);
+        }
+        if (lane.lease() != null) {
+            return new Eligibility(Cause.LEASE, lane.lease().deadline().until());
+        }
+        if (config.strict() && lane.behind()) {
+            return new Eligibility(Cause.STRICT, null);
+        }
+        if (health.dueAt().isAfter(horizon)) {
+            return new Eligibility(Cause.UNAVAILABLE, health.dueAt());
+        }
+        if (lane.dueAt().isAfter(horizon)) {
+            return new Eligibility(Cause.BACKOFF, lane.dueAt());
+        }
+        if (health.failures() > 0 && conditions.busy) {
+            return new Eligibility(Cause.PROBE, null);
+        }
+        boolean paced = !config.gap().isZero() && conditions.rate.until().isAfter(now);
+        return paced ? new Eligibility(Cause.RATE, conditions.rate.until()) : GO;
+    }
+
+    public boolean mayGo() {
+        return cause == null;
+    }
+}

@@ -1,0 +1,107 @@
+package outbox.runner;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import outbox.config.StoreConfig;
+import outbox.model.Deadline;
+import outbox.model.Destination;
+import outbox.model.Lane;
+import outbox.model.LaneState;
+import outbox.model.Operation;
+import outbox.model.State;
+import outbox.policy.DestinationHealth;
+import outbox.policy.Eligibility;
+import outbox.store.tables.Transaction;
+
+/** Puts the store's lanes to {@link Eligibility}, for the scheduler, {@code status} and {@code send} alike. */
+public final class Survey {
+    private final Transaction transaction;
+    private final StoreConfig config;
+    private final Instant now;
+
+    public Survey(Transaction transaction, StoreConfig config, Instant now) {
+        this.transaction = transaction;
+        this.config = config;
+        this.now = now;
+    }
+
+    /** One for each destination that waits. The cost does not grow with the backlog. */
+    public List<Blocker> blockers(boolean runnerLives) {
+        Map<Destination, Blocker> found = new LinkedHashMap<>();
+        List<LaneState> lanes =
+                new ArrayList<>(runnerLives ? List.of() : transaction.lanes().claimed());
+        for (Destination destination : transaction.lanes().destinations()) {
+            lanes.addAll(transaction.lanes().fronts(destination, Long.MAX_VALUE));
+        }
+        for (LaneState lane : lanes) {
+            blocker(lane).ifPresent(blocker -> found.merge(lane.destination(), blocker, Survey::soonerOver));
+        }
+        return List.copyOf(found.values());
+    }
+
+    /** What keeps a lane from going now, if anything does. */
+    public Optional<Blocker> blocker(Lane lane) {
+        LaneState state = transaction.lanes().of(lane);
+        return state.head() == 0 ? Optional.empty() : blocker(state);
+    }
+
+    /** The earliest that a pending operation may be tried, which may have passed; null in any other state. */
+    public static @Nullable Instant nextAttempt(Transaction transaction, Operation operation) {
+        if (operation.state() != State.PENDING) {
+            return null;
+        }
+        Instant lane = transaction.lanes().of(operation.lane()).dueAt();
+        return Collections.max(List.of(
+                operation.enqueuedAt(),
+                lane,
+                transaction.destinations().health(operation.destination()).dueAt()));
+    }
+
+    /** {@code busy} says whether a request to the lane's destination is in flight. */
+    Eligibility eligibility(LaneState lane, boolean busy, Instant horizon) {
+        String kind = lane.lane().kind();
+        Eligibility.Conditions conditions = new Eligibility.Conditions(
+                config.of(kind),
+                transaction.meta().pauses().stopSending(kind),
+                transaction.destinations().health(lane.destination()),
+                busy,
+                transaction.kinds().rate(kind));
+        return Eligibility.of(lane, conditions, horizon, now);
+    }
+
+    private Optional<Blocker> blocker(LaneState lane) {
+        Destination destination = lane.destination();
+        DestinationHealth health = transaction.destinations().health(destination);
+        Eligibility found = eligibility(lane, false, now);
+        Eligibility.Cause cause = found.cause();
+        if (cause == null) {
+            // Its backoff is over, but it is not known to be back.
+            return Optional.of(new Blocker(destination, Eligibility.Cause.UNAVAILABLE, health.why(), now, 0))
+                    .filter(any -> health.failures() > 0);
+        }
+        String detail = switch (cause) {
+            case UNAVAILABLE -> health.why();
+            case BACKOFF ->
+                transaction
+                        .operations()
+                        .find(lane.head())
+                        .map(head -> head.delivery().lastError())
+                        .orElse("its lane rests after a request that timed out");
+            default -> "";
+        };
+        long id =
+                cause == Eligibility.Cause.STRICT ? transaction.operations().firstParked(lane.lane(), 0) : lane.head();
+        return Optional.of(new Blocker(destination, cause, detail, found.until(), id));
+    }
+
+    private static Blocker soonerOver(Blocker a, Blocker b) {
+        return Objects.equals(Deadline.sooner(a.until(), b.until()), a.until()) ? a : b;
+    }
+}

@@ -1,0 +1,143 @@
+package outbox.store.files;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.LongPredicate;
+import outbox.body.Body;
+
+/**
+ * A file that lasts only as long as its maker wants it, unless it becomes a stored body. It is in the store because the
+ * temp folder may be memory. Its number is also a lock, by which others tell it from the leavings of a killed process.
+ */
+public final class ScratchFile implements Body, AutoCloseable {
+    private static final String PREFIX = "scratch-";
+
+    private final Folder folder;
+    private final Locks locks;
+    private final long number = ThreadLocalRandom.current().nextLong(1L << 32, 1L << 62);
+    private final Locks.Held lock;
+    private final FileChannel channel;
+    private String name = PREFIX + number;
+    private boolean synced;
+    private boolean kept;
+
+    public ScratchFile(Folder folder) throws IOException {
+        this.folder = folder;
+        folder.create();
+        locks = Locks.open(folder);
+        lock = requireNonNull(locks.tryLock(number));
+        try {
+            channel = folder.open(name);
+        } catch (IOException e) {
+            unlock();
+            throw e;
+        }
+        folder.scratchFiles.add(this);
+    }
+
+    /** Deletes what killed processes left. */
+    public static void sweep(Folder folder) throws IOException {
+        sweep(folder, PREFIX, number -> false);
+    }
+
+    /** Deletes each file of this prefix and a number that no process holds, unless it is {@code wanted}. */
+    static void sweep(Folder folder, String prefix, LongPredicate wanted) throws IOException {
+        Locks locks = Locks.open(folder);
+        try {
+            for (String name : folder.namesStartingWith(prefix)) {
+                String digits = name.substring(prefix.length());
+                if (digits.matches("[1-8]?\\d{10,18}") && !wanted.test(Long.parseLong(digits))) {
+                    try (Locks.Held free = locks.tryLock(Long.parseLong(digits))) {
+                        if (free != null) {
+                            folder.delete(name);
+                        }
+                    }
+                }
+            }
+        } finally {
+            locks.close();
+        }
+    }
+
+    /** Gives {@code bytes} to the process that made the file, unless that is gone or the disk is full. */
+    public static void fill(Folder folder, long number, Body bytes) {
+        Path file = folder.resolve(PREFIX + number);
+        try (OutputStream out =
+                Files.newOutputStream(file, StandardOpenOption.TRUNCATE_EXISTING, LinkOption.NOFOLLOW_LINKS)) {
+            bytes.writeTo(out);
+        } catch (IOException e) {
+            // Part of it must not pass for the whole.
+            file.toFile().delete();
+        }
+    }
+
+    public long number() {
+        return number;
+    }
+
+    public OutputStream out() {
+        return Channels.newOutputStream(channel);
+    }
+
+    @Override
+    public long length() {
+        return folder.size(name);
+    }
+
+    @Override
+    public InputStream open() {
+        return new FileBody(folder.resolve(name), 0).open();
+    }
+
+    /** Once all is written. */
+    public void sync() throws IOException {
+        if (!synced) {
+            channel.force(false);
+            synced = true;
+        }
+    }
+
+    /** False once a commit has named it. */
+    boolean isScratch() {
+        return !kept;
+    }
+
+    void moveTo(String other) throws IOException {
+        sync();
+        folder.rename(name, other);
+        name = other;
+    }
+
+    void keep() {
+        kept = true;
+    }
+
+    @Override
+    public synchronized void close() {
+        if (folder.scratchFiles.remove(this)) {
+            try (channel) {
+                if (!kept) {
+                    folder.delete(name);
+                }
+                unlock();
+            } catch (IOException e) {
+                // A later sweep takes it.
+            }
+        }
+    }
+
+    private void unlock() throws IOException {
+        lock.close();
+        locks.close();
+    }
+}

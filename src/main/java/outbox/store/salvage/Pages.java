@@ -1,0 +1,152 @@
+package outbox.store.salvage;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import outbox.store.tables.Schema;
+
+/**
+ * The pages of a damaged database, as its last commit left them, read without SQLite: one ruined page near the root
+ * hides everything under it from SQLite. The layouts are those of sqlite.org/fileformat2.html.
+ */
+final class Pages implements Closeable {
+    static final int SIZE = Schema.PAGE_SIZE;
+
+    private static final int WAL_HEADER = 32;
+    private static final int FRAME_HEADER = 24;
+    private static final int WAL_MAGIC = 0x377f0682;
+    private static final int PAGES_PER_POINTER_MAP = SIZE / 5 + 1;
+    private static final int POINTER_MAP_FREE = 2;
+
+    private final @Nullable FileChannel database;
+    private final @Nullable FileChannel wal;
+    private final Map<Integer, Long> inWal = new HashMap<>();
+    private final BitSet free = new BitSet();
+    private int count;
+
+    Pages(Path databaseFile, Path walFile) throws IOException {
+        database = Files.exists(databaseFile) ? FileChannel.open(databaseFile) : null;
+        wal = Files.exists(walFile) ? FileChannel.open(walFile) : null;
+        count = database == null ? 0 : (int) ((database.size() + SIZE - 1) / SIZE);
+        if (wal != null) {
+            replay(wal);
+        }
+        findFreePages();
+    }
+
+    /** Pages are numbered from 1. */
+    int count() {
+        return count;
+    }
+
+    /** A freed page still shows the rows that it once held, which must not come back. */
+    boolean mayHoldRows(int number) {
+        return !free.get(number) && !isPointerMap(number);
+    }
+
+    /** Zeros stand for whatever is missing or unreadable. */
+    ByteBuffer read(int number) {
+        Long offset = inWal.get(number);
+        return offset != null
+                ? read(wal, offset, SIZE)
+                : read(number < 1 ? null : database, (number - 1L) * SIZE, SIZE);
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (database != null) {
+            database.close();
+        }
+        if (wal != null) {
+            wal.close();
+        }
+    }
+
+    /** Takes each committed frame, up to the first whose checksum fails. */
+    private void replay(FileChannel log) throws IOException {
+        ByteBuffer header = read(log, 0, WAL_HEADER);
+        if ((header.getInt(0) & ~1) != WAL_MAGIC || header.getInt(8) != SIZE) {
+            return;
+        }
+        ByteOrder order = (header.getInt(0) & 1) == 1 ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN;
+        int[] sum = {header.getInt(24), header.getInt(28)};
+        Map<Integer, Long> uncommitted = new HashMap<>();
+        for (long at = WAL_HEADER; at + FRAME_HEADER + SIZE <= log.size(); at += FRAME_HEADER + SIZE) {
+            ByteBuffer frame = read(log, at, FRAME_HEADER + SIZE);
+            addTo(sum, frame.slice(0, 8).order(order));
+            addTo(sum, frame.slice(FRAME_HEADER, SIZE).order(order));
+            if (frame.getLong(8) != header.getLong(16) || frame.getInt(16) != sum[0] || frame.getInt(20) != sum[1]) {
+                return;
+            }
+            uncommitted.put(frame.getInt(0), at + FRAME_HEADER);
+            if (frame.getInt(4) != 0) {
+                inWal.putAll(uncommitted);
+                uncommitted.clear();
+                count = frame.getInt(4);
+            }
+        }
+    }
+
+    private static void addTo(int[] sum, ByteBuffer words) {
+        while (words.hasRemaining()) {
+            sum[0] += words.getInt() + sum[1];
+            sum[1] += words.getInt() + sum[0];
+        }
+    }
+
+    /** The pointer maps say which pages are free. Where a map is ruined, the free list still may. */
+    private void findFreePages() {
+        BitSet unmapped = new BitSet();
+        for (int map = 2; map <= count; map += PAGES_PER_POINTER_MAP) {
+            ByteBuffer entries = read(map);
+            for (int i = 0; i < PAGES_PER_POINTER_MAP - 1; i++) {
+                int type = entries.get(5 * i);
+                int parent = entries.getInt(5 * i + 1);
+                if (type == POINTER_MAP_FREE && parent == 0) {
+                    free.set(map + 1 + i);
+                } else if (type < 1 || type > 5 || parent < 0 || parent > 1 << 24) {
+                    unmapped.set(map + 1 + i);
+                }
+            }
+        }
+        BitSet listed = new BitSet();
+        for (int trunk = read(1).getInt(32); trunk > 1 && trunk <= count && !listed.get(trunk); ) {
+            listed.set(trunk);
+            ByteBuffer page = read(trunk);
+            for (int i = 0; i < Math.min(page.getInt(4), SIZE / 4 - 2); i++) {
+                int leaf = page.getInt(8 + 4 * i);
+                if (leaf > 1 && leaf <= count) {
+                    listed.set(leaf);
+                }
+            }
+            trunk = page.getInt(0);
+        }
+        listed.and(unmapped);
+        free.or(listed);
+    }
+
+    private static boolean isPointerMap(int number) {
+        return number >= 2 && (number - 2) % PAGES_PER_POINTER_MAP == 0;
+    }
+
+    private static ByteBuffer read(@Nullable FileChannel file, long offset, int length) {
+        ByteBuffer buffer = ByteBuffer.allocate(length);
+        try {
+            boolean more = file != null;
+            while (more && file != null && buffer.hasRemaining()) {
+                more = file.read(buffer, offset + buffer.position()) > 0;
+            }
+        } catch (IOException badSector) {
+            // Lost like a zeroed page; the pages after it may be fine.
+        }
+        return buffer.clear();
+    }
+}

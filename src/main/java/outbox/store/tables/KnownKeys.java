@@ -1,0 +1,85 @@
+package outbox.store.tables;
+
+import java.util.Optional;
+import outbox.model.Keys;
+import outbox.model.Lane;
+import outbox.model.Operation;
+import outbox.request.Content;
+import outbox.request.Secrets;
+import outbox.store.sqlite.Row;
+import outbox.store.sqlite.Sql;
+
+/** The keys that callers gave, which stay known after their operation has left. */
+public final class KnownKeys {
+    /**
+     * The operation that has a key.
+     *
+     * @param same whether the content offered now is the content that the key was first used for
+     */
+    public record Use(long id, boolean same) {}
+
+    public static final int KEPT = 1_000_000;
+
+    private final Transaction transaction;
+    private final Sql sql;
+
+    KnownKeys(Transaction transaction) {
+        this.transaction = transaction;
+        sql = transaction.sql;
+    }
+
+    /** An earlier use of {@code key} in the lane's kind, whether a caller gave it then or it was generated. */
+    public Optional<Use> use(Lane lane, String key, String contentHash, Content content) {
+        Optional<Use> given = sql.first(
+                "SELECT operation_id, content_hash = ? FROM known_key WHERE key = ? AND kind = ?",
+                row -> new Use(row.number(), row.flag()),
+                contentHash,
+                key,
+                lane.kind());
+        long id = Keys.idIn(key);
+        if (given.isPresent() || id == 0 || id > transaction.meta().lastId()) {
+            return given;
+        }
+        // No hash is kept for a generated key, and a receipt has only the masked URL and the checksum.
+        return transaction
+                .operations()
+                .find(id)
+                .filter(old -> old.key().equals(key) && old.lane().kind().equals(lane.kind()))
+                .map(old -> new Use(
+                        id,
+                        old.lane().equals(lane)
+                                && old.content().method().equals(content.method())
+                                && Secrets.maskUrl(old.content().url()).equals(Secrets.maskUrl(content.url()))
+                                && old.checksum().body()
+                                        == content.bodyOrEmpty().checksum()));
+    }
+
+    public Optional<String> contentHash(Operation operation) {
+        return sql.first(
+                "SELECT content_hash FROM known_key WHERE key = ? AND kind = ?",
+                Row::text,
+                operation.key(),
+                operation.lane().kind());
+    }
+
+    public void add(Operation operation, String contentHash) {
+        sql.update(
+                "INSERT OR FAIL INTO known_key (key, kind, content_hash, operation_id) VALUES (?, ?, ?, ?)",
+                operation.key(),
+                operation.lane().kind(),
+                contentHash,
+                operation.id());
+    }
+
+    /**
+     * Forgets up to {@code most} keys past the limit, but none whose operation is still here. Says whether there may be
+     * more.
+     */
+    public boolean prune(int kept, int most) {
+        return sql.update("""
+                DELETE FROM known_key WHERE sequence IN (SELECT sequence FROM known_key
+                    WHERE sequence <= (SELECT max(sequence) FROM known_key) - ?
+                    AND NOT EXISTS (SELECT 1 FROM operation WHERE id = operation_id AND NOT delivered) LIMIT ?)
+                """, kept, most) == most;
+    }
+}

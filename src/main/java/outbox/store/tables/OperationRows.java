@@ -1,0 +1,176 @@
+package outbox.store.tables;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import outbox.body.Body;
+import outbox.model.Batch;
+import outbox.model.Checksum;
+import outbox.model.DeliveryState;
+import outbox.model.Expiry;
+import outbox.model.Operation;
+import outbox.request.Content;
+import outbox.store.files.BodyFiles;
+import outbox.store.files.Folder;
+import outbox.store.sqlite.Row;
+import outbox.store.sqlite.Sql;
+import outbox.store.sqlite.SqlError;
+
+/** The statements behind {@link Writer}. They change operations and batches, and leave lanes and counts to it. */
+final class OperationRows {
+    /**
+     * What a unit held before its bodies were let go.
+     *
+     * @param waiters the scratch files in which its reply is expected
+     */
+    record Contents(int count, long bytes, List<Long> waiters) {}
+
+    private static final String BODY = "body_length, body_file, body";
+    private static final String REQUEST = "key, origin, method, url, headers, options, json, checksum, body_checksum";
+
+    private final Transaction transaction;
+    private final Sql sql;
+
+    OperationRows(Transaction transaction) {
+        this.transaction = transaction;
+        sql = transaction.sql;
+    }
+
+    /** As pending, and without its progress. */
+    void insert(Operation operation) {
+        Expiry expiry = operation.expiry();
+        Long batch = operation.batch() == null ? null : operation.batch().id();
+        sql.update(
+                "INSERT OR FAIL INTO operation (id, kind, grp, batch, enqueued_at, ttl, ttl_waived, ttl_restarted_at, "
+                        + REQUEST + ", " + BODY + ") VALUES (?" + ", ?".repeat(19) + ")",
+                Arrays.asList(operation.id(), operation.lane(), batch, operation.enqueuedAt()),
+                Arrays.asList(expiry.ttl(), expiry.waived(), expiry.restartedAt()),
+                request(operation),
+                body(operation.content().body()));
+    }
+
+    void setRequest(Operation operation) {
+        sql.update(
+                "UPDATE operation SET (" + REQUEST + ") = (?" + ", ?".repeat(8) + ") WHERE id = ?",
+                request(operation),
+                operation.id());
+    }
+
+    void setBody(Operation operation) {
+        sql.update(
+                "UPDATE operation SET (" + BODY + ") = (?, ?, ?) WHERE id = ?",
+                body(operation.content().body()),
+                operation.id());
+    }
+
+    /** In the batch's row if it has one. A null {@code reply} leaves the last. */
+    void setProgress(Operation operation, DeliveryState delivery, byte @Nullable [] reply) {
+        sql.update(
+                (operation.batch() == null ? "UPDATE operation" : "UPDATE batch") + " SET (" + Operations.PROGRESS
+                        + ", reply) = (?, ?, ?, ?, ?, ?, ?, coalesce(?, reply)) WHERE id = ?",
+                Arrays.asList(
+                        delivery.attempts(), delivery.lastAttemptAt(), delivery.lastStatus(), delivery.lastError()),
+                Arrays.asList(
+                        delivery.unansweredAt(), delivery.riskAccepted(), transaction.tight ? "" : delivery.history()),
+                reply,
+                operation.unitId());
+    }
+
+    /** Changes each operation of the unit, and returns how many that was. The values are ?7 and on. */
+    int setAll(Operation operation, String assignments, @Nullable Object... values) {
+        String update = "UPDATE operation INDEXED BY in_lane SET " + assignments + " WHERE " + Members.UNIT;
+        return sql.update(update, Members.unit(operation), Arrays.asList(values));
+    }
+
+    void putBatch(Batch batch) {
+        sql.update(
+                """
+                INSERT INTO batch (id, last, key, size, format) VALUES (?1, ?2, ?3, ?4, ?5)
+                ON CONFLICT DO UPDATE SET (last, key, size, format) = (?2, ?3, ?4, ?5)
+                """,
+                batch.id(),
+                batch.lastId(),
+                batch.key(),
+                batch.size(),
+                batch.format().text());
+    }
+
+    /** Makes members of those in the batch's range that wait as {@code head} does. Returns how many that was. */
+    int join(Operation head, Batch batch) {
+        putBatch(batch);
+        Long before = head.batch() == null ? null : head.batch().id();
+        return sql.update("""
+                UPDATE operation INDEXED BY in_lane SET batch = ?3
+                WHERE kind = ?1 AND grp = ?2 AND parked = 0 AND id BETWEEN ?3 AND ?4 AND batch IS ?5 AND delivered = 0
+                """, head.lane(), batch.id(), batch.lastId(), before);
+    }
+
+    void deleteBatch(Batch batch) {
+        sql.update("DELETE FROM batch WHERE id = ?", batch.id());
+    }
+
+    void delete(Operation operation) {
+        transaction.meta().saveLastId();
+        sql.update("DELETE FROM operation INDEXED BY in_lane WHERE " + Members.UNIT, Members.unit(operation));
+        if (operation.batch() != null) {
+            deleteBatch(operation.batch());
+        }
+    }
+
+    /** With {@code release}, the unit's body files go once this commits. */
+    Contents contents(Operation operation, boolean release) {
+        List<Long> waiters = new ArrayList<>();
+        String query =
+                "SELECT body_length, body_file, reply_to FROM operation INDEXED BY in_lane WHERE " + Members.UNIT;
+        Function<Row, Long> reader = row -> {
+            long length = row.number();
+            Long file = row.numberOrNull();
+            if (file != null && release) {
+                transaction.bodyFiles.remove(file);
+                addFileBytes(-length);
+            }
+            Optional.ofNullable(row.numberOrNull()).ifPresent(waiters::add);
+            return length;
+        };
+        List<Long> lengths = sql.list(query, reader, Members.unit(operation));
+        long bytes = 0;
+        for (long length : lengths) {
+            bytes += length;
+        }
+        return new Contents(lengths.size(), bytes, waiters);
+    }
+
+    private static List<Object> request(Operation operation) {
+        Content content = operation.content();
+        Checksum sum = operation.checksum();
+        return List.of(
+                List.of(
+                        operation.key(),
+                        operation.origin(),
+                        content.method(),
+                        content.url(),
+                        content.headers().text()),
+                List.of(content.options(), operation.json(), sum.request(), sum.body()));
+    }
+
+    private List<@Nullable Object> body(@Nullable Body body) {
+        if (body == null || body.length() <= BodyFiles.INLINE_BYTES) {
+            byte[] bytes = body == null ? null : body.bytes();
+            return Arrays.asList(bytes == null ? null : bytes.length, null, bytes);
+        }
+        try {
+            addFileBytes(body.length());
+            return Arrays.asList(body.length(), transaction.bodyFiles.add(body), null);
+        } catch (IOException e) {
+            throw new SqlError(e, Folder.isLackOfRoom(e));
+        }
+    }
+
+    private void addFileBytes(long bytes) {
+        sql.update("UPDATE store SET file_bytes = file_bytes + ?", bytes);
+    }
+}

@@ -1,0 +1,270 @@
+package outbox.store.tables;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import outbox.body.Body;
+import outbox.model.Batch;
+import outbox.model.BatchFormat;
+import outbox.model.Checksum;
+import outbox.model.DeliveryState;
+import outbox.model.Destination;
+import outbox.model.Expiry;
+import outbox.model.Filter;
+import outbox.model.Keys;
+import outbox.model.Lane;
+import outbox.model.LaneState;
+import outbox.model.Operation;
+import outbox.model.Reason;
+import outbox.model.State;
+import outbox.request.Content;
+import outbox.request.Headers;
+import outbox.store.sqlite.Row;
+import outbox.store.sqlite.Sql;
+import outbox.store.sqlite.SqlError;
+import outbox.util.Failure;
+import outbox.util.Labels;
+
+/** Finds and lists operations. */
+public final class Operations {
+    /** Why one operation is parked. */
+    public record Cause(long id, Reason reason, @Nullable Integer status, String error) {}
+
+    /** The columns that a batch has in its members' place. */
+    static final String PROGRESS =
+            "attempts, last_attempt_at, last_status, last_error, unanswered_at, risk_accepted, history";
+
+    private static final String SELECT = """
+            SELECT o.id, o.key, kind, grp, origin, delivered, method, url, headers, options, body_length, body_file, body,
+                checksum, body_checksum, json, enqueued_at, ttl, ttl_waived, ttl_restarted_at,
+                batch, b.last, b.key, b.size, b.format, parked_reason, superseded,
+            """ + progress(PROGRESS) + " FROM operation o ";
+
+    private static final String WHERE = " LEFT JOIN batch b ON b.id = batch WHERE ";
+    private static final String PARKED = "INDEXED BY parked" + WHERE + "parked = 1 AND ";
+    private static final String WAITING = "parked = 0 AND delivered = 0 AND receipt IS NULL AND kind = ?";
+
+    /** Takes the values of {@link #arguments} as ?1 to ?7. */
+    private static final String MATCHES = """
+            instr(?1, CASE WHEN delivered THEN 'delivered' WHEN parked THEN 'parked'
+                WHEN coalesce(batch, o.id) IN (SELECT claimed FROM lane WHERE stage = 'claimed') THEN 'in_flight'
+                ELSE 'pending' END)
+            AND (?2 IS NULL OR kind = ?2) AND (?3 IS NULL OR grp = ?3) AND (?4 IS NULL OR parked_reason = ?4)
+            AND (?5 IS NULL OR $status = ?5) AND (?6 IS NULL OR $time <= ?6) AND (?7 IS NULL OR $time > ?7)
+            """.replace("$status", progress("last_status"))
+            .replace("$time", "coalesce(" + progress("last_attempt_at") + ", enqueued_at)");
+
+    private final Transaction transaction;
+    private final Sql sql;
+
+    Operations(Transaction transaction) {
+        this.transaction = transaction;
+        sql = transaction.sql;
+    }
+
+    /** In any state, for as long as its receipt is kept. */
+    public Optional<Operation> find(long id) {
+        return sql.first(SELECT + WHERE + "o.id = ?", this::read, id);
+    }
+
+    /** One that a lane points at, and that must therefore be there. */
+    public Operation require(long id, State state) {
+        return find(id).filter(operation -> operation.state() == state)
+                .orElseThrow(() -> new SqlError("a lane and its operations disagree"));
+    }
+
+    /** The operation, or every member of its batch. */
+    public List<Operation> unit(Operation operation) {
+        String query =
+                SELECT + "INDEXED BY in_lane" + WHERE + Members.UNIT.replace(" id ", " o.id ") + " ORDER BY o.id";
+        return sql.list(query, this::read, Members.unit(operation));
+    }
+
+    /** The first member of the batch with this key that is not delivered yet. */
+    public Optional<Operation> firstOfBatch(String key) {
+        return sql.first(
+                SELECT + WHERE + "o.id IN (SELECT id FROM batch WHERE key = ?) AND NOT delivered", this::read, key);
+    }
+
+    /** Those that have or had this key, or went in a batch with it. */
+    public List<Operation> withKey(String key) {
+        return sql.list(SELECT + WHERE + """
+                o.id IN (SELECT operation_id FROM known_key WHERE key = ?1
+                    UNION SELECT id FROM operation WHERE id = ?2 AND key = ?1
+                    UNION SELECT m.id FROM batch, operation m
+                        WHERE batch.key = ?1 AND m.id BETWEEN batch.id AND batch.last AND m.batch = batch.id)
+                ORDER BY o.id
+                """, this::read, key, Keys.idIn(key));
+    }
+
+    /** The next {@code limit} matches, by id. */
+    public List<Operation> page(Filter filter, long afterId, int limit) {
+        transaction.lanes().flush();
+        boolean onlyParked = filter.reason() != null || filter.states().equals(Set.of(State.PARKED));
+        String query = SELECT + (onlyParked ? PARKED : "NOT INDEXED" + WHERE) + MATCHES
+                + " AND o.id > ?8 ORDER BY o.id LIMIT ?9";
+        return sql.list(query, this::read, arguments(filter), afterId, limit);
+    }
+
+    /** Shows each parked match to {@code visitor}. */
+    public void eachCause(Filter filter, Consumer<Cause> visitor) {
+        String query = "SELECT o.id, parked_reason, " + progress("last_status, last_error") + " FROM operation o "
+                + PARKED + MATCHES;
+        Predicate<Row> reader = row -> {
+            visitor.accept(new Cause(
+                    row.number(),
+                    requireNonNull(row.constantOrNull(Reason.values())),
+                    row.integerOrNull(),
+                    row.text()));
+            return true;
+        };
+        sql.each(query, reader, arguments(filter));
+    }
+
+    /** Shows the kind's waiting operations to {@code visitor}, oldest first, until it returns false. */
+    public void eachWaiting(String kind, Predicate<Operation> visitor) {
+        sql.each(
+                SELECT + "INDEXED BY in_order" + WHERE + WAITING + " ORDER BY o.id",
+                row -> visitor.test(read(row)),
+                kind);
+    }
+
+    public Optional<Instant> oldestWaiting(String kind) {
+        return sql.first(
+                "SELECT enqueued_at FROM operation INDEXED BY in_order WHERE " + WAITING + " ORDER BY id LIMIT 1",
+                Row::instant,
+                kind);
+    }
+
+    /** How many of the kind wait with an id above {@code afterId}, counting no further than {@code most}. */
+    public long waitingAfter(String kind, long afterId, int most) {
+        String query = "SELECT 1 FROM operation INDEXED BY in_order WHERE " + WAITING + " AND id > ? LIMIT ?";
+        return sql.number("SELECT count(*) FROM (" + query + ")", kind, afterId, most);
+    }
+
+    /** Shows the lane's waiting operations with this method and URL to {@code visitor}, until it returns false. */
+    public void eachWaitingLike(Lane lane, Content content, Predicate<Operation> visitor) {
+        long head = transaction.lanes().of(lane).head();
+        String query = SELECT + "INDEXED BY in_lane" + WHERE
+                + "kind = ? AND grp = ? AND parked = 0 AND o.id >= ? AND delivered = 0 AND method = ? AND url = ?";
+        sql.each(
+                query,
+                row -> visitor.test(read(row)),
+                lane,
+                head == 0 ? Long.MAX_VALUE : head,
+                content.method(),
+                content.url());
+    }
+
+    /** The destinations of the operations with an id above {@code afterId}. */
+    public List<Destination> destinationsAfter(long afterId) {
+        String query = "SELECT DISTINCT kind, origin FROM operation NOT INDEXED WHERE id > ?";
+        return sql.list(query, row -> new Destination(row.text(), row.text()), afterId);
+    }
+
+    /** The lane's first parked operation with an id above {@code afterId}; zero for none. */
+    public long firstParked(Lane lane, long afterId) {
+        return sql.number("""
+                SELECT id FROM operation INDEXED BY in_lane
+                WHERE kind = ? AND grp = ? AND parked = 1 AND id > ? ORDER BY id LIMIT 1
+                """, lane, afterId);
+    }
+
+    /** The start of the last reply. */
+    public byte[] reply(Operation operation) {
+        String query = "SELECT " + progress("reply") + " FROM operation o" + WHERE + "o.id = ?";
+        return sql.first(query, Row::bytes, operation.id()).orElse(new byte[0]);
+    }
+
+    /** Reads the next three columns: body_length, body_file and body. */
+    @Nullable
+    Body body(Row row) {
+        long length = row.number();
+        Long file = row.numberOrNull();
+        byte[] inline = row.bytesOrNull();
+        return file != null ? transaction.bodyFiles.get(file, length) : inline == null ? null : Body.of(inline);
+    }
+
+    private Operation read(Row row) {
+        long id = row.number();
+        String key = row.text();
+        Lane lane = new Lane(row.text(), row.text());
+        String origin = row.text();
+        boolean delivered = row.flag();
+        Content content = new Content(row.text(), row.text(), new Headers(row.text()), row.text(), body(row));
+        Checksum checksum = new Checksum(row.number(), row.number());
+        boolean json = row.flag();
+        Instant enqueuedAt = row.instant();
+        Expiry expiry = new Expiry(row.durationOrNull(), row.flag(), row.instantOrNull());
+        Batch batch = batch(row);
+        DeliveryState delivery = delivery(row);
+        State state = delivered ? State.DELIVERED : delivery.state();
+        Operation stored = new Operation(
+                id, key, lane, origin, state, content, checksum, json, enqueuedAt, expiry, batch, delivery);
+        LaneState.Lease lease =
+                state == State.PENDING ? transaction.lanes().of(lane).lease() : null;
+        return lease != null && lease.unitId() == stored.unitId()
+                ? stored.with(State.IN_FLIGHT, delivery.claimed(lease.claimedAt()))
+                : stored;
+    }
+
+    private static @Nullable Batch batch(Row row) {
+        Long id = row.numberOrNull();
+        if (id == null) {
+            row.skip(4);
+            return null;
+        }
+        try {
+            return new Batch(id, row.number(), row.text(), row.integer(), BatchFormat.parse(row.text()));
+        } catch (Failure e) {
+            throw new SqlError(e.sentence());
+        }
+    }
+
+    /** Reads parked_reason, superseded and the columns of {@link #PROGRESS}. */
+    public static DeliveryState delivery(Row row) {
+        Reason reason = row.constantOrNull(Reason.values());
+        boolean superseded = row.flag();
+        return new DeliveryState(
+                row.integer(),
+                reason,
+                row.instantOrNull(),
+                row.integerOrNull(),
+                row.textOrNull(),
+                row.instantOrNull(),
+                row.flag(),
+                superseded,
+                row.text());
+    }
+
+    private static String progress(String columns) {
+        StringJoiner chosen = new StringJoiner(", ");
+        for (String column : columns.split(",", -1)) {
+            chosen.add("iif(batch IS NULL, o." + column + ", b." + column + ")");
+        }
+        return chosen.toString();
+    }
+
+    private static List<@Nullable Object> arguments(Filter filter) {
+        StringBuilder states = new StringBuilder();
+        for (State state : filter.states()) {
+            states.append(Labels.of(state)).append(' ');
+        }
+        return Arrays.asList(
+                states.toString(),
+                filter.kind(),
+                filter.group(),
+                filter.reason(),
+                filter.status(),
+                filter.before(),
+                filter.after());
+    }
+}

@@ -1,0 +1,103 @@
+package outbox.store.tables;
+
+import java.util.Arrays;
+import java.util.List;
+import outbox.body.Body;
+import outbox.model.Operation;
+import outbox.model.Outcome;
+import outbox.model.Reply;
+import outbox.request.Content;
+import outbox.request.Secrets;
+import outbox.store.files.ScratchFile;
+import outbox.store.sqlite.Sql;
+import outbox.util.Limits;
+
+/** What is kept of delivered operations and of replies, and the whole reply that a {@code send} waits for. */
+public final class Receipts {
+
+    private static final int KEPT = 10_000;
+    private static final int KEPT_WHEN_TIGHT = 20;
+
+    /** Pruning in every commit would write more pages each time. */
+    private static final int PRUNE_EVERY = 250;
+
+    private static final String ALL = " FROM operation INDEXED BY in_order WHERE parked = 0 AND delivered = 1";
+
+    private final Transaction transaction;
+    private final Sql sql;
+
+    Receipts(Transaction transaction) {
+        this.transaction = transaction;
+        sql = transaction.sql;
+    }
+
+    /** Asks whichever runner ends the operation to leave its whole reply in {@code file}. */
+    public void await(long id, ScratchFile file) {
+        sql.update("UPDATE operation SET reply_to = ? WHERE id = ?", file.number(), id);
+    }
+
+    /** What a runner left in {@code file}. A repeat of a key finds only what the row kept. */
+    public Reply collect(Operation operation, ScratchFile file) {
+        if (file.length() > 0) {
+            return new Reply(file.slice(1, file.length()), file.slice(0, 1).bytes()[0] != 0);
+        }
+        byte[] kept = transaction.operations().reply(operation);
+        return new Reply(Body.of(kept), kept.length == Limits.KEPT_REPLY_BYTES);
+    }
+
+    /** Deletes about {@code most} of those past the limit, if they are worth a commit. Says whether it did. */
+    public boolean prune(int most) {
+        long oldest = sql.number("SELECT min(receipt)" + ALL);
+        long limit = newest() - (transaction.tight ? KEPT_WHEN_TIGHT : KEPT);
+        return limit - oldest >= (transaction.tight ? 0 : PRUNE_EVERY) && deleteUpTo(Math.min(limit, oldest + most));
+    }
+
+    /** They give way before anything is refused for room. */
+    public void clear() {
+        deleteUpTo(Long.MAX_VALUE);
+    }
+
+    /** About as much room as they take. */
+    long bytes() {
+        return sql.number("SELECT sum(100 + length(url) + length(history) + coalesce(length(reply), 0))" + ALL);
+    }
+
+    /** The number for the receipts of {@code count} operations. Now and then it prunes the oldest. */
+    long next(int count) {
+        long newest = newest();
+        if (transaction.tight || newest % PRUNE_EVERY + count >= PRUNE_EVERY) {
+            prune(count + (transaction.tight ? KEPT_WHEN_TIGHT : 2 * PRUNE_EVERY));
+        }
+        return newest + count;
+    }
+
+    /** The start of a reply. It is scrubbed before it is cut, so that no part of a secret is left at the cut. */
+    byte[] excerpt(Content sent, Body reply) {
+        if (reply.length() == 0 || transaction.tight) {
+            return new byte[0];
+        }
+        byte[] scrubbed = Secrets.scrub(reply.bytes(), sent.secrets());
+        return Arrays.copyOf(scrubbed, Math.min(scrubbed.length, Limits.KEPT_REPLY_BYTES));
+    }
+
+    /** A byte that says whether the reply is cut goes first. */
+    void handOver(List<Long> waiters, Outcome outcome) {
+        for (long waiter : waiters) {
+            Body cut = Body.of(new byte[] {(byte) (outcome.is(Outcome.Mark.CUT) ? 1 : 0)});
+            ScratchFile.fill(transaction.folder, waiter, Body.join(List.of(cut, outcome.reply())));
+        }
+    }
+
+    private long newest() {
+        return sql.number("SELECT max(receipt)" + ALL);
+    }
+
+    private boolean deleteUpTo(long receipt) {
+        if (sql.number("SELECT EXISTS (SELECT 1" + ALL + " AND receipt <= ?)", receipt) == 0) {
+            return false;
+        }
+        transaction.meta().saveLastId();
+        sql.update("DELETE FROM batch WHERE id IN (SELECT batch" + ALL + " AND receipt <= ?)", receipt);
+        return sql.update("DELETE" + ALL + " AND receipt <= ?", receipt) > 0;
+    }
+}

@@ -1,0 +1,99 @@
+package outbox.store.tables;
+
+import java.io.IOException;
+import outbox.model.Lane;
+import outbox.request.Content;
+import outbox.store.files.BodyFiles;
+import outbox.store.files.Folder;
+import outbox.store.files.Reserve;
+import outbox.store.files.ScratchFile;
+import outbox.store.sqlite.Sql;
+
+/** How much more the store may take in. */
+public final class Space {
+    /** The pages that any commit touches beside the new rows. */
+    private static final long SLACK = 128 << 10;
+
+    private static final long LEAST_USEFUL = 16 << 10;
+
+    private final Transaction transaction;
+    private final Sql sql;
+    private final Folder folder;
+
+    Space(Transaction transaction) {
+        this.transaction = transaction;
+        sql = transaction.sql;
+        folder = transaction.folder;
+    }
+
+    /** The room that an operation takes, with its indexes; an estimate on the high side. */
+    public static long needFor(Lane lane, Content content) {
+        long text = 4L * (lane.kind().length() + lane.group().length())
+                + 2L * content.url().length()
+                + content.headers().text().length();
+        long body = content.bodyOrEmpty().length();
+        return 256 + text + body + (body <= BodyFiles.INLINE_BYTES ? body / 4 : 0);
+    }
+
+    public long underLimit(long maxSize) {
+        return maxSize - (pages() - freePages()) * Schema.PAGE_SIZE - fileBytes();
+    }
+
+    /** Of the bodies that are files. */
+    public long fileBytes() {
+        return sql.number("SELECT file_bytes FROM store");
+    }
+
+    /**
+     * New rows go to the WAL and later to the database, so they need their room twice. Counting that now is what lets
+     * the WAL be checkpointed, and the reserve suffice, if the disk fills up afterwards.
+     */
+    public long onDisk() {
+        long owed = Math.max(0, pages() * Schema.PAGE_SIZE - folder.size(Folder.DATABASE))
+                + Math.max(0, Reserve.SIZE - folder.size(Reserve.FILE));
+        long free = folder.freeBytes() - owed - SLACK;
+        return Math.min(free, (free + freePages() * Schema.PAGE_SIZE) / 2);
+    }
+
+    /** Notes the room that an intake needed and did not get, or zero. */
+    public void setRefused(long bytes) {
+        sql.update("UPDATE store SET refused_bytes = ?1 WHERE refused_bytes <> ?1", bytes);
+    }
+
+    /** Cuts up to {@code most} free pages off the file, and says whether there were any. */
+    public boolean shrink(int most) {
+        long free = freePages();
+        if (free > 0) {
+            sql.script("PRAGMA incremental_vacuum(" + most + ")");
+        }
+        return freePages() < free;
+    }
+
+    /** Deletes the files that a kill left behind. */
+    public void sweep() {
+        try {
+            ScratchFile.sweep(folder);
+            transaction.bodyFiles.sweep(
+                    sql.number("SELECT count(*) FROM operation WHERE body_file IS NOT NULL"),
+                    file -> sql.number("SELECT count(*) FROM operation WHERE body_file = ?", file) > 0);
+        } catch (IOException e) {
+            throw folder.unusable(e);
+        }
+    }
+
+    /** Whether there is no room to speak of, or still none for what was last refused. */
+    public boolean isFull(long maxSize) {
+        long refused = sql.number("SELECT refused_bytes FROM store WHERE (SELECT sum(waiting + parked) FROM kind)");
+        long need = Math.max(refused, LEAST_USEFUL);
+        long missing = need - underLimit(maxSize);
+        return (missing > 0 && missing > transaction.receipts().bytes()) || onDisk() < need;
+    }
+
+    public long freePages() {
+        return sql.number("PRAGMA freelist_count");
+    }
+
+    private long pages() {
+        return sql.number("PRAGMA page_count");
+    }
+}

@@ -1,0 +1,111 @@
+package outbox.store.tables;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+import outbox.model.Keys;
+import outbox.model.Pauses;
+import outbox.store.sqlite.Row;
+import outbox.store.sqlite.Sql;
+import outbox.store.sqlite.SqlError;
+
+/** What belongs to the store as a whole: its ids, its pauses, and what one process leaves for the others. */
+public final class StoreMeta {
+    private static final Duration SESSION_IDLE = Duration.ofMinutes(30);
+
+    private final Sql sql;
+    private @Nullable Pauses pauses;
+    private long lastId = -1;
+
+    StoreMeta(Sql sql) {
+        this.sql = sql;
+    }
+
+    public Pauses pauses() {
+        if (pauses == null) {
+            Map<String, Boolean> kinds = new TreeMap<>();
+            sql.list("SELECT kind, intake FROM pause", row -> kinds.put(row.text(), row.flag()) == null);
+            pauses = new Pauses(kinds);
+        }
+        return pauses;
+    }
+
+    /** The empty kind stands for all. A plain pause never reopens an intake that was closed. */
+    public void pause(String kind, boolean intake) {
+        pauses = null;
+        sql.update(
+                "INSERT INTO pause (kind, intake) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET intake = intake OR ?2",
+                kind,
+                intake);
+    }
+
+    /** The empty kind lifts every pause. Returns how many it lifted. */
+    public int resume(String kind) {
+        pauses = null;
+        return sql.update("DELETE FROM pause WHERE ? IN ('', kind)", kind);
+    }
+
+    /** Makes a resident runner send the batches that are still filling. */
+    public void wake() {
+        sql.update("UPDATE store SET wakes = wakes + 1");
+    }
+
+    public long wakes() {
+        return sql.number("SELECT wakes FROM store");
+    }
+
+    /** Makes a runner look at every lane again. New operations it finds by itself. */
+    public void revise() {
+        sql.update("UPDATE store SET revision = revision + 1");
+    }
+
+    public long revision() {
+        return sql.number("SELECT revision FROM store");
+    }
+
+    /** Differs from its last value once another connection has committed. */
+    public long dataVersion() {
+        return sql.number("PRAGMA data_version");
+    }
+
+    /** The row that a repeat found may be from a process killed before its sync, so a repeat is synced too. */
+    public void noteRepeat() {
+        sql.update("UPDATE store SET repeats = repeats + 1");
+    }
+
+    /** The highest id ever given. */
+    public long lastId() {
+        if (lastId < 0) {
+            lastId = sql.first(
+                            "SELECT max(last_id, coalesce((SELECT max(id) FROM operation), 0)) FROM store", Row::number)
+                    .orElseThrow(() -> new SqlError("the store's own row is missing"));
+        }
+        return lastId;
+    }
+
+    /** Minted on first use. */
+    public String device(RandomGenerator random) {
+        sql.update("UPDATE store SET device = ? WHERE device IS NULL", Keys.random(random));
+        return sql.first("SELECT device FROM store", Row::text).orElseThrow();
+    }
+
+    /** The current session, which this call keeps alive. */
+    public String session(Instant now, RandomGenerator random) {
+        String renew =
+                "UPDATE store SET session = iif(abs(?1 - session_used_at) < ?2, session, ?3), session_used_at = ?1";
+        sql.update(renew, now, SESSION_IDLE, Keys.random(random));
+        return sql.first("SELECT session FROM store", Row::text).orElseThrow();
+    }
+
+    void used(long id) {
+        lastId = Math.max(lastId(), id);
+    }
+
+    /** Before rows are deleted, since one of them may be all that shows the last id. */
+    void saveLastId() {
+        sql.update("UPDATE store SET last_id = ?1 WHERE last_id < ?1", lastId());
+    }
+}

@@ -1,0 +1,263 @@
+package outbox.store.tables;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+import outbox.body.Body;
+import outbox.model.Batch;
+import outbox.model.Deadline;
+import outbox.model.DeliveryState;
+import outbox.model.Event;
+import outbox.model.Expiry;
+import outbox.model.Keys;
+import outbox.model.KindCounts;
+import outbox.model.Lane;
+import outbox.model.LaneState;
+import outbox.model.Operation;
+import outbox.model.Outcome;
+import outbox.model.Reason;
+import outbox.model.State;
+import outbox.policy.Transition;
+import outbox.request.Content;
+import outbox.request.Headers;
+import outbox.request.Secrets;
+import outbox.store.sqlite.SqlError;
+
+/**
+ * Every change to an operation. Each takes the operation as the caller saw it in this transaction or claimed it, moves
+ * its batch along with it, keeps the lane and the counts in step, and adds what happened to the transaction's events.
+ */
+public final class Writer {
+    /** A row that shrinks by more than this is stored anew, which lets SQLite merge the pages that it leaves empty. */
+    private static final int REPACK_BYTES = 512;
+
+    private final Transaction transaction;
+    private final OperationRows rows;
+    private final Lanes lanes;
+    private final Kinds kinds;
+
+    Writer(Transaction transaction) {
+        this.transaction = transaction;
+        rows = new OperationRows(transaction);
+        lanes = transaction.lanes();
+        kinds = transaction.kinds();
+    }
+
+    /** → pending or parked. Its id must be the highest in its lane. Its batch, if any, is the one with that key. */
+    public Operation add(Operation given) {
+        Operation operation = given.batch() == null ? given : given.in(extend(given.batch(), given.id()));
+        String kind = operation.lane().kind();
+        transaction.meta().used(operation.id());
+        rows.insert(operation);
+        kinds.setLastId(kind, operation.id());
+        kinds.add(
+                kind,
+                KindCounts.of(
+                        State.PENDING, 1, operation.content().bodyOrEmpty().length()));
+        if (operation.delivery().hasBegun()) {
+            move(operation.with(State.PENDING, DeliveryState.NONE), operation.delivery(), null);
+        }
+        LaneState lane = lanes.of(operation.lane());
+        if (lane.head() == 0 && operation.state() != State.PARKED) {
+            lanes.putWithHead(lane, operation.id());
+        }
+        return operation;
+    }
+
+    /** Makes a batch of the lane's waiting operations in the range of {@code batch}, and returns its first. */
+    public Operation form(Operation head, Batch batch) {
+        if (rows.join(head, batch) != batch.size()) {
+            throw new SqlError("a batch did not find its members");
+        }
+        return head.in(batch);
+    }
+
+    /** pending → in_flight. Only the lane records that. */
+    public Operation claim(Operation head, Instant now, Duration lease) {
+        LaneState.Lease claim = new LaneState.Lease(head.unitId(), now, Deadline.after(now, lease));
+        lanes.put(lanes.of(head.lane()).with(Deadline.NONE, Deadline.NONE, claim));
+        if (head.content().overwrites()) {
+            transaction.sql.update("""
+                    UPDATE operation INDEXED BY parked_on_url SET superseded = 1
+                    WHERE kind = ? AND grp = ? AND url = ? AND parked = 1 AND superseded = 0 AND id < ?
+                    """, head.lane(), head.content().url(), head.id());
+        }
+        return head.with(State.IN_FLIGHT, head.delivery().claimed(now));
+    }
+
+    /** False if a salvage has lost the claim, which can then be neither renewed nor settled. */
+    public boolean holds(Operation claimed) {
+        LaneState.Lease lease = lanes.of(claimed.lane()).lease();
+        return lease != null && lease.unitId() == claimed.unitId();
+    }
+
+    public void renew(Operation claimed, Deadline until) {
+        LaneState lane = lanes.of(claimed.lane());
+        LaneState.Lease lease = requireNonNull(lane.lease());
+        lanes.put(
+                lane.with(lane.hold(), lane.backoff(), new LaneState.Lease(lease.unitId(), lease.claimedAt(), until)));
+    }
+
+    /** in_flight → delivered, pending or parked. */
+    public void settle(Operation claimed, Transition transition, Outcome outcome, Instant now) {
+        Receipts receipts = transaction.receipts();
+        byte[] kept = receipts.excerpt(claimed.content(), outcome.reply());
+        if (transition.state() != State.PENDING) {
+            OperationRows.Contents contents = rows.contents(claimed, transition.state() == State.DELIVERED);
+            receipts.handOver(contents.waiters(), outcome);
+            if (transition.state() == State.DELIVERED) {
+                deliver(claimed, contents, now);
+            }
+        }
+        move(claimed, transition.delivery(), kept);
+        release(claimed, transition.hold(), transition.backoff());
+    }
+
+    /** in_flight → pending, as two batches. */
+    public void split(Operation claimed, DeliveryState delivery, Batch first, Batch second) {
+        for (Batch half : List.of(first, second)) {
+            // A member that a salvage has lost shows when its half is claimed.
+            rows.join(claimed, half);
+            rows.setProgress(claimed.in(half), delivery, null);
+        }
+        release(claimed, Deadline.NONE, Deadline.NONE);
+    }
+
+    /** pending → parked, without an attempt; or parked for another reason. */
+    public void park(Operation operation, Reason reason, String why) {
+        move(operation, operation.delivery().parked(reason, why), null);
+        refresh(operation.lane());
+    }
+
+    /** pending or parked → pending in its old place, with its attempts afresh and no backoff. */
+    public void revive(Operation operation) {
+        if (operation.delivery().parkedReason() == Reason.EXPIRED) {
+            rows.setAll(operation, "ttl_waived = 1");
+        }
+        move(operation, operation.delivery().revived(), null);
+        LaneState lane = lanes.of(operation.lane());
+        long id = operation.unitId();
+        Deadline backoff = lane.head() == id ? Deadline.NONE : lane.backoff();
+        lanes.putWithHead(
+                lane.with(lane.hold(), backoff, lane.lease()), lane.head() == 0 ? id : Math.min(id, lane.head()));
+    }
+
+    /** pending or parked → gone. What {@code drop-oldest} has {@code dropped} is counted. */
+    public void remove(Operation operation, boolean dropped) {
+        OperationRows.Contents contents = rows.contents(operation, true);
+        rows.delete(operation);
+        kinds.add(operation.lane().kind(), KindCounts.of(operation.state(), -contents.count(), -contents.bytes()));
+        kinds.add(operation.lane().kind(), new KindCounts(0, 0, 0, 0, dropped ? 1 : 0));
+        refresh(operation.lane());
+        transaction.meta().revise();
+    }
+
+    /**
+     * Gives the operation a key that no server has seen. A batch is dissolved, so that it forms again under such a key.
+     * Returns the operations that there now are.
+     */
+    public List<Operation> rekey(Operation operation, RandomGenerator random) {
+        List<Operation> singles = new ArrayList<>();
+        for (Operation member : transaction.operations().unit(operation)) {
+            Operation single =
+                    member.in(null).with(member.state(), member.delivery().underNewKey());
+            if (member.batch() == null) {
+                String key = Keys.generate(member.id(), random);
+                single = single.rewritten(
+                        key, member.content(), member.checksum().body(), member.json());
+                rows.setRequest(single);
+            }
+            rows.setProgress(single, single.delivery(), null);
+            singles.add(single);
+        }
+        if (operation.batch() != null) {
+            rows.setAll(operation, "batch = NULL");
+            rows.deleteBatch(operation.batch());
+        }
+        return singles;
+    }
+
+    /** Returns the operation as it now is. */
+    public Operation readdress(Operation operation, String url, Headers headers) {
+        for (Operation member : transaction.operations().unit(operation)) {
+            Content content = member.content().at(url, headers);
+            rows.setRequest(
+                    member.rewritten(member.key(), content, member.checksum().body(), member.json()));
+        }
+        refresh(operation.lane());
+        return transaction.operations().require(operation.id(), operation.state());
+    }
+
+    /** For an operation in no batch, which has just been given a new key. */
+    public void replaceBody(Operation operation, Body body, boolean json) {
+        long before = rows.contents(operation, true).bytes();
+        Operation changed =
+                operation.rewritten(operation.key(), operation.content().withBody(body), body.checksum(), json);
+        rows.setRequest(changed);
+        rows.setBody(changed);
+        kinds.add(operation.lane().kind(), KindCounts.of(operation.state(), 0, body.length() - before));
+    }
+
+    /** See {@link Expiry#restartedAt}. */
+    public void restartExpiry(Operation operation, Instant now) {
+        transaction.sql.update("UPDATE operation SET ttl_restarted_at = ? WHERE id = ?", now, operation.id());
+    }
+
+    private Batch extend(Batch batch, long id) {
+        long first = transaction
+                .operations()
+                .firstOfBatch(batch.key())
+                .map(Operation::id)
+                .orElse(id);
+        Batch extended = new Batch(first, id, batch.key(), batch.size(), batch.format());
+        rows.putBatch(extended);
+        return extended;
+    }
+
+    /** The rows stay as receipts, less their bodies and secrets. */
+    private void deliver(Operation claimed, OperationRows.Contents contents, Instant now) {
+        Content content = claimed.content();
+        int count = contents.count();
+        rows.setAll(
+                claimed,
+                (contents.bytes() > (long) count * REPACK_BYTES ? "id = id, " : "")
+                        + "(receipt, url, headers, options, body_length, body_file, body) = (?7, ?8, ?9, '', NULL, NULL, NULL)",
+                transaction.receipts().next(count),
+                Secrets.maskUrl(content.url()),
+                content.headers().names().text());
+        kinds.add(claimed.lane().kind(), new KindCounts(-count, 0, -contents.bytes(), count, 0));
+        kinds.setLastDeliveryAt(claimed.lane().kind(), now);
+        transaction.events().add(new Event.Delivered(count));
+    }
+
+    /** Stores the progress, and parks or frees the unit as that says. */
+    private void move(Operation operation, DeliveryState delivery, byte @Nullable [] reply) {
+        rows.setProgress(operation, delivery, reply);
+        State to = delivery.state();
+        if (to == State.PARKED || operation.state() == State.PARKED) {
+            int count = rows.setAll(
+                    operation, "parked_reason = ?7, superseded = ?8", delivery.parkedReason(), delivery.superseded());
+            kinds.add(
+                    operation.lane().kind(),
+                    KindCounts.of(operation.state(), -count, 0).plus(KindCounts.of(to, count, 0)));
+            if (to == State.PARKED) {
+                transaction.events().add(new Event.Parked(operation.with(to, delivery), count));
+            }
+        }
+    }
+
+    private void release(Operation claimed, Deadline hold, Deadline backoff) {
+        LaneState lane = lanes.of(claimed.lane());
+        lanes.putWithHead(lane.with(hold, lane.head() == claimed.id() ? backoff : Deadline.NONE, null), lane.head());
+    }
+
+    private void refresh(Lane lane) {
+        LaneState state = lanes.of(lane);
+        lanes.putWithHead(state, state.head());
+    }
+}

@@ -1,0 +1,166 @@
+-- Format 2. Times are milliseconds since 1970 and lengths are milliseconds; a wait of (0, 0) is none.
+-- The first number in every row is its tag, by which salvage knows its format and table. No other first number, in
+-- any format or index, is negative.
+
+CREATE TABLE store (
+    id              INTEGER PRIMARY KEY CHECK (id = 1),
+    tag             INTEGER NOT NULL DEFAULT -201,
+    last_id         INTEGER NOT NULL DEFAULT 0,  -- as of the last deletion; an operation may have a higher one
+    file_bytes      INTEGER NOT NULL DEFAULT 0,  -- of the bodies that are files
+    refused_bytes   INTEGER NOT NULL DEFAULT 0,  -- what the last intake needed and did not get
+    revision        INTEGER NOT NULL DEFAULT 0,  -- raised to make a runner look at every lane again
+    wakes           INTEGER NOT NULL DEFAULT 0,  -- raised to make a resident runner flush
+    repeats         INTEGER NOT NULL DEFAULT 0,  -- raised so that a repeated key has a commit to sync
+    device          TEXT,
+    session         TEXT,
+    session_used_at INTEGER
+) STRICT;
+
+-- One row from the enqueue until its receipt is pruned. Lanes and counts can be rebuilt from these.
+CREATE TABLE operation (
+    id               INTEGER PRIMARY KEY,
+    tag              INTEGER NOT NULL DEFAULT -202,
+    key              TEXT NOT NULL CHECK (key <> ''),
+    kind             TEXT NOT NULL CHECK (kind <> ''),
+    grp              TEXT NOT NULL,
+    origin           TEXT NOT NULL,
+    parked_reason    TEXT,
+    receipt          INTEGER,  -- once delivered: its place in the order of delivery, which a batch shares
+    batch            INTEGER,
+    superseded       INTEGER NOT NULL DEFAULT 0,
+    enqueued_at      INTEGER NOT NULL,
+    ttl              INTEGER,
+    ttl_waived       INTEGER NOT NULL DEFAULT 0,
+    ttl_restarted_at INTEGER,
+    reply_to         INTEGER,  -- the scratch file in which a `send` expects the whole reply
+    method           TEXT NOT NULL CHECK (method <> ''),
+    url              TEXT NOT NULL,  -- masked once delivered
+    headers          TEXT NOT NULL,  -- names alone once delivered
+    options          TEXT NOT NULL DEFAULT '',
+    json             INTEGER NOT NULL DEFAULT 0,
+    checksum         INTEGER NOT NULL,  -- CRC-32C of the whole request
+    body_checksum    INTEGER NOT NULL,
+    body_length      INTEGER,  -- NULL for a request without a body, and once delivered
+    body_file        INTEGER,
+    body             BLOB,
+    attempts         INTEGER NOT NULL DEFAULT 0 CHECK (attempts >= 0),  -- from here on, a batch's row speaks for it
+    last_attempt_at  INTEGER,
+    last_status      INTEGER,
+    last_error       TEXT,
+    unanswered_at    INTEGER,
+    risk_accepted    INTEGER NOT NULL DEFAULT 0,
+    history          TEXT NOT NULL DEFAULT '',
+    reply            BLOB,
+    parked           INTEGER AS (parked_reason IS NOT NULL),
+    delivered        INTEGER AS (receipt IS NOT NULL),
+    CHECK (parked_reason IS NULL OR (receipt IS NULL AND (last_error IS NOT NULL OR batch IS NOT NULL)
+        AND parked_reason IN ('rejected', 'exhausted', 'expired', 'invalid', 'uncertain'))),
+    CHECK (iif(body_file IS NULL, body_length IS length(body), body IS NULL AND body_length IS NOT NULL))
+) STRICT;
+
+-- A delivery writes four pages: the operation's, its lane's, its kind's, and one of in_order. So in_lane keeps the
+-- delivered, which a search skips by starting at the lane's head, and in_order has the newest receipt beside the oldest
+-- operation that waits.
+CREATE INDEX in_lane ON operation (kind, grp, parked);
+CREATE INDEX in_order ON operation (delivered DESC, receipt, kind) WHERE parked = 0;
+CREATE INDEX parked ON operation (id) WHERE parked = 1;
+CREATE INDEX parked_on_url ON operation (kind, grp, url) WHERE parked = 1 AND superseded = 0;
+CREATE INDEX with_file ON operation (body_file) WHERE body_file IS NOT NULL;
+
+CREATE TABLE batch (
+    id              INTEGER PRIMARY KEY,  -- of its first member
+    tag             INTEGER NOT NULL DEFAULT -203,
+    last            INTEGER NOT NULL,     -- its last member
+    key             TEXT NOT NULL CHECK (key <> ''),
+    size            INTEGER NOT NULL,
+    format          TEXT NOT NULL CHECK (format GLOB 'array:*:*' OR format GLOB 'object:*:*' OR format GLOB 'lines:*:*'),
+    attempts        INTEGER NOT NULL DEFAULT 0 CHECK (attempts >= 0),
+    last_attempt_at INTEGER,
+    last_status     INTEGER,
+    last_error      TEXT,
+    unanswered_at   INTEGER,
+    risk_accepted   INTEGER NOT NULL DEFAULT 0,
+    history         TEXT NOT NULL DEFAULT '',
+    reply           BLOB
+) STRICT;
+
+CREATE INDEX batch_by_key ON batch (key);
+
+-- A lane has a row while anything of it waits or it is held. Its claim is the only record of what is in flight.
+CREATE TABLE lane (
+    kind           TEXT NOT NULL,
+    grp            TEXT NOT NULL,
+    tag            INTEGER NOT NULL DEFAULT -204,
+    stage          TEXT NOT NULL CHECK (stage IN ('free', 'behind', 'claimed', 'empty')),  -- behind one that is parked
+    origin         TEXT NOT NULL,               -- of the head
+    head           INTEGER NOT NULL DEFAULT 0,  -- its oldest waiting operation
+    turn           INTEGER NOT NULL DEFAULT 0,  -- the lowest goes next
+    hold_until     INTEGER NOT NULL DEFAULT 0,  -- a wait that nothing lifts
+    hold_length    INTEGER NOT NULL DEFAULT 0,
+    backoff_until  INTEGER NOT NULL DEFAULT 0,  -- the head's; void once the head changes
+    backoff_length INTEGER NOT NULL DEFAULT 0,
+    claimed        INTEGER,                     -- the operation or batch in flight
+    claimed_at     INTEGER,
+    lease_until    INTEGER NOT NULL DEFAULT 0,
+    lease_length   INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (kind, grp),
+    CHECK ((stage = 'claimed') = (claimed IS NOT NULL AND claimed_at IS NOT NULL) AND (stage = 'empty') = (head = 0))
+) STRICT, WITHOUT ROWID;
+
+-- By stage first, so that no number of blocked lanes stands in front of a free one.
+CREATE INDEX lane_due ON lane (stage, kind, origin, max(hold_until, backoff_until), turn);
+CREATE INDEX lane_waits ON lane (kind) WHERE hold_length + backoff_length > 0;
+
+-- Running counts, so that nothing has to count the backlog.
+CREATE TABLE kind (
+    name             TEXT PRIMARY KEY,
+    tag              INTEGER NOT NULL DEFAULT -205,
+    waiting          INTEGER NOT NULL DEFAULT 0,  -- pending or in flight
+    parked           INTEGER NOT NULL DEFAULT 0,
+    bytes            INTEGER NOT NULL DEFAULT 0,
+    delivered        INTEGER NOT NULL DEFAULT 0,
+    dropped          INTEGER NOT NULL DEFAULT 0,
+    last_id          INTEGER NOT NULL DEFAULT 0,  -- tells salvage which ids are used, if the newest rows are lost
+    last_delivery_at INTEGER,
+    turn             INTEGER NOT NULL DEFAULT 0,
+    rate_until       INTEGER NOT NULL DEFAULT 0,
+    rate_length      INTEGER NOT NULL DEFAULT 0
+) STRICT, WITHOUT ROWID;
+
+-- A destination has a row only while it is in trouble.
+CREATE TABLE destination (
+    kind           TEXT NOT NULL,
+    origin         TEXT NOT NULL,
+    tag            INTEGER NOT NULL DEFAULT -206,
+    failures       INTEGER NOT NULL,
+    backoff_until  INTEGER NOT NULL,
+    backoff_length INTEGER NOT NULL,
+    floor_until    INTEGER NOT NULL,
+    floor_length   INTEGER NOT NULL,
+    why            TEXT NOT NULL,
+    portal         INTEGER NOT NULL,
+    refusing_since INTEGER,
+    retries        INTEGER NOT NULL,
+    retries_group  TEXT,
+    PRIMARY KEY (kind, origin)
+) STRICT, WITHOUT ROWID;
+
+-- Keys that callers gave. A generated key holds its operation's id and needs no row.
+CREATE TABLE known_key (
+    sequence     INTEGER PRIMARY KEY,
+    tag          INTEGER NOT NULL DEFAULT -207,
+    key          TEXT NOT NULL,
+    kind         TEXT NOT NULL,
+    content_hash TEXT NOT NULL,
+    operation_id INTEGER NOT NULL,
+    UNIQUE (key, kind)
+) STRICT;
+
+-- An empty kind stands for all.
+CREATE TABLE pause (
+    kind   TEXT PRIMARY KEY,
+    tag    INTEGER NOT NULL DEFAULT -208,
+    intake INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+INSERT INTO store (id) VALUES (1);
