@@ -31,7 +31,7 @@ public final class Bench {
     public static void main(String[] arguments) throws IOException {
         List<String> parts = arguments.length > 0
                 ? List.of(arguments)
-                : List.of("start", "intake", "drain", "latency", "syncs", "scale");
+                : List.of("start", "intake", "drain", "latency", "syncs", "writes", "scale", "idle");
         // Beside the build, because a temp folder may be in memory, where a sync costs nothing.
         try (Scratch scratch = new Scratch(Files.createTempDirectory(Launcher.PROJECT.resolve("target"), "bench"));
                 Nginx nginx = new Nginx(
@@ -49,7 +49,9 @@ public final class Bench {
                     case "drain" -> run.drain();
                     case "latency" -> run.latency();
                     case "syncs" -> run.syncs();
+                    case "writes" -> new Costs(run.bench).writes();
                     case "scale" -> run.scale();
+                    case "idle" -> new Costs(run.bench).idleWork();
                     default -> throw new IllegalArgumentException("there is no part called " + part);
                 }
             }
@@ -225,7 +227,7 @@ public final class Bench {
                 "[kinds.api]\nurl = \"" + to + "\"\n" + (batch > 1 ? "batch = { size = " + batch + " }\n" : ""));
     }
 
-    private static void times(String label, double ours, String peer, double theirs) {
+    static void times(String label, double ours, String peer, double theirs) {
         System.out.printf(
                 "| %s | %.1f ms | %s, %.1f ms | %.2f |%n", label, ours * 1000, peer, theirs * 1000, ours / theirs);
     }

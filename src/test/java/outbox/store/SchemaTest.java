@@ -4,18 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
-import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import outbox.store.sqlite.Row;
 import outbox.store.sqlite.Sql;
 import outbox.store.tables.Schema;
+import outbox.support.Fixture;
 import outbox.support.Raw;
 import outbox.support.Scenario;
 import outbox.support.Scratch;
@@ -52,9 +51,7 @@ class SchemaTest extends Scenario {
     @Test
     void aStoreInFormat1OpensWhole() throws IOException {
         kind();
-        try (InputStream in = new GZIPInputStream(SchemaTest.class.getResourceAsStream("format-1.db.gz"))) {
-            Files.copy(in, outbox.store.resolve("outbox.db"));
-        }
+        Files.write(outbox.store.resolve("outbox.db"), Fixture.bytes("format-1.db"));
         assertThat(outbox.call("recover", "--verify", "--force").ok().all())
                 .isEqualTo("5 operations verified, 0 invalid\n0 operations reclaimed\n");
         assertThat(outbox.enqueue("--kind", "api", "--key", "given", "-d", "delivered"))

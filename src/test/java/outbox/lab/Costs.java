@@ -1,0 +1,133 @@
+package outbox.lab;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import outbox.support.Driver;
+import outbox.support.Launcher;
+import outbox.support.Programs;
+import outbox.support.Server;
+
+/** The parts of the benchmark that count what is written, and what work that is not being done costs. */
+final class Costs {
+    private static final int ROUNDS = 5;
+    private static final int COUNT = 10_000;
+
+    private final Workbench bench;
+    private final String url;
+
+    Costs(Workbench bench) {
+        this.bench = bench;
+        url = bench.nginx.url() + "/";
+    }
+
+    /** The sends come second, so that they meet a store that is full of receipts. */
+    void writes() throws IOException {
+        Launcher outbox = bench.fresh("writes");
+        bench.fill(outbox, 2 * COUNT, 1, url);
+        double[] drain = traced(outbox, "run");
+        System.out.printf(
+                "| Written by a delivery in a drain | %.1f kB | syncs | %.2f |%n",
+                drain[0] / 2e3 / COUNT, drain[1] / 2 / COUNT);
+        List<double[]> sends = new ArrayList<>();
+        for (int i = 0; i < 101; i++) {
+            sends.add(traced(outbox, "send", url, "-d", Workbench.body(0)));
+        }
+        sends.sort(Comparator.comparingDouble(send -> send[0]));
+        System.out.printf(
+                "| Written by a `send` | %.1f kB, mean %.1f kB | syncs | %.0f |%n",
+                sends.get(50)[0] / 1e3,
+                sends.stream().mapToDouble(send -> send[0]).average().orElseThrow() / 1e3,
+                sends.get(50)[1]);
+    }
+
+    void idleWork() throws IOException {
+        blockedLanes();
+        receipts();
+        offlineDestinations();
+    }
+
+    private void blockedLanes() throws IOException {
+        Launcher blocked = bench.fresh("blocked");
+        Launcher clear = bench.fresh("clear");
+        for (Launcher outbox : List.of(blocked, clear)) {
+            outbox.configure("[kinds.api]\nurl = \"" + url + "\"\norder = \"strict\"\n");
+        }
+        bench.fill(blocked, 5 * COUNT, 5 * COUNT, "--kind", "api", "--ttl", "1ms");
+        blocked.call("run").expect(1);
+        bench.fill(blocked, 5 * COUNT, 5 * COUNT, "--kind", "api");
+        double[] seconds = Timing.medians(ROUNDS, () -> drain(blocked, 75), () -> drain(clear, 0));
+        Bench.times("A drain of 10,000 beside 50,000 blocked strict lanes", seconds[0], "alone", seconds[1]);
+    }
+
+    private double drain(Launcher outbox, int code) throws IOException {
+        bench.fill(outbox, COUNT, 1, "--kind", "api");
+        return bench.drain(outbox, COUNT, code);
+    }
+
+    private void receipts() throws IOException {
+        Launcher source = bench.fresh("source");
+        bench.fill(source, COUNT, 1, url);
+        Path export = Files.writeString(
+                bench.directory.resolve("export"), source.call("export").ok().out());
+        Timing.Trial besideReceipts = () -> {
+            Launcher outbox = bench.fresh("import");
+            bench.fill(outbox, COUNT, 1, url);
+            bench.drain(outbox, COUNT, 0);
+            return bench.time("import", outbox, 0, "import", export);
+        };
+        double[] seconds = Timing.medians(
+                ROUNDS, besideReceipts, () -> bench.time("import", bench.fresh("import"), 0, "import", export));
+        Bench.times("An import of 10,000 beside 10,000 receipts", seconds[0], "into an empty store", seconds[1]);
+    }
+
+    /** Measured once their probes have reached the pace of the longest default backoff. */
+    private void offlineDestinations() throws IOException {
+        Launcher outbox = bench.fresh("offline");
+        try (Server down = new Server()) {
+            String line = "{\"key\":\"k\",\"kind\":\"k%d\",\"method\":\"GET\",\"headers\":[],\"url\":\"" + down.url()
+                    + "\"}\n";
+            outbox.feed(
+                            IntStream.range(0, COUNT).mapToObj(line::formatted).collect(Collectors.joining()),
+                            "import",
+                            "-")
+                    .ok();
+            try (Programs.Daemon runner = outbox.start("run", "--watch", "--backoff", "5m")) {
+                Server.pause(Duration.ofSeconds(165));
+                Duration before = runner.process().info().totalCpuDuration().orElseThrow();
+                Server.pause(Duration.ofSeconds(60));
+                Duration used =
+                        runner.process().info().totalCpuDuration().orElseThrow().minus(before);
+                System.out.printf(
+                        "| `run --watch` with 10,000 offline destinations | %.1f%% of a core | | |%n",
+                        (double) used.toMillis() / 600);
+            }
+        }
+    }
+
+    /** The bytes that it passed to the system for the store's files, and its syncs. */
+    private double[] traced(Launcher outbox, Object... arguments) throws IOException {
+        Path trace = bench.directory.resolve("trace");
+        ProcessBuilder builder = outbox.builder(arguments);
+        String calls = "trace=write,pwrite64,fsync,fdatasync";
+        builder.command(Driver.words(
+                "strace", "-f", "-qq", "-y", "-z", "--seccomp-bpf", "-o", trace, "-e", calls, builder.command()));
+        Timing.of(builder, 0);
+        double[] sums = new double[2];
+        for (String line : Files.readAllLines(trace, ISO_8859_1)) {
+            if (line.contains("<" + outbox.store)) {
+                sums[0] += Long.parseLong(line.substring(line.lastIndexOf(' ') + 1));
+                sums[1] += line.contains("sync(") ? 1 : 0;
+            }
+        }
+        return sums;
+    }
+}
