@@ -187,7 +187,7 @@ complete -c outbox -n '__fish_seen_subcommand_from discard' -l store -rF -d 'The
 complete -c outbox -n '__fish_seen_subcommand_from discard' -s h -l help -d 'Show this help.'
 complete -c outbox -n $none -a recover -d 'Take back what a dead runner left in flight.'
 complete -c outbox -n '__fish_seen_subcommand_from recover' -l force -d 'Also take leases that have not expired. The server may still be working on those.'
-complete -c outbox -n '__fish_seen_subcommand_from recover' -l verify -d 'Check the whole store, and every body against its checksum.'
+complete -c outbox -n '__fish_seen_subcommand_from recover' -l verify -d 'Check the whole store, and every request against its checksum.'
 complete -c outbox -n '__fish_seen_subcommand_from recover' -l json -d 'Print one JSON object per line.'
 complete -c outbox -n '__fish_seen_subcommand_from recover' -l store -rF -d 'The store. Else $OUTBOX_STORE, else $XDG_STATE_HOME/outbox, else ~/.local/state/outbox.'
 complete -c outbox -n '__fish_seen_subcommand_from recover' -s h -l help -d 'Show this help.'

@@ -17,10 +17,15 @@ public record Checksum(long request, long body) {
 
     /** For a body whose checksum is known. */
     public static Checksum of(String key, Lane lane, Content content, long body) {
-        String length =
-                content.body() == null ? "" : String.valueOf(content.body().length());
-        String where = String.join("\0", key, lane.kind(), lane.group(), content.method(), content.url());
-        String what = String.join("\0", content.headers().text(), content.options(), length, String.valueOf(body));
-        return new Checksum(Body.of(where + '\0' + what).checksum(), body);
+        StringBuilder all = new StringBuilder(256);
+        for (String part :
+                new String[] {key, lane.kind(), lane.group(), content.method(), content.url(), content.options()}) {
+            all.append(part).append('\0');
+        }
+        all.append(content.headers().text())
+                .append(content.body() == null ? -1 : content.body().length())
+                .append(' ')
+                .append(body);
+        return new Checksum(Body.of(all.toString()).checksum(), body);
     }
 }

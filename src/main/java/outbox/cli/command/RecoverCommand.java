@@ -20,7 +20,7 @@ final class RecoverCommand implements Command {
     private static final Flag FORCE =
             Flag.plain("--force", "Also take leases that have not expired. The server may still be working on those.");
     private static final Flag VERIFY =
-            Flag.plain("--verify", "Check the whole store, and every body against its checksum.");
+            Flag.plain("--verify", "Check the whole store, and every request against its checksum.");
 
     @Override
     public Usage usage() {

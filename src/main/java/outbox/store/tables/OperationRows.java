@@ -30,6 +30,8 @@ final class OperationRows {
     record Contents(int count, long bytes, List<Long> waiters) {}
 
     private static final String BODY = "body_length, body_file, body";
+    private static final String SET_PROGRESS =
+            " SET (" + Operations.PROGRESS + ", reply) = (?, ?, ?, ?, ?, ?, ?, coalesce(?, reply)) WHERE id = ?";
     private static final String REQUEST = "key, origin, method, url, headers, options, json, checksum, body_checksum";
 
     private final Transaction transaction;
@@ -46,9 +48,15 @@ final class OperationRows {
         Long batch = operation.batch() == null ? null : operation.batch().id();
         sql.update(
                 "INSERT OR FAIL INTO operation (id, kind, grp, batch, enqueued_at, ttl, ttl_waived, ttl_restarted_at, "
-                        + REQUEST + ", " + BODY + ") VALUES (?" + ", ?".repeat(19) + ")",
-                Arrays.asList(operation.id(), operation.lane(), batch, operation.enqueuedAt()),
-                Arrays.asList(expiry.ttl(), expiry.waived(), expiry.restartedAt()),
+                        + REQUEST + ", " + BODY
+                        + ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                operation.id(),
+                operation.lane(),
+                batch,
+                operation.enqueuedAt(),
+                expiry.ttl(),
+                expiry.waived(),
+                expiry.restartedAt(),
                 request(operation),
                 body(operation.content().body()));
     }
@@ -70,8 +78,7 @@ final class OperationRows {
     /** In the batch's row if it has one. A null {@code reply} leaves the last. */
     void setProgress(Operation operation, DeliveryState delivery, byte @Nullable [] reply) {
         sql.update(
-                (operation.batch() == null ? "UPDATE operation" : "UPDATE batch") + " SET (" + Operations.PROGRESS
-                        + ", reply) = (?, ?, ?, ?, ?, ?, ?, coalesce(?, reply)) WHERE id = ?",
+                operation.batch() == null ? "UPDATE operation" + SET_PROGRESS : "UPDATE batch" + SET_PROGRESS,
                 Arrays.asList(
                         delivery.attempts(), delivery.lastAttemptAt(), delivery.lastStatus(), delivery.lastError()),
                 Arrays.asList(
@@ -148,13 +155,15 @@ final class OperationRows {
         Content content = operation.content();
         Checksum sum = operation.checksum();
         return List.of(
-                List.of(
-                        operation.key(),
-                        operation.origin(),
-                        content.method(),
-                        content.url(),
-                        content.headers().text()),
-                List.of(content.options(), operation.json(), sum.request(), sum.body()));
+                operation.key(),
+                operation.origin(),
+                content.method(),
+                content.url(),
+                content.headers().text(),
+                content.options(),
+                operation.json(),
+                sum.request(),
+                sum.body());
     }
 
     private List<@Nullable Object> body(@Nullable Body body) {

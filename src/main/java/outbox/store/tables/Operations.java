@@ -49,6 +49,7 @@ public final class Operations {
             """ + progress(PROGRESS) + " FROM operation o ";
 
     private static final String WHERE = " LEFT JOIN batch b ON b.id = batch WHERE ";
+    private static final String BY_ID = SELECT + WHERE + "o.id = ?";
     private static final String PARKED = "INDEXED BY parked" + WHERE + "parked = 1 AND ";
     private static final String WAITING = "parked = 0 AND delivered = 0 AND receipt IS NULL AND kind = ?";
 
@@ -72,7 +73,7 @@ public final class Operations {
 
     /** In any state, for as long as its receipt is kept. */
     public Optional<Operation> find(long id) {
-        return sql.first(SELECT + WHERE + "o.id = ?", this::read, id);
+        return sql.first(BY_ID, this::read, id);
     }
 
     /** One that a lane points at, and that must therefore be there. */
