@@ -48,7 +48,7 @@ import outbox.util.Limits;
 @JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
 @JsonIgnoreProperties(ignoreUnknown = true)
 record ExportLine(
-        @Nullable Long id,
+        @Nullable Object id,
         @Nullable String key,
         @Nullable String kind,
         @Nullable String group,
@@ -72,20 +72,21 @@ record ExportLine(
         @JsonInclude(NON_NULL) @Nullable String batchKey,
         @JsonInclude(NON_DEFAULT) int batchSize,
         @JsonInclude(NON_NULL) @Nullable String batchFrame,
+        @JsonInclude(NON_DEFAULT) boolean damaged,
         @JsonInclude(NON_NULL) @Nullable String body,
         @JsonInclude(NON_NULL) @Nullable Body bodyBase64) {
     private static final int TEXT_BYTES = 64 << 10;
 
     /** An attempt in flight goes as one that was not answered. */
-    static ExportLine of(Operation operation, @Nullable String contentHash, @Nullable Body body) {
+    static ExportLine of(Operation operation, @Nullable String contentHash, @Nullable Body body, boolean damaged) {
         DeliveryState delivery = operation.delivery();
         boolean inFlight = operation.state() == State.IN_FLIGHT;
         Content content = operation.content();
         Duration ttl = operation.expiry().ttl();
         Batch batch = operation.batch();
-        Body held = body != null && body.length() <= TEXT_BYTES ? Body.of(body.bytes()) : null;
-        String text = held == null ? "" : new String(held.bytes(), UTF_8);
-        boolean isText = held != null && Arrays.equals(text.getBytes(UTF_8), held.bytes());
+        byte[] bytes = body != null && body.length() <= TEXT_BYTES ? body.bytes() : null;
+        String text = bytes == null ? "" : new String(bytes, UTF_8);
+        boolean isText = Arrays.equals(text.getBytes(UTF_8), bytes);
         return new ExportLine(
                 operation.id(),
                 operation.key(),
@@ -112,8 +113,9 @@ record ExportLine(
                 batch == null ? null : batch.key(),
                 batch == null ? 0 : batch.size(),
                 batch == null ? null : batch.format().text(),
+                damaged,
                 isText ? text : null,
-                isText ? null : held != null ? held : body);
+                isText ? null : body);
     }
 
     /** Its key counts as given, so importing twice adds nothing. */
@@ -140,7 +142,7 @@ record ExportLine(
                 origin,
                 delivery.state(),
                 content,
-                Checksum.NONE,
+                damaged ? Checksum.BROKEN : Checksum.NONE,
                 false,
                 enqueued,
                 expiry,

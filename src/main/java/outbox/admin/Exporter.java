@@ -1,17 +1,16 @@
 package outbox.admin;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
@@ -21,12 +20,16 @@ import outbox.model.Operation;
 import outbox.model.Reason;
 import outbox.model.State;
 import outbox.store.Store;
+import outbox.store.files.OpenBody;
 import outbox.store.tables.Transaction;
 
 /** Writes operations as JSON Lines, with all that {@link Importer} needs to carry on where this store left off. */
 public final class Exporter {
-    /** A body that is open already, and so stays readable if a runner delivers it meanwhile. */
-    private record Opened(InputStream open, long length) implements Body {}
+    /** Its body stays readable, whatever a runner or an operator does while a slow reader holds the export up. */
+    private record Entry(
+            Operation operation,
+            @Nullable String contentHash,
+            @Nullable Body body) {}
 
     private final Store store;
     private final OutputStream out;
@@ -46,55 +49,48 @@ public final class Exporter {
 
     /** Stops early once {@code wanted} says so. No transaction is open while it writes. */
     public void write(Filter filter, BooleanSupplier wanted) {
-        Selection.of(filter).eachPage(store, false, Exporter::withHashes, page -> {
-            page.forEach(entry -> write(entry.getKey(), entry.getValue().orElse(null)));
+        Selection.of(filter).eachPage(store, false, (transaction, page) -> entries(transaction, page), page -> {
+            for (Entry entry : page) {
+                boolean gone = entry.body == null && entry.operation.content().body() != null;
+                // Either the file is lost, or a commit let go of it just as the page was read.
+                (gone ? store.read(transaction -> again(transaction, entry)) : List.of(entry)).forEach(this::write);
+            }
             return wanted.getAsBoolean();
         });
     }
 
-    private static List<Map.Entry<Operation, Optional<String>>> withHashes(
-            Transaction transaction, List<Operation> page) {
+    private static List<Entry> again(Transaction transaction, Entry entry) {
+        return entries(
+                transaction,
+                transaction.operations().find(entry.operation.id()).stream().toList());
+    }
+
+    private static List<Entry> entries(Transaction transaction, List<Operation> page) {
         return page.stream()
                 .filter(operation -> operation.state() != State.DELIVERED)
-                .map(operation -> Map.entry(operation, transaction.knownKeys().contentHash(operation)))
+                .map(operation -> new Entry(
+                        operation,
+                        transaction.knownKeys().contentHash(operation).orElse(null),
+                        OpenBody.of(operation.content().body())))
                 .toList();
     }
 
     /** A damaged one goes along, parked, for a person to mend. */
-    private void write(Operation operation, @Nullable String hash) {
-        Body body = operation.content().body();
-        try (InputStream in = open(body)) {
-            String damage = operation.damage();
-            if (damage != null && hasLeft(operation)) {
-                return;
-            }
-            Operation shown = damage == null
-                    ? operation
-                    : operation.with(operation.state(), operation.delivery().parked(Reason.INVALID, damage));
-            try (JsonGenerator json = mapper.createGenerator(out)) {
-                // Keeps C1 controls off a terminal.
-                json.setHighestNonEscapedChar('~');
-                mapper.writeValue(
-                        json,
-                        ExportLine.of(shown, hash, body == null || in == null ? null : new Opened(in, body.length())));
-                json.writeRaw('\n');
-            }
+    private void write(Entry entry) {
+        Operation operation = entry.operation;
+        String damage = operation.damage(requireNonNullElse(entry.body, Body.EMPTY));
+        Operation shown = damage == null
+                ? operation
+                : operation.with(operation.state(), operation.delivery().parked(Reason.INVALID, damage));
+        try (OpenBody file = entry.body instanceof OpenBody open ? open : null;
+                JsonGenerator json = mapper.createGenerator(out)) {
+            // Keeps C1 controls off a terminal.
+            json.setHighestNonEscapedChar('~');
+            mapper.writeValue(
+                    json, ExportLine.of(shown, entry.contentHash, file != null ? file : entry.body, damage != null));
+            json.writeRaw('\n');
         } catch (IOException e) {
             throw new UncheckedIOException(e);
-        }
-    }
-
-    private boolean hasLeft(Operation operation) {
-        return store.read(transaction -> transaction.operations().find(operation.id()))
-                .filter(now -> now.state() != State.DELIVERED)
-                .isEmpty();
-    }
-
-    private static @Nullable InputStream open(@Nullable Body body) {
-        try {
-            return body == null ? null : body.open();
-        } catch (UncheckedIOException gone) {
-            return null;
         }
     }
 }

@@ -3,6 +3,7 @@ package outbox.admin;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonStreamContext;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonDeserializer;
@@ -48,7 +49,7 @@ public final class Importer {
                         .rebuild()
                         .enable(JsonFactory.Feature.CHARSET_DETECTION)
                         .build())
-                .disable(DeserializationFeature.WRAP_EXCEPTIONS)
+                .disable(DeserializationFeature.WRAP_EXCEPTIONS, DeserializationFeature.ACCEPT_FLOAT_AS_INT)
                 .registerModule(new SimpleModule().addDeserializer(Body.class, new JsonDeserializer<>() {
                     @Override
                     public Body deserialize(JsonParser parser, DeserializationContext unused) throws IOException {
@@ -90,8 +91,11 @@ public final class Importer {
             add(mapper.readValue(parser, ExportLine.class).toOperation(config), line);
             return true;
         } catch (MismatchedInputException e) {
-            failure =
-                    Failure.data(e.getPath().get(0).getFieldName() + " is not of the type that `outbox export` writes");
+            JsonStreamContext field = parser.getParsingContext();
+            while (field.getNestingDepth() > 1) {
+                field = field.getParent();
+            }
+            failure = Failure.data(field.getCurrentName() + " is not of the type that `outbox export` writes");
         } catch (JsonProcessingException e) {
             failure = Json.refusal(e);
         } catch (IllegalArgumentException e) {

@@ -43,7 +43,7 @@ public record NewOperation(
     Operation complete(long id, String key, @Nullable Body body, Instant now) {
         Operation draft = operation;
         Content content = draft.content().withBody(body);
-        Checksum checksum = Checksum.of(key, draft.lane(), content);
+        Checksum checksum = draft.checksum().request() < 0 ? Checksum.BROKEN : Checksum.of(key, draft.lane(), content);
         Instant enqueuedAt = draft.enqueuedAt().equals(Instant.EPOCH) ? now : draft.enqueuedAt();
         return new Operation(
                 id,

@@ -9,7 +9,11 @@ import outbox.request.Content;
  * @param request of its key, lane, method, URL, headers and options, and of its body's length and checksum
  */
 public record Checksum(long request, long body) {
+    /** Of a new operation, until it is stored. */
     public static final Checksum NONE = new Checksum(0, 0);
+
+    /** Of one that is known to be damaged. No request has it. */
+    public static final Checksum BROKEN = new Checksum(-1, 0);
 
     public static Checksum of(String key, Lane lane, Content content) {
         return of(key, lane, content, content.bodyOrEmpty().checksum());

@@ -2,6 +2,7 @@ package outbox.model;
 
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
+import outbox.body.Body;
 import outbox.request.Content;
 import outbox.request.Url;
 
@@ -54,12 +55,15 @@ public record Operation(
 
     /** Why it cannot be sent as it was stored; null if it can. This reads the whole body. */
     public @Nullable String damage() {
+        return damage(content.bodyOrEmpty());
+    }
+
+    /** As {@link #damage()}, with its body read from {@code body}. */
+    public @Nullable String damage(Body body) {
         if (checksumError() != 0) {
             return "the stored request is damaged: it fails its checksum";
         }
-        return content.bodyOrEmpty().matches(checksum.body())
-                ? null
-                : "the stored body is damaged: it fails its checksum";
+        return body.matches(checksum.body()) ? null : "the stored body is damaged: it fails its checksum";
     }
 
     /** Under another key, or with other content. Damage to what stays is not forgotten. */

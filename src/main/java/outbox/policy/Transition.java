@@ -49,7 +49,7 @@ public record Transition(State state, DeliveryState delivery, Deadline backoff, 
                 began,
                 outcome.status(),
                 type == Outcome.Type.DONE ? null : outcome.detail(),
-                unanswered && !claimed.unanswered() ? began : claimed.unansweredAt(),
+                type == Outcome.Type.DONE ? null : unanswered && !claimed.unanswered() ? began : claimed.unansweredAt(),
                 claimed.riskAccepted() && !unanswered,
                 false,
                 new Attempt(began, Labels.of(type), outcome.detail()).appendTo(claimed.history()));

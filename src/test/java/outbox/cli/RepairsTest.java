@@ -3,14 +3,24 @@ package outbox.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import outbox.admin.Exporter;
+import outbox.body.Body;
+import outbox.model.Filter;
+import outbox.store.Store;
+import outbox.store.files.Folder;
 import outbox.support.Driver;
 import outbox.support.InProcess;
+import outbox.support.Result;
 import outbox.support.Scenario;
 import outbox.support.Server;
+import outbox.util.Clock;
 
 class RepairsTest extends Scenario {
     private void park(int status, Object... flags) {
@@ -184,5 +194,45 @@ class RepairsTest extends Scenario {
                         .all())
                 .contains("2 operations imported", "line 3");
         assertThat(outbox.feed(export, "import", "-").ok().out()).startsWith("1 operation imported");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "\"headers\":\"A: b\"",
+                "\"body\":{\"a\":1}",
+                "\"attempts\":1.5",
+                "\"superseded\":\"yes\"",
+                "\"headers\":[[]]"
+            })
+    void aFieldOfTheWrongTypeIsNamedAndTheLinesBeforeItAreStored(String field) {
+        String line = "{\"key\":\"%s\",\"kind\":\"a\",\"method\":\"GET\",\"url\":\"" + url + "\",%s}\n";
+
+        Result result = outbox.feed(line.formatted("a", "\"headers\":[]") + line.formatted("b", field), "import", "-");
+
+        assertThat(result.expect(65).all()).contains("1 operation imported", "line 2: " + field.split("\"", -1)[1]);
+    }
+
+    @Test
+    void anExportThatIsHeldUpKeepsTheBodiesThatLeaveMeanwhile() {
+        List<String> bodies = List.of("a".repeat(50_000), "b".repeat(50_000));
+        outbox.enqueueLines(bodies, url);
+        ByteArrayOutputStream slow = new ByteArrayOutputStream() {
+            @Override
+            public synchronized void write(byte[] bytes, int offset, int length) {
+                if (size() == 0) {
+                    outbox.call("run").ok();
+                }
+                super.write(bytes, offset, length);
+            }
+        };
+
+        try (Store store = new Store(new Folder(outbox.store), Clock.SYSTEM, notice -> {})) {
+            new Exporter(store, slow).write(Filter.of(Filter.UNFINISHED), () -> true);
+        }
+
+        assertThat(new Result(0, Body.of(slow.toByteArray()), "").rows())
+                .extracting(row -> row.get("state").asText() + row.get("body").asText())
+                .containsExactly("pending" + bodies.get(0), "pending" + bodies.get(1));
     }
 }

@@ -74,6 +74,7 @@ class PromisesTest extends Scenario {
         outbox.call("run", "--drain", FAST).expect(1);
         outbox.call("retry", id).ok();
         outbox.call("run").ok();
+        assertThat(field(id, "may_have_been_applied")).isEqualTo("false");
         assertThat(server.keys()).hasSize(4).containsOnly(field(id, "key"));
         assertThat(server.bodies()).containsOnly("{\"price\":  19.90, \"town\": \"Málaga\"}");
     }

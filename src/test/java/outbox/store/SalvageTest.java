@@ -242,6 +242,11 @@ class SalvageTest extends Scenario {
         outbox.call("run").expect(1);
         outbox.call("retry", 1, "--new-key").ok();
         outbox.call("run").expect(1);
+        String export = outbox.call("export").ok().out();
+        outbox = new InProcess(directory.resolve("other"));
+        outbox.feed(export, "import", "-").ok();
+        outbox.call("retry", 1).ok();
+        outbox.call("run").expect(1);
 
         assertThat(server.requests()).isEmpty();
     }

@@ -7,7 +7,6 @@ import java.time.Duration;
 import outbox.cli.session.Session;
 import outbox.model.DeliveryState;
 import outbox.model.Operation;
-import outbox.model.State;
 import outbox.request.Secrets;
 import outbox.runner.Blocker;
 import outbox.store.files.Folder;
@@ -26,9 +25,9 @@ public final class Phrases {
     /** The last error, and what an operator must know before sending it again. */
     public static String error(Operation operation) {
         DeliveryState delivery = operation.delivery();
-        boolean risky = delivery.unanswered() && operation.state() != State.DELIVERED;
+
         return ((delivery.superseded() ? "(superseded) " : "")
-                        + (risky ? "(may have been applied) " : "")
+                        + (delivery.unanswered() ? "(may have been applied) " : "")
                         + requireNonNullElse(delivery.lastError(), ""))
                 .strip();
     }

@@ -112,7 +112,14 @@ public final class Operations {
         boolean onlyParked = filter.reason() != null || filter.states().equals(Set.of(State.PARKED));
         String query = SELECT + (onlyParked ? PARKED : "NOT INDEXED" + WHERE) + MATCHES
                 + " AND o.id > ?8 ORDER BY o.id LIMIT ?9";
-        return sql.list(query, this::read, arguments(filter), afterId, limit);
+        List<Operation> page = sql.list(query, this::read, arguments(filter), afterId, limit);
+        for (int i = 0; i < page.size(); i++) {
+            // Paging would otherwise go round for ever.
+            if (page.get(i).id() <= (i == 0 ? afterId : page.get(i - 1).id())) {
+                throw new SqlError("its rows are out of order");
+            }
+        }
+        return page;
     }
 
     /** Shows each parked match to {@code visitor}. */
