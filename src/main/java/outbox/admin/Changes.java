@@ -49,7 +49,7 @@ public final class Changes {
     /** Why sending the operation again could do harm; null if it could not. */
     public static @Nullable String guard(Operation operation, boolean newKey) {
         if (operation.delivery().superseded()) {
-            return "is superseded: a later write to its URL has been sent, and this one would put old"
+            return "is superseded: a later write to its URL may have been applied, and this one would put old"
                     + " data over new. Discard it, or use --force";
         }
         if (newKey && operation.delivery().unanswered()) {

@@ -32,6 +32,7 @@ import outbox.model.Lane;
 import outbox.model.Operation;
 import outbox.model.Outcome;
 import outbox.model.Reason;
+import outbox.model.Setbacks;
 import outbox.model.State;
 import outbox.request.Content;
 import outbox.request.Header;
@@ -170,7 +171,8 @@ record ExportLine(
                 unanswered,
                 riskAccepted,
                 reason != null && superseded,
-                "");
+                "",
+                Setbacks.NONE);
     }
 
     private @Nullable Batch batch() {

@@ -45,7 +45,7 @@ public final class Json {
         }
     }
 
-    /** The scalar at {@code pointer}, or null where there is none. */
+    /** The scalar at {@code pointer}, or the first token of an object or array; null where there is nothing. */
     public static @Nullable Scalar at(Body body, String pointer) {
         try (JsonParser parser = open(body)) {
             parser.nextToken();
@@ -55,7 +55,7 @@ public final class Json {
                 }
             }
             JsonToken token = parser.currentToken();
-            return token != null && token.isScalarValue() ? new Scalar(token, parser.getText()) : null;
+            return token != null ? new Scalar(token, parser.getText()) : null;
         } catch (IOException e) {
             throw refusal(e);
         }

@@ -11,7 +11,8 @@ import outbox.request.Header;
 /**
  * How a kind's requests are sent, and how its replies are read.
  *
- * @param expect JSON Pointers, each with the value that a successful reply must have there
+ * @param expect JSON Pointers, each with the value that a successful reply must have there, or with null if it must
+ *     have none
  * @param exec the command that takes the place of HTTP; empty for none
  */
 public record Endpoint(
@@ -23,7 +24,7 @@ public record Endpoint(
         String keyHeader,
         boolean keyQuoted,
         Map<Integer, Outcome.Type> statuses,
-        Map<String, Json.Scalar> expect,
+        Map<String, Json.@Nullable Scalar> expect,
         boolean portalCheck,
         List<String> exec) {
     public static final Endpoint DEFAULT = new Endpoint(
@@ -35,17 +36,29 @@ public record Endpoint(
 
     public record Basic(SecretSource user, SecretSource password) implements Login {}
 
+    /**
+     * The client credentials grant.
+     *
+     * @param inForm the client signs in with fields of the form, and not with Basic
+     * @param params further fields of the form
+     */
     public record OAuth2(
             SecretSource tokenUrl,
             SecretSource clientId,
             SecretSource clientSecret,
-            @Nullable String scope) implements Login {}
+            boolean inForm,
+            Map<String, String> params)
+            implements Login {}
 
     public record Tls(
             @Nullable Path ca,
             @Nullable Path cert,
             @Nullable Path key) {
         public static final Tls SYSTEM = new Tls(null, null, null);
+
+        public Tls withoutCertificate() {
+            return new Tls(ca, null, null);
+        }
     }
 
     /** Whether an operation without an absolute URL has somewhere to go. */

@@ -1,5 +1,7 @@
 package outbox.model;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -8,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param unansweredAt the first attempt under its key whose effect is unknown
  * @param riskAccepted a person retried it after it parked as uncertain; that covers one more unanswered attempt
- * @param superseded a later write to its URL has been sent
+ * @param superseded a later write to its URL may have been applied
  * @param history recent attempts, in the text that {@link Attempt} reads
  */
 public record DeliveryState(
@@ -20,8 +22,10 @@ public record DeliveryState(
         @Nullable Instant unansweredAt,
         boolean riskAccepted,
         boolean superseded,
-        String history) {
-    public static final DeliveryState NONE = new DeliveryState(0, null, null, null, null, null, false, false, "");
+        String history,
+        Setbacks setbacks) {
+    public static final DeliveryState NONE =
+            new DeliveryState(0, null, null, null, null, null, false, false, "", Setbacks.NONE);
 
     public boolean unanswered() {
         return unansweredAt != null;
@@ -39,13 +43,31 @@ public record DeliveryState(
     /** An attempt counts from its claim, so that a crash cannot hide it. */
     public DeliveryState claimed(Instant now) {
         return new DeliveryState(
-                attempts + 1, null, now, lastStatus, lastError, unansweredAt, riskAccepted, false, history);
+                attempts + 1, null, now, lastStatus, lastError, unansweredAt, riskAccepted, false, history, setbacks);
     }
 
     /** Parked by a check of our own, without an attempt. */
     public DeliveryState parked(Reason reason, String why) {
         return new DeliveryState(
-                attempts, reason, lastAttemptAt, lastStatus, why, unansweredAt, riskAccepted, superseded, history);
+                attempts,
+                reason,
+                lastAttemptAt,
+                lastStatus,
+                why,
+                unansweredAt,
+                riskAccepted,
+                superseded,
+                history,
+                setbacks);
+    }
+
+    /** Parked because a later write to its URL got there first. */
+    public DeliveryState overwritten(long byId) {
+        String why = "#" + byId + ", a later write to its URL, went first. Before that: "
+                + requireNonNullElse(lastError, "not tried");
+        Reason reason = setbacks.refused() ? Reason.REJECTED : Reason.SUPERSEDED;
+        return new DeliveryState(
+                attempts, reason, lastAttemptAt, lastStatus, why, unansweredAt, riskAccepted, true, history, setbacks);
     }
 
     /** Back in line by a person's decision, with its attempts afresh. */
@@ -59,12 +81,13 @@ public record DeliveryState(
                 unansweredAt,
                 parkedReason == Reason.UNCERTAIN,
                 false,
-                history);
+                history,
+                Setbacks.NONE);
     }
 
     /** The mark of an unanswered attempt belongs to the key, and goes with it. */
     public DeliveryState underNewKey() {
         return new DeliveryState(
-                0, parkedReason, lastAttemptAt, lastStatus, lastError, null, false, superseded, history);
+                0, parkedReason, lastAttemptAt, lastStatus, lastError, null, false, superseded, history, Setbacks.NONE);
     }
 }

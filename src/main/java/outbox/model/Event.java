@@ -11,7 +11,10 @@ public sealed interface Event {
 
     record Unreachable(Destination destination, String why) implements Event {}
 
-    /** The destination answered, and is not backing off. */
+    /** It keeps answering, and accepts nothing. This comes once in each outage. */
+    record Outage(Destination destination, String why) implements Event {}
+
+    /** The destination accepted an operation, or gave a verdict on one. */
     record Reachable(Destination destination) implements Event {}
 
     /** The store failed a resident runner, which will try again. */

@@ -6,28 +6,31 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where a lane stands.
  *
- * @param origin of its head
  * @param head its oldest waiting operation; zero for none
+ * @param next the one to go next, which is the head unless there is a detour
+ * @param origin of the next
  * @param behind an operation older than the head is parked
  * @param turn among lanes that may go, the lowest goes first
  * @param hold a wait that nothing lifts
- * @param backoff the head's own wait
+ * @param backoff a wait that is void once another operation is next
  * @param lease null unless an attempt is in flight
  */
 public record LaneState(
         Lane lane,
-        String origin,
         long head,
+        long next,
+        String origin,
         boolean behind,
         long turn,
         Deadline hold,
         Deadline backoff,
-        @Nullable Lease lease) {
+        @Nullable Lease lease,
+        @Nullable Detour detour) {
     /** The claim on an operation, or on a batch. */
     public record Lease(long unitId, Instant claimedAt, Deadline deadline) {}
 
     public static LaneState empty(Lane lane) {
-        return new LaneState(lane, "", 0, false, 0, Deadline.NONE, Deadline.NONE, null);
+        return new LaneState(lane, 0, 0, "", false, 0, Deadline.NONE, Deadline.NONE, null, null);
     }
 
     public Destination destination() {
@@ -39,6 +42,10 @@ public record LaneState(
     }
 
     public LaneState with(Deadline newHold, Deadline newBackoff, @Nullable Lease newLease) {
-        return new LaneState(lane, origin, head, behind, turn, newHold, newBackoff, newLease);
+        return new LaneState(lane, head, next, origin, behind, turn, newHold, newBackoff, newLease, detour);
+    }
+
+    public LaneState with(@Nullable Detour other) {
+        return new LaneState(lane, head, next, origin, behind, turn, hold, backoff, lease, other);
     }
 }

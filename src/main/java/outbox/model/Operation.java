@@ -4,6 +4,7 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.request.Content;
+import outbox.request.Header;
 import outbox.request.Url;
 
 /**
@@ -78,5 +79,17 @@ public record Operation(
     private long checksumError() {
         return checksum.request()
                 ^ Checksum.of(key, lane, content, checksum.body()).request();
+    }
+
+    /** The id of the last operation that moves when this one does. */
+    public long lastId() {
+        return batch == null ? id : batch.lastId();
+    }
+
+    /** A checksum of its method, URL and headers. The body's type is left out, since a form's differs each time. */
+    public long address() {
+        Content where = content.at(content.url(), content.headers().without(Header.CONTENT_TYPE))
+                .withBody(null);
+        return Checksum.of("", new Lane(lane.kind(), ""), where, 0).request();
     }
 }

@@ -11,9 +11,19 @@ import outbox.body.Text;
  *
  * @param detail one line, in the server's words where it had any
  * @param retryAfter zero when the server set no floor
+ * @param sentBytes how much of the body left
+ * @param look for {@link Appearance}: the type of a success, or the likeness of a portal; empty where it does not
+ *     matter
  */
 public record Outcome(
-        Type type, @Nullable Integer status, String detail, Body reply, Duration retryAfter, Set<Mark> marks) {
+        Type type,
+        @Nullable Integer status,
+        String detail,
+        Body reply,
+        Duration retryAfter,
+        Set<Mark> marks,
+        long sentBytes,
+        String look) {
     public static final int DETAIL_CHARS = 300;
 
     public enum Type {
@@ -30,16 +40,25 @@ public record Outcome(
         TIMED_OUT,
         /** The destination itself said nothing. */
         SILENT,
-        /** Something that looks like a login page stands in the way. */
+        /** Something else answers in the place of the destination. */
         PORTAL,
+        /** It is about the address or the account, so everything else may be getting it too. */
+        REFUSED,
+        /** It is about the pace, or else about a body that no pace will admit. */
+        THROTTLED,
         /** The body is at fault, so part of a batch may be fine. */
         BAD_BODY,
         /** The reply went on past what was read of it. */
         CUT
     }
 
+    public Outcome(
+            Type type, @Nullable Integer status, String detail, Body reply, Duration retryAfter, Set<Mark> marks) {
+        this(type, status, Text.shorten(detail, DETAIL_CHARS), reply, retryAfter, marks, 0, "");
+    }
+
     public static Outcome of(Type type, String detail, Mark... marks) {
-        return new Outcome(type, null, Text.shorten(detail, DETAIL_CHARS), Body.EMPTY, Duration.ZERO, Set.of(marks));
+        return new Outcome(type, null, detail, Body.EMPTY, Duration.ZERO, Set.of(marks));
     }
 
     public static Outcome unreachable(String detail) {
@@ -52,6 +71,14 @@ public record Outcome(
 
     public static Outcome timedOut(String detail) {
         return of(Type.RETRY, detail, Mark.UNANSWERED, Mark.TIMED_OUT);
+    }
+
+    public Outcome with(long sent, String newLook) {
+        return new Outcome(type, status, detail, reply, retryAfter, marks, sent, newLook);
+    }
+
+    public Outcome saying(String other) {
+        return new Outcome(type, status, other, reply, retryAfter, marks).with(sentBytes, look);
     }
 
     public boolean is(Mark mark) {

@@ -6,5 +6,6 @@ public enum Reason {
     EXHAUSTED,
     EXPIRED,
     INVALID,
-    UNCERTAIN
+    UNCERTAIN,
+    SUPERSEDED
 }

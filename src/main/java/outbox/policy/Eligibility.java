@@ -7,7 +7,7 @@ import outbox.model.Deadline;
 import outbox.model.LaneState;
 
 /**
- * Whether a lane's head may go: now, after a wait, or only once something changes.
+ * Whether a lane's next operation may go: now, after a wait, or only once something changes.
  *
  * @param cause null if it may go
  * @param until null if it may go, or if no amount of waiting will do
@@ -57,7 +57,7 @@ public record Eligibility(@Nullable Cause cause, @Nullable Instant until) {
         if (lane.dueAt().isAfter(horizon)) {
             return new Eligibility(Cause.BACKOFF, lane.dueAt());
         }
-        if (health.failures() > 0 && conditions.busy) {
+        if (health.isProbed() && conditions.busy) {
             return new Eligibility(Cause.PROBE, null);
         }
         boolean paced = !config.gap().isZero() && conditions.rate.until().isAfter(now);

@@ -3,7 +3,6 @@ package outbox.request;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import java.net.IDN;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLDecoder;
@@ -144,7 +143,7 @@ public record Url(String scheme, @Nullable String userInfo, String host, int por
             if (host.startsWith("[")) {
                 return requireNonNull(new URI("http://" + host).getHost());
             }
-            host = host.getBytes(UTF_8).length == host.length() ? host : IDN.toASCII(host);
+            host = host.getBytes(UTF_8).length == host.length() ? host : HostNames.toAscii(given);
         } catch (URISyntaxException | IllegalArgumentException e) {
             throw bad(text, "its host is not a name or an address");
         }

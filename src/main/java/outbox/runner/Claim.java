@@ -1,7 +1,9 @@
 package outbox.runner;
 
+import java.util.Collection;
 import java.util.List;
 import outbox.config.KindConfig;
+import outbox.model.Destination;
 import outbox.model.Operation;
 import outbox.model.Outcome;
 import outbox.policy.DestinationHealth;
@@ -17,4 +19,8 @@ public record Claim(
         Operation operation, List<Long> memberIds, KindConfig config, DestinationHealth health, Request request) {
     /** A claim with its outcome, ready to be settled. */
     public record Finished(Claim claim, Outcome outcome) {}
+
+    static boolean anyTo(Destination destination, Collection<Claim> claims) {
+        return claims.stream().anyMatch(claim -> claim.operation.destination().equals(destination));
+    }
 }

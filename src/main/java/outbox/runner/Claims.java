@@ -21,7 +21,7 @@ import outbox.store.tables.Writer;
 import outbox.transport.Request;
 import outbox.util.Failure;
 
-/** From a lane's head to a claim: the last checks, and the making of batches. */
+/** From a lane's next operation to a claim: the last checks, and the making of batches. */
 final class Claims {
     private final Transaction transaction;
     private final StepContext step;
@@ -40,7 +40,7 @@ final class Claims {
         config = step.config().of(head.lane().kind());
         policy = config.retryPolicy();
         boolean fresh = head.batch() == null
-                && head.delivery().attempts() == 0
+                && head.delivery().attempts() + head.delivery().setbacks().count() == 0
                 && !head.delivery().unanswered();
         batching = fresh ? config.batching() : null;
         members = head.batch() == null
@@ -83,7 +83,11 @@ final class Claims {
     }
 
     private Transition.@Nullable Parking objection() {
-        Transition.Parking parking = Transition.objection(head, policy, step.now());
+        Transition.Parking parking = Transition.objection(
+                head,
+                policy,
+                transaction.destinations().health(head.destination()).evidence(),
+                step.now());
         if (parking == null && members.stream().anyMatch(this::hasExpired)) {
             return new Transition.Parking(Reason.EXPIRED, "a member of its batch was not delivered within its ttl");
         }
@@ -150,10 +154,12 @@ final class Claims {
                 claimed.lane(),
                 claimed.sentKey(),
                 content,
-                claimed.delivery().attempts(),
+                Math.max(
+                        claimed.delivery().attempts(),
+                        claimed.delivery().setbacks().count() + 1),
                 batch != null ? batch.format().gzip() : config.gzip(),
                 claimed.delivery().unanswered(),
-                health.portal(),
+                health.appearance(),
                 policy.timeout(),
                 config.endpoint());
     }

@@ -1,6 +1,7 @@
 package outbox.runner;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.time.Instant;
 import java.util.List;
@@ -10,11 +11,13 @@ import org.jspecify.annotations.Nullable;
 import outbox.config.RetryPolicy;
 import outbox.config.StoreConfig;
 import outbox.model.Deadline;
+import outbox.model.Detour;
 import outbox.model.Event;
 import outbox.model.Lane;
 import outbox.model.LaneState;
 import outbox.model.Operation;
 import outbox.model.State;
+import outbox.policy.Route;
 import outbox.policy.Transition;
 import outbox.store.Store;
 import outbox.store.tables.Transaction;
@@ -61,13 +64,11 @@ public record LeaseReclaim(
                 nextExpiry = Deadline.sooner(nextExpiry, expiry);
             } else {
                 RetryPolicy policy = config.of(lane.lane().kind()).retryPolicy();
+                Route route =
+                        new Route(Route.interrupted(requireNonNullElse(lane.detour(), Detour.NONE)), Deadline.NONE);
                 transaction
                         .writer()
-                        .settle(
-                                claimed,
-                                Transition.abandoned(claimed.delivery(), policy, now),
-                                Transition.ABANDONED,
-                                now);
+                        .settle(claimed, Transition.abandoned(claimed, policy, now), route, Transition.ABANDONED, now);
                 reclaimed += claimed.unitSize();
             }
         }

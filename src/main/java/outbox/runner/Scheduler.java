@@ -108,14 +108,15 @@ final class Scheduler {
             StepContext step, Destination destination, @Nullable Instant passBegan, Collection<Claim> inFlight) {
         KindConfig config = step.config().of(destination.kind());
         Flushes.Release release = flushes.of(step, destination.kind());
-        boolean busy = inFlight.stream()
-                .anyMatch(claim -> claim.operation().destination().equals(destination));
+        boolean busy = Claim.anyTo(destination, inFlight);
+        // Among any number of lanes that keep failing, every other probe is for one that has not.
+        boolean newFirst = step.transaction().destinations().health(destination).failures() % 2 == 1;
         Survey survey = new Survey(step.transaction(), step.config(), step.now());
         LaneState chosen = null;
         Instant wakeAt = release.nextAt();
         for (LaneState lane : lanes(step.transaction(), destination, release.lastId())) {
             Eligibility found = survey.eligibility(lane, busy, requireNonNullElse(passBegan, step.now()));
-            if (found.mayGo() && (chosen == null || lane.turn() < chosen.turn())) {
+            if (found.mayGo() && (chosen == null || goesBefore(lane, chosen, newFirst))) {
                 chosen = lane;
             }
             if (passBegan == null
@@ -132,6 +133,11 @@ final class Scheduler {
         return chosen;
     }
 
+    private static boolean goesBefore(LaneState a, LaneState b, boolean newFirst) {
+        boolean isNew = a.dueAt().equals(Instant.EPOCH);
+        return (newFirst && isNew != b.dueAt().equals(Instant.EPOCH)) ? isNew : a.turn() < b.turn();
+    }
+
     private List<LaneState> lanes(Transaction transaction, Destination destination, long lastId) {
         Operation target = plan.target();
         if (target == null) {
@@ -139,7 +145,7 @@ final class Scheduler {
         }
         LaneState lane = transaction.lanes().of(target.lane());
         return lane.head() > 0
-                        && lane.head() <= target.id()
+                        && lane.next() <= target.id()
                         && lane.destination().equals(destination)
                 ? List.of(lane)
                 : List.of();

@@ -1,57 +1,84 @@
 package outbox.runner;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import java.util.Map;
+import java.util.Objects;
 import outbox.config.KindConfig;
-import outbox.config.RetryPolicy;
+import outbox.config.SecretSource;
+import outbox.config.StoreConfig;
 import outbox.model.Batch;
 import outbox.model.BatchFormat;
 import outbox.model.Destination;
+import outbox.model.Detour;
 import outbox.model.Event;
 import outbox.model.Keys;
 import outbox.model.Operation;
 import outbox.model.Outcome;
+import outbox.model.State;
+import outbox.policy.Attempted;
 import outbox.policy.DestinationHealth;
+import outbox.policy.Route;
 import outbox.policy.Transition;
+import outbox.policy.Verdict;
+import outbox.request.Url;
 import outbox.store.tables.Transaction;
 
-/** Records an outcome: for the operation, and for its destination. */
+/** Records an outcome: for the operation, its lane and its destination. */
 final class Settlement {
+    private record Backlog(Transaction transaction, Operation claimed) implements Attempted.Backlog {
+        @Override
+        public long waiting() {
+            return transaction.kinds().counts(claimed.lane().kind()).waiting();
+        }
+
+        @Override
+        public boolean addressWorked() {
+            return transaction.receipts().addressWorked(claimed);
+        }
+
+        @Override
+        public long firstFrom(long id) {
+            return transaction.lanes().firstFrom(claimed.lane(), id);
+        }
+
+        @Override
+        public boolean overwritesOlder(long id) {
+            Operation later = transaction.operations().require(id, State.PENDING);
+            return later.content().overwrites()
+                    && !transaction.operations().waitingBefore(later).isEmpty();
+        }
+    }
+
     private Settlement() {}
 
-    static void settle(StepContext step, Claim claim, Outcome outcome) {
+    /** {@code busy} says whether another request to its destination is in flight. */
+    static void settle(StepContext step, Claim claim, Outcome given, boolean busy) {
         Transaction transaction = step.transaction();
         Operation claimed = claim.operation();
-        RetryPolicy policy = claim.config().retryPolicy();
-        Destination destination = claimed.destination();
-        DestinationHealth before = transaction.destinations().health(destination);
-        DestinationHealth after = before.after(
-                outcome,
-                claimed.lane(),
-                claim.health().failures(),
-                policy,
-                step.now(),
-                step.random().nextDouble());
-        if (!before.isNone() || !after.isNone()) {
-            transaction.destinations().set(destination, after);
-        }
-        transaction
-                .events()
-                .add(
-                        after.failures() > 0
-                                ? new Event.Unreachable(destination, after.why())
-                                : new Event.Reachable(destination));
         if (!transaction.writer().holds(claimed)) {
             return;
         }
-        boolean charged = before.charges(outcome, step.now());
-        Transition transition = Transition.after(
-                claimed.delivery(),
+        Outcome outcome = withAdvice(given, claim, step.config());
+        Detour detour =
+                requireNonNullElse(transaction.lanes().of(claimed.lane()).detour(), Detour.NONE);
+        DestinationHealth health = transaction.destinations().health(claimed.destination());
+        Attempted attempt = new Attempted(
+                claimed,
                 outcome,
-                policy,
-                charged,
+                claim.config(),
+                detour,
+                claim.health(),
+                health,
+                busy,
+                new Backlog(transaction, claimed),
                 step.now(),
                 step.random().nextDouble());
+        Verdict verdict = Verdict.of(attempt);
+        Transition transition = Transition.after(attempt, verdict);
+        Route route = Route.after(attempt, verdict, transition);
+        record(transaction, attempt, verdict, DestinationHealth.after(attempt, verdict, route.roundGoesOn()));
         if (splits(claim, outcome)) {
             int size = claim.memberIds().size();
             int half = (size + 1) / 2;
@@ -63,8 +90,48 @@ final class Settlement {
                             part(step, claim, 0, half),
                             part(step, claim, half, size));
         } else {
-            transaction.writer().settle(claimed, transition, outcome, step.now());
+            transaction.writer().settle(claimed, transition, route, outcome, step.now());
         }
+    }
+
+    private static void record(Transaction transaction, Attempted attempt, Verdict verdict, DestinationHealth after) {
+        Destination destination = attempt.claimed().destination();
+        DestinationHealth before = attempt.health();
+        transaction.destinations().set(destination, after);
+        boolean wasDown = before.failures() > 0
+                && after.failures() == 0
+                && before.streak().count() > 0;
+        if (verdict.type() == Outcome.Type.DONE && (wasDown || before.streak().refusals() > 0)) {
+            transaction.waits().liftAfterOutage(destination, wasDown);
+        }
+        if (after.failures() > 0) {
+            transaction
+                    .events()
+                    .add(new Event.Unreachable(destination, after.streak().why()));
+        } else if (after.streak().since() == null) {
+            transaction.events().add(new Event.Reachable(destination));
+        }
+        if (after.streak().announced() && !before.streak().announced()) {
+            transaction
+                    .events()
+                    .add(new Event.Outage(destination, after.streak().why()));
+        }
+    }
+
+    /** A whole URL has the kind of its host, so it goes without the credentials of a kind that is configured for it. */
+    private static Outcome withAdvice(Outcome outcome, Claim claim, StoreConfig config) {
+        if (!Objects.equals(outcome.status(), 401) || claim.config().endpoint().url() != null) {
+            return outcome;
+        }
+        return config.kinds().entrySet().stream()
+                .filter(kind -> kind.getValue().endpoint().url() instanceof SecretSource.Literal url
+                        && Url.originOf(url.value()).equals(claim.operation().origin()))
+                .map(Map.Entry::getKey)
+                .sorted()
+                .findFirst()
+                .map(kind -> outcome.saying("401 (only --kind " + kind + " gets the credentials of that kind)"
+                        + outcome.detail().substring("401".length())))
+                .orElse(outcome);
     }
 
     /** Halves go under new keys, so a batch that may have been applied is never split. */

@@ -1,5 +1,7 @@
 package outbox.runner;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -8,11 +10,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import outbox.config.KindConfig;
 import outbox.model.Deadline;
+import outbox.model.Detour;
 import outbox.model.Event;
 import outbox.model.Lane;
 import outbox.model.LaneState;
 import outbox.model.Outcome;
+import outbox.policy.Evidence;
+import outbox.policy.Route;
 import outbox.store.tables.StoreMeta;
 import outbox.store.tables.Transaction;
 
@@ -104,7 +110,8 @@ final class Step {
     private void settle(Claim.Finished finished) {
         Claim claim = finished.claim();
         inFlight.remove(claim.operation().lane());
-        Settlement.settle(step, claim, finished.outcome());
+        Settlement.settle(
+                step, claim, finished.outcome(), Claim.anyTo(claim.operation().destination(), inFlight.values()));
         if (finished.outcome().type() == Outcome.Type.UNAVAILABLE) {
             budget += claim.operation().unitSize();
         }
@@ -158,7 +165,15 @@ final class Step {
             if (lane == null || inFlight.containsKey(lane.lane())) {
                 return;
             }
-            Claim claim = new Claims(step, lane.head()).claim(budget);
+            Evidence evidence =
+                    transaction.destinations().health(lane.destination()).evidence();
+            KindConfig config = step.config().of(lane.lane().kind());
+            Detour correction = Route.correction(lane, config, evidence, requireNonNullElse(passBegan, step.now()));
+            if (correction != null) {
+                transaction.writer().reroute(lane, correction);
+                continue;
+            }
+            Claim claim = new Claims(step, lane.next()).claim(budget);
             if (claim == null) {
                 parkings++;
             } else {

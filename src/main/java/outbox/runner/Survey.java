@@ -1,5 +1,7 @@
 package outbox.runner;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -10,6 +12,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import outbox.config.StoreConfig;
+import outbox.model.Attempt;
 import outbox.model.Deadline;
 import outbox.model.Destination;
 import outbox.model.Lane;
@@ -57,7 +60,9 @@ public final class Survey {
         if (operation.state() != State.PENDING) {
             return null;
         }
-        Instant lane = transaction.lanes().of(operation.lane()).dueAt();
+        LaneState state = transaction.lanes().of(operation.lane());
+        boolean passed = state.detour() != null && operation.unitId() < state.next();
+        Instant lane = passed ? requireNonNull(state.detour()).revisit().until() : state.dueAt();
         return Collections.max(List.of(
                 operation.enqueuedAt(),
                 lane,
@@ -79,26 +84,35 @@ public final class Survey {
     private Optional<Blocker> blocker(LaneState lane) {
         Destination destination = lane.destination();
         DestinationHealth health = transaction.destinations().health(destination);
+        DestinationHealth.Streak streak = health.streak();
         Eligibility found = eligibility(lane, false, now);
-        Eligibility.Cause cause = found.cause();
-        if (cause == null) {
-            // Its backoff is over, but it is not known to be back.
-            return Optional.of(new Blocker(destination, Eligibility.Cause.UNAVAILABLE, health.why(), now, 0))
-                    .filter(any -> health.failures() > 0);
+        // Once a backoff is over, its cause is still the last that is known.
+        boolean failed = lane.detour() != null || streak.count() > 0;
+        Eligibility.Cause cause = !found.mayGo()
+                ? found.cause()
+                : health.failures() > 0 ? Eligibility.Cause.UNAVAILABLE : failed ? Eligibility.Cause.BACKOFF : null;
+        Instant until = found.mayGo() ? now : found.until();
+        if (cause == Eligibility.Cause.UNAVAILABLE || (cause == Eligibility.Cause.BACKOFF && streak.count() > 1)) {
+            return Optional.of(new Blocker(
+                    destination, cause, streak.why(), streak.since(), streak.count() > 1, until, lane.head()));
         }
-        String detail = switch (cause) {
-            case UNAVAILABLE -> health.why();
-            case BACKOFF ->
-                transaction
-                        .operations()
-                        .find(lane.head())
-                        .map(head -> head.delivery().lastError())
-                        .orElse("its lane rests after a request that timed out");
-            default -> "";
-        };
+        if (cause == Eligibility.Cause.BACKOFF) {
+            Optional<Operation> head = transaction.operations().find(lane.head());
+            String detail = head.map(waiting -> waiting.delivery().lastError())
+                    .orElse(streak.count() > 0 ? streak.why() : "its lane rests after a request that timed out");
+            Instant since = head.flatMap(waiting ->
+                            Attempt.parse(waiting.delivery().history()).stream().findFirst())
+                    .map(Attempt::at)
+                    .orElse(null);
+            since = Deadline.sooner(
+                    since, lane.detour() == null ? null : lane.detour().spell().since());
+            return Optional.of(new Blocker(destination, cause, detail, since, false, until, lane.head()));
+        }
         long id =
-                cause == Eligibility.Cause.STRICT ? transaction.operations().firstParked(lane.lane(), 0) : lane.head();
-        return Optional.of(new Blocker(destination, cause, detail, found.until(), id));
+                cause == Eligibility.Cause.STRICT ? transaction.operations().firstParked(lane.lane(), 0) : lane.next();
+        return cause == null
+                ? Optional.empty()
+                : Optional.of(new Blocker(destination, cause, "", null, false, until, id));
     }
 
     private static Blocker soonerOver(Blocker a, Blocker b) {

@@ -1,6 +1,7 @@
 package outbox.transport;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
@@ -133,7 +134,7 @@ public final class Credentials {
     private final class Slot {
         private final AtomicReference<@Nullable Held> held = new AtomicReference<>();
         private final AtomicInteger failures = new AtomicInteger();
-        private String failure = "";
+        private @Nullable NotSent failure;
 
         /** Those who queued behind a fetch that failed share its failure, rather than each trying in turn. */
         Held get(Fetcher fetcher) throws NotSent {
@@ -145,7 +146,7 @@ public final class Credentials {
                     return current;
                 }
                 if (failures.get() != failuresBefore) {
-                    throw new NotSent(failure);
+                    throw requireNonNull(failure);
                 }
                 try {
                     Fetched fetched = fetcher.fetch();
@@ -153,7 +154,7 @@ public final class Credentials {
                     held.set(current);
                     return current;
                 } catch (NotSent e) {
-                    failure = Failure.cause(e);
+                    failure = e;
                     failures.incrementAndGet();
                     throw e;
                 }

@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.Set;
 import outbox.body.Body;
 import outbox.body.Gzip;
-import outbox.body.Text;
 import outbox.model.Outcome;
 import outbox.request.Secrets;
 import outbox.util.Durations;
@@ -39,7 +38,9 @@ public final class ExecTransport {
         Integer exit = result.exit();
         if (exit == null) {
             return Outcome.timedOut(
-                    "the command timed out after " + Durations.format(request.timeout()) + " and was killed");
+                    result.aborted()
+                            ? "the runner stopped before the command ended, and killed it"
+                            : "the command timed out after " + Durations.format(request.timeout()) + " and was killed");
         }
         Outcome.Type usual = switch (exit) {
             case 0 -> Outcome.Type.DONE;
@@ -62,12 +63,6 @@ public final class ExecTransport {
             marks.add(Outcome.Mark.CUT);
         }
         String words = Secrets.quote(result.err().length() > 0 ? result.err() : result.out(), List.of());
-        return new Outcome(
-                type,
-                exit,
-                Text.shorten("exit " + exit + " " + words, Outcome.DETAIL_CHARS),
-                result.out(),
-                Duration.ZERO,
-                marks);
+        return new Outcome(type, exit, "exit " + exit + " " + words, result.out(), Duration.ZERO, marks);
     }
 }

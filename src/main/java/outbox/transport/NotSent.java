@@ -1,10 +1,33 @@
 package outbox.transport;
 
+import java.time.Duration;
+import java.util.Set;
+import outbox.body.Body;
+import outbox.model.Outcome;
+import outbox.util.Failure;
+
 /** Something on our side stopped a request before any of it left. The message holds no secret. */
 public final class NotSent extends Exception {
     private static final long serialVersionUID = 1L;
 
+    private final Duration retryAfter;
+
     public NotSent(String message) {
+        this(message, Duration.ZERO);
+    }
+
+    public NotSent(String message, Duration retryAfter) {
         super(message);
+        this.retryAfter = retryAfter;
+    }
+
+    public Outcome outcome() {
+        return new Outcome(
+                Outcome.Type.UNAVAILABLE,
+                null,
+                Failure.cause(this),
+                Body.EMPTY,
+                retryAfter,
+                Set.of(Outcome.Mark.SILENT));
     }
 }

@@ -2,14 +2,16 @@ package outbox.transport;
 
 import java.time.Duration;
 import outbox.config.Endpoint;
+import outbox.model.Appearance;
 import outbox.model.Lane;
 import outbox.request.Content;
 
 /**
  * One attempt, as a transport is asked to make it.
  *
+ * @param attempt counts from 1, whether or not the earlier ones were spent
  * @param unanswered an earlier attempt under this key may have been applied
- * @param behindPortal the destination last looked like a captive portal, so only the check for one may be sent
+ * @param appearance while it names a portal, only the check for that may be sent
  */
 public record Request(
         long id,
@@ -19,6 +21,6 @@ public record Request(
         int attempt,
         boolean gzip,
         boolean unanswered,
-        boolean behindPortal,
+        Appearance appearance,
         Duration timeout,
         Endpoint endpoint) {}

@@ -18,8 +18,8 @@ import outbox.util.Threads;
 
 /** Runs commands from the config. One that hangs, floods its output or ignores its input cannot hang the caller. */
 public final class Subprocesses {
-    /** @param exit null if it was killed for taking too long */
-    record Result(@Nullable Integer exit, Body out, Body err, boolean cut) {}
+    /** @param exit null if it was killed: for taking too long, unless it was {@code aborted} */
+    record Result(@Nullable Integer exit, Body out, Body err, boolean cut, boolean aborted) {}
 
     /** A grandchild may hold the pipes open long after the command has ended. */
     private static final long OUTPUT_WAIT_MILLIS = 250;
@@ -39,14 +39,15 @@ public final class Subprocesses {
             Collector out = new Collector(process.getInputStream());
             Collector err = new Collector(process.getErrorStream());
             boolean ended = process.waitFor(timeout.toMillis(), TimeUnit.MILLISECONDS) && running.contains(process);
+            boolean aborted = !running.contains(process);
             if (!ended) {
                 kill(process);
             }
-            return new Result(ended ? process.exitValue() : null, out.collected(), err.collected(), out.cut);
+            return new Result(ended ? process.exitValue() : null, out.collected(), err.collected(), out.cut, aborted);
         } catch (InterruptedException e) {
             kill(process);
             Thread.currentThread().interrupt();
-            return new Result(null, Body.EMPTY, Body.EMPTY, false);
+            return new Result(null, Body.EMPTY, Body.EMPTY, false, true);
         } finally {
             running.remove(process);
         }

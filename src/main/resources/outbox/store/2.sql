@@ -27,7 +27,7 @@ CREATE TABLE operation (
     parked_reason    TEXT,
     receipt          INTEGER,  -- once delivered: its place in the order of delivery, which a batch shares
     batch            INTEGER,
-    superseded       INTEGER NOT NULL DEFAULT 0,
+    superseded       INTEGER NOT NULL DEFAULT 0,  -- by this operation
     enqueued_at      INTEGER NOT NULL,
     ttl              INTEGER,
     ttl_waived       INTEGER NOT NULL DEFAULT 0,
@@ -38,7 +38,7 @@ CREATE TABLE operation (
     headers          TEXT NOT NULL,  -- names alone once delivered
     options          TEXT NOT NULL DEFAULT '',
     json             INTEGER NOT NULL DEFAULT 0,
-    checksum         INTEGER NOT NULL,  -- CRC-32C of the whole request
+    checksum         INTEGER NOT NULL,  -- CRC-32C of the whole request; once delivered, of its address
     body_checksum    INTEGER NOT NULL,
     body_length      INTEGER,  -- NULL for a request without a body, and once delivered
     body_file        INTEGER,
@@ -50,11 +50,14 @@ CREATE TABLE operation (
     unanswered_at    INTEGER,
     risk_accepted    INTEGER NOT NULL DEFAULT 0,
     history          TEXT NOT NULL DEFAULT '',
+    failures         INTEGER NOT NULL DEFAULT 0,
+    failed_epoch     INTEGER NOT NULL DEFAULT 0,
+    doubt            TEXT,
     reply            BLOB,
     parked           INTEGER AS (parked_reason IS NOT NULL),
     delivered        INTEGER AS (receipt IS NOT NULL),
     CHECK (parked_reason IS NULL OR (receipt IS NULL AND (last_error IS NOT NULL OR batch IS NOT NULL)
-        AND parked_reason IN ('rejected', 'exhausted', 'expired', 'invalid', 'uncertain'))),
+        AND parked_reason IN ('rejected', 'exhausted', 'expired', 'invalid', 'uncertain', 'superseded'))),
     CHECK (iif(body_file IS NULL, body_length IS length(body), body IS NULL AND body_length IS NOT NULL))
 ) STRICT;
 
@@ -64,7 +67,7 @@ CREATE TABLE operation (
 CREATE INDEX in_lane ON operation (kind, grp, parked);
 CREATE INDEX in_order ON operation (delivered DESC, receipt, kind) WHERE parked = 0;
 CREATE INDEX parked ON operation (id) WHERE parked = 1;
-CREATE INDEX parked_on_url ON operation (kind, grp, url) WHERE parked = 1 AND superseded = 0;
+CREATE INDEX parked_on_url ON operation (kind, grp, url, superseded) WHERE parked = 1;
 CREATE INDEX with_file ON operation (body_file) WHERE body_file IS NOT NULL;
 
 CREATE TABLE batch (
@@ -81,6 +84,9 @@ CREATE TABLE batch (
     unanswered_at   INTEGER,
     risk_accepted   INTEGER NOT NULL DEFAULT 0,
     history         TEXT NOT NULL DEFAULT '',
+    failures        INTEGER NOT NULL DEFAULT 0,
+    failed_epoch    INTEGER NOT NULL DEFAULT 0,
+    doubt           TEXT,
     reply           BLOB
 ) STRICT;
 
@@ -92,24 +98,37 @@ CREATE TABLE lane (
     grp            TEXT NOT NULL,
     tag            INTEGER NOT NULL DEFAULT -204,
     stage          TEXT NOT NULL CHECK (stage IN ('free', 'behind', 'claimed', 'empty')),  -- behind one that is parked
-    origin         TEXT NOT NULL,               -- of the head
+    origin         TEXT NOT NULL,               -- of the next
     head           INTEGER NOT NULL DEFAULT 0,  -- its oldest waiting operation
+    next           INTEGER NOT NULL DEFAULT 0,  -- the head, unless that is being passed
     turn           INTEGER NOT NULL DEFAULT 0,  -- the lowest goes next
     hold_until     INTEGER NOT NULL DEFAULT 0,  -- a wait that nothing lifts
     hold_length    INTEGER NOT NULL DEFAULT 0,
-    backoff_until  INTEGER NOT NULL DEFAULT 0,  -- the head's; void once the head changes
+    backoff_until  INTEGER NOT NULL DEFAULT 0,  -- void once another is next
     backoff_length INTEGER NOT NULL DEFAULT 0,
     claimed        INTEGER,                     -- the operation or batch in flight
     claimed_at     INTEGER,
     lease_until    INTEGER NOT NULL DEFAULT 0,
     lease_length   INTEGER NOT NULL DEFAULT 0,
+    detour_from    INTEGER,                     -- NULL, and the rest unused, while nothing of the lane has failed
+    frontier       INTEGER,
+    cleared        INTEGER,
+    revisit_until  INTEGER NOT NULL DEFAULT 0,
+    revisit_length INTEGER NOT NULL DEFAULT 0,
+    failing_since  INTEGER,
+    refused        INTEGER,
+    shared         INTEGER,
+    round          INTEGER,
+    tries          INTEGER,
+    round_epoch    INTEGER,
+    rotation       INTEGER,
     PRIMARY KEY (kind, grp),
     CHECK ((stage = 'claimed') = (claimed IS NOT NULL AND claimed_at IS NOT NULL) AND (stage = 'empty') = (head = 0))
 ) STRICT, WITHOUT ROWID;
 
 -- By stage first, so that no number of blocked lanes stands in front of a free one.
 CREATE INDEX lane_due ON lane (stage, kind, origin, max(hold_until, backoff_until), turn);
-CREATE INDEX lane_waits ON lane (kind) WHERE hold_length + backoff_length > 0;
+CREATE INDEX lane_waits ON lane (kind) WHERE hold_length + backoff_length + revisit_length > 0;
 
 -- Running counts, so that nothing has to count the backlog.
 CREATE TABLE kind (
@@ -122,12 +141,13 @@ CREATE TABLE kind (
     dropped          INTEGER NOT NULL DEFAULT 0,
     last_id          INTEGER NOT NULL DEFAULT 0,  -- tells salvage which ids are used, if the newest rows are lost
     last_delivery_at INTEGER,
+    last_address     INTEGER NOT NULL DEFAULT 0,  -- of that delivery, which outlasts its receipt
     turn             INTEGER NOT NULL DEFAULT 0,
     rate_until       INTEGER NOT NULL DEFAULT 0,
     rate_length      INTEGER NOT NULL DEFAULT 0
 ) STRICT, WITHOUT ROWID;
 
--- A destination has a row only while it is in trouble.
+-- Written only when something about a destination changes.
 CREATE TABLE destination (
     kind           TEXT NOT NULL,
     origin         TEXT NOT NULL,
@@ -137,11 +157,19 @@ CREATE TABLE destination (
     backoff_length INTEGER NOT NULL,
     floor_until    INTEGER NOT NULL,
     floor_length   INTEGER NOT NULL,
+    since          INTEGER,
     why            TEXT NOT NULL,
-    portal         INTEGER NOT NULL,
-    refusing_since INTEGER,
-    retries        INTEGER NOT NULL,
-    retries_group  TEXT,
+    streak         INTEGER NOT NULL,
+    streak_group   TEXT,
+    refusals       INTEGER NOT NULL DEFAULT 0,
+    refusal        INTEGER NOT NULL DEFAULT 0,
+    announced      INTEGER NOT NULL DEFAULT 0,
+    epoch          INTEGER NOT NULL DEFAULT 0,
+    cited          INTEGER NOT NULL DEFAULT 0,
+    excused        INTEGER NOT NULL DEFAULT -1,
+    confirmed      INTEGER NOT NULL DEFAULT -1,
+    reply_types    TEXT NOT NULL DEFAULT '',
+    portal         TEXT NOT NULL,
     PRIMARY KEY (kind, origin)
 ) STRICT, WITHOUT ROWID;
 

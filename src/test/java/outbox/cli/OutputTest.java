@@ -73,7 +73,7 @@ class OutputTest extends Scenario {
     @Test
     void aTerminalShowsManyParkedOperationsAtAGlance() {
         server.answer(request -> request.text().endsWith("0")
-                ? Server.reply(403, "till is closed")
+                ? Server.reply(409, "till is closed")
                 : Server.reply(422, "sku A-" + request.text() + " does not exist, " + "and so on ".repeat(20)));
         outbox.enqueueLines(Driver.numbers(300), url + "/" + "long/".repeat(30));
         outbox.columns = 80;
@@ -85,7 +85,7 @@ class OutputTest extends Scenario {
         }
         assertThat(outbox.call("list-failed").out())
                 .containsPattern("270 +rejected +#2 +422 sku")
-                .containsPattern("30 +rejected +#1 +403 till")
+                .containsPattern("30 +rejected +#1 +409 till")
                 .contains("`outbox retry --reason rejected --status 422`");
         outbox.columns = 0;
         assertThat(outbox.call("list-failed").out().lines()).hasSize(301);

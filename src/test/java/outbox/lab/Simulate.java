@@ -2,9 +2,10 @@ package outbox.lab;
 
 import java.io.IOException;
 import outbox.simulation.Fleet;
+import outbox.simulation.Outages;
 import outbox.simulation.Simulation;
 
-/** Runs the simulation over a range of seeds, and then the fleet: Simulate FIRST LAST. */
+/** Runs both simulations over a range of seeds, and then the fleet: Simulate FIRST LAST. */
 public final class Simulate {
     private Simulate() {}
 
@@ -15,6 +16,7 @@ public final class Simulate {
         for (long seed = first; seed <= last; seed++) {
             try {
                 Simulation.run(seed);
+                Outages.run(seed);
             } catch (AssertionError e) {
                 System.out.println(e.getMessage());
                 failed++;

@@ -17,6 +17,7 @@ import outbox.support.ProcessScenario;
 import outbox.support.Programs;
 import outbox.support.Result;
 import outbox.support.Server;
+import outbox.support.Tunnel;
 
 @Tag("outside")
 class ServersIT extends ProcessScenario {
@@ -178,5 +179,22 @@ class ServersIT extends ProcessScenario {
                         .ok()
                         .all())
                 .isEmpty();
+    }
+
+    @Test
+    void nginxIsToldANameWithAnUnderscore() throws IOException {
+        shell(
+                "openssl req -x509 -nodes -days 2 -newkey rsa:2048 -keyout box.key -out box.pem -subj /CN=box -addext subjectAltName=DNS:my_box.test");
+        closing(new Nginx(
+                directory,
+                port,
+                "",
+                "ssl",
+                "ssl_certificate HERE/box.pem; ssl_certificate_key HERE/box.key; location / { return 200 $ssl_server_name; }"
+                        .replace("HERE", directory.toString())));
+        real.environment.put("https_proxy", closing(new Tunnel(port)).url());
+        real.environment.put("SSL_CERT_FILE", "box.pem");
+
+        assertThat(real.call("send", "https://my_box.test/").ok().all()).isEqualTo("my_box.test");
     }
 }

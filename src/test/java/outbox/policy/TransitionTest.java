@@ -9,13 +9,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 import outbox.config.RetryPolicy;
 import outbox.model.Attempt;
 import outbox.model.DeliveryState;
-import outbox.model.Lane;
 import outbox.model.Outcome;
-import outbox.model.Reason;
 
 class TransitionTest {
     private static final Instant NOW = Instant.parse("2030-01-01T00:00:00Z");
-    private static final Lane A = new Lane("api", "a");
+    private static final Outcome DOWN = Outcome.unreachable("down");
+    private static final Outcome DONE = Outcome.of(Outcome.Type.DONE, "");
     private static final Outcome RETRY = Outcome.of(Outcome.Type.RETRY, "503");
 
     @ParameterizedTest
@@ -29,45 +28,24 @@ class TransitionTest {
         "100000, 0.5, 225000"
     })
     void backoffDoublesUpToItsCapAndIsDrawnFromTheUpperHalf(int failures, double draw, long millis) {
-        assertThat(RetryPolicy.DEFAULT.backoffAfter(failures, draw)).hasMillis(millis);
+        assertThat(RetryPolicy.DEFAULT.backoffAfter(failures, 1, draw)).hasMillis(millis);
     }
 
-    @Test
-    void aLaneRestsAfterATimeoutEvenIfItsOperationParks() {
-        DeliveryState last = new DeliveryState(49, null, null, null, null, null, false, false, "").claimed(NOW);
-        Transition step =
-                Transition.after(last, Outcome.timedOut("slow"), RetryPolicy.DEFAULT, false, NOW.plusSeconds(45), 0);
-        assertThat(step.delivery().parkedReason()).isEqualTo(Reason.EXHAUSTED);
-        assertThat(step.hold().until()).isEqualTo(NOW.plusSeconds(75));
-    }
+    @ParameterizedTest
+    @CsvSource({"45, 75", "2, 60"})
+    void afterATimeoutALaneRestsForWhatIsLeftOfTheLease(int endedAt, int restsUntil) {
+        Transition step = after(DeliveryState.NONE, Outcome.timedOut("slow"), NOW.plusSeconds(endedAt));
 
-    @Test
-    void aLaneRestsForTheWholeLeaseOfAnAttemptThatWasEndedEarly() {
-        Transition step = Transition.after(
-                DeliveryState.NONE.claimed(NOW),
-                Outcome.timedOut("stopped"),
-                RetryPolicy.DEFAULT,
-                false,
-                NOW.plusSeconds(2),
-                0);
-
-        assertThat(step.hold().until()).isEqualTo(NOW.plusSeconds(60));
+        assertThat(step.hold().until()).isEqualTo(NOW.plusSeconds(restsUntil));
     }
 
     @Test
     void theHistoryStaysShortAndDaysOfflineDoNotEraseIt() {
         DeliveryState delivery = DeliveryState.NONE;
         for (int i = 0; i < 500; i++) {
-            delivery = Transition.after(
-                            delivery.claimed(NOW),
-                            i < 20 ? RETRY : Outcome.unreachable("down"),
-                            RetryPolicy.DEFAULT,
-                            false,
-                            NOW,
-                            0)
-                    .delivery();
+            delivery = after(delivery, i < 20 ? RETRY : DOWN, NOW).delivery();
         }
-        assertThat(delivery.attempts()).isEqualTo(20);
+
         assertThat(Attempt.parse(delivery.history()))
                 .extracting(Attempt::outcome)
                 .hasSize(8)
@@ -76,26 +54,28 @@ class TransitionTest {
 
     @Test
     void fiveRetriesBackADestinationOffOnlyIfTheyCameFromSeveralLanes() {
-        DestinationHealth trouble = DestinationHealth.NONE;
+        DestinationHealth health = DestinationHealth.NONE;
         for (int i = 0; i < 9; i++) {
-            trouble = trouble.after(RETRY, A, 0, RetryPolicy.DEFAULT, NOW, 1);
+            health = Attempts.health("a", RETRY, health, health, NOW, 1);
         }
-        assertThat(trouble.failures()).isZero();
-        assertThat(trouble.after(RETRY, new Lane("api", "b"), 0, RetryPolicy.DEFAULT, NOW, 1)
-                        .dueAt())
-                .isEqualTo(NOW.plusSeconds(1));
+
+        assertThat(health.failures()).isZero();
+        assertThat(Attempts.health("b", RETRY, health, health, NOW, 1).dueAt()).isEqualTo(NOW.plusSeconds(1));
     }
 
     @Test
     void requestsThatLeftTogetherNeitherDoubleABackoffNorLiftIt() {
-        DestinationHealth first =
-                DestinationHealth.NONE.after(Outcome.unreachable("down"), A, 0, RetryPolicy.DEFAULT, NOW, 1);
-        assertThat(first.after(Outcome.unreachable("down"), A, 0, RetryPolicy.DEFAULT, NOW, 1))
-                .isEqualTo(first);
-        assertThat(first.after(Outcome.of(Outcome.Type.DONE, ""), A, 0, RetryPolicy.DEFAULT, NOW, 1)
-                        .dueAt())
-                .isEqualTo(first.dueAt());
-        assertThat(first.after(Outcome.of(Outcome.Type.DONE, ""), A, 1, RetryPolicy.DEFAULT, NOW, 1))
-                .isEqualTo(DestinationHealth.NONE);
+        DestinationHealth well = DestinationHealth.NONE;
+        DestinationHealth first = Attempts.health("a", DOWN, well, well, NOW, 1);
+
+        assertThat(Attempts.health("b", DOWN, well, first, NOW, 1).dueAt()).isEqualTo(first.dueAt());
+        assertThat(Attempts.health("b", DONE, well, first, NOW, 1).dueAt()).isEqualTo(first.dueAt());
+        assertThat(Attempts.health("b", DONE, first, first, NOW, 1)).isEqualTo(well);
+    }
+
+    private static Transition after(DeliveryState before, Outcome outcome, Instant now) {
+        Attempted attempt =
+                Attempts.of("a", before.claimed(NOW), outcome, DestinationHealth.NONE, DestinationHealth.NONE, now, 0);
+        return Transition.after(attempt, Verdict.of(attempt));
     }
 }

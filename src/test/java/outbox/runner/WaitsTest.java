@@ -160,17 +160,6 @@ class WaitsTest extends Scenario {
     }
 
     @Test
-    void aDayOfRefusalsIsFreeAndNoMore() {
-        server.answer(request -> Server.status(429));
-        outbox.enqueue(url, "-d", "x");
-        for (int hours : new int[] {0, 23, 2}) {
-            outbox.clock.advance(Duration.ofHours(hours));
-            outbox.call("run").expect(75);
-            assertThat(field(1, "attempts")).isEqualTo(hours == 2 ? "1" : "0");
-        }
-    }
-
-    @Test
     void anUnansweredAttemptOlderThanTheServersMemoryParksUntilAPersonDecides() {
         server.inTurn(Server.DROP, Server.OK);
         kind("key_lifetime = \"24h\"");

@@ -6,9 +6,8 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
-import outbox.config.RetryPolicy;
-import outbox.model.Lane;
 import outbox.model.Outcome;
+import outbox.policy.Attempts;
 import outbox.policy.DestinationHealth;
 
 /**
@@ -31,13 +30,8 @@ public final class Fleet {
             // Each notices at its own next request, within a few seconds.
             Instant probe = LOST.plusMillis(random.nextInt(NOTICE_MILLIS));
             while (probe.isBefore(BACK)) {
-                trouble = trouble.after(
-                        Outcome.unreachable("offline"),
-                        new Lane("api", ""),
-                        trouble.failures(),
-                        RetryPolicy.DEFAULT,
-                        probe,
-                        jitter ? random.nextDouble() : 1);
+                trouble = Attempts.health(
+                        "", Outcome.unreachable("offline"), trouble, trouble, probe, jitter ? random.nextDouble() : 1);
                 probe = trouble.dueAt();
             }
             arrivals.merge(probe.getEpochSecond(), 1, Integer::sum);

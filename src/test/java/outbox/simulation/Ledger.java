@@ -20,7 +20,9 @@ import outbox.transport.Request;
 final class Ledger {
     final Set<Integer> acknowledged = new TreeSet<>();
     final Set<Integer> removed = new HashSet<>();
-    final Set<Integer> everParked = new HashSet<>();
+    /** Those that have failed or parked. When exactly they may be passed is for {@link Outages} to check. */
+    final Set<Integer> passable = new HashSet<>();
+
     final Set<Integer> applied = new HashSet<>();
 
     private final Map<String, String> bodyByKey = new HashMap<>();
@@ -62,7 +64,7 @@ final class Ledger {
             check(applied.add(number), "promise 3: operation " + number + " took effect twice");
             boolean inOrder = newestApplied.merge(request.lane().toString(), number, Math::max) == number;
             check(
-                    inOrder || (!strict && everParked.contains(number)),
+                    inOrder || (!strict && passable.contains(number)),
                     "promise 4: operation " + number + " was overtaken");
             if (request.content().overwrites()) {
                 check(

@@ -8,9 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
-import java.util.Set;
 import java.util.function.Predicate;
-import outbox.body.Body;
 import outbox.model.Outcome;
 import outbox.runner.Claim;
 import outbox.transport.Request;
@@ -56,24 +54,12 @@ final class ModelServer {
         Duration replyAt = soon;
         Outcome outcome;
         switch (luck) {
-            case 0 -> outcome = Outcome.unreachable("no route to host");
+            case 0 -> outcome = Trouble.SILENCE.outcome();
             case 1 ->
-                outcome = new Outcome(
-                        Outcome.Type.UNAVAILABLE,
-                        429,
-                        "429",
-                        Body.EMPTY,
-                        Duration.ofSeconds(random.nextInt(90)),
-                        Set.of());
-            case 2 -> outcome = Outcome.of(Outcome.Type.RETRY, "503");
-            case 3 -> outcome = Outcome.of(Outcome.Type.REJECTED, "403");
-            case 4 ->
-                outcome = Outcome.of(
-                        Outcome.Type.UNAVAILABLE,
-                        "portal",
-                        Outcome.Mark.PORTAL,
-                        Outcome.Mark.SILENT,
-                        Outcome.Mark.UNANSWERED);
+                outcome = Trouble.answer(Outcome.Type.UNAVAILABLE, 429, random.nextInt(90), Outcome.Mark.THROTTLED);
+            case 2 -> outcome = Trouble.UNAVAILABLE.outcome();
+            case 3 -> outcome = Trouble.QUOTA.outcome();
+            case 4 -> outcome = Trouble.SINKHOLE.outcome();
             case 5, 6 -> {
                 outcome = Outcome.broken("the reply was lost");
                 applyAt = random.nextBoolean() ? soon : null;
@@ -90,6 +76,9 @@ final class ModelServer {
                         : Outcome.of(Outcome.Type.DONE, "200");
                 applyAt = soon;
             }
+        }
+        if (outcome.type() != Outcome.Type.DONE && !outcome.is(Outcome.Mark.SILENT)) {
+            ledger.passable.addAll(Ledger.numbersIn(request.content().bodyOrEmpty()));
         }
         if (applyAt != null && !poisoned) {
             working.add(new Work(applyAt, request));

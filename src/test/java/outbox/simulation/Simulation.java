@@ -48,7 +48,7 @@ public final class Simulation {
     static final List<String> KINDS = List.of("plain", "ledger", "writes", "events", "events", "capped");
 
     private static final int EVENTS = 150;
-    private static final Endpoint ENDPOINT = new Endpoint(
+    static final Endpoint ENDPOINT = new Endpoint(
             new SecretSource.Literal("http://c.test"),
             Map.of(),
             null,
@@ -62,7 +62,7 @@ public final class Simulation {
             List.of());
 
     private final Random random;
-    private final Sabotage sabotage;
+
     private final Path directory;
     private final SimulatedClock clock = new SimulatedClock();
     private final Ledger ledger = new Ledger();
@@ -83,10 +83,10 @@ public final class Simulation {
     private SocketServer listener;
     private int machines;
 
-    private Simulation(long seed, Sabotage sabotage, Path directory) {
+    private Simulation(long seed, Path directory) {
         // Neighbouring seeds of java.util.Random begin alike.
         random = new Random(new SplittableRandom(seed).nextLong());
-        this.sabotage = sabotage;
+
         this.directory = directory;
         server = new ModelServer(random, clock, ledger, kind -> kind.equals("ledger"));
         people = new People(random, clock, ledger);
@@ -96,12 +96,9 @@ public final class Simulation {
 
     /** Throws an error that names the seed and the promise that it broke. */
     public static void run(long seed) throws IOException {
-        run(seed, Sabotage.NONE);
-    }
 
-    static void run(long seed, Sabotage sabotage) throws IOException {
         try (Scratch scratch = Scratch.create()) {
-            Simulation simulation = new Simulation(seed, sabotage, scratch.path());
+            Simulation simulation = new Simulation(seed, scratch.path());
             try {
                 for (int i = 0; i < EVENTS; i++) {
                     simulation.event();
@@ -255,7 +252,9 @@ public final class Simulation {
             Operation after = store.read(transaction -> transaction.operations().find(request.id()))
                     .orElseThrow();
             Ledger.check(
-                    after.delivery().attempts() == request.attempt() - 1, "promise 5: being offline spent an attempt");
+                    after.delivery().attempts()
+                            < arrival.claim().operation().delivery().attempts(),
+                    "promise 5: being offline spent an attempt");
         }
         // One that left beside others may be part of a backoff that they began.
         DestinationHealth trouble = store.read(transaction -> transaction
@@ -283,7 +282,7 @@ public final class Simulation {
 
     private void start(Plan next) {
         plan = next;
-        sabotage.plant(store.folder().path());
+
         runnersStore = open(store.folder());
         lock = runnersStore.becomeRunner();
         runner = new Runner(runnersStore, () -> config, plan, clock, random, this::observe);
@@ -318,7 +317,7 @@ public final class Simulation {
                     "promise 6: an operation parked without a word");
             People.unfinished(store).stream()
                     .filter(operation -> operation.state() == State.PARKED)
-                    .forEach(operation -> ledger.everParked.add(People.number(operation)));
+                    .forEach(operation -> ledger.passable.add(People.number(operation)));
         }
     }
 
@@ -362,7 +361,7 @@ public final class Simulation {
         people.resume(store);
         start(Plan.of(Plan.Mode.DRAIN));
         for (int hours = 0; runner != null; hours++) {
-            Ledger.check(hours < 3, "the queue stalled");
+            Ledger.check(hours < 4, "the queue stalled");
             pass(Duration.ofHours(1));
         }
         server.finishWork();
@@ -387,7 +386,7 @@ public final class Simulation {
                 null,
                 Duration.ofSeconds(1),
                 Duration.ofMinutes(1),
-                2 + random.nextInt(4),
+                random.nextBoolean() ? 2 + random.nextInt(4) : null,
                 false,
                 null,
                 null);

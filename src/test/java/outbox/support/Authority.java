@@ -78,7 +78,9 @@ public final class Authority {
             builder.addExtension(
                     Extension.subjectAlternativeName,
                     false,
-                    new GeneralNames(new GeneralName(GeneralName.iPAddress, address)));
+                    new GeneralNames(new GeneralName(
+                            Character.isDigit(address.charAt(0)) ? GeneralName.iPAddress : GeneralName.dNSName,
+                            address)));
         }
         return new JcaX509CertificateConverter()
                 .getCertificate(builder.build(new JcaContentSignerBuilder("SHA256withECDSA").build(keys.getPrivate())));

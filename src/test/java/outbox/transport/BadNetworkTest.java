@@ -12,12 +12,10 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Random;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import outbox.support.Driver;
 import outbox.support.Result;
 import outbox.support.Scenario;
@@ -35,8 +33,8 @@ class BadNetworkTest extends Scenario {
     }
 
     @Test
-    void headersThatDripAreATimeout() {
-        server.answer(request -> endless("HTTP/1.1 200 OK\r\nX: ", ".", Duration.ofMillis(20)));
+    void aStatusLineThatDripsIsATimeout() {
+        server.answer(request -> endless("HTTP/1.1 200 OK", ".", Duration.ofMillis(20)));
         outbox.enqueue(url);
         outbox.call("run", "--timeout", "300ms").expect(75);
         assertThat(field(1, "last_error")).contains("no reply within 300ms");
@@ -123,68 +121,41 @@ class BadNetworkTest extends Scenario {
         assertThat(field(1, "last_error")).isEqualTo("413 too large");
     }
 
-    static Stream<Server.Reply> portals() {
-        return Stream.of(
-                Server.PAGE,
-                Server.reply(200, "\ufeff" + " ".repeat(1900) + "<!-- hotel -->\n<html>Log in</html>"),
-                Server.reply(302, "", "Location: http://login.test/"),
-                Server.reply(303, "", "Location: /login"),
-                Server.reply(307, "", "Location: https://login.test/"));
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "Content-Length: 2\r\nContent-Length: 2\r\n\r\nok",
+                "Content-Length: 2, 2\r\n\r\nok",
+                "Content-Length: two\r\n\r\nok",
+                "no colon\r\nA b: c\r\n\r\nok",
+                "Transfer-Encoding: identity\n\nok",
+                "X: cut of"
+            })
+    void theStatusLineDecidesHoweverSloppyTheRest(String rest) {
+        server.answer(request -> out -> {
+            out.write(("HTTP/1.1 201 Created\r\n" + rest).getBytes(UTF_8));
+            return false;
+        });
+
+        assertThat(outbox.call("send", "--require-delivery", url, "-d", "x")
+                        .ok()
+                        .out())
+                .isEqualTo(rest.endsWith("ok") ? "ok" : "");
     }
 
     @ParameterizedTest
-    @MethodSource("portals")
-    void behindAPortalOnlyTheCheckIsRepeatedAndNothingIsSpent(Server.Reply portal) {
-        server.answer(request -> portal);
-        outbox.enqueueLines(Driver.numbers(3), url, "-H", "Authorization: Bearer hush");
-        for (int day = 0; day < 3; day++) {
-            assertThat(outbox.call("run", "--max-attempts", 1).expect(75).err()).contains("captive portal");
-            outbox.clock.advance(Duration.ofDays(1));
-        }
-        assertThat(server.requests()).extracting(Server.Seen::method).containsExactly("POST", "GET", "GET", "GET");
-        assertThat(server.requests().get(1).header("Authorization")).isNull();
-        server.answer(request -> Server.status(request.method().equals("GET") ? 404 : 200));
-        outbox.call("run").ok();
-        assertThat(server.bodies()).containsExactly("0", "0", "1", "2");
-    }
+    @ValueSource(ints = {900_000, 20_000_000})
+    void aSuccessBeforeTheBodyIsReadDecidesAndEndsTheUpload(int size) throws IOException {
+        ServerSocket hasty = closing(new ServerSocket(0, 1, InetAddress.getLoopbackAddress()));
+        Server.background(() -> assertDoesNotThrow(() -> {
+            Socket client = closing(hasty.accept());
+            client.getInputStream().skipNBytes(100);
+            Server.reply(201, "seen before").write(client.getOutputStream());
+        }));
 
-    @Test
-    void aServersOwnPagesAndRedirectsFollowTheTable() {
-        server.answer(request -> switch (request.text()) {
-            case "page" -> Server.PAGE;
-            case "redirect" -> Server.reply(302, "", "Location: /thanks");
-            default -> Server.status(404);
-        });
-        outbox.enqueueLines(List.of("page", "redirect"), url);
-        outbox.call("run").expect(1);
-        assertThat(List.of(outbox.state(1), outbox.state(2))).containsExactly("delivered", "parked");
-    }
+        Result sent = outbox.feed(
+                "x".repeat(size), "send", "--require-delivery", "http://127.0.0.1:" + hasty.getLocalPort(), "-d", "@-");
 
-    @Test
-    void neitherAMislabelledOkNorAnUpgradeToHttpsIsSuspected() {
-        server.inTurn(
-                Server.reply(200, "OK", "Content-Type: text/html"),
-                Server.reply(302, "", "Location: https://127.0.0.1/"));
-        outbox.enqueueLines(Driver.numbers(2), url);
-        outbox.call("run").expect(1);
-        assertThat(server.requests()).extracting(Server.Seen::method).containsExactly("POST", "POST");
-    }
-
-    @Test
-    void aReplyOfNothingButCommentsIsNoPage() {
-        server.answer(request -> Server.reply(200, "<!---->".repeat(280) + "<ok/>"));
-        outbox.call("send", url).ok();
-        assertThat(server.requests()).hasSize(1);
-    }
-
-    @Test
-    void thePortalCheckCanBeSwitchedOff() {
-        server.answer(request -> Server.PAGE);
-        kind();
-        outbox.enqueue("--kind", "api", "-d", "x");
-        outbox.call("run").expect(75);
-        kind("portal_check = false");
-        outbox.call("run", "--now").ok();
-        assertThat(server.bodies()).containsExactly("x", "x");
+        assertThat(sent.ok().out()).isEqualTo("seen before");
     }
 }

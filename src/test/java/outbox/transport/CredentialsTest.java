@@ -184,4 +184,33 @@ class CredentialsTest extends Scenario {
                 .hasSize(2)
                 .doesNotHaveDuplicates();
     }
+
+    @Test
+    void aRefusalOfAWholeUrlPointsAtTheKindThatHasCredentialsForIt() {
+        server.answer(request -> Server.status(401));
+        kind("bearer = \"hush\"");
+
+        assertThat(outbox.call("send", url + "/orders").expect(1).err()).contains("--kind api");
+    }
+
+    @Test
+    void aTokenServerGetsItsParametersInTheFormAndItsRetryAfterIsObeyed() {
+        Server tokens = closing(new Server()
+                .inTurn(Server.reply(429, "", "Retry-After: 600"), Server.reply(200, "{\"access_token\":\"t\"}"))
+                .start());
+        kind(
+                "oauth2 = { token_url = \"" + tokens.url()
+                        + "\", client_id = \"till\", client_secret = \"a b\", auth = \"post\", params = { audience = \"x&y\" } }");
+        inLanes(1);
+
+        outbox.call("run").expect(75);
+        outbox.call("run", "--now").expect(75);
+        outbox.clock.advance(Duration.ofSeconds(601));
+        outbox.call("run").ok();
+
+        assertThat(tokens.requests()).hasSize(2).allMatch(request -> request.header("Authorization") == null);
+        assertThat(tokens.bodies().get(1).split("&", -1))
+                .containsExactlyInAnyOrder(
+                        "grant_type=client_credentials", "client_id=till", "client_secret=a+b", "audience=x%26y");
+    }
 }

@@ -29,7 +29,7 @@ class ExecTest extends Scenario {
     }
 
     @ParameterizedTest
-    @CsvSource({"0, delivered, 1", "65, parked, 1", "69, pending, 0", "1, pending, 1", "7, delivered, 1"})
+    @CsvSource({"0, delivered, 1", "65, parked, 1", "69, pending, 0", "1, pending, 0", "7, delivered, 1"})
     void itsExitCodeDecides(int exit, String state, String attempts) {
         command("echo words >&2; exit " + exit, "statuses = { done = [7] }");
         outbox.enqueue("--kind", "api", "-d", "x");
@@ -69,5 +69,14 @@ class ExecTest extends Scenario {
         outbox.configure("[kinds.api]\nexec = [\"no-such-program\"]");
         outbox.enqueue("--kind", "api");
         assertThat(outbox.call("run", "--max-attempts", 1).expect(75).err()).contains("cannot run no-such-program");
+    }
+
+    @Test
+    void aCommandThatIsEndedWithItsRunDoesNotClaimToHaveTimedOut() {
+        command("sleep 60");
+
+        outbox.call("send", "--kind", "api", "--max-time", "300ms");
+
+        assertThat(field(1, "last_error")).doesNotContain("timed out").contains("stopped");
     }
 }

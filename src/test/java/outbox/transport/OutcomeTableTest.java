@@ -1,5 +1,6 @@
 package outbox.transport;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -9,6 +10,7 @@ import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.List;
 import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -35,8 +37,8 @@ class OutcomeTableTest extends Scenario {
     @ParameterizedTest
     @CsvSource({
         "200 201 202 204 299, done, delivered, 1, false",
-        "408 421 425 503 507 599, retry, pending, 1, false",
-        "500 502 504, retry, pending, 1, true",
+        "408 421 425 503, retry, pending, 0, false",
+        "500 502 504 507 520 599, retry, pending, 0, true",
         "407 429 511, unavailable, pending, 0, false",
         "301 304 308 400 401 403 404 409 410 413 422 501 505, rejected, parked, 1, false"
     })
@@ -103,12 +105,13 @@ class OutcomeTableTest extends Scenario {
                 "503 | Sunday, 06-Nov-94 08:51:37 GMT | 120",
                 "429 | Sun Nov  6 08:51:37 1994 | 120",
                 "500 | 120 | 120",
+                "403 | 120 | 120",
                 "429 | 99999999999999999999 | 3600"
             })
     void retryAfterIsAFloorThatNowDoesNotLift(int status, String value, int seconds) {
         server.inTurn(Server.reply(status, "", DATE, "Retry-After: " + value), Server.OK);
         outbox.enqueue(url, "-d", "x");
-        assertThat(outcome()).isEqualTo(status == 500 ? "retry" : "unavailable");
+        assertThat(outcome()).isEqualTo("unavailable");
         outbox.clock.advance(Duration.ofSeconds(seconds - 20));
         outbox.call("run", "--now").expect(75);
         outbox.clock.advance(Duration.ofSeconds(21));
@@ -205,5 +208,47 @@ class OutcomeTableTest extends Scenario {
                 .containsEntry("content-encoding", "gzip")
                 .containsEntry("x-request-id", "\"a\\\"b\"")
                 .doesNotContainKey("idempotency-key");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "403 | X-RateLimit-Remaining: 0 | unavailable",
+                "400 | x-amzn-ErrorType: ThrottlingException | unavailable",
+                "400 | x-amzn-ErrorType: ValidationException | rejected",
+                "409 | Stripe-Should-Retry: true | retry",
+                "500 | Stripe-Should-Retry: false | rejected",
+                "200 | X-RateLimit-Remaining: 0 | done"
+            })
+    void aHeaderCanSayThatItIsAboutThePace(int status, String header, String expected) {
+        server.answer(request -> Server.reply(status, "", header));
+        outbox.enqueue(url, "-d", "x");
+
+        assertThat(outcome()).isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "{\"data\":1} | done",
+                "{\"errors\":null} | done",
+                "{\"errors\":[]} | rejected",
+                "{\"data\": | rejected"
+            })
+    void aCompressedReplyIsDecodedAndMayBeExpectedToLackAField(String reply, String expected) {
+        kind("expect = { \"/errors\" = { absent = true } }");
+        server.answer(request -> out -> {
+            out.write("HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Encoding: gzip\r\n\r\n"
+                    .getBytes(UTF_8));
+            try (GZIPOutputStream gzip = new GZIPOutputStream(out)) {
+                gzip.write(reply.getBytes(UTF_8));
+            }
+            return false;
+        });
+        outbox.enqueue("--kind", "api");
+
+        assertThat(outcome()).isEqualTo(expected);
     }
 }

@@ -63,4 +63,20 @@ class ProxiesTest extends Scenario {
         assertThat(outbox.call("run").expect(75).err()).contains("http_proxy is not");
         assertThat(server.requests()).isEmpty();
     }
+
+    @ParameterizedTest
+    @CsvSource({
+        "my_box.invalid, my_box.invalid",
+        "faß.invalid, xn--fa-hia.invalid",
+        "Bücher.invalid, xn--bcher-kva.invalid",
+        "βόλος.invalid, xn--nxasmm1c.invalid"
+    })
+    void aNameGoesToTheProxyAsTheDnsHasIt(String given, String sent) {
+        outbox.environment.put("http_proxy", url);
+
+        outbox.call("send", "http://" + given + "/a", "-d", "x").ok();
+
+        assertThat(server.requests().get(0).target()).isEqualTo("http://" + sent + "/a");
+        assertThat(server.requests().get(0).header("Host")).isEqualTo(sent);
+    }
 }

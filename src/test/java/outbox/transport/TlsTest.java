@@ -9,9 +9,11 @@ import org.bouncycastle.openssl.jcajce.JcaPKCS8Generator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import outbox.support.Authority;
 import outbox.support.Scenario;
 import outbox.support.Server;
+import outbox.support.Tunnel;
 
 class TlsTest extends Scenario {
     private Authority authority;
@@ -91,5 +93,53 @@ class TlsTest extends Scenario {
                         : device.keys().getPrivate());
         outbox.call("run", "--now").ok();
         assertThat(server.bodies()).containsExactly("x");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"CURL_CA_BUNDLE", "SSL_CERT_FILE"})
+    void curlsVariablesNameTheAuthorities(String variable) throws Exception {
+        serve("127.0.0.1", false, "");
+        outbox.environment.put(variable, outbox.store.resolve("ca.pem").toString());
+
+        outbox.call("run").ok();
+
+        assertThat(server.bodies()).containsExactly("x");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "xn--bcher-kva.test, bücher.test, 0",
+        "gateway, gateway, 0",
+        "xn--fa-hia.test, faß.test, 0",
+        "fass.test, faß.test, 75"
+    })
+    void aNameIsCheckedAndGivenToAProxyAsCurlHasIt(String certified, String asked, int code) throws Exception {
+        serve(certified, false, "ca = \"ca.pem\"");
+        Tunnel proxy = closing(new Tunnel(server.port()));
+        outbox.environment.put("https_proxy", proxy.url());
+        url = "https://" + asked;
+        kind("tls = { ca = \"ca.pem\" }");
+
+        outbox.call("run").expect(code);
+
+        assertThat(proxy.requestLine())
+                .isEqualTo("CONNECT " + (code == 0 ? certified : "xn--fa-hia.test") + ":443 HTTP/1.1");
+    }
+
+    @Test
+    void aClientCertificateDoesNotGoToATokenServerElsewhere() throws Exception {
+        serve("127.0.0.1", true, "");
+        Server tokens = closing(new Server().start(authority.serverContext("127.0.0.1"), true));
+        Authority.Issued device = authority.issue("EC", "127.0.0.1");
+        Authority.writePem(
+                outbox.store.resolve("device.pem"),
+                device.certificate(),
+                device.keys().getPrivate());
+        kind(
+                "tls = { ca = \"ca.pem\", cert = \"device.pem\", key = \"device.pem\" }",
+                "oauth2 = { token_url = \"" + tokens.url() + "\", client_id = \"a\", client_secret = \"hush\" }");
+
+        assertUnavailable("no OAuth2 token");
+        assertThat(tokens.requests()).isEmpty();
     }
 }

@@ -1,5 +1,6 @@
 package outbox.cli.command;
 
+import java.net.URL;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;

@@ -49,7 +49,7 @@ final class RunCommand implements Command {
             Flag.valued("--backoff", "DURATION", "The first wait after a failure; it doubles each time (1s).");
     private static final Flag MAX_BACKOFF = Flag.valued("--max-backoff", "DURATION", "The longest such wait (5m).");
     private static final Flag MAX_ATTEMPTS =
-            Flag.valued("--max-attempts", "N", "Park an operation after this many attempts (50).");
+            Flag.valued("--max-attempts", "N", "Park an operation after this many failures, even during an outage.");
     private static final Flag COUNT_OFFLINE =
             Flag.plain("--count-offline", "Let an unreachable server spend attempts too.");
 
@@ -156,7 +156,9 @@ final class RunCommand implements Command {
                 arguments.has(LEASE) ? arguments.value(LEASE, Durations::parsePositive) : configured.givenLease(),
                 requireNonNullElse(arguments.value(BACKOFF, Durations::parse), configured.backoff()),
                 requireNonNullElse(arguments.value(MAX_BACKOFF, Durations::parse), configured.maxBackoff()),
-                requireNonNullElse(arguments.value(MAX_ATTEMPTS, Numbers::positive), configured.maxAttempts()),
+                arguments.has(MAX_ATTEMPTS)
+                        ? arguments.value(MAX_ATTEMPTS, Numbers::positive)
+                        : configured.givenMaxAttempts(),
                 arguments.has(COUNT_OFFLINE) || configured.countOffline(),
                 configured.ttl(),
                 configured.keyLifetime());

@@ -151,6 +151,7 @@ final class StatusCommand implements Command {
                     .put("origin", origin.isEmpty() ? null : origin)
                     .put("cause", blocker.cause())
                     .put("detail", blocker.detail().isEmpty() ? null : blocker.detail())
+                    .put("since", blocker.since())
                     .put("until", blocker.until()));
         }
         return counts(snapshot.total())

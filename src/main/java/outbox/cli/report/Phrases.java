@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import outbox.cli.session.Session;
 import outbox.model.DeliveryState;
+import outbox.model.Event;
 import outbox.model.Operation;
 import outbox.request.Secrets;
 import outbox.runner.Blocker;
@@ -15,6 +17,8 @@ import outbox.util.Numbers;
 
 /** What stopped and why, in the words that several commands share. */
 public final class Phrases {
+    static final String NOTHING_LOST = "Nothing is lost: what waits goes in order once it accepts one.";
+
     private Phrases() {}
 
     public static String request(Operation operation, boolean reveal) {
@@ -45,8 +49,13 @@ public final class Phrases {
             case EXPIRED -> "expired";
             case INVALID -> "is invalid";
             case UNCERTAIN -> "is uncertain";
+            case SUPERSEDED -> "was passed";
         };
         return unit(operation.id(), count) + " " + how + ": " + error(operation);
+    }
+
+    static String outage(Event.Outage outage) {
+        return outage.destination().name() + " is accepting nothing (" + outage.why() + "). " + NOTHING_LOST;
     }
 
     public static String whatNext(Session session, long id) {
@@ -58,11 +67,20 @@ public final class Phrases {
         String id = "#" + blocker.operationId();
         Duration left = blocker.until() == null ? Duration.ZERO : Duration.between(session.now(), blocker.until());
         String when = left.compareTo(Duration.ZERO) <= 0 ? "at the next run" : "in " + Durations.format(left);
+        String lasted = blocker.since() == null
+                ? ""
+                : " for "
+                        + Durations.format(
+                                Duration.between(blocker.since(), session.now()).truncatedTo(ChronoUnit.SECONDS));
+        String rest = lasted + " (" + blocker.detail() + "); next try " + when;
+        if (blocker.outage()) {
+            return name + " has accepted nothing" + rest;
+        }
         return switch (blocker.cause()) {
             case PAUSED -> name + " is paused; " + session.suggest("resume") + " lifts that";
             case NO_URL -> name + " has no url in " + Folder.CONFIG + "; its operations wait until it has one";
-            case UNAVAILABLE -> name + " is unavailable (" + blocker.detail() + "); next try " + when;
-            case BACKOFF -> name + ": " + id + " waits (" + blocker.detail() + "); next try " + when;
+            case UNAVAILABLE -> name + (lasted.isEmpty() ? " is" : " has been") + " unavailable" + rest;
+            case BACKOFF -> name + ": " + id + (lasted.isEmpty() ? " waits" : " has been failing") + rest;
             case LEASE -> name + ": " + id + " was in flight when its runner stopped; its lease ends " + when;
             case STRICT ->
                 name + " is in strict order, behind the parked " + id + "; see "

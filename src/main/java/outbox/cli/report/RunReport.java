@@ -19,6 +19,7 @@ import outbox.intake.socket.SocketServer;
 import outbox.model.Destination;
 import outbox.model.Event;
 import outbox.policy.Eligibility;
+import outbox.runner.Blocker;
 import outbox.runner.Plan;
 import outbox.util.Numbers;
 
@@ -36,6 +37,7 @@ public final class RunReport implements Consumer<Event> {
     private final boolean progress;
     private final List<Event.Parked> firstParked = new ArrayList<>();
     private final Map<Destination, String> unreachable = new LinkedHashMap<>();
+    private final Map<Destination, Event.Outage> outages = new LinkedHashMap<>();
     private final Map<String, Duration> loggedAt = new HashMap<>();
     private long delivered;
     private long parked;
@@ -76,7 +78,14 @@ public final class RunReport implements Consumer<Event> {
             if (news && resident && !quiet) {
                 log(down.destination().name() + " is offline: " + down.why());
             }
+        } else if (event instanceof Event.Outage outage) {
+            news = unreachable.put(outage.destination(), outage.why()) == null;
+            outages.put(outage.destination(), outage);
+            if (resident && (news || quiet)) {
+                log(Phrases.outage(outage));
+            }
         } else if (event instanceof Event.Reachable up) {
+            outages.remove(up.destination());
             news = unreachable.remove(up.destination()) != null;
             if (news && resident && !quiet) {
                 log(up.destination().name() + " is back online");
@@ -122,11 +131,7 @@ public final class RunReport implements Consumer<Event> {
             return Exit.OK;
         }
         if (waiting > 0) {
-            Queries.blockers(session.store, config, session.now()).stream()
-                    .filter(blocker -> plan.covers(blocker.destination().kind())
-                            && (!quiet || blocker.cause() == Eligibility.Cause.NO_URL))
-                    .limit(SHOWN)
-                    .forEach(blocker -> session.say("  " + Phrases.blocker(blocker, session)));
+            explain(config);
         }
         long shown = 0;
         for (Event.Parked one : firstParked) {
@@ -145,6 +150,21 @@ public final class RunReport implements Consumer<Event> {
                                     + ", then amend, retry or discard them.");
         }
         return parked > 0 ? Exit.PARKED : waiting > 0 ? Exit.WAITING : Exit.OK;
+    }
+
+    /** Under cron an outage is said once, by the run in which it began. */
+    private void explain(StoreConfig config) {
+        List<Blocker> shown = Queries.blockers(session.store, config, session.now()).stream()
+                .filter(blocker -> plan.covers(blocker.destination().kind())
+                        && (!quiet || blocker.cause() == Eligibility.Cause.NO_URL))
+                .limit(SHOWN)
+                .toList();
+        shown.forEach(blocker -> session.say("  " + Phrases.blocker(blocker, session)));
+        if (quiet) {
+            outages.values().stream().limit(SHOWN).forEach(outage -> session.warn(Phrases.outage(outage)));
+        } else if (shown.stream().anyMatch(Blocker::outage)) {
+            session.say(Phrases.NOTHING_LOST);
+        }
     }
 
     public void clearProgress() {

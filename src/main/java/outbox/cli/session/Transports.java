@@ -9,7 +9,6 @@ import outbox.transport.Subprocesses;
 import outbox.transport.Transport;
 import outbox.transport.TransportContext;
 import outbox.transport.http.HttpTransport;
-import outbox.util.Failure;
 
 /** Sends each request by the transport that its kind names. */
 public final class Transports implements Transport {
@@ -29,7 +28,7 @@ public final class Transports implements Transport {
                     ? http().send(request)
                     : new ExecTransport(children).send(request);
         } catch (NotSent e) {
-            return Outcome.unreachable(Failure.cause(e));
+            return e.outcome();
         }
     }
 

@@ -24,6 +24,11 @@ import outbox.util.Numbers;
 final class EndpointReader {
     static final List<String> LOGINS = List.of("bearer", "basic", "oauth2");
 
+    private enum ClientAuth {
+        BASIC,
+        POST
+    }
+
     private final Path store;
     private boolean sawCommand;
 
@@ -87,15 +92,29 @@ final class EndpointReader {
             TomlTable basic = kind.table("basic").allowOnly("user", "password");
             return new Endpoint.Basic(source(basic, "user", any -> any), source(basic, "password", any -> any));
         }
-        if (kind.has("oauth2")) {
-            TomlTable oauth = kind.table("oauth2").allowOnly("token_url", "client_id", "client_secret", "scope");
-            return new Endpoint.OAuth2(
-                    url(oauth, "token_url"),
-                    source(oauth, "client_id", any -> any),
-                    source(oauth, "client_secret", any -> any),
-                    oauth.has("scope") ? oauth.text("scope") : null);
+        return kind.has("oauth2") ? oauth2(kind.table("oauth2")) : null;
+    }
+
+    private Endpoint.OAuth2 oauth2(TomlTable oauth) {
+        oauth.allowOnly("token_url", "client_id", "client_secret", "scope", "auth", "params");
+        Map<String, String> params = new LinkedHashMap<>();
+        if (oauth.has("scope")) {
+            params.put("scope", oauth.text("scope"));
         }
-        return null;
+        TomlTable more = oauth.table("params");
+        for (String name : more.keys()) {
+            if (name.equals("client_secret") || params.put(name, more.text(name)) != null) {
+                throw more.wrong(name, "has a key of its own in oauth2; remove it here");
+            }
+        }
+        boolean inForm = oauth.parse("auth", text -> Labels.parse(ClientAuth.values(), text) == ClientAuth.POST)
+                .orElse(false);
+        return new Endpoint.OAuth2(
+                url(oauth, "token_url"),
+                source(oauth, "client_id", any -> any),
+                source(oauth, "client_secret", any -> any),
+                inForm,
+                params);
     }
 
     private Endpoint.Tls tls(TomlTable tls) {
@@ -131,10 +150,13 @@ final class EndpointReader {
         return statuses;
     }
 
-    private static Map<String, Json.Scalar> expect(TomlTable table) {
-        Map<String, Json.Scalar> expect = new LinkedHashMap<>();
+    private static Map<String, Json.@Nullable Scalar> expect(TomlTable table) {
+        Map<String, Json.@Nullable Scalar> expect = new LinkedHashMap<>();
         for (String key : table.keys()) {
-            expect.put(Json.pointer(key), table.scalar(key));
+            if (table.isTable(key) && !table.table(key).allowOnly("absent").flag("absent", false)) {
+                throw table.wrong(key, "takes a value, or { absent = true }");
+            }
+            expect.put(Json.pointer(key), table.isTable(key) ? null : table.scalar(key));
         }
         return expect;
     }

@@ -120,7 +120,7 @@ final class KindReader {
                 lease,
                 kind.parse("backoff", Durations::parse).orElse(usual.backoff()),
                 kind.parse("max_backoff", Durations::parse).orElse(usual.maxBackoff()),
-                kind.parse("max_attempts", Numbers::positive).orElse(usual.maxAttempts()),
+                kind.parse("max_attempts", Numbers::positive).orElse(null),
                 kind.flag("count_offline", false),
                 kind.parse("ttl", Durations::parsePositive).orElse(null),
                 kind.parse("key_lifetime", Durations::parse).orElse(null));

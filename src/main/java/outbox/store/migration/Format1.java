@@ -83,12 +83,13 @@ final class Format1 {
                 SELECT name, delivered, dropped, last_delivery_at, turn, rate_until, rate_length FROM old.kind WHERE id <= ?
                 """);
         move("pause", "0", "REPLACE INTO pause (kind, intake) SELECT kind, intake FROM old.pause WHERE rowid <= ?");
-        String health = "kind, origin, failures, backoff_until, backoff_length, floor_until, floor_length, why, portal,"
-                + " refusing_since, retries, retries_group";
-        move(
-                "destination",
-                "0",
-                "REPLACE INTO destination (" + health + ") SELECT " + health + " FROM old.destination WHERE id <= ?");
+        move("destination", "0", """
+                REPLACE INTO destination (kind, origin, failures, backoff_until, backoff_length, floor_until,
+                    floor_length, since, why, streak, streak_group, portal)
+                SELECT kind, origin, failures, backoff_until, backoff_length, floor_until, floor_length, refusing_since,
+                    why, retries, retries_group, iif(portal, 'page', '')
+                FROM old.destination WHERE id <= ?
+                """);
         move("known_key", "0", """
                 INSERT OR IGNORE INTO known_key (sequence, key, kind, content_hash, operation_id)
                 SELECT * FROM old.known_key WHERE sequence <= ?
@@ -170,7 +171,8 @@ final class Format1 {
                 SELECT id, key, kind, grp, origin, method, url, headers, body_length, body, checksum, json, enqueued_at,
                     ttl, ttl_waived, ttl_restarted_at, batch_key, batch_size, batch_frame, parked_reason, superseded,
                     attempts - (state = 'in_flight'), last_attempt_at, last_status, last_error, unanswered_at,
-                    risk_accepted, history, state = 'in_flight', reply
+                    risk_accepted, history, attempts - (state = 'in_flight'), 0, NULL,
+                    state = 'in_flight', reply
                 FROM old.operation o WHERE id <= ? AND NOT EXISTS (SELECT 1 FROM main.operation WHERE id = o.id) ORDER BY id
                 """, row -> copy(transaction, row), last);
     }

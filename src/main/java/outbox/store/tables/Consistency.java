@@ -22,7 +22,11 @@ public final class Consistency {
             FROM (SELECT kind, grp, origin, min(id) head FROM operation
                 WHERE NOT parked AND NOT delivered GROUP BY kind, grp) h
             """;
-    private static final String STORED_HEADS = "SELECT kind, grp, origin, head, stage FROM lane WHERE head > 0";
+    private static final String STORED_HEADS = """
+            SELECT kind, grp, (SELECT origin FROM operation WHERE id = head), head, stage FROM lane WHERE head > 0
+            AND (next = head OR detour_from NOT NULL) AND origin = (SELECT origin FROM operation
+                WHERE id = next AND kind = lane.kind AND grp = lane.grp AND NOT parked AND NOT delivered)
+            """;
     private static final String VOID_CLAIM = """
             claimed NOT IN (SELECT id FROM operation
                 WHERE id = claimed AND kind = lane.kind AND grp = lane.grp AND NOT parked AND NOT delivered)
@@ -66,6 +70,7 @@ public final class Consistency {
                 INSERT INTO lane (kind, grp, origin, head, stage, claimed, claimed_at)
                 SELECT h.*, claimed, claimed_at FROM ($HEADS) h LEFT JOIN lane USING (kind, grp) WHERE true
                 ON CONFLICT DO UPDATE SET (origin, head, stage) = (excluded.origin, excluded.head, excluded.stage);
+                UPDATE lane SET next = head, detour_from = NULL, revisit_length = 0;
                 UPDATE kind SET waiting = 0, parked = 0, bytes = 0;
                 INSERT INTO kind (name, waiting, parked, bytes) SELECT * FROM ($COUNTS) WHERE true
                 ON CONFLICT DO UPDATE SET (waiting, parked, bytes) = (excluded.waiting, excluded.parked, excluded.bytes);

@@ -1,17 +1,21 @@
 package outbox.store.tables;
 
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import outbox.model.Appearance;
 import outbox.model.Destination;
 import outbox.policy.DestinationHealth;
+import outbox.policy.Evidence;
 import outbox.store.sqlite.Row;
 import outbox.store.sqlite.Sql;
 
 /** How each destination has been answering. */
 public final class Destinations {
     private static final String COLUMNS = """
-            failures, backoff_until, backoff_length, floor_until, floor_length, why, portal, refusing_since, retries,
-            retries_group""";
+            failures, backoff_until, backoff_length, floor_until, floor_length, since, why, streak, streak_group, refusals,
+            refusal, announced, epoch, cited, excused, confirmed, reply_types, portal""";
 
     private final Sql sql;
     private final Map<Destination, DestinationHealth> seen = new HashMap<>();
@@ -27,23 +31,31 @@ public final class Destinations {
                 any -> sql.first(query, Destinations::read, destination).orElse(DestinationHealth.NONE));
     }
 
+    /** Writes only what differs, so that a delivery to a healthy destination costs no page. */
     public void set(Destination destination, DestinationHealth health) {
-        seen.put(destination, health);
-        if (health.isNone()) {
-            sql.update("DELETE FROM destination WHERE kind = ? AND origin = ?", destination);
-            return;
+        List<List<?>> values = values(health);
+        if (!values.equals(values(health(destination)))) {
+            sql.update(
+                    "REPLACE INTO destination (kind, origin, " + COLUMNS + ") VALUES (?" + ", ?".repeat(19) + ")",
+                    destination,
+                    values);
         }
-        sql.update(
-                "REPLACE INTO destination (kind, origin, " + COLUMNS + ") VALUES (?" + ", ?".repeat(11) + ")",
-                destination,
-                health.failures(),
-                health.backoff(),
-                health.floor(),
-                health.why(),
-                health.portal(),
-                health.refusingSince(),
-                health.retries(),
-                health.retriesGroup());
+        seen.put(destination, health);
+    }
+
+    private static List<List<?>> values(DestinationHealth health) {
+        DestinationHealth.Streak streak = health.streak();
+        Evidence evidence = health.evidence();
+        return List.of(
+                List.of(
+                        health.failures(),
+                        health.backoff().until(),
+                        health.backoff().length()),
+                List.of(health.floor().until(), health.floor().length()),
+                Arrays.asList(streak.since(), streak.why(), streak.count(), streak.group()),
+                List.of(streak.refusals(), streak.refusal(), streak.announced()),
+                List.of(evidence.epoch(), evidence.cited(), evidence.excused(), evidence.confirmed()),
+                List.of(health.appearance().types(), health.appearance().portal()));
     }
 
     private static DestinationHealth read(Row row) {
@@ -51,10 +63,15 @@ public final class Destinations {
                 row.integer(),
                 row.deadline(),
                 row.deadline(),
-                row.text(),
-                row.flag(),
-                row.instantOrNull(),
-                row.integer(),
-                row.textOrNull());
+                new DestinationHealth.Streak(
+                        row.instantOrNull(),
+                        row.text(),
+                        row.integer(),
+                        row.textOrNull(),
+                        row.integer(),
+                        row.integer(),
+                        row.flag()),
+                new Evidence(row.number(), row.flag(), row.number(), row.number()),
+                new Appearance(row.text(), row.text()));
     }
 }

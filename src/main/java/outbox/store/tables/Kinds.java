@@ -13,7 +13,7 @@ import outbox.store.sqlite.Sql;
 /** Each kind's running counts and rate. Changes gather in memory, and are written once, before the commit. */
 public final class Kinds {
     private static final String COLUMNS =
-            "waiting, parked, bytes, delivered, dropped, last_id, last_delivery_at, turn, rate_until, rate_length";
+            "waiting, parked, bytes, delivered, dropped, last_id, last_delivery_at, last_address, turn, rate_until, rate_length";
 
     private static final class Entry {
         KindCounts counts = KindCounts.NONE;
@@ -22,6 +22,7 @@ public final class Kinds {
         @Nullable
         Instant lastDeliveryAt;
 
+        long lastAddress;
         long turn;
         Deadline rate = Deadline.NONE;
         boolean changed;
@@ -74,7 +75,12 @@ public final class Kinds {
         change(kind).lastId = id;
     }
 
-    void setLastDeliveryAt(String kind, Instant time) {
+    long lastAddress(String kind) {
+        return entry(kind).lastAddress;
+    }
+
+    void setLastDelivery(String kind, Instant time, long address) {
+        change(kind).lastAddress = address;
         change(kind).lastDeliveryAt = time;
     }
 
@@ -84,9 +90,10 @@ public final class Kinds {
             KindCounts counts = entry.counts;
             if (entry.changed) {
                 sql.update(
-                        "INSERT INTO kind (name, " + COLUMNS + ") VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)"
+                        "INSERT INTO kind (name, " + COLUMNS
+                                + ") VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)"
                                 + " ON CONFLICT DO UPDATE SET (" + COLUMNS
-                                + ") = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
+                                + ") = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)",
                         named.getKey(),
                         counts.waiting(),
                         counts.parked(),
@@ -95,6 +102,7 @@ public final class Kinds {
                         counts.dropped(),
                         entry.lastId,
                         entry.lastDeliveryAt,
+                        entry.lastAddress,
                         entry.turn,
                         entry.rate);
             }
@@ -120,6 +128,7 @@ public final class Kinds {
         entry.counts = new KindCounts(row.number(), row.number(), row.number(), row.number(), row.number());
         entry.lastId = row.number();
         entry.lastDeliveryAt = row.instantOrNull();
+        entry.lastAddress = row.number();
         entry.turn = row.number();
         entry.rate = row.deadline();
         return entry;

@@ -1,6 +1,7 @@
 package outbox.store.tables;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.time.Instant;
 import java.util.ArrayList;
@@ -11,12 +12,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import outbox.model.Deadline;
 import outbox.model.Destination;
+import outbox.model.Detour;
 import outbox.model.Lane;
 import outbox.model.LaneState;
+import outbox.policy.Route;
 import outbox.store.sqlite.Row;
 import outbox.store.sqlite.Sql;
 
@@ -25,10 +27,18 @@ public final class Lanes {
     /** Must be spelt as in the index lane_due. */
     private static final String DUE = "max(hold_until, backoff_until)";
 
-    private static final String STATE = "origin, head, turn, hold_until, hold_length, backoff_until, backoff_length";
+    private static final String STATE =
+            "head, next, origin, turn, hold_until, hold_length, backoff_until, backoff_length";
+    private static final String DETOUR =
+            "detour_from, frontier, cleared, revisit_until, revisit_length, failing_since, refused, shared, round, tries, round_epoch, rotation";
+
     private static final String LEASE = "claimed, claimed_at, lease_until, lease_length";
-    private static final String SELECT = "SELECT kind, grp, stage = 'behind', " + STATE + ", " + LEASE + " FROM lane ";
+    private static final String SELECT =
+            "SELECT kind, grp, stage = 'behind', " + STATE + ", " + LEASE + ", " + DETOUR + " FROM lane ";
     private static final List<String> UNCLAIMED = List.of("free", "behind");
+
+    /** A waiting operation, and whether an older one is parked. */
+    private record Found(long id, String origin, boolean behind) {}
 
     private final Sql sql;
     private final Kinds kinds;
@@ -77,11 +87,11 @@ public final class Lanes {
      * The few unclaimed lanes of a destination among which is the one to go next, or to be due next: of those that are
      * behind a parked operation and those that are not, the first without a wait and the first with one.
      *
-     * @param lastId pass over lanes whose head is newer
+     * @param lastId pass over lanes whose next operation is newer
      */
     public List<LaneState> fronts(Destination destination, long lastId) {
         String query = SELECT + "INDEXED BY lane_due WHERE stage = ? AND kind = ? AND origin = ? AND " + DUE
-                + " >= ? AND head <= ? ORDER BY " + DUE + ", turn LIMIT 1";
+                + " >= ? AND next <= ? ORDER BY " + DUE + ", turn LIMIT 1";
         List<LaneState> fronts = new ArrayList<>();
         for (String stage : UNCLAIMED) {
             Optional<LaneState> first = sql.first(query, Lanes::read, stage, destination, 0, lastId);
@@ -92,7 +102,7 @@ public final class Lanes {
         }
         for (LaneState lane : unwritten.values()) {
             if (UNCLAIMED.contains(stage(lane))
-                    && lane.head() <= lastId
+                    && lane.next() <= lastId
                     && lane.destination().equals(destination)) {
                 fronts.add(lane);
             }
@@ -105,30 +115,49 @@ public final class Lanes {
         return sql.list(SELECT + "INDEXED BY lane_due WHERE stage = 'claimed'", Lanes::read);
     }
 
+    /** The lane's first waiting operation or batch from {@code id} on; zero for none. */
+    public long firstFrom(Lane lane, long id) {
+        return first(lane, id, id).map(Found::id).orElse(0L);
+    }
+
     /**
-     * Stores the lane with its oldest waiting operation as its head. The backoff holds only if that is the head still.
+     * Stores the lane with its head and its next operation found anew.
      *
      * @param from no waiting operation is older; zero if none waits
+     * @param keepBackoff even if another operation is now next
      */
-    void putWithHead(LaneState lane, long from) {
-        LaneState before = of(lane.lane());
-        long turn = before.head() == 0 || before.lease() != null
-                ? kinds.nextTurn(lane.lane().kind())
-                : lane.turn();
-        Function<Row, LaneState> reader = row -> {
-            long head = row.number();
-            Deadline backoff = head == lane.head() ? lane.backoff() : Deadline.NONE;
-            return new LaneState(lane.lane(), row.text(), head, row.flag(), turn, lane.hold(), backoff, lane.lease());
-        };
-        Optional<LaneState> found = from == 0 ? Optional.empty() : sql.first("""
-                SELECT id, origin, EXISTS (SELECT 1 FROM operation INDEXED BY in_lane
-                    WHERE kind = ?1 AND grp = ?2 AND parked = 1 AND id < oldest.id)
-                FROM operation oldest INDEXED BY in_lane
-                WHERE kind = ?1 AND grp = ?2 AND parked = 0 AND id >= ?3 AND delivered = 0 ORDER BY id LIMIT 1
-                """, reader, lane.lane(), from);
-        // A rest outlives the operation that caused it: the next one must not overtake that request.
-        put(found.orElse(LaneState.empty(lane.lane()).with(lane.hold(), Deadline.NONE, null)));
-        found.ifPresent(headed -> changed.add(headed.destination()));
+    void putWithHead(LaneState lane, long from, boolean keepBackoff) {
+        Lane name = lane.lane();
+        Found head = from == 0 ? null : first(name, from, 0).orElse(null);
+        if (head == null) {
+            // A rest outlives the operation that caused it: the next one must not overtake that request.
+            put(LaneState.empty(name).with(lane.hold(), Deadline.NONE, null));
+            return;
+        }
+        Detour detour = lane.detour();
+        if (detour != null
+                && head.id >= detour.frontier()
+                && (head.id != lane.head() || detour.spell().since() == null)) {
+            detour = null;
+        }
+        Found next = detour == null || detour.from() <= head.id
+                ? head
+                : first(name, detour.from(), detour.from()).orElse(null);
+        Deadline backoff = next == null
+                ? requireNonNull(detour).revisit()
+                : keepBackoff || next.id == lane.next() ? lane.backoff() : Deadline.NONE;
+        if (next == null) {
+            next = head;
+            detour = Route.interrupted(requireNonNull(detour));
+        }
+        LaneState before = of(name);
+        // A round is of use only if it is not broken up.
+        long turn = detour != null && detour.round().tries() > 0
+                ? 0
+                : before.head() == 0 || before.lease() != null ? kinds.nextTurn(name.kind()) : lane.turn();
+        put(new LaneState(
+                name, head.id, next.id, next.origin, head.behind, turn, lane.hold(), backoff, lane.lease(), detour));
+        changed.add(new Destination(name.kind(), next.origin));
     }
 
     void put(LaneState lane) {
@@ -144,9 +173,11 @@ public final class Lanes {
     void flush() {
         for (LaneState lane : unwritten.values()) {
             LaneState.Lease lease = lane.lease();
-            String again =
-                    "UPDATE lane SET (head, " + LEASE + ") = (?, ?, ?, ?, ?) WHERE kind = ? AND grp = ? AND origin = ?";
-            if (lease == null || sql.update(again, lane.head(), values(lease), lane.lane(), lane.origin()) == 0) {
+            String again = "UPDATE lane SET (head, next, " + LEASE + ") = (?1, ?1, ?2, ?3, ?4, ?5)"
+                    + " WHERE kind = ?6 AND grp = ?7 AND origin = ?8 AND detour_from IS NULL";
+            if (lease == null
+                    || lane.detour() != null
+                    || sql.update(again, lane.head(), values(lease), lane.lane(), lane.origin()) == 0) {
                 write(lane);
             }
         }
@@ -164,21 +195,36 @@ public final class Lanes {
                 .orElse(null);
     }
 
+    /** The later members of a batch that begins before {@code unitFrom} do not count. */
+    private Optional<Found> first(Lane lane, long from, long unitFrom) {
+        return sql.first("""
+                SELECT id, origin, EXISTS (SELECT 1 FROM operation INDEXED BY in_lane
+                    WHERE kind = ?1 AND grp = ?2 AND parked = 1 AND id < oldest.id)
+                FROM operation oldest INDEXED BY in_lane
+                WHERE kind = ?1 AND grp = ?2 AND parked = 0 AND id >= ?3 AND delivered = 0 AND coalesce(batch, id) >= ?4
+                ORDER BY id LIMIT 1
+                """, row -> new Found(row.number(), row.text(), row.flag()), lane, from, unitFrom);
+    }
+
     private void write(LaneState lane) {
         if (lane.head() == 0 && lane.hold().length().isZero()) {
             sql.update("DELETE FROM lane WHERE kind = ? AND grp = ?", lane.lane());
             return;
         }
         sql.update(
-                "REPLACE INTO lane (kind, grp, stage, " + STATE + ", " + LEASE + ") VALUES (?" + ", ?".repeat(13) + ")",
-                lane.lane(),
-                stage(lane),
-                lane.origin(),
-                lane.head(),
-                lane.turn(),
-                lane.hold(),
-                lane.backoff(),
-                values(lane.lease()));
+                "REPLACE INTO lane (kind, grp, stage, " + STATE + ", " + LEASE + ", " + DETOUR + ") VALUES (?"
+                        + ", ?".repeat(26) + ")",
+                List.of(
+                        lane.lane(),
+                        stage(lane),
+                        lane.head(),
+                        lane.next(),
+                        lane.origin(),
+                        lane.turn(),
+                        lane.hold(),
+                        lane.backoff()),
+                values(lane.lease()),
+                values(lane.detour()));
     }
 
     private static String stage(LaneState lane) {
@@ -191,15 +237,54 @@ public final class Lanes {
                 : Arrays.asList(lease.unitId(), lease.claimedAt(), lease.deadline());
     }
 
+    private static List<@Nullable Object> values(@Nullable Detour given) {
+        Detour detour = requireNonNullElse(given, Detour.NONE);
+        Detour.Round round = detour.round();
+        return Arrays.asList(
+                given == null ? null : detour.from(),
+                List.of(detour.frontier(), detour.cleared(), detour.revisit()),
+                Arrays.asList(
+                        detour.spell().since(),
+                        detour.spell().refused(),
+                        detour.spell().shared()),
+                List.of(round.number(), round.tries(), round.epoch(), round.rotation()));
+    }
+
     private static LaneState read(Row row) {
         Lane lane = new Lane(row.text(), row.text());
         boolean behind = row.flag();
-        LaneState state = new LaneState(
-                lane, row.text(), row.number(), behind, row.number(), row.deadline(), row.deadline(), null);
+        return new LaneState(
+                lane,
+                row.number(),
+                row.number(),
+                row.text(),
+                behind,
+                row.number(),
+                row.deadline(),
+                row.deadline(),
+                lease(row),
+                detour(row));
+    }
+
+    private static LaneState.@Nullable Lease lease(Row row) {
         Long claimed = row.numberOrNull();
-        return claimed == null
-                ? state
-                : state.with(
-                        state.hold(), state.backoff(), new LaneState.Lease(claimed, row.instant(), row.deadline()));
+        if (claimed == null) {
+            row.skip(3);
+            return null;
+        }
+        return new LaneState.Lease(claimed, row.instant(), row.deadline());
+    }
+
+    private static @Nullable Detour detour(Row row) {
+        Long from = row.numberOrNull();
+        return from == null
+                ? null
+                : new Detour(
+                        from,
+                        row.number(),
+                        row.number(),
+                        row.deadline(),
+                        new Detour.Spell(row.instantOrNull(), row.flag(), row.flag()),
+                        new Detour.Round(row.integer(), row.integer(), row.number(), row.number()));
     }
 }

@@ -65,7 +65,7 @@ public final class Members {
 
     /**
      * Offers the operations that could join {@code head} in a new batch, in order, until {@code take} declines one. One
-     * that has spent an attempt under its own key must stay under that key.
+     * that has been tried under its own key must stay under that key.
      *
      * @param strict stop before the lane's next parked operation
      */
@@ -74,7 +74,7 @@ public final class Members {
         long parked = strict ? transaction.operations().firstParked(head.lane(), head.id()) : 0;
         transaction.sql.each(
                 "SELECT (method, url, headers, options) = (?5, ?6, ?8, ?9) AND batch IS NULL AND attempts = 0"
-                        + " AND unanswered_at IS NULL, " + SELECT
+                        + " AND failures = 0 AND unanswered_at IS NULL, " + SELECT
                         + "WHERE kind = ?1 AND grp = ?2 AND parked = 0 AND id > ?3 AND id < ?4 AND delivered = 0 ORDER BY id",
                 row -> row.flag() && take.test(read(row)),
                 List.of(head.lane(), head.id(), parked == 0 ? Long.MAX_VALUE : parked, content.method(), content.url()),

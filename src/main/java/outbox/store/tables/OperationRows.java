@@ -13,6 +13,7 @@ import outbox.model.Checksum;
 import outbox.model.DeliveryState;
 import outbox.model.Expiry;
 import outbox.model.Operation;
+import outbox.model.Setbacks;
 import outbox.request.Content;
 import outbox.store.files.BodyFiles;
 import outbox.store.files.Folder;
@@ -30,8 +31,8 @@ final class OperationRows {
     record Contents(int count, long bytes, List<Long> waiters) {}
 
     private static final String BODY = "body_length, body_file, body";
-    private static final String SET_PROGRESS =
-            " SET (" + Operations.PROGRESS + ", reply) = (?, ?, ?, ?, ?, ?, ?, coalesce(?, reply)) WHERE id = ?";
+    private static final String SET_PROGRESS = " SET (" + Operations.PROGRESS
+            + ", reply) = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce(?, reply)) WHERE id = ?";
     private static final String REQUEST = "key, origin, method, url, headers, options, json, checksum, body_checksum";
 
     private final Transaction transaction;
@@ -77,12 +78,14 @@ final class OperationRows {
 
     /** In the batch's row if it has one. A null {@code reply} leaves the last. */
     void setProgress(Operation operation, DeliveryState delivery, byte @Nullable [] reply) {
+        Setbacks setbacks = delivery.setbacks();
         sql.update(
                 operation.batch() == null ? "UPDATE operation" + SET_PROGRESS : "UPDATE batch" + SET_PROGRESS,
                 Arrays.asList(
                         delivery.attempts(), delivery.lastAttemptAt(), delivery.lastStatus(), delivery.lastError()),
                 Arrays.asList(
                         delivery.unansweredAt(), delivery.riskAccepted(), transaction.tight ? "" : delivery.history()),
+                Arrays.asList(setbacks.count(), setbacks.epoch(), setbacks.refused() ? setbacks.doubt() : null),
                 reply,
                 operation.unitId());
     }

@@ -1,6 +1,7 @@
 package outbox.store.tables;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.time.Instant;
 import java.util.Arrays;
@@ -24,6 +25,7 @@ import outbox.model.Lane;
 import outbox.model.LaneState;
 import outbox.model.Operation;
 import outbox.model.Reason;
+import outbox.model.Setbacks;
 import outbox.model.State;
 import outbox.request.Content;
 import outbox.request.Headers;
@@ -40,7 +42,7 @@ public final class Operations {
 
     /** The columns that a batch has in its members' place. */
     static final String PROGRESS =
-            "attempts, last_attempt_at, last_status, last_error, unanswered_at, risk_accepted, history";
+            "attempts, last_attempt_at, last_status, last_error, unanswered_at, risk_accepted, history, failures, failed_epoch, doubt";
 
     private static final String SELECT = """
             SELECT o.id, o.key, kind, grp, origin, delivered, method, url, headers, options, body_length, body_file, body,
@@ -172,6 +174,22 @@ public final class Operations {
                 content.url());
     }
 
+    /** The older operations and batches of its lane that wait for the same URL. There are some only on a detour. */
+    public List<Operation> waitingBefore(Operation write) {
+        long head = transaction.lanes().of(write.lane()).head();
+        String query = SELECT + "INDEXED BY in_lane" + WHERE
+                + "kind = ? AND grp = ? AND parked = 0 AND o.id >= ? AND o.id < ? AND delivered = 0 AND url = ? AND o.id = coalesce(batch, o.id)";
+        return head >= write.id()
+                ? List.of()
+                : sql.list(
+                        query,
+                        this::read,
+                        write.lane(),
+                        head,
+                        write.id(),
+                        write.content().url());
+    }
+
     /** The destinations of the operations with an id above {@code afterId}. */
     public List<Destination> destinationsAfter(long afterId) {
         String query = "SELECT DISTINCT kind, origin FROM operation NOT INDEXED WHERE id > ?";
@@ -250,7 +268,11 @@ public final class Operations {
                 row.instantOrNull(),
                 row.flag(),
                 superseded,
-                row.text());
+                row.text(),
+                new Setbacks(
+                        row.integer(),
+                        row.number(),
+                        requireNonNullElse(row.constantOrNull(Setbacks.Doubt.values()), Setbacks.Doubt.NONE)));
     }
 
     private static String progress(String columns) {

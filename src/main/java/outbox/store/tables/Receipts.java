@@ -52,6 +52,23 @@ public final class Receipts {
         return limit - oldest >= (transaction.tight ? 0 : PRUNE_EVERY) && deleteUpTo(Math.min(limit, oldest + most));
     }
 
+    /** Whether the operation's method, URL and headers were delivered lately. One from format 1 has only a likeness. */
+    public boolean addressWorked(Operation operation) {
+        String kind = operation.lane().kind();
+        Content content = operation.content();
+        String query = "SELECT EXISTS (SELECT 1" + ALL + " AND kind = ?"
+                + " AND iif(checksum, checksum = ?, (method, url, headers) = (?, ?, ?)))";
+        return transaction.kinds().lastAddress(kind) == operation.address()
+                || sql.number(
+                                query,
+                                kind,
+                                operation.address(),
+                                content.method(),
+                                Secrets.maskUrl(content.url()),
+                                content.headers().names().text())
+                        != 0;
+    }
+
     /** They give way before anything is refused for room. */
     public void clear() {
         deleteUpTo(Long.MAX_VALUE);

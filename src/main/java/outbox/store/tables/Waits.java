@@ -3,6 +3,7 @@ package outbox.store.tables;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import outbox.model.Destination;
 import outbox.model.Lane;
 
 /** Changes to all stored waits at once. None of them writes unless a wait is affected. */
@@ -10,11 +11,13 @@ public final class Waits {
     /** A wait is the columns {@code name}_until and {@code name}_length, in those rows of a table that may have it. */
     private record Wait(String table, String rows, String name) {}
 
-    private static final String WAITING_LANES = "hold_length + backoff_length > 0";
+    private static final String WAITING_LANES = "hold_length + backoff_length + revisit_length > 0";
     private static final Wait LANE_BACKOFF = new Wait("lane INDEXED BY lane_waits", WAITING_LANES, "backoff");
+    private static final Wait REVISIT = new Wait("lane INDEXED BY lane_waits", WAITING_LANES, "revisit");
     private static final Wait DESTINATION_BACKOFF = new Wait("destination", "true", "backoff");
     private static final List<Wait> ALL = List.of(
             LANE_BACKOFF,
+            REVISIT,
             DESTINATION_BACKOFF,
             new Wait("lane INDEXED BY lane_waits", WAITING_LANES, "hold"),
             new Wait("lane INDEXED BY lane_due", "stage = 'claimed'", "lease"),
@@ -40,14 +43,27 @@ public final class Waits {
 
     /** Lifts the backoffs of one kind, or with the empty kind of all. Leases, rests, rates and Retry-After stay. */
     public void lift(String kind) {
-        change(LANE_BACKOFF, LIFTED, "? IN ('', kind)", kind);
-        change(DESTINATION_BACKOFF, LIFTED, "? IN ('', kind)", kind);
+        for (Wait wait : List.of(LANE_BACKOFF, REVISIT, DESTINATION_BACKOFF)) {
+            change(wait, LIFTED, "? IN ('', kind)", kind);
+        }
     }
 
     /** Lifts the backoffs in the way of one lane. */
     public void liftFor(Lane lane) {
         change(LANE_BACKOFF, LIFTED, "kind = ? AND grp = ?", lane);
         change(DESTINATION_BACKOFF, LIFTED, "kind = ?", lane.kind());
+    }
+
+    /**
+     * Once a destination accepts again: lifts the backoffs of its lanes that were refused, or of {@code all} that are
+     * stuck.
+     */
+    public void liftAfterOutage(Destination destination, boolean all) {
+        change(
+                LANE_BACKOFF,
+                LIFTED,
+                "kind = ? AND origin = ? AND failing_since NOT NULL AND (refused OR ?)",
+                List.of(destination, all));
     }
 
     /** Forgets empty lanes whose rest is over. */

@@ -12,6 +12,7 @@ import outbox.body.Body;
 import outbox.model.Batch;
 import outbox.model.Deadline;
 import outbox.model.DeliveryState;
+import outbox.model.Detour;
 import outbox.model.Event;
 import outbox.model.Expiry;
 import outbox.model.Keys;
@@ -22,6 +23,7 @@ import outbox.model.Operation;
 import outbox.model.Outcome;
 import outbox.model.Reason;
 import outbox.model.State;
+import outbox.policy.Route;
 import outbox.policy.Transition;
 import outbox.request.Content;
 import outbox.request.Headers;
@@ -64,7 +66,9 @@ public final class Writer {
         }
         LaneState lane = lanes.of(operation.lane());
         if (lane.head() == 0 && operation.state() != State.PARKED) {
-            lanes.putWithHead(lane, operation.id());
+            lanes.putWithHead(lane, operation.id(), false);
+        } else if (lane.detour() != null && operation.state() != State.PARKED) {
+            admitToDetour(lane, lane.detour(), operation.id());
         }
         return operation;
     }
@@ -77,16 +81,11 @@ public final class Writer {
         return head.in(batch);
     }
 
-    /** pending → in_flight. Only the lane records that. */
+    /** pending → in_flight. Only the lane records that. Parked writes to its URL are superseded, for now. */
     public Operation claim(Operation head, Instant now, Duration lease) {
         LaneState.Lease claim = new LaneState.Lease(head.unitId(), now, Deadline.after(now, lease));
         lanes.put(lanes.of(head.lane()).with(Deadline.NONE, Deadline.NONE, claim));
-        if (head.content().overwrites()) {
-            transaction.sql.update("""
-                    UPDATE operation INDEXED BY parked_on_url SET superseded = 1
-                    WHERE kind = ? AND grp = ? AND url = ? AND parked = 1 AND superseded = 0 AND id < ?
-                    """, head.lane(), head.content().url(), head.id());
-        }
+        markSuperseded(head, 0, head.id());
         return head.with(State.IN_FLIGHT, head.delivery().claimed(now));
     }
 
@@ -104,7 +103,7 @@ public final class Writer {
     }
 
     /** in_flight → delivered, pending or parked. */
-    public void settle(Operation claimed, Transition transition, Outcome outcome, Instant now) {
+    public void settle(Operation claimed, Transition transition, Route route, Outcome outcome, Instant now) {
         Receipts receipts = transaction.receipts();
         byte[] kept = receipts.excerpt(claimed.content(), outcome.reply());
         if (transition.state() != State.PENDING) {
@@ -115,7 +114,12 @@ public final class Writer {
             }
         }
         move(claimed, transition.delivery(), kept);
-        release(claimed, transition.hold(), transition.backoff());
+        if (transition.overwrote() && claimed.content().overwrites()) {
+            parkOverwritten(claimed, outcome);
+        } else if (!claimed.delivery().unanswered()) {
+            markSuperseded(claimed, claimed.id(), 0);
+        }
+        release(claimed, transition.hold(), route);
     }
 
     /** in_flight → pending, as two batches. */
@@ -125,7 +129,12 @@ public final class Writer {
             rows.join(claimed, half);
             rows.setProgress(claimed.in(half), delivery, null);
         }
-        release(claimed, Deadline.NONE, Deadline.NONE);
+        markSuperseded(claimed, claimed.id(), 0);
+        release(claimed, Deadline.NONE, new Route(lanes.of(claimed.lane()).detour(), Deadline.NONE));
+    }
+
+    public void reroute(LaneState lane, Detour detour) {
+        lanes.putWithHead(lane.with(detour), lane.head(), false);
     }
 
     /** pending → parked, without an attempt; or parked for another reason. */
@@ -142,9 +151,17 @@ public final class Writer {
         move(operation, operation.delivery().revived(), null);
         LaneState lane = lanes.of(operation.lane());
         long id = operation.unitId();
-        Deadline backoff = lane.head() == id ? Deadline.NONE : lane.backoff();
+        Detour old = lane.detour();
+        if (old != null) {
+            // Without a time to revisit, the lane starts again from its head.
+            lane = lane.with(
+                    new Detour(0, old.frontier(), old.cleared(), Deadline.NONE, old.spell(), Detour.Round.NONE));
+        }
+        Deadline backoff = lane.next() == id || old != null ? Deadline.NONE : lane.backoff();
         lanes.putWithHead(
-                lane.with(lane.hold(), backoff, lane.lease()), lane.head() == 0 ? id : Math.min(id, lane.head()));
+                lane.with(lane.hold(), backoff, lane.lease()),
+                lane.head() == 0 ? id : Math.min(id, lane.head()),
+                false);
     }
 
     /** pending or parked → gone. What {@code drop-oldest} has {@code dropped} is counted. */
@@ -223,15 +240,18 @@ public final class Writer {
     private void deliver(Operation claimed, OperationRows.Contents contents, Instant now) {
         Content content = claimed.content();
         int count = contents.count();
+        long address = claimed.address();
         rows.setAll(
                 claimed,
                 (contents.bytes() > (long) count * REPACK_BYTES ? "id = id, " : "")
-                        + "(receipt, url, headers, options, body_length, body_file, body) = (?7, ?8, ?9, '', NULL, NULL, NULL)",
+                        + "(receipt, url, headers, checksum) = (?7, ?8, ?9, ?10),"
+                        + " (options, body_length, body_file, body) = ('', NULL, NULL, NULL)",
                 transaction.receipts().next(count),
                 Secrets.maskUrl(content.url()),
-                content.headers().names().text());
+                content.headers().names().text(),
+                address);
         kinds.add(claimed.lane().kind(), new KindCounts(-count, 0, -contents.bytes(), count, 0));
-        kinds.setLastDeliveryAt(claimed.lane().kind(), now);
+        kinds.setLastDelivery(claimed.lane().kind(), now, address);
         transaction.events().add(new Event.Delivered(count));
     }
 
@@ -241,7 +261,10 @@ public final class Writer {
         State to = delivery.state();
         if (to == State.PARKED || operation.state() == State.PARKED) {
             int count = rows.setAll(
-                    operation, "parked_reason = ?7, superseded = ?8", delivery.parkedReason(), delivery.superseded());
+                    operation,
+                    "parked_reason = ?7, superseded = iif(?8, max(superseded, id), 0)",
+                    delivery.parkedReason(),
+                    delivery.superseded());
             kinds.add(
                     operation.lane().kind(),
                     KindCounts.of(operation.state(), -count, 0).plus(KindCounts.of(to, count, 0)));
@@ -251,13 +274,43 @@ public final class Writer {
         }
     }
 
-    private void release(Operation claimed, Deadline hold, Deadline backoff) {
+    private void release(Operation claimed, Deadline hold, Route route) {
         LaneState lane = lanes.of(claimed.lane());
-        lanes.putWithHead(lane.with(hold, lane.head() == claimed.id() ? backoff : Deadline.NONE, null), lane.head());
+        lanes.putWithHead(lane.with(hold, route.backoff(), null).with(route.detour()), lane.head(), true);
+    }
+
+    /** A new operation need not wait for those that are cleared, and is worth a round where none has been tried. */
+    private void admitToDetour(LaneState lane, Detour detour, long id) {
+        if (lane.next() < detour.from()) {
+            refresh(lane.lane());
+        } else if (detour.frontier() > lane.head()
+                && !detour.spell().shared()
+                && lanes.firstFrom(lane.lane(), detour.frontier()) == id) {
+            lanes.put(lane.with(lane.hold(), Deadline.NONE, lane.lease()));
+        }
+    }
+
+    private void markSuperseded(Operation write, long from, long to) {
+        if (write.content().overwrites()) {
+            transaction.sql.update("""
+                    UPDATE operation INDEXED BY parked_on_url SET superseded = ?
+                    WHERE kind = ? AND grp = ? AND url = ? AND parked = 1 AND superseded = ? AND id < ?
+                    """, to, write.lane(), write.content().url(), from, write.id());
+        }
+    }
+
+    /** The writes that it has passed would undo it. One that got the same error shared an outage with it, and stays. */
+    private void parkOverwritten(Operation write, Outcome outcome) {
+        for (Operation older : transaction.operations().waitingBefore(write)) {
+            Integer status = older.delivery().lastStatus();
+            if (outcome.type() == Outcome.Type.DONE || status == null || !status.equals(outcome.status())) {
+                move(older, older.delivery().overwritten(write.id()), null);
+            }
+        }
     }
 
     private void refresh(Lane lane) {
         LaneState state = lanes.of(lane);
-        lanes.putWithHead(state, state.head());
+        lanes.putWithHead(state, state.head(), false);
     }
 }

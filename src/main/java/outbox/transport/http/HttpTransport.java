@@ -2,13 +2,13 @@ package outbox.transport.http;
 
 import java.util.List;
 import outbox.model.Outcome;
+import outbox.request.Url;
 import outbox.transport.Credentials;
 import outbox.transport.NotSent;
 import outbox.transport.Request;
 import outbox.transport.Subprocesses;
 import outbox.transport.TransportContext;
 import outbox.transport.wire.Answer;
-import outbox.transport.wire.Proxies;
 import outbox.transport.wire.Wire;
 
 /** One attempt over HTTP: credentials, the request, the check for a portal, and the outcome. */
@@ -20,7 +20,7 @@ public final class HttpTransport {
     public HttpTransport(TransportContext surroundings, Subprocesses children) {
         this.surroundings = surroundings;
         credentials = new Credentials(surroundings, children);
-        wire = new Wire(new Proxies(surroundings.environment()), surroundings.clock());
+        wire = new Wire(surroundings.environment(), surroundings.clock());
     }
 
     public Outcome send(Request request) throws NotSent {
@@ -29,8 +29,9 @@ public final class HttpTransport {
         Outgoing outgoing = Outgoing.of(request, reading, wire, surroundings);
         boolean checkPortal =
                 request.endpoint().portalCheck() && !outgoing.call().url().secure();
-        if (checkPortal && request.behindPortal() && Portal.isPresent(outgoing.call(), wire)) {
-            return Portal.outcome(false);
+        String portal = request.appearance().portal();
+        if (checkPortal && !portal.isEmpty() && Portal.isPresent(outgoing.call(), portal, wire)) {
+            return Portal.outcome(portal, false);
         }
 
         Answer answer = wire.call(outgoing.call());
@@ -47,12 +48,14 @@ public final class HttpTransport {
         if (!(answer instanceof Answer.Reply reply)) {
             return ((Answer.None) answer).outcome();
         }
+        Url url = outgoing.call().url();
         if (checkPortal
-                && Portal.isSuspected(reply, outgoing.call().url())
-                && Portal.isPresent(outgoing.call(), wire)) {
-            return Portal.outcome(true);
+                && Portal.isSuspected(reply, url, request.appearance())
+                && Portal.isPresent(outgoing.call(), Portal.likeness(reply, url), wire)) {
+            return Portal.outcome(Portal.likeness(reply, url), true);
         }
-        return OutcomeTable.outcome(reply, request, outgoing, secrets, surroundings.clock());
+        return OutcomeTable.outcome(reply, request, outgoing, secrets, surroundings.clock())
+                .with(reply.sentBytes(), checkPortal && reply.isSuccess() ? Portal.type(reply, url) : "");
     }
 
     public void abort() {

@@ -6,7 +6,10 @@ import com.fasterxml.jackson.core.JsonToken;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
 import outbox.body.Body;
 import outbox.body.Json;
 import outbox.config.Endpoint;
@@ -19,6 +22,7 @@ import outbox.transport.Request;
 import outbox.transport.wire.Answer;
 import outbox.transport.wire.Call;
 import outbox.transport.wire.Wire;
+import outbox.util.Clock;
 import outbox.util.Durations;
 import outbox.util.Failure;
 
@@ -29,25 +33,42 @@ final class OAuth {
 
     private OAuth() {}
 
-    static String token(Endpoint.OAuth2 login, Request request, Credentials.Reading reading, Wire wire) throws NotSent {
+    /** The kind's client certificate goes along only if the token comes from the kind's own {@code origin}. */
+    static String token(
+            Endpoint.OAuth2 login, Request request, String origin, Credentials.Reading reading, Wire wire, Clock clock)
+            throws NotSent {
         Url url = Outgoing.url(reading.read(login.tokenUrl(), "oauth2.token_url"), "oauth2.token_url");
-        String client = encode(reading.read(login.clientId(), "oauth2.client_id")) + ":"
-                + encode(reading.secret(login.clientSecret(), "oauth2.client_secret"));
-        String form =
-                "grant_type=client_credentials" + (login.scope() == null ? "" : "&scope=" + encode(login.scope()));
-        List<Header> headers = List.of(
-                Header.basic("Authorization", client),
-                Header.of(Header.CONTENT_TYPE, Header.FORM),
-                Header.of("Accept", Header.JSON));
-        Call call =
-                new Call("POST", url, headers, Body.of(form), request.endpoint().tls(), request.timeout());
+        String id = reading.read(login.clientId(), "oauth2.client_id");
+        String secret = reading.secret(login.clientSecret(), "oauth2.client_secret");
+        reading.secrets().add(encode(secret));
+        Map<String, String> fields = new LinkedHashMap<>(Map.of("grant_type", "client_credentials"));
+        fields.putAll(login.params());
+        List<Header> headers =
+                new ArrayList<>(List.of(Header.of(Header.CONTENT_TYPE, Header.FORM), Header.of("Accept", Header.JSON)));
+        if (login.inForm()) {
+            fields.put("client_id", id);
+            fields.put("client_secret", secret);
+        } else {
+            headers.add(Header.basic("Authorization", encode(id) + ":" + encode(secret)));
+        }
+        StringJoiner form = new StringJoiner("&");
+        fields.forEach((name, value) -> form.add(encode(name) + "=" + encode(value)));
+        Endpoint.Tls tls = request.endpoint().tls();
+        Call call = new Call(
+                "POST",
+                url,
+                headers,
+                Body.of(form.toString()),
+                url.origin().equals(origin) ? tls : tls.withoutCertificate(),
+                request.timeout());
         String token = reading.shared(
-                List.of(url.origin(), url.target(), client, form), () -> fetch(call, wire, reading.secrets()));
+                List.of(url.origin(), url.target(), id, secret, form.toString()),
+                () -> fetch(call, wire, reading.secrets(), clock));
         reading.secrets().add(token);
         return token;
     }
 
-    private static Credentials.Fetched fetch(Call call, Wire wire, List<String> secrets) throws NotSent {
+    private static Credentials.Fetched fetch(Call call, Wire wire, List<String> secrets, Clock clock) throws NotSent {
         String failed = "no OAuth2 token from " + call.url().authority() + ": ";
         Answer answer = wire.call(call);
         if (!(answer instanceof Answer.Reply reply)) {
@@ -56,11 +77,13 @@ final class OAuth {
         if (!reply.isSuccess()) {
             List<String> all = new ArrayList<>(secrets);
             all.addAll(Secrets.in(call.url().target(), call.headers()));
-            throw new NotSent(failed + reply.status() + " " + Secrets.quote(reply.body(), all));
+            throw new NotSent(
+                    failed + reply.status() + " " + Secrets.quote(reply.decoded(), all),
+                    RetryAfter.of(reply, clock.now()));
         }
         try {
-            Json.Scalar token = Json.at(reply.body(), "/access_token");
-            Json.Scalar expiresIn = Json.at(reply.body(), "/expires_in");
+            Json.Scalar token = Json.at(reply.decoded(), "/access_token");
+            Json.Scalar expiresIn = Json.at(reply.decoded(), "/expires_in");
             if (token != null
                     && token.token() == JsonToken.VALUE_STRING
                     && !token.text().isEmpty()) {

@@ -1,5 +1,6 @@
 package outbox.transport.http;
 
+import com.fasterxml.jackson.core.JsonToken;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -7,6 +8,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Json;
@@ -22,35 +24,34 @@ import outbox.util.Limits;
 /** The outcome table: from an HTTP reply to what the queue does about it. */
 final class OutcomeTable {
 
+    private static final Pattern AWS_THROTTLING =
+            Pattern.compile("Throttl|TooManyRequests|ThroughputExceeded|RequestLimitExceeded|SlowDown");
+
     private OutcomeTable() {}
 
     /** @param secrets those from the config, which the reply must not carry into the store */
     static Outcome outcome(Answer.Reply reply, Request request, Outgoing outgoing, List<String> secrets, Clock clock) {
         int status = reply.status();
+        Set<Outcome.Mark> marks = EnumSet.noneOf(Outcome.Mark.class);
         Outcome.Type type = request.endpoint().statuses().get(status);
         if (type == null) {
-            type = usualType(reply, request, outgoing.credentialed());
+            type = usualType(reply, request, outgoing.credentialed(), marks);
         }
-        Set<Outcome.Mark> marks = EnumSet.noneOf(Outcome.Mark.class);
         String prefix = outgoing.withheld() && (status == 401 || status == 403)
                 ? "(the config's credentials go only to the origin of the kind's url) "
                 : "";
-        if (type == Outcome.Type.DONE
-                && reply.isSuccess()
-                && !request.endpoint().expect().isEmpty()) {
-            String unmet = unmet(request.endpoint().expect(), reply.body());
-            if (unmet != null) {
-                // Where the reply broke off, it may have been about to say the right thing.
-                boolean brokeOff = !reply.whole() && reply.body().length() < Limits.REPLY_BYTES;
-                type = brokeOff ? Outcome.Type.RETRY : Outcome.Type.REJECTED;
-                if (brokeOff) {
-                    marks.add(Outcome.Mark.UNANSWERED);
-                }
-                prefix = "but " + unmet + ": ";
-            }
+        String unmet = type == Outcome.Type.DONE && reply.isSuccess()
+                ? unmet(request.endpoint().expect(), reply)
+                : null;
+        // Where the reply broke off, it may have been about to say the right thing.
+        boolean brokeOff = unmet != null && !reply.whole() && reply.body().length() < Limits.REPLY_BYTES;
+        if (unmet != null) {
+            type = brokeOff ? Outcome.Type.RETRY : Outcome.Type.REJECTED;
+            prefix = "but " + unmet + ": ";
         }
+        boolean overridden = request.endpoint().statuses().containsKey(status);
         boolean waits = type == Outcome.Type.RETRY || type == Outcome.Type.UNAVAILABLE;
-        if (waits && (status == 500 || status == 502 || status == 504)) {
+        if (brokeOff || (status >= 500 && !List.of(501, 503, 505, 511).contains(status) && (waits || !overridden))) {
             marks.add(Outcome.Mark.UNANSWERED);
         }
         // These come from the network in between, not from the destination.
@@ -66,34 +67,51 @@ final class OutcomeTable {
         String detail = type == Outcome.Type.DONE
                 ? String.valueOf(status)
                 : status + " " + prefix + explanation(reply, request, secrets);
-        Duration retryAfter =
-                waits ? RetryAfter.of(reply.header("retry-after"), reply.header("date"), clock.now()) : Duration.ZERO;
+        Body kept = Body.of(Secrets.scrub(reply.body().bytes(), secrets));
         return new Outcome(
-                type,
-                status,
-                Text.shorten(detail, Outcome.DETAIL_CHARS),
-                Body.of(Secrets.scrub(reply.body().bytes(), secrets)),
-                retryAfter,
-                marks);
+                type, status, detail, kept, waits ? RetryAfter.of(reply, clock.now()) : Duration.ZERO, marks);
     }
 
-    private static Outcome.Type usualType(Answer.Reply reply, Request request, boolean credentialed) {
-        return switch (reply.status()) {
-            case 404, 410 ->
-                request.unanswered() && request.content().method().equals("DELETE")
-                        ? Outcome.Type.DONE
-                        : Outcome.Type.REJECTED;
-            case 409 -> request.unanswered() ? Outcome.Type.RETRY : Outcome.Type.REJECTED;
-            case 401 -> credentialed ? Outcome.Type.UNAVAILABLE : Outcome.Type.REJECTED;
-            case 503 -> reply.header("retry-after").isEmpty() ? Outcome.Type.RETRY : Outcome.Type.UNAVAILABLE;
-            case 408, 421, 425 -> Outcome.Type.RETRY;
-            case 407, 429, 511 -> Outcome.Type.UNAVAILABLE;
-            case 501, 505 -> Outcome.Type.REJECTED;
-            default ->
-                reply.isSuccess()
-                        ? Outcome.Type.DONE
-                        : reply.status() >= 500 ? Outcome.Type.RETRY : Outcome.Type.REJECTED;
-        };
+    /** Adds the marks that a type from the config would not have. */
+    private static Outcome.Type usualType(
+            Answer.Reply reply, Request request, boolean credentialed, Set<Outcome.Mark> marks) {
+        int status = reply.status();
+        boolean gone = (status == 404 || status == 410)
+                && request.unanswered()
+                && request.content().method().equals("DELETE");
+        if (reply.isSuccess() || (gone && reply.header("retry-after").isEmpty())) {
+            return Outcome.Type.DONE;
+        }
+        String shouldRetry = reply.header("stripe-should-retry");
+        if (shouldRetry.equals("false")) {
+            return Outcome.Type.REJECTED;
+        }
+        if (status == 429) {
+            marks.add(Outcome.Mark.THROTTLED);
+        }
+        if (status == 407
+                || status == 429
+                || status == 511
+                || (status == 401 && credentialed)
+                || isAboutThePace(reply)) {
+            return Outcome.Type.UNAVAILABLE;
+        }
+        boolean failed =
+                status >= 500 ? status != 501 && status != 505 : status == 408 || status == 421 || status == 425;
+        if (failed || shouldRetry.equals("true") || (status == 409 && request.unanswered())) {
+            return Outcome.Type.RETRY;
+        }
+        if (status / 100 == 3 || (status >= 401 && status <= 405)) {
+            marks.add(Outcome.Mark.REFUSED);
+        }
+        return Outcome.Type.REJECTED;
+    }
+
+    private static boolean isAboutThePace(Answer.Reply reply) {
+        return !reply.header("retry-after").isEmpty()
+                || reply.header("x-ratelimit-remaining").equals("0")
+                || reply.header("ratelimit-remaining").equals("0")
+                || AWS_THROTTLING.matcher(reply.header("x-amzn-errortype")).find();
     }
 
     private static String explanation(Answer.Reply reply, Request request, List<String> ofConfig) {
@@ -103,7 +121,7 @@ final class OutcomeTable {
             return "redirects to " + Secrets.maskUrl(Secrets.scrub(reply.header("location"), secrets))
                     + ", which is not followed";
         }
-        String words = Secrets.quote(reply.body(), secrets);
+        String words = Secrets.quote(reply.decoded(), secrets);
         if (Portal.isPage(reply)) {
             words = words.replaceAll("(?is)<(head|style|script)\\b.*?</\\1>|<[^>]*>", " ")
                     .strip()
@@ -113,12 +131,19 @@ final class OutcomeTable {
     }
 
     /** The first expectation that the body fails, in words; null if it meets them all. */
-    private static @Nullable String unmet(Map<String, Json.Scalar> expect, Body body) {
-        for (Map.Entry<String, Json.Scalar> entry : expect.entrySet()) {
+    private static @Nullable String unmet(Map<String, Json.@Nullable Scalar> expect, Answer.Reply reply) {
+        Body body = expect.isEmpty() ? Body.EMPTY : Text.withoutBom(reply.decoded());
+        for (Map.Entry<String, Json.@Nullable Scalar> entry : expect.entrySet()) {
             Json.Scalar wanted = entry.getValue();
             try {
-                Json.Scalar found = Json.at(Text.withoutBom(body), entry.getKey());
-                if (found == null || !same(found, wanted)) {
+                Json.Scalar found = Json.at(body, entry.getKey());
+                if (wanted == null) {
+                    // Only a whole reply shows that something is not in it.
+                    Json.check(body);
+                    if (found != null && found.token() != JsonToken.VALUE_NULL) {
+                        return entry.getKey() + " is there";
+                    }
+                } else if (found == null || !same(found, wanted)) {
                     return entry.getKey() + " is not " + wanted.text();
                 }
             } catch (Failure | NumberFormatException e) {

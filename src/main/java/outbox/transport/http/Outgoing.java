@@ -37,6 +37,10 @@ record Outgoing(Call call, boolean credentialed, boolean withheld) {
     private static final String AUTHORIZATION = "Authorization";
     private static final String SIGNATURE = "webhook-";
 
+    private interface Grant {
+        String token(Endpoint.OAuth2 login) throws NotSent;
+    }
+
     static Outgoing of(Request request, Credentials.Reading reading, Wire wire, TransportContext surroundings)
             throws NotSent {
         Content content = request.content();
@@ -82,7 +86,10 @@ record Outgoing(Call call, boolean credentialed, boolean withheld) {
             }
         }
         if (home && endpoint.login() != null && !has(headers, AUTHORIZATION)) {
-            Header header = authorization(endpoint.login(), request, reading, wire);
+            Header header = authorization(
+                    endpoint.login(),
+                    reading,
+                    oauth -> OAuth.token(oauth, request, url.origin(), reading, wire, surroundings.clock()));
             reading.secrets().addAll(Secrets.in("", List.of(header)));
             headers.add(header);
             credentialed = true;
@@ -125,9 +132,8 @@ record Outgoing(Call call, boolean credentialed, boolean withheld) {
             body = Gzip.of(body);
             headers.add(Header.implied("Content-Encoding", "gzip"));
         }
-        Endpoint.Tls tls = base == null || home
-                ? endpoint.tls()
-                : new Endpoint.Tls(endpoint.tls().ca(), null, null);
+        Endpoint.Tls tls =
+                base == null || home ? endpoint.tls() : endpoint.tls().withoutCertificate();
         return new Outgoing(
                 new Call(content.method(), url, headers, body, tls, request.timeout()), credentialed, withheld);
     }
@@ -140,8 +146,7 @@ record Outgoing(Call call, boolean credentialed, boolean withheld) {
         }
     }
 
-    private static Header authorization(Endpoint.Login login, Request request, Credentials.Reading reading, Wire wire)
-            throws NotSent {
+    private static Header authorization(Endpoint.Login login, Credentials.Reading reading, Grant grant) throws NotSent {
         if (login instanceof Endpoint.Basic basic) {
             return Header.basic(
                     AUTHORIZATION,
@@ -150,7 +155,7 @@ record Outgoing(Call call, boolean credentialed, boolean withheld) {
         }
         String token = login instanceof Endpoint.Bearer bearer
                 ? reading.secret(bearer.token(), "bearer")
-                : OAuth.token((Endpoint.OAuth2) login, request, reading, wire);
+                : grant.token((Endpoint.OAuth2) login);
         return header(AUTHORIZATION, "Bearer " + token);
     }
 

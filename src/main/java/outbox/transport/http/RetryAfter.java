@@ -12,6 +12,7 @@ import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoField;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
+import outbox.transport.wire.Answer;
 import outbox.util.Numbers;
 
 /** Reads Retry-After: seconds, or any of HTTP's three date forms. */
@@ -21,12 +22,13 @@ final class RetryAfter {
     private RetryAfter() {}
 
     /** A date is measured against the reply's own, since our clock may be days wrong. Zero if it is unreadable. */
-    static Duration of(String value, String replyDate, Instant now) {
+    static Duration of(Answer.Reply reply, Instant now) {
+        String value = reply.header("retry-after");
         Duration wait = Duration.ZERO;
         if (Numbers.isDigits(value)) {
             wait = value.length() > 9 ? LONGEST : Duration.ofSeconds(Long.parseLong(value));
         } else if (!value.isEmpty()) {
-            Instant from = requireNonNullElse(date(replyDate, now), now);
+            Instant from = requireNonNullElse(date(reply.header("date"), now), now);
             wait = Duration.between(from, requireNonNullElse(date(value, from), from));
         }
         return wait.isNegative() ? Duration.ZERO : wait.compareTo(LONGEST) > 0 ? LONGEST : wait;

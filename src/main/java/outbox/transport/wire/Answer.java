@@ -1,6 +1,11 @@
 package outbox.transport.wire;
 
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Locale;
 import java.util.Map;
+import java.util.zip.GZIPInputStream;
+import org.apache.hc.client5.http.entity.DeflateInputStream;
 import outbox.body.Body;
 import outbox.model.Outcome;
 
@@ -11,14 +16,37 @@ public sealed interface Answer {
      *
      * @param headers by lower-cased name
      * @param whole false if the body stalled, broke off or ran past the limit
+     * @param sentBytes how much of the request's body left
      */
-    record Reply(int status, String phrase, Map<String, String> headers, Body body, boolean whole) implements Answer {
+    record Reply(int status, String phrase, Map<String, String> headers, Body body, boolean whole, long sentBytes)
+            implements Answer {
+        private static final int MOST_DECODED = 8 << 20;
+
         public String header(String name) {
             return headers.getOrDefault(name, "");
         }
 
         public boolean isSuccess() {
             return status / 100 == 2;
+        }
+
+        /** In lower case, and without parameters. */
+        public String mediaType() {
+            return header("content-type").split(";", -1)[0].strip().toLowerCase(Locale.ROOT);
+        }
+
+        /** The start of the body without its gzip or deflate coding. One that cannot be decoded is left as it is. */
+        public Body decoded() {
+            String coding = header("content-encoding").toLowerCase(Locale.ROOT);
+            if (!coding.endsWith("gzip") && !coding.equals("deflate")) {
+                return body;
+            }
+            try (InputStream in =
+                    coding.equals("deflate") ? new DeflateInputStream(body.open()) : new GZIPInputStream(body.open())) {
+                return Body.of(in.readNBytes(MOST_DECODED));
+            } catch (IOException e) {
+                return body;
+            }
         }
     }
 

@@ -17,13 +17,13 @@ import org.apache.hc.client5.http.impl.classic.HttpClients;
 import org.apache.hc.client5.http.impl.io.DefaultHttpClientConnectionOperator;
 import org.apache.hc.client5.http.impl.io.ManagedHttpClientConnectionFactory;
 import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManager;
-import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
-import org.apache.hc.client5.http.ssl.HostnameVerificationPolicy;
-import org.apache.hc.client5.http.ssl.NoopHostnameVerifier;
 import org.apache.hc.client5.http.ssl.TlsSocketStrategy;
+import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.HttpHost;
 import org.apache.hc.core5.http.config.CharCodingConfig;
 import org.apache.hc.core5.http.config.Http1Config;
+import org.apache.hc.core5.http.io.HttpMessageParser;
+import org.apache.hc.core5.http.io.HttpMessageParserFactory;
 import org.apache.hc.core5.http.io.SocketConfig;
 import org.apache.hc.core5.http.protocol.HttpContext;
 import org.apache.hc.core5.pool.PoolConcurrencyPolicy;
@@ -34,7 +34,6 @@ import org.jspecify.annotations.Nullable;
 import outbox.config.Endpoint;
 import outbox.request.Url;
 import outbox.transport.NotSent;
-import outbox.util.Clock;
 import outbox.util.Limits;
 
 /** HTTP clients that do nothing by themselves: one for each set of TLS files and timeout. */
@@ -46,12 +45,12 @@ final class Clients {
 
     private record Client(CloseableHttpClient client, PoolingHttpClientConnectionManager pool, String files) {}
 
-    private final Clock clock;
+    private final TlsContexts contexts;
     private final BooleanSupplier aborted;
     private final Map<String, Client> clients = new HashMap<>();
 
-    Clients(Clock clock, BooleanSupplier aborted) {
-        this.clock = clock;
+    Clients(TlsContexts contexts, BooleanSupplier aborted) {
+        this.contexts = contexts;
         this.aborted = aborted;
     }
 
@@ -64,13 +63,7 @@ final class Clients {
             if (client != null) {
                 client.pool.closeIdle(TimeValue.ZERO_MILLISECONDS);
             }
-            // The JDK checks the host name, inside the handshake.
-            TlsSocketStrategy strategy = secure
-                    ? new DefaultClientTlsStrategy(
-                            TlsContexts.of(tls, clock),
-                            HostnameVerificationPolicy.BUILTIN,
-                            NoopHostnameVerifier.INSTANCE)
-                    : null;
+            TlsSocketStrategy strategy = secure ? new Handshake(contexts.of(tls)) : null;
             PoolingHttpClientConnectionManager pool = pool(strategy, call.timeout());
             client = new Client(client(pool), pool, files);
             clients.put(name, client);
@@ -125,8 +118,14 @@ final class Clients {
         ManagedHttpClientConnectionFactory connections = ManagedHttpClientConnectionFactory.builder()
                 .http1Config(Http1Config.custom()
                         .setMaxLineLength(Limits.HEADER_BYTES)
-                        .setMaxHeaderCount(200)
                         .build())
+                .responseParserFactory(new HttpMessageParserFactory<>() {
+                    @Override
+                    @SuppressWarnings("deprecation") // the one method that it must have
+                    public HttpMessageParser<ClassicHttpResponse> create(Http1Config unused) {
+                        return new ReplyParser();
+                    }
+                })
                 .charCodingConfig(CharCodingConfig.custom()
                         .setCharset(UTF_8)
                         .setMalformedInputAction(CodingErrorAction.REPLACE)

@@ -4,13 +4,16 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.concurrent.atomic.AtomicLong;
 import javax.net.ssl.SSLException;
 import org.apache.hc.client5.http.ClientProtocolException;
 import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
 import org.apache.hc.client5.http.protocol.HttpClientContext;
+import org.apache.hc.core5.http.EndpointDetails;
 import org.apache.hc.core5.http.NoHttpResponseException;
 import org.apache.hc.core5.http.protocol.HttpContext;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +35,14 @@ final class Exchange {
     /** Lets the library's own connect timeout come first, because that one goes on to the host's next address. */
     private static final Duration CONNECT_MARGIN = Duration.ofMillis(500);
 
+    /** Between the two ends there may be this much that has left our sight, such as in a modem or a relay. */
+    private static final long MOST_UNSEEN = 128 << 10;
+
+    /** Each further timeout lets this much of that arrive, which with the usual timeout is 8 kbit/s. */
+    private static final long BYTES_PER_TIMEOUT = 30_000;
+
+    private static final long LOOK_NANOS = 1_000_000_000;
+
     final Call call;
     final @Nullable Url proxy;
     final HttpUriRequestBase request;
@@ -39,6 +50,13 @@ final class Exchange {
     private volatile Phase phase = Phase.CONNECTING;
     private volatile long deadline;
     private volatile boolean aborted;
+    private volatile @Nullable SendQueue queue;
+    private volatile long sendingSince;
+    private final AtomicLong sent = new AtomicLong();
+
+    // Only the watchdog uses these.
+    private long lookedAt = System.nanoTime();
+    private long queued = -1;
 
     Exchange(Call call, @Nullable Url proxy, HttpUriRequestBase request) {
         this.call = call;
@@ -69,10 +87,46 @@ final class Exchange {
                 + (next == Phase.CONNECTING ? CONNECT_MARGIN.toNanos() : 0);
     }
 
+    void beginSending(EndpointDetails ends) {
+        if (ends.getLocalAddress() instanceof InetSocketAddress local
+                && ends.getRemoteAddress() instanceof InetSocketAddress remote) {
+            queue = new SendQueue(local.getPort(), remote.getPort());
+        }
+        sendingSince = System.nanoTime();
+        advance(Phase.SENDING);
+    }
+
+    void sent(int bytes) {
+        sent.addAndGet(bytes);
+        advance(Phase.SENDING);
+    }
+
+    long sentBytes() {
+        return sent.get();
+    }
+
     /** Closing the socket is the only way to end a blocked write. */
     void cancelIfLate() {
-        if (System.nanoTime() - deadline >= 0) {
+        long timeout = call.timeout().toNanos();
+        followQueue(timeout);
+        double unseen = phase == Phase.WAITING ? (double) Math.min(sent.get(), MOST_UNSEEN) / BYTES_PER_TIMEOUT : 0;
+        long now = System.nanoTime();
+        if (now - deadline >= 0 && (unseen == 0 || now - sendingSince >= timeout * (1 + unseen))) {
             request.cancel();
+        }
+    }
+
+    /** Bytes that leave the kernel's buffer are progress too. */
+    private void followQueue(long timeout) {
+        SendQueue known = queue;
+        boolean drained = queued == 0 && phase == Phase.WAITING;
+        if (known != null && !drained && System.nanoTime() - lookedAt >= Math.min(LOOK_NANOS, timeout / 4)) {
+            long bytes = known.bytes();
+            lookedAt = System.nanoTime();
+            if (bytes < queued) {
+                deadline = lookedAt + timeout;
+            }
+            queued = bytes;
         }
     }
 

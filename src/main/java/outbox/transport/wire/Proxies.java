@@ -5,7 +5,6 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.Locale;
 import java.util.Map;
-import org.apache.hc.core5.net.InetAddressUtils;
 import org.jspecify.annotations.Nullable;
 import outbox.request.Url;
 import outbox.transport.NotSent;
@@ -55,7 +54,7 @@ public final class Proxies {
         for (String given : list.toLowerCase(Locale.ROOT).replace(' ', ',').split(",", -1)) {
             String entry = given.replaceAll("^\\.|\\.$|[\\[\\]]", "");
             if (entry.equals("*")
-                    || (isAddress(name)
+                    || (Resolver.isAddress(name)
                             ? inNetwork(name, entry)
                             : !entry.isEmpty() && ("." + name).endsWith("." + entry))) {
                 return true;
@@ -66,7 +65,7 @@ public final class Proxies {
 
     private static boolean inNetwork(String address, String entry) {
         String[] parts = entry.split("/", -1);
-        if (!isAddress(parts[0])) {
+        if (!Resolver.isAddress(parts[0])) {
             return false;
         }
         try {
@@ -79,10 +78,6 @@ public final class Proxies {
         } catch (UnknownHostException | NumberFormatException e) {
             return false;
         }
-    }
-
-    private static boolean isAddress(String text) {
-        return InetAddressUtils.isIPv4(text) || InetAddressUtils.isIPv6(text);
     }
 
     private String firstSet(String... names) {

@@ -1,5 +1,6 @@
 package outbox.transport.wire;
 
+import java.net.IDN;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.security.Security;
@@ -30,10 +31,10 @@ final class Resolver extends SystemDefaultDnsResolver {
 
     @Override
     public InetAddress[] resolve(String host) throws UnknownHostException {
-        if (InetAddressUtils.isIPv4(host) || InetAddressUtils.isIPv6(host)) {
+        if (isAddress(host)) {
             return super.resolve(host);
         }
-        FutureTask<InetAddress[]> lookUp = new FutureTask<>(() -> super.resolve(host));
+        FutureTask<InetAddress[]> lookUp = new FutureTask<>(() -> super.resolve(ascii(host)));
         Thread thread = Threads.start("resolver", lookUp);
         long start = System.nanoTime();
         try {
@@ -44,5 +45,14 @@ final class Resolver extends SystemDefaultDnsResolver {
         } catch (ExecutionException | TimeoutException | InterruptedException e) {
             throw new UnknownHostException(host);
         }
+    }
+
+    static boolean isAddress(String text) {
+        return InetAddressUtils.isIPv4(text) || InetAddressUtils.isIPv6(text);
+    }
+
+    /** The library turns each name that it is given into Unicode. */
+    static String ascii(String host) {
+        return isAddress(host) ? host : IDN.toASCII(host, IDN.ALLOW_UNASSIGNED);
     }
 }

@@ -2,6 +2,8 @@ package outbox.transport.wire;
 
 import java.io.IOException;
 import java.net.SocketException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLException;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.ClassicHttpResponse;
@@ -9,14 +11,19 @@ import org.apache.hc.core5.http.HttpException;
 import org.apache.hc.core5.http.impl.io.HttpRequestExecutor;
 import org.apache.hc.core5.http.io.HttpClientConnection;
 import org.apache.hc.core5.http.io.HttpResponseInformationCallback;
+import org.apache.hc.core5.http.message.BasicHttpRequest;
 import org.apache.hc.core5.http.message.MessageSupport;
 import org.apache.hc.core5.http.protocol.HttpContext;
 import org.jspecify.annotations.Nullable;
 import outbox.request.Header;
 import outbox.request.Url;
+import outbox.util.Threads;
 
-/** The library's last step, replaced so that we know when a request begins to leave and can hear an early refusal. */
+/** The library's last step, replaced so that we know when a request begins to leave and can hear an early answer. */
 final class Sender extends HttpRequestExecutor {
+    /** A body up to this size fits into the kernel's buffer. */
+    private static final int NEVER_BLOCKS = 32 << 10;
+
     /** A kept connection turned out to be closed, before anything was sent on it. */
     static final class Closed extends IOException {
         private static final long serialVersionUID = 1L;
@@ -44,44 +51,103 @@ final class Sender extends HttpRequestExecutor {
             throw new Closed();
         }
 
-        exchange.advance(Exchange.Phase.SENDING);
+        Url url = exchange.call.url();
+        if (exchange.proxy != null && !url.secure() && request instanceof BasicHttpRequest proxied) {
+            // The library would name the host in Unicode.
+            proxied.setAbsoluteRequestUri(false);
+            proxied.setPath("http://" + url.authority() + url.target());
+        }
+        exchange.beginSending(connection.getEndpointDetails());
+        boolean asksFirst = request.containsHeader("Expect");
+        if (request.getEntity() != null && (asksFirst || request.getEntity().getContentLength() > NEVER_BLOCKS)) {
+            return upload(request, connection, exchange, asksFirst);
+        }
         try {
             connection.sendRequestHeader(request);
-            if (request.getEntity() != null) {
-                connection.sendRequestEntity(request);
-            }
-            connection.flush();
+            sendBody(request, connection, exchange);
         } catch (SocketException | SSLException e) {
-            return earlyRefusal(request, connection, e);
+            return earlyAnswer(request, connection, e);
         }
-        exchange.advance(Exchange.Phase.WAITING);
-        return receive(request, connection);
+        return receive(request, connection, () -> {});
     }
 
-    /** A server that will not take a body, as with 413, answers and hangs up while we are still sending. */
-    private static ClassicHttpResponse earlyRefusal(
+    /** Sends on another thread and listens on this one, because a server that has answered may stop reading. */
+    private static ClassicHttpResponse upload(
+            ClassicHttpRequest request, HttpClientConnection connection, Exchange exchange, boolean asksFirst)
+            throws IOException, HttpException {
+        try {
+            connection.sendRequestHeader(request);
+            connection.flush();
+        } catch (SocketException | SSLException e) {
+            return earlyAnswer(request, connection, e);
+        }
+        CompletableFuture<Boolean> wanted = new CompletableFuture<>();
+        CompletableFuture<Boolean> whole = new CompletableFuture<>();
+        Threads.start("upload", () -> {
+            try {
+                if (!asksFirst || within(wanted, true)) {
+                    sendBody(request, connection, exchange);
+                    whole.complete(true);
+                }
+            } catch (SocketException | SSLException e) {
+                // The listener finds out why.
+            } catch (IOException | HttpException | RuntimeException unreadableBody) {
+                exchange.request.cancel();
+            } finally {
+                whole.complete(false);
+            }
+        });
+        try {
+            ClassicHttpResponse response = receive(request, connection, () -> wanted.complete(true));
+            wanted.complete(false);
+            // A server that says yes at once may still be reading, so the rest gets a moment.
+            if (!(response.getCode() < 300 ? within(whole, false) : whole.getNow(false))) {
+                response.setHeader("Connection", "close");
+            }
+            return response;
+        } finally {
+            wanted.complete(false);
+        }
+    }
+
+    private static boolean within(CompletableFuture<Boolean> answer, boolean otherwise) {
+        return answer.completeOnTimeout(otherwise, 1, TimeUnit.SECONDS).join();
+    }
+
+    private static void sendBody(ClassicHttpRequest request, HttpClientConnection connection, Exchange exchange)
+            throws IOException, HttpException {
+        connection.sendRequestEntity(request);
+        connection.flush();
+        exchange.advance(Exchange.Phase.WAITING);
+    }
+
+    /** A server may answer and hang up while we are still sending. */
+    private static ClassicHttpResponse earlyAnswer(
             ClassicHttpRequest request, HttpClientConnection connection, IOException broken) throws IOException {
         try {
-            ClassicHttpResponse response = receive(request, connection);
-            if (response.getCode() >= 300) {
-                response.setHeader("Connection", "close");
-                return response;
-            }
+            ClassicHttpResponse response = receive(request, connection, () -> {});
+            response.setHeader("Connection", "close");
+            return response;
         } catch (SSLException alert) {
             throw alert;
         } catch (IOException | HttpException nothing) {
             broken.addSuppressed(nothing);
+            throw broken;
         }
-        throw broken;
     }
 
-    private static ClassicHttpResponse receive(ClassicHttpRequest request, HttpClientConnection connection)
+    private static ClassicHttpResponse receive(
+            ClassicHttpRequest request, HttpClientConnection connection, Runnable onContinue)
             throws IOException, HttpException {
         ClassicHttpResponse response = connection.receiveResponseHeader();
         while (response.getCode() < 200) {
+            if (response.getCode() == 100) {
+                onContinue.run();
+            }
             response = connection.receiveResponseHeader();
         }
-        if (MessageSupport.canResponseHaveBody(request.getMethod(), response)) {
+        if (MessageSupport.canResponseHaveBody(request.getMethod(), response)
+                && !response.containsHeader(ReplyParser.BROKEN)) {
             connection.receiveResponseEntity(response);
         }
         return response;

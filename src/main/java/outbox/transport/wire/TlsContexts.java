@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.StringReader;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
@@ -15,6 +16,7 @@ import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
@@ -27,6 +29,7 @@ import org.bouncycastle.cert.jcajce.JcaX509CertificateConverter;
 import org.bouncycastle.openssl.PEMKeyPair;
 import org.bouncycastle.openssl.PEMParser;
 import org.bouncycastle.openssl.jcajce.JcaPEMKeyConverter;
+import org.jspecify.annotations.Nullable;
 import outbox.config.Endpoint;
 import outbox.transport.Credentials;
 import outbox.transport.NotSent;
@@ -37,12 +40,25 @@ import outbox.util.Failure;
 final class TlsContexts {
     private static final char[] NO_PASSWORD = {};
 
-    private TlsContexts() {}
+    /** Where curl finds the system's authorities on Debian and Alpine, Red Hat, SUSE, and the BSDs and macOS. */
+    private static final List<String> BUNDLES = List.of(
+            "/etc/ssl/certs/ca-certificates.crt",
+            "/etc/pki/tls/certs/ca-bundle.crt",
+            "/etc/ssl/ca-bundle.pem",
+            "/etc/ssl/cert.pem");
 
-    static SSLContext of(Endpoint.Tls tls, Clock clock) throws NotSent {
+    private final Map<String, String> environment;
+    private final Clock clock;
+
+    TlsContexts(Map<String, String> environment, Clock clock) {
+        this.environment = environment;
+        this.clock = clock;
+    }
+
+    SSLContext of(Endpoint.Tls tls) throws NotSent {
         try {
             TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-            trust.init(tls.ca() == null ? null : authorities(tls.ca()));
+            trust.init(tls.ca() == null ? systemAuthorities() : authorities(tls.ca(), "tls.ca"));
             SSLContext context = SSLContext.getInstance("TLS");
             context.init(
                     tls.cert() == null ? null : Identity.read(tls.cert(), requireNonNullElse(tls.key(), tls.cert())),
@@ -54,8 +70,24 @@ final class TlsContexts {
         }
     }
 
-    private static KeyStore authorities(Path file) throws GeneralSecurityException, IOException, NotSent {
-        byte[] pem = Credentials.readFile(file, "tls.ca").getBytes(UTF_8);
+    /** Null, which stands for the JDK's own, where the system has none. */
+    private @Nullable KeyStore systemAuthorities() throws GeneralSecurityException, IOException, NotSent {
+        for (String variable : List.of("CURL_CA_BUNDLE", "SSL_CERT_FILE")) {
+            String file = environment.getOrDefault(variable, "");
+            if (!file.isEmpty()) {
+                return authorities(Path.of(file), variable);
+            }
+        }
+        for (String bundle : BUNDLES) {
+            if (Files.isReadable(Path.of(bundle))) {
+                return authorities(Path.of(bundle), "the system's authorities");
+            }
+        }
+        return null;
+    }
+
+    private static KeyStore authorities(Path file, String name) throws GeneralSecurityException, IOException, NotSent {
+        byte[] pem = Credentials.readFile(file, name).getBytes(UTF_8);
         KeyStore store = emptyStore();
         try {
             for (Certificate certificate :
@@ -63,10 +95,10 @@ final class TlsContexts {
                 store.setCertificateEntry("ca-" + store.size(), certificate);
             }
         } catch (CertificateException e) {
-            throw new NotSent("tls.ca: " + file + " holds something other than PEM certificates");
+            throw new NotSent(name + ": " + file + " holds something other than PEM certificates");
         }
         if (store.size() == 0) {
-            throw new NotSent("tls.ca: " + file + " holds no PEM certificate");
+            throw new NotSent(name + ": " + file + " holds no PEM certificate");
         }
         return store;
     }

@@ -30,30 +30,38 @@ import outbox.util.Limits;
 /** Makes one HTTP call, within its timeout. */
 public final class Wire {
     private static final URI PLACEHOLDER = URI.create("/");
+    /** As in curl, a larger body waits for the server's "100 Continue". */
+    private static final int ASK_FIRST_BYTES = 1 << 20;
+
     private static final int PROGRESS_BYTES = 16 << 10;
 
     private final Proxies proxies;
     private final Clients clients;
     private final Watchdog watchdog = new Watchdog();
 
-    public Wire(Proxies proxies, Clock clock) {
-        this.proxies = proxies;
-        clients = new Clients(clock, watchdog::isAborted);
+    public Wire(Map<String, String> environment, Clock clock) {
+        proxies = new Proxies(environment);
+        clients = new Clients(new TlsContexts(environment, clock), watchdog::isAborted);
     }
 
     public Answer call(Call call) throws NotSent {
         Url proxy = proxies.forUrl(call.url());
         CloseableHttpClient client = clients.of(call, call.url().secure() || (proxy != null && proxy.secure()));
+        boolean askFirst = call.body() != null && call.body().length() > ASK_FIRST_BYTES;
         while (true) {
-            Exchange exchange = exchange(call, proxy);
+            Exchange exchange = exchange(call, proxy, askFirst);
             watchdog.watch(exchange);
             try {
-                return answer(
+                Answer answer = answer(
                         exchange, client.executeOpen(Clients.host(call.url()), exchange.request, exchange.context()));
+                if (!(askFirst && answer instanceof Answer.Reply reply && reply.status() == 417)) {
+                    return answer;
+                }
+                askFirst = false;
             } catch (Sender.Closed e) {
                 // Nothing was sent, and that connection is gone from the pool.
             } catch (IOException e) {
-                return new Answer.None(exchange.failed(e));
+                return new Answer.None(exchange.failed(e).with(exchange.sentBytes(), ""));
             } catch (IllegalStateException e) {
                 // How the library reports some of its objections, and a cancel that lands between two of its steps.
                 return new Answer.None(exchange.failed(new ClientProtocolException(e.getMessage(), e)));
@@ -67,7 +75,7 @@ public final class Wire {
         watchdog.abort();
     }
 
-    private static Exchange exchange(Call call, @Nullable Url proxy) {
+    private static Exchange exchange(Call call, @Nullable Url proxy, boolean askFirst) {
         Url url = call.url();
         HttpUriRequestBase request = new HttpUriRequestBase(call.method(), PLACEHOLDER);
         request.setScheme(url.scheme());
@@ -75,6 +83,9 @@ public final class Wire {
         request.setPath(url.target());
         for (Header header : call.headers()) {
             request.addHeader(header.name(), header.value());
+        }
+        if (askFirst && !request.containsHeader("Expect")) {
+            request.addHeader("Expect", "100-continue");
         }
         Exchange exchange = new Exchange(call, proxy, request);
         Body body = call.body();
@@ -91,7 +102,7 @@ public final class Wire {
             public void write(byte[] bytes, int offset, int length) throws IOException {
                 for (int done = 0; done < length; done += PROGRESS_BYTES) {
                     out.write(bytes, offset + done, Math.min(PROGRESS_BYTES, length - done));
-                    exchange.advance(Exchange.Phase.SENDING);
+                    exchange.sent(Math.min(PROGRESS_BYTES, length - done));
                 }
             }
         };
@@ -100,10 +111,10 @@ public final class Wire {
     private static Answer answer(Exchange exchange, ClassicHttpResponse response) {
         Answer.Reply reply = read(exchange, response);
         Url proxy = exchange.proxy;
-        // A reply before we sent anything is the proxy's refusal to open a tunnel.
+        // A reply before we sent anything is the proxy's refusal to open a tunnel. Its 413 is about the operation.
         if (proxy != null
                 && (exchange.phase() == Exchange.Phase.CONNECTING
-                        || (!exchange.call.url().secure() && Proxies.isOwnReply(reply)))) {
+                        || (!exchange.call.url().secure() && reply.status() != 413 && Proxies.isOwnReply(reply)))) {
             String detail = "the proxy " + proxy.authority() + " answered " + reply.status() + " " + reply.phrase();
             boolean passedOn =
                     exchange.phase() != Exchange.Phase.CONNECTING && (reply.status() == 502 || reply.status() == 504);
@@ -125,7 +136,7 @@ public final class Wire {
         boolean whole = false;
         try (response) {
             try {
-                whole = copy(response.getEntity(), body);
+                whole = copy(response.getEntity(), body) && !response.containsHeader(ReplyParser.BROKEN);
             } finally {
                 // Closing would otherwise read the rest, which may have no end.
                 if (!whole) {
@@ -140,7 +151,8 @@ public final class Wire {
                 requireNonNullElse(response.getReasonPhrase(), ""),
                 headers,
                 Body.of(body.toByteArray()),
-                whole);
+                whole,
+                exchange.sentBytes());
     }
 
     private static boolean copy(@Nullable HttpEntity entity, ByteArrayOutputStream body) throws IOException {

@@ -1,0 +1,40 @@
+package outbox.transport.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.net.Socket;
+import java.security.cert.X509Certificate;
+import java.util.List;
+import javax.net.ssl.SNIServerName;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
+import javax.net.ssl.StandardConstants;
+import org.apache.hc.client5.http.ssl.DefaultHostnameVerifier;
+import org.apache.hc.client5.http.ssl.TlsSocketStrategy;
+import org.apache.hc.core5.http.protocol.HttpContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Starts TLS. The JDK alone would refuse a name with an underscore, and would not tell the server one without a dot.
+ */
+record Handshake(SSLContext context) implements TlsSocketStrategy {
+    @Override
+    public SSLSocket upgrade(Socket socket, String target, int port, @Nullable Object attachment, HttpContext unused)
+            throws IOException {
+        String ascii = Resolver.ascii(target);
+        String host = ascii.endsWith(".") ? ascii.substring(0, ascii.length() - 1) : ascii;
+        SSLSocket tls = (SSLSocket) context.getSocketFactory().createSocket(socket, host, port, true);
+        if (!Resolver.isAddress(host)) {
+            SSLParameters parameters = tls.getSSLParameters();
+            parameters.setServerNames(
+                    List.of(new SNIServerName(StandardConstants.SNI_HOST_NAME, host.getBytes(UTF_8)) {}));
+            tls.setSSLParameters(parameters);
+        }
+        tls.startHandshake();
+        new DefaultHostnameVerifier()
+                .verify(host, (X509Certificate) tls.getSession().getPeerCertificates()[0]);
+        return tls;
+    }
+}

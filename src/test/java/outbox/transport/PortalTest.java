@@ -1,0 +1,111 @@
+package outbox.transport;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import outbox.support.Driver;
+import outbox.support.Scenario;
+import outbox.support.Server;
+
+class PortalTest extends Scenario {
+    static Stream<Server.Reply> portals() {
+        return Stream.of(
+                Server.PAGE,
+                Server.reply(200, "GIF89a", "Content-Type: image/gif"),
+                Server.reply(200, "", "Refresh: 0; url=/login"),
+                Server.reply(200, "", "Content-Type: text/html"),
+                Server.reply(200, "\ufeff" + " ".repeat(1900) + "<!-- hotel -->\n<html>Log in</html>"),
+                Server.reply(302, "", "Location: http://login.test/"),
+                Server.reply(303, "", "Location: /login"),
+                Server.reply(307, "", "Location: https://login.test/"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("portals")
+    void behindAPortalOnlyTheCheckIsRepeatedAndNothingIsSpent(Server.Reply portal) {
+        server.answer(request -> portal);
+        outbox.enqueueLines(Driver.numbers(3), url, "-H", "Authorization: Bearer hush");
+        for (int day = 0; day < 3; day++) {
+            assertThat(outbox.call("run", "--max-attempts", 1).expect(75).err()).contains("captive portal");
+            outbox.clock.advance(Duration.ofDays(1));
+        }
+        assertThat(server.requests()).extracting(Server.Seen::method).containsExactly("POST", "GET", "GET", "GET");
+        assertThat(server.requests().get(1).header("Authorization")).isNull();
+        server.answer(request -> Server.status(request.method().equals("GET") ? 404 : 200));
+        outbox.call("run").ok();
+        assertThat(server.bodies()).containsExactly("0", "0", "1", "2");
+    }
+
+    @Test
+    void aServersOwnPagesAndRedirectsFollowTheTable() {
+        server.answer(request -> switch (request.text()) {
+            case "page" -> Server.PAGE;
+            case "redirect" -> Server.reply(302, "", "Location: /thanks");
+            default -> Server.status(404);
+        });
+        outbox.enqueue(url, "-d", "page");
+        outbox.enqueue(url + "/form", "-d", "redirect");
+        outbox.call("run").expect(1);
+        assertThat(List.of(outbox.state(1), outbox.state(2))).containsExactly("delivered", "parked");
+    }
+
+    @Test
+    void neitherAMislabelledOkNorAnUpgradeToHttpsIsSuspected() {
+        server.inTurn(
+                Server.reply(200, "OK", "Content-Type: text/html"),
+                Server.reply(302, "", "Location: https://127.0.0.1/"));
+        outbox.enqueue(url, "-d", "x");
+        outbox.enqueue(url + "/form", "-d", "x");
+        outbox.call("run").expect(1);
+        assertThat(server.requests()).extracting(Server.Seen::method).containsExactly("POST", "POST");
+    }
+
+    @Test
+    void aReplyOfNothingButCommentsIsNoPage() {
+        server.answer(request -> Server.reply(200, "<!---->".repeat(280) + "<ok/>"));
+        outbox.call("send", url).ok();
+        assertThat(server.requests()).hasSize(1);
+    }
+
+    @Test
+    void thePortalCheckCanBeSwitchedOff() {
+        server.answer(request -> Server.PAGE);
+        kind();
+        outbox.enqueue("--kind", "api", "-d", "x");
+        outbox.call("run").expect(75);
+        kind("portal_check = false");
+        outbox.call("run", "--now").ok();
+        assertThat(server.bodies()).containsExactly("x", "x");
+    }
+
+    @Test
+    void aReplyOfAnotherTypeThanBeforeIsCheckedOnce() {
+        server.answer(request -> Server.reply(200, "{}", "Content-Type: application/json"));
+        outbox.call("send", url, "-d", "0").ok();
+        server.answer(request -> Server.reply(200, "No credit left", "Content-Type: text/plain"));
+        outbox.enqueueLines(List.of("1", "2", "3"), url);
+        outbox.call("run").expect(75);
+
+        server.answer(
+                request -> Server.reply(request.method().equals("GET") ? 404 : 200, "OK", "Content-Type: text/plain"));
+        outbox.call("run", "--now").ok();
+
+        assertThat(server.requests())
+                .extracting(Server.Seen::text)
+                .containsExactly("0", "1", "", "", "1", "", "2", "3");
+    }
+
+    @Test
+    void theSamePageUnderARefusalIsAPortalEvenIfItsWordsHoldThePath() {
+        server.answer(
+                request -> Server.reply(request.method().equals("GET") ? 403 : 200, "<html><title>Sign in</title>"));
+        outbox.enqueue(url + "/in", "-d", "x");
+
+        assertThat(outbox.call("run").expect(75).err()).contains("captive portal");
+    }
+}
