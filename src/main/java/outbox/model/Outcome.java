@@ -1,6 +1,7 @@
 package outbox.model;
 
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
@@ -83,5 +84,10 @@ public record Outcome(
 
     public boolean is(Mark mark) {
         return marks.contains(mark);
+    }
+
+    /** The server itself says that it failed, which a gateway's error or a lost reply does not. */
+    public boolean isOwnError() {
+        return Objects.equals(status, 500);
     }
 }

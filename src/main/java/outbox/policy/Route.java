@@ -1,8 +1,9 @@
 package outbox.policy;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import outbox.config.KindConfig;
 import outbox.config.RetryPolicy;
@@ -44,11 +45,17 @@ public record Route(@Nullable Detour detour, Deadline backoff) {
         if (transition.state() == State.DELIVERED) {
             // Whatever it has just overtaken gets another try first.
             long from = operation.id() >= detour.cleared() ? detour.cleared() : after;
+            // If it went although a revisit was due, those behind it get their turn too.
+            Instant left = requireNonNull(operation.delivery().lastAttemptAt());
+            Deadline revisit = operation.id() >= detour.cleared()
+                            && detour.revisit().until().isBefore(left)
+                    ? Deadline.after(attempt.now(), detour.revisit().length())
+                    : detour.revisit();
             Detour next = new Detour(
                     from,
                     Math.max(detour.frontier(), after),
                     Math.max(detour.cleared(), after),
-                    detour.revisit(),
+                    revisit,
                     Detour.Spell.NONE,
                     Detour.Round.NONE);
             return new Route(detour.frontier() == 0 ? null : next, Deadline.NONE);
@@ -151,7 +158,7 @@ public record Route(@Nullable Detour detour, Deadline backoff) {
         long next = candidate(attempt, verdict, frontier);
         // A gateway's error or a lost reply may hide that the newer write was applied, and the older would then undo
         // it.
-        boolean mayHide = unanswered && !Objects.equals(outcome.status(), 500);
+        boolean mayHide = unanswered && !outcome.isOwnError();
         return next != 0 && mayHide && attempt.backlog().overwritesOlder(next) ? 0 : next;
     }
 

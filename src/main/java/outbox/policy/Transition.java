@@ -78,9 +78,8 @@ public record Transition(State state, DeliveryState delivery, Deadline hold, boo
         boolean done = type == Outcome.Type.DONE;
         boolean unanswered = outcome.is(Outcome.Mark.UNANSWERED);
         Instant began = requireNonNullElse(claimed.lastAttemptAt(), now);
-        String label = outcome.type() == Outcome.Type.REJECTED && type == Outcome.Type.RETRY
-                ? "doubted"
-                : Labels.of(outcome.type());
+        String label =
+                outcome.is(Outcome.Mark.REFUSED) && type == Outcome.Type.RETRY ? "doubted" : Labels.of(outcome.type());
         DeliveryState delivery = new DeliveryState(
                 spent ? claimed.attempts() : claimed.attempts() - 1,
                 null,
@@ -101,8 +100,7 @@ public record Transition(State state, DeliveryState delivery, Deadline hold, boo
         }
         // A server that we stopped waiting for may still be working, and must not be overtaken.
         Duration rest = outcome.is(Outcome.Mark.TIMED_OUT) ? rest(policy, Duration.between(began, now)) : Duration.ZERO;
-        Deadline hold = Deadline.after(now, rest)
-                .orLater(Deadline.after(now, type == Outcome.Type.RETRY ? outcome.retryAfter() : Duration.ZERO));
+        Deadline hold = Deadline.after(now, rest).orLater(Deadline.after(now, outcome.retryAfter()));
         return new Transition(done ? State.DELIVERED : delivery.state(), delivery, hold, done || unanswered);
     }
 

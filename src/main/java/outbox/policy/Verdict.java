@@ -25,6 +25,7 @@ public record Verdict(Outcome.Type type, Setbacks.Doubt doubt, boolean setback, 
         Outcome outcome = attempt.outcome();
         // One that is tried out of turn is there to test the destination, and is not itself on trial.
         boolean own = attempt.detour().round().tries() == 0
+                && attempt.atClaim().evidence().singlesOut(attempt.setbacks())
                 && attempt.health().evidence().singlesOut(attempt.setbacks());
         boolean fifo = !attempt.config().strict();
         Setbacks.Doubt doubt =
@@ -34,13 +35,16 @@ public record Verdict(Outcome.Type type, Setbacks.Doubt doubt, boolean setback, 
         if (doubt != Setbacks.Doubt.NONE) {
             return new Verdict(Outcome.Type.RETRY, doubt, true, false, fifo);
         }
-        if (outcome.type() != Outcome.Type.RETRY && !outcome.is(Outcome.Mark.THROTTLED)) {
+        boolean turnedAway = outcome.type() == Outcome.Type.UNAVAILABLE && !outcome.is(Outcome.Mark.SILENT);
+        if (outcome.type() != Outcome.Type.RETRY && !turnedAway) {
             return plain(outcome.type());
         }
         Instant since = attempt.detour().spell().since();
-        boolean passable = fifo
-                && (attempt.claimed().id() < attempt.detour().cleared()
-                        || (since != null && !attempt.now().isBefore(since.plus(HOLDS_LANE_FOR))));
+        // A server that asks everyone to wait is taken at its word, until it has accepted another.
+        boolean mayBeOwn = own || !turnedAway || outcome.is(Outcome.Mark.THROTTLED);
+        boolean heldLongEnough = since != null && !attempt.now().isBefore(since.plus(HOLDS_LANE_FOR));
+        boolean passable =
+                fifo && (attempt.claimed().id() < attempt.detour().cleared() || (mayBeOwn && heldLongEnough));
         Outcome.Type type = passable && outcome.retryAfter().isZero() ? Outcome.Type.RETRY : outcome.type();
         return new Verdict(type, doubt, true, own, passable);
     }
@@ -64,6 +68,13 @@ public record Verdict(Outcome.Type type, Setbacks.Doubt doubt, boolean setback, 
     private static Setbacks.Doubt doubt(Attempted attempt) {
         Setbacks setbacks = attempt.setbacks();
         DestinationHealth health = attempt.health();
+        if (attempt.outcome().type() == Outcome.Type.DONE) {
+            // A DELETE that finds nothing after an error may have met the next stage of the same outage.
+            boolean testable = !attempt.config().strict() && attempt.backlog().waiting() >= REFUSALS;
+            return attempt.claimed().delivery().lastStatus() != null && testable
+                    ? Setbacks.Doubt.DOUBTED
+                    : Setbacks.Doubt.NONE;
+        }
         if (setbacks.doubt() == Setbacks.Doubt.DOUBTED
                 || (setbacks.refused() && setbacks.epoch() <= health.evidence().confirmed())
                 || health.refusalsWith(attempt) >= REFUSALS

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.util.Map;
 import java.util.Objects;
+import outbox.body.Text;
 import outbox.config.KindConfig;
 import outbox.config.SecretSource;
 import outbox.config.StoreConfig;
@@ -129,8 +130,8 @@ final class Settlement {
                 .map(Map.Entry::getKey)
                 .sorted()
                 .findFirst()
-                .map(kind -> outcome.saying("401 (only --kind " + kind + " gets the credentials of that kind)"
-                        + outcome.detail().substring("401".length())))
+                .map(kind -> outcome.saying(Text.shorten(outcome.detail(), Outcome.DETAIL_CHARS / 2) + "; only --kind "
+                        + kind + " gets the credentials of that kind"))
                 .orElse(outcome);
     }
 

@@ -273,7 +273,7 @@ final class Database {
         try (held) {
             return !Schema.isSound(sql, Schema.FORMAT);
         } catch (SqlError e) {
-            return e.type() == SqlError.Type.DAMAGE;
+            return e.type() == SqlError.Type.DAMAGE || e.type() == SqlError.Type.UNEXPECTED;
         }
     }
 

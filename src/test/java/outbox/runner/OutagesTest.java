@@ -140,4 +140,57 @@ class OutagesTest extends Scenario {
 
         assertThat(outbox.store.resolve("got")).hasContent("01234");
     }
+
+    @Test
+    void aDeleteThatFindsNothingInTheMiddleOfAnOutageIsNotTakenForDone() {
+        for (String id : Driver.numbers(4)) {
+            outbox.enqueue(url + "/" + id, "-X", "DELETE", "-d", id);
+        }
+        for (int status : new int[] {502, 404, 200}) {
+            serve(request -> status);
+            cron(2, 6);
+        }
+
+        assertThat(accepted).isEqualTo(Driver.numbers(4));
+    }
+
+    @Test
+    void aRefusalThatLeftBeforeAnotherWasAcceptedIsNoVerdict() {
+        serve(request -> 200);
+        outbox.call("send", url, "-d", "first").ok();
+        serve(request -> 403);
+        long early = outbox.enqueue(url, "--group", "a", "-d", "a");
+        cron(1, 6);
+
+        outbox.enqueue(url, "--group", "b", "-d", "b");
+        server.answer(request ->
+                request.text().equals("a") ? Server.after(Duration.ofMillis(300), Server.status(403)) : Server.OK);
+        cron(1, 6);
+
+        assertThat(outbox.state(early)).isEqualTo("pending");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {409, 429})
+    void oneThatIsAlwaysToldToComeBackLetsItsLaneDrainUnderAnHourlyCron(int status) {
+        server.answer(request -> request.text().equals("0") ? Server.reply(status, "", "Retry-After: 5") : Server.OK);
+        outbox.enqueueLines(Driver.numbers(30), url);
+
+        cron(9, 61);
+
+        assertThat(outbox.count("delivered")).isEqualTo(29);
+    }
+
+    @Test
+    void oneThatIsToldToWaitWhileAnotherLaneIsServedIsPassed() {
+        server.answer(request -> request.text().equals("0") ? Server.reply(503, "", "Retry-After: 5") : Server.OK);
+        outbox.enqueueLines(Driver.numbers(3), url);
+        cron(3, 20);
+        assertThat(server.bodies()).containsOnly("0");
+
+        outbox.enqueue(url, "--group", "other", "-d", "other");
+        cron(4, 20);
+
+        assertThat(outbox.count("delivered")).isEqualTo(3);
+    }
 }

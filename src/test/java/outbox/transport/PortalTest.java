@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import outbox.support.Driver;
 import outbox.support.Scenario;
 import outbox.support.Server;
@@ -83,11 +85,12 @@ class PortalTest extends Scenario {
         assertThat(server.bodies()).containsExactly("x", "x");
     }
 
-    @Test
-    void aReplyOfAnotherTypeThanBeforeIsCheckedOnce() {
+    @ParameterizedTest
+    @ValueSource(strings = {"No credit left", "[Blocked] Reference %s"})
+    void aReplyOfAnotherTypeThanBeforeIsCheckedOnce(String notice) {
         server.answer(request -> Server.reply(200, "{}", "Content-Type: application/json"));
         outbox.call("send", url, "-d", "0").ok();
-        server.answer(request -> Server.reply(200, "No credit left", "Content-Type: text/plain"));
+        server.answer(request -> Server.reply(200, notice.formatted(UUID.randomUUID()), "Content-Type: text/plain"));
         outbox.enqueueLines(List.of("1", "2", "3"), url);
         outbox.call("run").expect(75);
 

@@ -9,6 +9,7 @@ import outbox.cli.session.Session;
 import outbox.model.DeliveryState;
 import outbox.model.Event;
 import outbox.model.Operation;
+import outbox.model.Reason;
 import outbox.request.Secrets;
 import outbox.runner.Blocker;
 import outbox.store.files.Folder;
@@ -30,7 +31,7 @@ public final class Phrases {
     public static String error(Operation operation) {
         DeliveryState delivery = operation.delivery();
 
-        return ((delivery.superseded() ? "(superseded) " : "")
+        return ((delivery.superseded() && delivery.parkedReason() != Reason.SUPERSEDED ? "(superseded) " : "")
                         + (delivery.unanswered() ? "(may have been applied) " : "")
                         + requireNonNullElse(delivery.lastError(), ""))
                 .strip();
@@ -67,12 +68,14 @@ public final class Phrases {
         String id = "#" + blocker.operationId();
         Duration left = blocker.until() == null ? Duration.ZERO : Duration.between(session.now(), blocker.until());
         String when = left.compareTo(Duration.ZERO) <= 0 ? "at the next run" : "in " + Durations.format(left);
-        String lasted = blocker.since() == null
-                ? ""
-                : " for "
-                        + Durations.format(
-                                Duration.between(blocker.since(), session.now()).truncatedTo(ChronoUnit.SECONDS));
-        String rest = lasted + " (" + blocker.detail() + "); next try " + when;
+        String lasted =
+                blocker.since() == null || blocker.since().plusSeconds(1).isAfter(session.now())
+                        ? ""
+                        : " for "
+                                + Durations.format(Duration.between(blocker.since(), session.now())
+                                        .truncatedTo(ChronoUnit.SECONDS));
+        String rest = lasted + " (" + blocker.detail() + "); "
+                + (left.compareTo(Duration.ZERO) <= 0 ? "the next run tries again" : "next try " + when);
         if (blocker.outage()) {
             return name + " has accepted nothing" + rest;
         }

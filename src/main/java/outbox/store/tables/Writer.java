@@ -299,11 +299,15 @@ public final class Writer {
         }
     }
 
-    /** The writes that it has passed would undo it. One that got the same error shared an outage with it, and stays. */
+    /**
+     * The writes that it has passed would undo it. They stay if it failed as they did, or by the word of the server
+     * itself.
+     */
     private void parkOverwritten(Operation write, Outcome outcome) {
         for (Operation older : transaction.operations().waitingBefore(write)) {
             Integer status = older.delivery().lastStatus();
-            if (outcome.type() == Outcome.Type.DONE || status == null || !status.equals(outcome.status())) {
+            if (outcome.type() == Outcome.Type.DONE
+                    || !(outcome.isOwnError() || (status != null && status.equals(outcome.status())))) {
                 move(older, older.delivery().overwritten(write.id()), null);
             }
         }

@@ -79,14 +79,18 @@ final class OutcomeTable {
         boolean gone = (status == 404 || status == 410)
                 && request.unanswered()
                 && request.content().method().equals("DELETE");
-        if (reply.isSuccess() || (gone && reply.header("retry-after").isEmpty())) {
+        if (reply.isSuccess()) {
+            return Outcome.Type.DONE;
+        }
+        if (gone && reply.header("retry-after").isEmpty()) {
+            marks.add(Outcome.Mark.REFUSED);
             return Outcome.Type.DONE;
         }
         String shouldRetry = reply.header("stripe-should-retry");
         if (shouldRetry.equals("false")) {
             return Outcome.Type.REJECTED;
         }
-        if (status == 429) {
+        if (status == 429 || (status == 409 && isAboutThePace(reply))) {
             marks.add(Outcome.Mark.THROTTLED);
         }
         if (status == 407

@@ -10,6 +10,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import outbox.body.Body;
+import outbox.body.Json;
 import outbox.model.Appearance;
 import outbox.model.Outcome;
 import outbox.request.Header;
@@ -43,7 +44,8 @@ final class Portal {
      */
     static String type(Answer.Reply reply, Url url) {
         byte[] start = start(reply);
-        if (reply.mediaType().contains("json") || (start.length > 0 && (start[0] == '{' || start[0] == '['))) {
+        if (reply.mediaType().contains("json")
+                || (start.length > 0 && (start[0] == '{' || start[0] == '[') && isJson(reply))) {
             return "json";
         }
         if (isPage(reply)) {
@@ -71,7 +73,7 @@ final class Portal {
                 || sendsElsewhere(reply);
     }
 
-    /** Equal for replies that say the same, apart from numbers and the path that was asked for. */
+    /** Equal for replies that say the same, apart from numbers, ids and the path that was asked for. */
     static String likeness(Answer.Reply reply, Url url) {
         return likeness(reply, url, url);
     }
@@ -85,7 +87,7 @@ final class Portal {
         String words = (title.find() ? title.group(1) : text)
                 .replace(asked.target().substring(1), "")
                 .replace(url.target().substring(1), "")
-                .replaceAll("[^a-zA-Z]", "");
+                .replaceAll("[\\w-]*\\d[\\w-]*|[^a-zA-Z]", "");
         return (isPage(reply) ? PAGE : type(reply, url)) + ":" + Body.of(words).checksum();
     }
 
@@ -139,6 +141,15 @@ final class Portal {
         }
         String start = new String(body, ISO_8859_1);
         return labelled ? TAG.matcher(start).find() : DOCUMENT.matcher(start).matches();
+    }
+
+    private static boolean isJson(Answer.Reply reply) {
+        try {
+            Json.check(reply.decoded());
+            return true;
+        } catch (Failure e) {
+            return false;
+        }
     }
 
     private static boolean sendsElsewhere(Answer.Reply reply) {

@@ -24,8 +24,8 @@ final class ReplyParser implements HttpMessageParser<ClassicHttpResponse> {
     /** Marks a reply whose headers broke off. No server can send a header of this name. */
     static final String BROKEN = ":broken";
 
-    private static final Pattern STATUS =
-            Pattern.compile("HTTP/(\\d)(?:\\.(\\d))? +([1-9]\\d\\d)(?!\\d)\\s*(.*)", Pattern.DOTALL);
+    private static final Pattern STATUS = Pattern.compile(
+            "HTTP/(\\d)(?:\\.(\\d))? +([1-9]\\d\\d)(?!\\d)\\s*(.*)", Pattern.DOTALL | Pattern.CASE_INSENSITIVE);
     private static final int MOST_BYTES = 300 << 10;
     private static final int MOST_BLANK_LINES = 10;
 

@@ -1,5 +1,6 @@
 package outbox.transport.wire;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -88,6 +89,10 @@ final class TlsContexts {
 
     private static KeyStore authorities(Path file, String name) throws GeneralSecurityException, IOException, NotSent {
         byte[] pem = Credentials.readFile(file, name).getBytes(UTF_8);
+        // A file may hold its key too, which the JDK would stumble over.
+        pem = new String(pem, ISO_8859_1)
+                .replaceAll("-----BEGIN [A-Z ]*(KEY|PARAMETERS)-----[^-]*-----END [A-Z ]*-----", "")
+                .getBytes(ISO_8859_1);
         KeyStore store = emptyStore();
         try {
             for (Certificate certificate :
