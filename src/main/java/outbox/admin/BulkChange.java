@@ -89,7 +89,10 @@ public final class BulkChange {
             }
             page.changed.add(operation);
             if (operation.batch() != null) {
-                transaction.members().of(operation, null).forEach(member -> page.carried.add(member.id()));
+                transaction.members().offerBatch(operation, null, member -> {
+                    page.carried.add(member.id());
+                    return true;
+                });
             }
             if (!dryRun) {
                 change.apply(transaction, operation);

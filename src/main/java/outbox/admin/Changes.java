@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import outbox.model.Operation;
+import outbox.model.Removal;
 import outbox.model.State;
 import outbox.store.tables.Transaction;
 import outbox.store.tables.Writer;
@@ -18,7 +19,7 @@ public final class Changes {
 
         @Override
         public void apply(Transaction transaction, Operation operation) {
-            transaction.writer().remove(operation, false);
+            transaction.writer().remove(operation, Removal.DISCARDED);
         }
     };
 

@@ -120,7 +120,7 @@ record ExportLine(
     }
 
     /** Its key counts as given, so importing twice adds nothing. */
-    NewOperation toOperation(StoreConfig config) {
+    NewOperation toOperation(StoreConfig config, boolean force) {
         // A listing has most of the same fields, but masked URLs and no bodies.
         List<Header> all = parse(required(headers, "headers"), false);
         all.addAll(parse(requireNonNullElse(impliedHeaders, List.of()), true));
@@ -149,9 +149,8 @@ record ExportLine(
                 expiry,
                 batch(),
                 delivery);
-        NewOperation.GivenKey known = contentHash == null
-                ? NewOperation.GivenKey.of(given, lane, content)
-                : new NewOperation.GivenKey(given, contentHash);
+        NewOperation.GivenKey known = new NewOperation.GivenKey(
+                given, contentHash != null ? contentHash : NewOperation.GivenKey.hash(lane, content), true, force);
         return new NewOperation(operation, config.of(lane.kind()), known, null, false, null);
     }
 

@@ -28,22 +28,24 @@ import outbox.util.Failure;
 
 /** Reads what {@link Exporter} wrote. */
 public final class Importer {
-    public record Report(long added, long known, long dropped) {}
+    public record Report(long added, long known, long discarded, long dropped) {}
 
     /** A batch that never ends is committed all the same after this many commits' worth. */
     private static final int LONGEST_BATCH = 256;
 
     private final StoreConfig config;
+    private final boolean force;
     private final GroupCommit commits;
     private final ObjectMapper mapper;
 
     /** The members so far of each batch. A runner must not meet half of one, so no commit falls inside it. */
     private final Map<String, Integer> openBatches = new HashMap<>();
 
-    private Report report = new Report(0, 0, 0);
+    private Report report = new Report(0, 0, 0, 0);
 
-    public Importer(Intake intake, StoreConfig config) {
+    public Importer(Intake intake, StoreConfig config, boolean force) {
         this.config = config;
+        this.force = force;
         commits = new GroupCommit(intake, true);
         mapper = new ObjectMapper(Json.FACTORY
                         .rebuild()
@@ -88,7 +90,7 @@ public final class Importer {
             if (!parser.isExpectedStartObjectToken()) {
                 throw Failure.data("not an operation from `outbox export`");
             }
-            add(mapper.readValue(parser, ExportLine.class).toOperation(config), line);
+            add(mapper.readValue(parser, ExportLine.class).toOperation(config, force), line);
             return true;
         } catch (MismatchedInputException e) {
             JsonStreamContext field = parser.getParsingContext();
@@ -112,9 +114,17 @@ public final class Importer {
 
     private void add(NewOperation operation, long line) {
         commits.add(operation, result -> {
-            EnqueueResult.Stored stored = result.orThrow(refusal -> refusal.at("line " + line));
-            int known = stored.repeat() ? 1 : 0;
-            report = new Report(report.added + 1 - known, report.known + known, report.dropped + stored.dropped());
+            if (result instanceof EnqueueResult.Discarded) {
+                report = new Report(report.added, report.known, report.discarded + 1, report.dropped);
+            } else {
+                EnqueueResult.Stored stored = result.orThrow(refusal -> refusal.at("line " + line));
+                int known = stored.repeat() ? 1 : 0;
+                report = new Report(
+                        report.added + 1 - known,
+                        report.known + known,
+                        report.discarded,
+                        report.dropped + stored.dropped());
+            }
             if (operation.operation().content().body() instanceof ScratchFile file) {
                 file.close();
             }

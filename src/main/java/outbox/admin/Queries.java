@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.config.StoreConfig;
 import outbox.model.Filter;
+import outbox.model.KeyTrace;
 import outbox.model.Operation;
 import outbox.runner.Blocker;
 import outbox.runner.Survey;
@@ -42,6 +43,10 @@ public final class Queries {
                             : operations.find(id).stream().toList(),
                     true);
         });
+    }
+
+    public static List<KeyTrace> traces(Store store, String key) {
+        return store.read(transaction -> transaction.knownKeys().traces(key));
     }
 
     /** Pending or in flight, in one kind or in all. */

@@ -9,7 +9,6 @@ import outbox.model.Operation;
 import outbox.model.Reason;
 import outbox.model.State;
 import outbox.store.Store;
-import outbox.store.tables.Consistency;
 import outbox.store.tables.Transaction;
 
 /**
@@ -20,10 +19,7 @@ import outbox.store.tables.Transaction;
 public record Verification(long checked, Map<Long, String> damaged) {
     /** Damage to the file sets off a salvage. A damaged request is parked. */
     public static Verification run(Store store) {
-        store.read(transaction -> {
-            Consistency.check(transaction);
-            return true;
-        });
+        store.audit();
         AtomicLong checked = new AtomicLong();
         Map<Long, String> damaged = new TreeMap<>();
         Selection.of(Filter.of(Filter.UNFINISHED)).eachPage(store, false, (transaction, page) -> page, page -> {

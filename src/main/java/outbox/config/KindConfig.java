@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import outbox.model.BatchFormat;
+import outbox.request.Content;
 
 /**
  * All that a kind's config says.
@@ -40,5 +41,11 @@ public record KindConfig(
 
     public KindConfig with(RetryPolicy other) {
         return new KindConfig(endpoint, other, strict, priority, gap, gzip, batching, stamp, quota);
+    }
+
+    /** Whether it replaces what is at a URL. What is handed to a command without one has no such place. */
+    public boolean overwrites(Content content) {
+        return content.overwrites()
+                && (endpoint.exec().isEmpty() || !content.url().isEmpty());
     }
 }

@@ -4,9 +4,21 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 
-/** The settings of a whole store. */
-public record StoreConfig(long maxSize, KindConfig defaults, Map<String, KindConfig> kinds) {
+/**
+ * The settings of a whole store.
+ *
+ * @param outdated it stands in for one that is broken, which may have other kinds
+ */
+public record StoreConfig(long maxSize, KindConfig defaults, Map<String, KindConfig> kinds, boolean outdated) {
     public static final StoreConfig DEFAULT = new StoreConfig(1L << 30, KindConfig.DEFAULT, Map.of());
+
+    public StoreConfig(long maxSize, KindConfig defaults, Map<String, KindConfig> kinds) {
+        this(maxSize, defaults, kinds, false);
+    }
+
+    public StoreConfig asOutdated() {
+        return new StoreConfig(maxSize, defaults, kinds, true);
+    }
 
     public KindConfig of(String kind) {
         return kinds.getOrDefault(kind, defaults);
@@ -16,6 +28,6 @@ public record StoreConfig(long maxSize, KindConfig defaults, Map<String, KindCon
     public StoreConfig with(UnaryOperator<RetryPolicy> change) {
         Map<String, KindConfig> changed = new HashMap<>();
         kinds.forEach((kind, settings) -> changed.put(kind, settings.with(change.apply(settings.retryPolicy()))));
-        return new StoreConfig(maxSize, defaults.with(change.apply(defaults.retryPolicy())), changed);
+        return new StoreConfig(maxSize, defaults.with(change.apply(defaults.retryPolicy())), changed, outdated);
     }
 }

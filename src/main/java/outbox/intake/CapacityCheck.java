@@ -7,6 +7,7 @@ import outbox.body.Body;
 import outbox.config.KindConfig;
 import outbox.model.KindCounts;
 import outbox.model.Operation;
+import outbox.model.Removal;
 import outbox.model.State;
 import outbox.store.files.ScratchFile;
 import outbox.store.tables.Space;
@@ -28,7 +29,7 @@ public final class CapacityCheck {
     private long taken;
 
     /** Operations that are to make way. */
-    private static final class Removal {
+    private static final class Victims {
         final Set<Long> ids = new LinkedHashSet<>();
         long bytes;
 
@@ -54,20 +55,20 @@ public final class CapacityCheck {
 
     /** Refuses, or else removes what {@code --replace} and {@code drop-oldest} ask for. Returns how many it dropped. */
     int makeRoomFor(Operation operation, KindConfig.Quota quota, boolean replace) {
-        Removal removal = new Removal();
+        Victims victims = new Victims();
         if (replace) {
-            transaction.operations().eachWaitingLike(operation.lane(), operation.content(), removal::offer);
+            transaction.operations().eachWaitingLike(operation.lane(), operation.content(), victims::offer);
         }
-        int replaced = removal.ids.size();
+        int replaced = victims.ids.size();
         // A line that is only being kept for a person to look at must not push good ones out.
-        if (quota.dropOldest() && operation.state() == State.PENDING && overrun(operation, quota, removal) != null) {
+        if (quota.dropOldest() && operation.state() == State.PENDING && overrun(operation, quota, victims) != null) {
             transaction
                     .operations()
                     .eachWaiting(
                             operation.lane().kind(),
-                            oldest -> removal.offer(oldest) && overrun(operation, quota, removal) != null);
+                            oldest -> victims.offer(oldest) && overrun(operation, quota, victims) != null);
         }
-        String cap = overrun(operation, quota, removal);
+        String cap = overrun(operation, quota, victims);
         if (cap != null) {
             throw new Failure(
                     Failure.Type.FULL,
@@ -75,10 +76,14 @@ public final class CapacityCheck {
         }
         Body body = operation.content().bodyOrEmpty();
         long overhead = Space.needFor(operation.lane(), operation.content()) - body.length();
-        take(body, overhead, removal.ids.isEmpty() ? 0 : removal.bytes + overhead);
+        take(body, overhead, victims.ids.isEmpty() ? 0 : victims.bytes + overhead);
         int removed = 0;
-        for (long id : removal.ids) {
-            transaction.writer().remove(transaction.operations().require(id, State.PENDING), ++removed > replaced);
+        for (long id : victims.ids) {
+            transaction
+                    .writer()
+                    .remove(
+                            transaction.operations().require(id, State.PENDING),
+                            ++removed > replaced ? Removal.DROPPED : Removal.REPLACED);
         }
         return removed - replaced;
     }
@@ -90,6 +95,7 @@ public final class CapacityCheck {
         if (need - freed > underLimit || needOnDisk > onDisk) {
             // The running figures are estimates on the safe side, so look again before refusing.
             Space space = transaction.space();
+            space.verify();
             if ((need - freed > space.underLimit(maxSize) || needOnDisk > space.onDisk()) && need <= maxSize) {
                 transaction.receipts().clear();
             }
@@ -111,12 +117,12 @@ public final class CapacityCheck {
     }
 
     /** The cap that the operation would go past, in words; null for none. */
-    private @Nullable String overrun(Operation operation, KindConfig.Quota quota, Removal removal) {
+    private @Nullable String overrun(Operation operation, KindConfig.Quota quota, Victims victims) {
         KindCounts counts = transaction.kinds().counts(operation.lane().kind());
-        if (operation.state() == State.PENDING && counts.waiting() - removal.ids.size() >= quota.maxPending()) {
+        if (operation.state() == State.PENDING && counts.waiting() - victims.ids.size() >= quota.maxPending()) {
             return "max_pending is " + quota.maxPending();
         }
-        long bytes = counts.bytes() + operation.content().bodyOrEmpty().length() - removal.bytes;
+        long bytes = counts.bytes() + operation.content().bodyOrEmpty().length() - victims.bytes;
         return bytes > quota.maxBytes() ? "max_size is " + Sizes.format(quota.maxBytes()) : null;
     }
 }

@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Json;
 import outbox.body.Text;
+import outbox.body.Utf16;
 import outbox.config.KindConfig;
 import outbox.model.BatchFormat;
 import outbox.util.Failure;
@@ -20,10 +21,10 @@ public record CheckedBody(
         @Nullable Body body, boolean json, @Nullable Stamping stamping) {
     public static CheckedBody of(@Nullable Body given, boolean json, KindConfig settings) {
         KindConfig.Batching batching = settings.batching();
-        boolean batchedAsJson = batching != null && batching.format().shape() != BatchFormat.Shape.LINES;
+        boolean batchedAsJson = isBatchedAsJson(settings);
         boolean stamped = !settings.stamp().isEmpty() && given != null;
         boolean mustBeJson = json || batchedAsJson || stamped;
-        Body body = mustBeJson && given != null ? Text.withoutBom(given) : given;
+        Body body = mustBeJson && given != null ? Text.withoutBom(Utf16.toUtf8(given)) : given;
         Body bytes = requireNonNullElse(body, Body.EMPTY);
         if (bytes.length() > Limits.BODY_BYTES) {
             throw Limits.bodyTooLarge();
@@ -42,5 +43,10 @@ public record CheckedBody(
             batching.format().check(bytes);
         }
         return new CheckedBody(body, mustBeJson, stamped ? Stamping.plan(bytes, settings.stamp()) : null);
+    }
+
+    static boolean isBatchedAsJson(KindConfig settings) {
+        KindConfig.Batching batching = settings.batching();
+        return batching != null && batching.format().shape() != BatchFormat.Shape.LINES;
     }
 }

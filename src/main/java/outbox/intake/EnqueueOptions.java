@@ -42,8 +42,8 @@ public record EnqueueOptions(
         @Nullable String keyField,
         @Nullable String groupField,
         @Nullable Duration ttl,
-        boolean replace) {
-
+        boolean replace,
+        boolean force) {
     /** Without any of the options. The key is the one in the headers, if any. */
     public static EnqueueOptions of(
             StoreConfig config, @Nullable String kind, String group, Content given, @Nullable String key) {
@@ -55,7 +55,7 @@ public record EnqueueOptions(
         }
         String name = kind != null ? kind : Url.parse(given.url()).authority();
         KindConfig settings = config.of(name);
-        if (origin.isEmpty() && !settings.endpoint().hasAddress()) {
+        if (origin.isEmpty() && !settings.endpoint().hasAddress() && !config.outdated()) {
             String near = config.kinds().isEmpty() || config.kinds().containsKey(name)
                     ? ""
                     : " Did you mean "
@@ -77,7 +77,7 @@ public record EnqueueOptions(
         Content content = check(given.at(given.url(), Headers.of(headers)));
         String checked = key == null ? null : Keys.check(key);
         return new EnqueueOptions(
-                lane(name, group), origin, content, settings, checked, false, null, null, null, false);
+                lane(name, group), origin, content, settings, checked, false, null, null, null, false, false);
     }
 
     public EnqueueOptions with(
@@ -89,7 +89,21 @@ public record EnqueueOptions(
         if (key != null && keyField != null) {
             throw Failure.usage("a key cannot go with --key-field");
         }
-        return new EnqueueOptions(lane, origin, content, settings, key, json, keyField, groupField, ttl, replace);
+        return new EnqueueOptions(
+                lane, origin, content, settings, key, json, keyField, groupField, ttl, replace, force);
+    }
+
+    /** With {@code wanted}, a key that was discarded is stored again. */
+    public EnqueueOptions forced(boolean wanted) {
+        return new EnqueueOptions(
+                lane, origin, content, settings, key, json, keyField, groupField, ttl, replace, wanted);
+    }
+
+    /** Whether each body must be JSON, by a flag or by its kind. */
+    boolean takesJson() {
+        return json
+                || CheckedBody.isBatchedAsJson(settings)
+                || !settings.stamp().isEmpty();
     }
 
     /** Refuses a body that is not what the flags or the kind demand. */
@@ -100,7 +114,12 @@ public record EnqueueOptions(
         String ownKey = keyField == null ? key : Keys.check(field(whole.bodyOrEmpty(), keyField));
         Operation operation = operation(own, whole, body.json(), DeliveryState.NONE);
         return new NewOperation(
-                operation, settings, NewOperation.GivenKey.of(ownKey, own, whole), body.stamping(), replace, null);
+                operation,
+                settings,
+                NewOperation.GivenKey.of(ownKey, own, whole, force),
+                body.stamping(),
+                replace,
+                null);
     }
 
     /** Keeps an unusable line, parked. With keys from the bodies, the same line fed again is a repeat. */
@@ -110,7 +129,8 @@ public record EnqueueOptions(
                 ? null
                 : "invalid-" + Keys.contentHash(whole.method(), whole.url(), lane.group(), line);
         Operation operation = operation(lane, whole, false, DeliveryState.NONE.parked(Reason.INVALID, why));
-        return new NewOperation(operation, settings, NewOperation.GivenKey.of(ownKey, lane, whole), null, false, null);
+        return new NewOperation(
+                operation, settings, NewOperation.GivenKey.of(ownKey, lane, whole, force), null, false, null);
     }
 
     /** Refuses a request that could never be sent. */

@@ -22,10 +22,19 @@ public sealed interface EnqueueResult {
 
     record Refused(Failure failure) implements EnqueueResult {}
 
+    /** The same operation was stored before, and then removed undelivered. Those after it may go on. */
+    record Discarded(long id, String key) implements EnqueueResult {}
+
     /** Throws the refusal, if it is one. */
     default Stored orThrow(UnaryOperator<Failure> explain) {
         if (this instanceof Refused refused) {
             throw explain.apply(refused.failure);
+        }
+        if (this instanceof Discarded old) {
+            throw explain.apply(new Failure(
+                    Failure.Type.CONFLICT,
+                    "the key \"" + old.key + "\" belongs to #" + old.id
+                            + ", which was discarded, so this was not stored; --force stores it again"));
         }
         return (Stored) this;
     }

@@ -11,9 +11,12 @@ import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.config.StoreConfig;
 import outbox.model.Batch;
+import outbox.model.Checksum;
 import outbox.model.Keys;
 import outbox.model.Lane;
 import outbox.model.Operation;
+import outbox.model.State;
+import outbox.request.Content;
 import outbox.store.Store;
 import outbox.store.files.Folder;
 import outbox.store.files.ScratchFile;
@@ -52,9 +55,9 @@ public final class Intake {
             List<EnqueueResult> results = new ArrayList<>(operations.size());
             for (NewOperation operation : operations) {
                 try {
-                    EnqueueResult.Stored stored = admit(transaction, capacity, operation, null);
-                    results.add(stored);
-                    if (replyFile != null) {
+                    EnqueueResult result = admit(transaction, capacity, operation, null);
+                    results.add(result);
+                    if (replyFile != null && result instanceof EnqueueResult.Stored stored) {
                         transaction.receipts().await(stored.id(), replyFile);
                     }
                 } catch (Failure refusal) {
@@ -85,7 +88,7 @@ public final class Intake {
     }
 
     /** Every check comes before the first change, so a refusal removes nothing. */
-    private EnqueueResult.Stored admit(
+    private EnqueueResult admit(
             Transaction transaction, CapacityCheck capacity, NewOperation draft, @Nullable Failure conflict) {
         Lane lane = draft.operation().lane();
         if (transaction.meta().pauses().stopIntake(lane.kind())) {
@@ -106,14 +109,30 @@ public final class Intake {
         if (given == null || use == null) {
             return add(transaction, capacity, draft, conflict);
         }
-        if (use.same()) {
+        if (use.discarded() != null) {
+            boolean same = given.imported()
+                    ? use.discarded()
+                            == Checksum.of(given.key(), lane, draft.operation().content())
+                                    .request()
+                    : use.same();
+            return same && !given.force()
+                    ? new EnqueueResult.Discarded(use.id(), given.key())
+                    : add(transaction, capacity, draft, conflict);
+        }
+        if (use.same()
+                && !(given.imported()
+                        && wasEdited(
+                                transaction,
+                                use.id(),
+                                given.key(),
+                                draft.operation().content()))) {
             transaction.meta().noteRepeat();
             return new EnqueueResult.Stored(use.id(), given.key(), true, 0, conflict);
         }
         Failure refusal = new Failure(
                 Failure.Type.CONFLICT,
                 "the key \"" + given.key() + "\" already belongs to #" + use.id()
-                        + ", which has other content; use another key");
+                        + ", which has other content; use another key, or discard that one first");
         if (draft.onConflict() == null) {
             throw refusal;
         }
@@ -122,7 +141,7 @@ public final class Intake {
 
     private EnqueueResult.Stored add(
             Transaction transaction, CapacityCheck capacity, NewOperation draft, @Nullable Failure conflict) {
-        long id = transaction.meta().lastId() + 1;
+        long id = transaction.meta().nextId();
         Instant now = clock.now();
         String key = draft.givenKey() != null ? draft.givenKey().key() : Keys.generate(id, random);
         Body body = draft.operation().content().body();
@@ -137,6 +156,16 @@ public final class Intake {
             transaction.knownKeys().add(operation, draft.givenKey().contentHash());
         }
         return new EnqueueResult.Stored(id, key, false, dropped, conflict);
+    }
+
+    private static boolean wasEdited(Transaction transaction, long id, String key, Content imported) {
+        return transaction
+                .operations()
+                .find(id)
+                .filter(old -> old.state() != State.DELIVERED && old.key().equals(key))
+                .filter(old -> !old.content().url().equals(imported.url())
+                        || old.checksum().body() != imported.bodyOrEmpty().checksum())
+                .isPresent();
     }
 
     /** An imported batch moves as one, so an export that was edited must not leave its members unlike. */

@@ -5,30 +5,53 @@ import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Text;
+import outbox.body.Utf16;
 import outbox.store.files.Folder;
 import outbox.store.files.Spool;
 import outbox.util.Limits;
 
-/** Cuts a stream into lines of bytes. A BOM, CRLF, blank lines and a missing last newline make no difference. */
+/**
+ * Cuts a stream into lines of bytes, or into the records of JSON that runs over many. A BOM, the kind of line end,
+ * blank lines and a missing last newline make no difference.
+ */
 final class LineReader {
-    /** @param spool holds the body of a line that spanned reads; close it once the line is stored */
-    record Line(long number, Body body, @Nullable Spool spool) {}
+    /**
+     * @param spool holds the body of a line that spanned reads; close it once the line is stored
+     * @param flaw why it must not be sent, whatever its bytes may seem to be; null if there is no such reason
+     */
+    record Line(
+            long number,
+            Body body,
+            @Nullable Spool spool,
+            @Nullable String flaw) {}
 
     private final InputStream in;
     private final Folder folder;
+    private final boolean json;
+    private final LongConsumer onZeros;
     private final byte[] buffer = new byte[1 << 16];
     private @Nullable Spool partial;
+    private @Nullable JsonRecords records;
 
-    private byte lastOfPartial;
-    private long number;
+    /** The last line that was not blank. */
+    private @Nullable Shape previous;
+
+    private boolean previousWasFragment;
+    private byte lastByte;
+    private long line = 1;
+    private long beganOn = 1;
     private boolean ended;
 
-    LineReader(InputStream in, Folder folder) {
-        this.in = in;
+    /** {@code onZeros} is told the number of each line at whose ends NULs are dropped. */
+    LineReader(InputStream in, Folder folder, boolean json, LongConsumer onZeros) throws IOException {
+        this.in = Utf16.toUtf8(in);
         this.folder = folder;
+        this.json = json;
+        this.onZeros = onZeros;
     }
 
     boolean ended() {
@@ -37,7 +60,7 @@ final class LineReader {
 
     /** The number of the line being read. */
     long current() {
-        return number + 1;
+        return beganOn;
     }
 
     /** Whether {@link #read} would return without waiting. */
@@ -49,19 +72,24 @@ final class LineReader {
     List<Line> read() throws IOException {
         List<Line> lines = new ArrayList<>();
         int count = in.read(buffer);
-        if (count < 0) {
-            ended = true;
-            if (partial != null) {
-                complete(0, 0, lines);
-            }
-            return lines;
+        ended = count < 0;
+        if (ended && partial != null) {
+            complete(0, 0, lines);
         }
         int start = 0;
         for (int i = 0; i < count; i++) {
-            if (buffer[i] == '\n') {
+            byte b = buffer[i];
+            boolean lineEnd = b == '\n' || b == '\r';
+            if (records == null && lineEnd) {
                 complete(start, i, lines);
-                start = i + 1;
+                start = records == null ? i + 1 : i;
             }
+            if (records != null) {
+                start = follow(records, start, i, lines);
+            }
+            line += lineEnd && !(b == '\n' && lastByte == '\r') ? 1 : 0;
+            beganOn = start > i ? line : beganOn;
+            lastByte = b;
         }
         if (start < count) {
             append(start, count);
@@ -69,44 +97,121 @@ final class LineReader {
         return lines;
     }
 
+    /** Returns where in the buffer the current record now starts. */
+    private int follow(JsonRecords finder, int start, int at, List<Line> lines) {
+        JsonRecords.Place place = finder.next(buffer[at]);
+        if (place == JsonRecords.Place.BEYOND) {
+            complete(start, at, lines);
+            beganOn = line;
+            return follow(finder, at, at, lines);
+        }
+        if (place == JsonRecords.Place.LAST) {
+            complete(start, at + 1, lines);
+        } else if (place == JsonRecords.Place.BETWEEN && buffer[at] == 0 && lastByte != 0) {
+            onZeros.accept(line);
+        }
+        return place == JsonRecords.Place.INSIDE ? start : at + 1;
+    }
+
     private void append(int from, int to) {
         if (partial == null) {
             partial = new Spool(folder);
         }
         partial.write(buffer, from, to - from);
-        lastOfPartial = to > from ? buffer[to - 1] : lastOfPartial;
     }
 
-    private void complete(int from, int to, List<Line> lines) throws IOException {
+    private void complete(int from, int to, List<Line> lines) {
         Spool spool = partial;
-        Body body;
-        if (spool == null) {
-            body = Body.of(Arrays.copyOfRange(buffer, from, to > from && buffer[to - 1] == '\r' ? to - 1 : to));
-        } else {
+        if (spool != null) {
             append(from, to);
             partial = null;
-            body = lastOfPartial == '\r' ? spool.body().slice(0, spool.length() - 1) : spool.body();
+        }
+        Body body = spool == null ? Body.of(Arrays.copyOfRange(buffer, from, to)) : spool.body();
+        Shape shape = new Shape(body);
+        if (shape.end - shape.start < body.length()) {
+            onZeros.accept(beganOn);
+            body = body.slice(shape.start, shape.end);
         }
         // Not only on the first line: files that were joined with cat have one each.
-        body = Text.withoutBom(body);
-        if (body.length() > Limits.BODY_BYTES) {
+        Body text = Text.withoutBom(body);
+        shape = text.length() == body.length() ? shape : new Shape(text);
+        if (text.length() > Limits.BODY_BYTES) {
             throw Limits.bodyTooLarge();
         }
-        number++;
-        if (!isBlank(body)) {
-            lines.add(new Line(number, body, spool));
+        if (shape.signs > 0 && !beginsJson(shape)) {
+            lines.add(new Line(beganOn, text, spool, flaw(shape)));
         } else if (spool != null) {
             spool.close();
         }
+        previous = shape.signs > 0 ? shape : previous;
     }
 
-    private static boolean isBlank(Body body) throws IOException {
-        try (InputStream bytes = body.open()) {
-            int next = bytes.read();
-            while (next == ' ' || next == '\t' || next == '\r') {
-                next = bytes.read();
+    private boolean beginsJson(Shape shape) {
+        if (!json || previous != null || shape.signs > 1 || !shape.opens()) {
+            return false;
+        }
+        records = new JsonRecords();
+        if (records.next(shape.first) == JsonRecords.Place.INSIDE) {
+            partial = new Spool(folder);
+            partial.write(shape.first);
+        }
+        return true;
+    }
+
+    private @Nullable String flaw(Shape shape) {
+        if (records != null) {
+            return ended && records.isInArray() ? "the input ends within its array" : null;
+        }
+        // A line of pretty-printed JSON can be a value by itself. One that was only cut off is followed by a whole
+        // record.
+        previousWasFragment = json
+                && previous != null
+                && "{[,:".indexOf(previous.last) >= 0
+                && (shape.indented || !shape.opens() || previous.last == '[' || previousWasFragment);
+        return shape.innerZero
+                ? "it has NULs within it, as a power cut or UTF-16 without a BOM leaves"
+                : previousWasFragment ? "it goes on from the line before, and is no record by itself" : null;
+    }
+
+    /** What one look over a line's bytes shows. */
+    private static final class Shape {
+        // These bound the line without the NULs at its ends.
+        long start;
+        long end;
+
+        /** The bytes that are neither NUL nor space. */
+        long signs;
+
+        byte first;
+        byte last;
+        boolean indented;
+        boolean innerZero;
+        private long position;
+
+        Shape(Body body) {
+            body.scan(piece -> {
+                while (piece.hasRemaining()) {
+                    see(piece.get());
+                }
+            });
+        }
+
+        boolean opens() {
+            return first == '{' || first == '[';
+        }
+
+        private void see(byte b) {
+            if (b != 0) {
+                start = end == 0 ? position : start;
+                innerZero |= end != 0 && end < position;
+                end = position + 1;
+                if (b != ' ' && b != '\t') {
+                    indented = signs == 0 ? position > start : indented;
+                    first = signs++ == 0 ? b : first;
+                    last = b;
+                }
             }
-            return next < 0;
+            position++;
         }
     }
 }

@@ -17,6 +17,11 @@ public final class Lines {
         void stored(List<EnqueueResult.Stored> operations);
 
         void parked(long line, long id, String why);
+
+        void droppedZeros(long line);
+
+        /** A line was not stored, because the same was discarded. */
+        void skipped();
     }
 
     private final Intake intake;
@@ -36,7 +41,7 @@ public final class Lines {
 
     /** Stops at the first line that cannot be kept at all. The lines before it are stored. */
     public void feed(InputStream in) throws IOException {
-        LineReader reader = new LineReader(in, intake.folder());
+        LineReader reader = new LineReader(in, intake.folder(), options.takesJson(), listener::droppedZeros);
         try {
             while (!reader.ended()) {
                 for (LineReader.Line line : read(reader)) {
@@ -65,12 +70,18 @@ public final class Lines {
     private void gather(LineReader.Line line) {
         try {
             // From a pipe this is the only copy, so one whose key conflicts is kept like any other bad line.
-            commits.add(
-                    options.draft(line.body()).orElse(conflict -> invalid(line, conflict)),
-                    result -> report(line, result, null));
+            commits.add(draft(line).orElse(conflict -> invalid(line, conflict)), result -> report(line, result, null));
         } catch (Failure fault) {
             commits.add(invalid(line, fault), result -> report(line, result, fault));
         }
+    }
+
+    private NewOperation draft(LineReader.Line line) {
+        NewOperation draft = options.draft(line.body());
+        if (line.flaw() != null) {
+            throw Failure.data(line.flaw());
+        }
+        return draft;
     }
 
     private NewOperation invalid(LineReader.Line line, Failure why) {
@@ -79,11 +90,15 @@ public final class Lines {
     }
 
     private void report(LineReader.Line line, EnqueueResult result, @Nullable Failure fault) {
-        EnqueueResult.Stored one = result.orThrow(refusal -> stoppedAt(line.number(), refusal));
-        stored.add(one);
-        Failure why = fault != null ? fault : one.conflict();
-        if (why != null) {
-            listener.parked(line.number(), one.id(), why.sentence());
+        if (result instanceof EnqueueResult.Discarded) {
+            listener.skipped();
+        } else {
+            EnqueueResult.Stored one = result.orThrow(refusal -> stoppedAt(line.number(), refusal));
+            stored.add(one);
+            Failure why = fault != null ? fault : one.conflict();
+            if (why != null) {
+                listener.parked(line.number(), one.id(), why.sentence());
+            }
         }
         if (line.spool() != null) {
             line.spool().close();

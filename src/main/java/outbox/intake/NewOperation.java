@@ -25,14 +25,19 @@ public record NewOperation(
         @Nullable Stamping stamping,
         boolean replace,
         @Nullable Function<Failure, NewOperation> onConflict) {
-    /** A key from the caller, and the hash of what it was given for. */
-    public record GivenKey(String key, String contentHash) {
-        public static @Nullable GivenKey of(@Nullable String key, Lane lane, Content content) {
-            return key == null
-                    ? null
-                    : new GivenKey(
-                            key,
-                            Keys.contentHash(content.method(), content.url(), lane.group(), content.bodyOrEmpty()));
+    /**
+     * A key from the caller, and the hash of what it was given for.
+     *
+     * @param imported the hash came with it, and says nothing of any edit since
+     * @param force store it even if it was discarded
+     */
+    public record GivenKey(String key, String contentHash, boolean imported, boolean force) {
+        static @Nullable GivenKey of(@Nullable String key, Lane lane, Content content, boolean force) {
+            return key == null ? null : new GivenKey(key, hash(lane, content), false, force);
+        }
+
+        public static String hash(Lane lane, Content content) {
+            return Keys.contentHash(content.method(), content.url(), lane.group(), content.bodyOrEmpty());
         }
     }
 

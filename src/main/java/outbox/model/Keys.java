@@ -17,14 +17,14 @@ import outbox.util.Limits;
  * operation. The other 82 bits are random.
  */
 public final class Keys {
-    private static final long ID_BITS = (1L << 40) - 1;
+    public static final long HIGHEST_ID = (1L << 40) - 1;
 
     private Keys() {}
 
     public static String generate(long id, RandomGenerator random) {
         long high = (random.nextLong() & ~0xf000L) | 0x4000L;
         long low = (random.nextLong() >>> 2) | Long.MIN_VALUE;
-        return new UUID(high, (low & ~ID_BITS) | ((id ^ mask(high)) & ID_BITS)).toString();
+        return new UUID(high, (low & ~HIGHEST_ID) | ((id ^ mask(high)) & HIGHEST_ID)).toString();
     }
 
     /** A UUID that stands for no operation: for a batch, a device or a session. */
@@ -39,7 +39,7 @@ public final class Keys {
         }
         try {
             UUID uuid = UUID.fromString(key);
-            return (uuid.getLeastSignificantBits() ^ mask(uuid.getMostSignificantBits())) & ID_BITS;
+            return (uuid.getLeastSignificantBits() ^ mask(uuid.getMostSignificantBits())) & HIGHEST_ID;
         } catch (IllegalArgumentException e) {
             return 0;
         }

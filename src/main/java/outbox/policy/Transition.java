@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
+import outbox.config.KindConfig;
 import outbox.config.RetryPolicy;
 import outbox.model.Attempt;
 import outbox.model.Deadline;
@@ -38,15 +39,15 @@ public record Transition(State state, DeliveryState delivery, Deadline hold, boo
                 : before;
         boolean spent = verdict.spendsAttempt(attempt.outcome(), attempt.policy());
         return after(
-                attempt.claimed(), attempt.outcome(), verdict.type(), spent, setbacks, attempt.policy(), attempt.now());
+                attempt.claimed(), attempt.outcome(), verdict.type(), spent, setbacks, attempt.config(), attempt.now());
     }
 
     /**
      * For the claim of a runner that died. That always spends an attempt, since the operation may be what killed it.
      */
-    public static Transition abandoned(Operation claimed, RetryPolicy policy, Instant now) {
+    public static Transition abandoned(Operation claimed, KindConfig config, Instant now) {
         return after(
-                claimed, ABANDONED, Outcome.Type.RETRY, true, claimed.delivery().setbacks(), policy, now);
+                claimed, ABANDONED, Outcome.Type.RETRY, true, claimed.delivery().setbacks(), config, now);
     }
 
     /** Why {@code operation} must be parked instead of sent; null if it may go. */
@@ -72,8 +73,9 @@ public record Transition(State state, DeliveryState delivery, Deadline hold, boo
             Outcome.Type type,
             boolean spent,
             Setbacks setbacks,
-            RetryPolicy policy,
+            KindConfig config,
             Instant now) {
+        RetryPolicy policy = config.retryPolicy();
         DeliveryState claimed = operation.delivery();
         boolean done = type == Outcome.Type.DONE;
         boolean unanswered = outcome.is(Outcome.Mark.UNANSWERED);
@@ -101,12 +103,17 @@ public record Transition(State state, DeliveryState delivery, Deadline hold, boo
         // A server that we stopped waiting for may still be working, and must not be overtaken.
         Duration rest = outcome.is(Outcome.Mark.TIMED_OUT) ? rest(policy, Duration.between(began, now)) : Duration.ZERO;
         Deadline hold = Deadline.after(now, rest).orLater(Deadline.after(now, outcome.retryAfter()));
-        return new Transition(done ? State.DELIVERED : delivery.state(), delivery, hold, done || unanswered);
+        return new Transition(
+                done ? State.DELIVERED : delivery.state(),
+                delivery,
+                hold,
+                (done || unanswered) && config.overwrites(operation.content()));
     }
 
     /** What is left of the lease. An attempt that was ended early has more of it left. */
     private static Duration rest(RetryPolicy policy, Duration taken) {
-        return policy.lease().minus(taken.isNegative() ? Duration.ZERO : Durations.shorter(taken, policy.timeout()));
+        boolean clockJumped = taken.isNegative() || taken.compareTo(policy.lease()) > 0;
+        return policy.lease().minus(clockJumped ? Duration.ZERO : Durations.shorter(taken, policy.timeout()));
     }
 
     private static boolean isUncertain(DeliveryState delivery, RetryPolicy policy, Instant now) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.StringJoiner;
@@ -19,6 +20,9 @@ public final class Secrets {
 
     /** Replacing anything shorter in a server's words would garble more than it hides. */
     private static final int SHORTEST_SCRUBBED = 4;
+
+    /** Of a longer secret the start is enough, and the pattern for all of it could overflow the stack. */
+    private static final int LONGEST_ESCAPED = 2048;
 
     private static final int QUOTED_BYTES = 16 << 10;
 
@@ -133,25 +137,45 @@ public final class Secrets {
     }
 
     public static String scrub(String text, List<String> secrets) {
-        List<String> longestFirst = new ArrayList<>(secrets);
-        longestFirst.sort((a, b) -> b.length() - a.length());
-        for (String secret : longestFirst) {
-            if (secret.length() >= SHORTEST_SCRUBBED) {
-                text = text.replace(secret, MASK).replace(secret.replace("/", "\\/"), MASK);
-            }
-        }
-        return text;
+        return new String(scrub(text.getBytes(UTF_8), secrets), UTF_8);
     }
 
-    /** As for text, through Latin-1, which maps every byte to itself. */
+    /** It works through Latin-1, which maps every byte to itself. */
     public static byte[] scrub(byte[] bytes, List<String> secrets) {
         if (secrets.isEmpty() || bytes.length == 0) {
             return bytes;
         }
-        List<String> asBytes = secrets.stream()
-                .map(secret -> new String(secret.getBytes(UTF_8), ISO_8859_1))
-                .toList();
-        return scrub(new String(bytes, ISO_8859_1), asBytes).getBytes(ISO_8859_1);
+        String text = new String(bytes, ISO_8859_1);
+        boolean escapes = text.contains("%") || text.contains("\\") || text.contains("&") || text.contains("+");
+        List<String> longestFirst = new ArrayList<>(secrets);
+        longestFirst.sort((a, b) -> b.length() - a.length());
+        for (String secret : longestFirst) {
+            if (secret.length() >= SHORTEST_SCRUBBED) {
+                text = text.replace(latin1(secret), MASK);
+                text = escapes ? escaped(secret).matcher(text).replaceAll(MASK) : text;
+            }
+        }
+        return text.getBytes(ISO_8859_1);
+    }
+
+    /** Servers differ in which signs they escape, and how: for a URL, once or twice, for JSON, or for HTML. */
+    private static Pattern escaped(String secret) {
+        StringBuilder pattern = new StringBuilder();
+        for (int code : secret.codePoints().limit(LONGEST_ESCAPED).toArray()) {
+            String sign = Character.toString(code);
+            if (code < 128 && Character.isLetterOrDigit(code)) {
+                pattern.append(sign);
+            } else {
+                String percent = HexFormat.of().withPrefix("%(?:25)?").formatHex(sign.getBytes(UTF_8));
+                pattern.append("(?:\\\\?" + Pattern.quote(latin1(sign)) + "|(?i:" + percent
+                        + ")|\\\\u\\p{XDigit}{4}|&#?\\w{2,6};" + (code == ' ' ? "|\\+)" : ")"));
+            }
+        }
+        return Pattern.compile(pattern.toString());
+    }
+
+    private static String latin1(String text) {
+        return new String(text.getBytes(UTF_8), ISO_8859_1);
     }
 
     private static String maskUrl(String url, List<String> found) {

@@ -15,6 +15,7 @@ import outbox.model.State;
 import outbox.policy.DestinationHealth;
 import outbox.policy.Transition;
 import outbox.request.Content;
+import outbox.store.files.BodyFiles;
 import outbox.store.tables.Members;
 import outbox.store.tables.Transaction;
 import outbox.store.tables.Writer;
@@ -23,12 +24,16 @@ import outbox.util.Failure;
 
 /** From a lane's next operation to a claim: the last checks, and the making of batches. */
 final class Claims {
+    /** Of each batch, so that many large ones can be in flight on a small machine. */
+    private static final int HELD_BYTES = 128 << 10;
+
     private final Transaction transaction;
     private final StepContext step;
     private final Operation head;
     private final KindConfig config;
     private final RetryPolicy policy;
-    private final List<Members.Member> members;
+    private final List<Members.Member> members = new ArrayList<>();
+    private long bytes;
 
     /** Null unless a new batch is to be made. One that has been tried must stay under the key that it had. */
     private final KindConfig.@Nullable Batching batching;
@@ -43,9 +48,11 @@ final class Claims {
                 && head.delivery().attempts() + head.delivery().setbacks().count() == 0
                 && !head.delivery().unanswered();
         batching = fresh ? config.batching() : null;
-        members = head.batch() == null
-                ? new ArrayList<>(List.of(Members.Member.of(head)))
-                : transaction.members().of(head, policy.ttl());
+        if (head.batch() == null) {
+            take(Members.Member.of(head));
+        } else {
+            transaction.members().offerBatch(head, policy.ttl(), member -> member.isIntact() && take(member));
+        }
     }
 
     /**
@@ -58,10 +65,7 @@ final class Claims {
         Writer writer = transaction.writer();
         Batch stored = head.batch();
         String damage = head.damage();
-        if (stored != null
-                && (damage != null
-                        || members.size() != stored.size()
-                        || !members.stream().allMatch(Members.Member::isIntact))) {
+        if (stored != null && (damage != null || members.size() != stored.size())) {
             breakUp(stored);
             return null;
         }
@@ -76,7 +80,7 @@ final class Claims {
             writer.restartExpiry(head, step.now());
         }
         Operation unit = batching == null ? head : writer.form(head, fill(batching, Math.min(most, batching.size())));
-        Operation claimed = writer.claim(unit, step.now(), policy.lease());
+        Operation claimed = writer.claim(unit, step.now(), policy.lease(), config.overwrites(unit.content()));
         DestinationHealth health = transaction.destinations().health(head.destination());
         return new Claim(
                 claimed, members.stream().map(Members.Member::id).toList(), config, health, request(claimed, health));
@@ -97,19 +101,30 @@ final class Claims {
 
     /** An operation that is not fit to go ends the batch, and is dealt with when it is the head. */
     private Batch fill(KindConfig.Batching limits, long size) {
-        long[] bytes = {members.get(0).body().length()};
+
         transaction.members().offerAfter(head, policy.ttl(), config.strict(), member -> {
-            bytes[0] += member.body().length();
             return members.size() < size
-                    && limits.format().size(members.size() + 1, bytes[0]) <= limits.maxBytes()
+                    && limits.format()
+                                    .size(
+                                            members.size() + 1,
+                                            bytes + member.body().length())
+                            <= limits.maxBytes()
                     && !hasExpired(member)
                     && member.isIntact()
                     && misfit(member) == null
-                    && members.add(member)
+                    && take(member)
                     && members.size() < size;
         });
         long lastId = members.get(members.size() - 1).id();
         return new Batch(head.id(), lastId, Keys.random(step.random()), members.size(), limits.format());
+    }
+
+    private boolean take(Members.Member member) {
+        Body body = member.body();
+        bytes += body.length();
+        boolean held = bytes <= HELD_BYTES || body.length() > BodyFiles.INLINE_BYTES;
+        Body kept = held ? body : new StoredBody(step.store(), member.id(), body.length(), member.checksum());
+        return members.add(new Members.Member(member.id(), kept, member.checksum(), member.json(), member.expiresAt()));
     }
 
     /** A body stored before its kind was batched was never checked against the format. */
@@ -161,6 +176,7 @@ final class Claims {
                 claimed.delivery().unanswered(),
                 health.appearance(),
                 policy.timeout(),
-                config.endpoint());
+                config.endpoint(),
+                transaction.receipts().replyFiles(claimed));
     }
 }

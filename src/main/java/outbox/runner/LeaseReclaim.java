@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import outbox.config.RetryPolicy;
 import outbox.config.StoreConfig;
 import outbox.model.Deadline;
 import outbox.model.Detour;
@@ -63,12 +62,18 @@ public record LeaseReclaim(
                 left += claimed.unitSize();
                 nextExpiry = Deadline.sooner(nextExpiry, expiry);
             } else {
-                RetryPolicy policy = config.of(lane.lane().kind()).retryPolicy();
+
                 Route route =
                         new Route(Route.interrupted(requireNonNullElse(lane.detour(), Detour.NONE)), Deadline.NONE);
                 transaction
                         .writer()
-                        .settle(claimed, Transition.abandoned(claimed, policy, now), route, Transition.ABANDONED, now);
+                        .settle(
+                                claimed,
+                                Transition.abandoned(
+                                        claimed, config.of(lane.lane().kind()), now),
+                                route,
+                                Transition.ABANDONED,
+                                now);
                 reclaimed += claimed.unitSize();
             }
         }

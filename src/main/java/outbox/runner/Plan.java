@@ -8,7 +8,8 @@ import outbox.model.Operation;
  * What one run is to do.
  *
  * @param kind only this kind
- * @param target only this operation, and those before it in its lane
+ * @param target the run is for this operation and those before it in its lane, and serves others only while they are
+ *     slow
  * @param limit how many operations to try
  * @param maxTime when to stop; null for never
  */

@@ -3,10 +3,12 @@ package outbox.runner;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.config.StoreConfig;
+import outbox.model.Event;
 import outbox.model.Operation;
 import outbox.model.Reply;
 import outbox.model.State;
@@ -75,28 +77,24 @@ public final class ReplyWaiter {
                                 .map(this::passes)
                                 .orElse(true)))
                 .map(target -> new Plan(
-                        Plan.Mode.ONCE,
-                        target.lane().kind(),
-                        target,
-                        Long.MAX_VALUE,
-                        1,
-                        deadline.minus(clock.uptime())))
+                        Plan.Mode.ONCE, null, target, Long.MAX_VALUE, Plan.PARALLEL, deadline.minus(clock.uptime())))
                 .orElse(null);
     }
 
     /** Steps in real time, and becomes the runner if there is none. */
-    public void await(Transport transport, RandomGenerator random) {
+    public void await(Transport transport, RandomGenerator random, Consumer<Event> listener) {
         begin();
         // Looking first keeps a failure by the other runner from being tried again here.
         for (Plan plan = step(); plan != null; plan = step()) {
             try (Store.RunnerLock lock = store.becomeRunner()) {
                 if (lock != null) {
                     Dispatcher own = new Dispatcher(
-                            new Runner(store, () -> config, plan, clock, random, event -> {}),
-                            transport,
-                            store.folder());
+                            new Runner(store, () -> config, plan, clock, random, listener), transport, store.folder());
                     dispatcher = own;
                     own.run();
+                    if (store.read(this::waiting).isPresent()) {
+                        store.auditIfDue();
+                    }
                     return;
                 }
             }

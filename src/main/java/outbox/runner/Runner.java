@@ -27,6 +27,7 @@ public final class Runner {
     private static final Duration RETRY_STORE = Duration.ofSeconds(1);
     private static final Duration TIDY_WHEN_IDLE = Duration.ofMillis(250);
     private static final Duration TIDY_WHEN_BUSY = Duration.ofSeconds(30);
+    private static final Duration AUDIT = Duration.ofHours(1);
     private static final Duration FOR_EVER = Duration.ofDays(1);
 
     private final Store store;
@@ -48,6 +49,7 @@ public final class Runner {
 
     // These are uptimes.
     private Duration storeUsableAt;
+    private Duration auditAt;
     private Duration lastDelivery = Duration.ZERO;
     private @Nullable Duration untidySince;
 
@@ -71,6 +73,7 @@ public final class Runner {
         scheduler = new Scheduler(plan, flushes);
         config = configs.get();
         storeUsableAt = clock.uptime();
+        auditAt = clock.uptime().plus(AUDIT);
         progress = new Progress(
                 Map.of(), plan.limit(), plan.mode() == Plan.Mode.ONCE ? steady.now() : null, null, null, null, true);
     }
@@ -85,6 +88,10 @@ public final class Runner {
         List<Claim> claims = null;
         try {
             if (clock.hasReached(storeUsableAt)) {
+                if (clock.hasReached(auditAt)) {
+                    auditAt = clock.uptime().plus(AUDIT);
+                    store.auditIfDue();
+                }
                 claims = hasWork(phase) ? commit(phase) : null;
                 phase = isDone(phase) ? RunState.Phase.OVER : phase;
                 if (phase == RunState.Phase.OVER
@@ -141,7 +148,7 @@ public final class Runner {
             // If this does not commit, the scheduler has been misled.
             rescan = true;
             StepContext context =
-                    new StepContext(transaction, config, steady.now().plus(jump), random);
+                    new StepContext(store, transaction, config, steady.now().plus(jump), random);
             return new Step(context, plan, scheduler, flushes).take(progress, news);
         });
         progress = result.progress();

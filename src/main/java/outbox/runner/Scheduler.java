@@ -1,5 +1,6 @@
 package outbox.runner;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 import outbox.config.KindConfig;
 import outbox.model.Deadline;
@@ -20,7 +22,7 @@ import outbox.model.Destination;
 import outbox.model.LaneState;
 import outbox.model.Operation;
 import outbox.policy.Eligibility;
-import outbox.store.tables.Transaction;
+import outbox.util.Durations;
 
 /**
  * Chooses the next lane: by priority, then among destinations in turn, then among a destination's lanes in turn. It
@@ -29,6 +31,12 @@ import outbox.store.tables.Transaction;
 final class Scheduler {
     /** A single pass keeps to a rate rather than stop, if the next request is at most this far off. */
     private static final Duration LONGEST_PACE = Duration.ofSeconds(1);
+
+    /** A run for one operation leaves other lanes alone for this long, so that it is as quick as its own server. */
+    private static final Duration SELFISH = Duration.ofSeconds(1);
+
+    /** It starts no other lane's request this near its end, which would cut that short. */
+    private static final Duration LAST_CALL = Duration.ofSeconds(5);
 
     private final Plan plan;
     private final Flushes flushes;
@@ -39,6 +47,9 @@ final class Scheduler {
 
     private final Set<String> warmKinds = new HashSet<>();
     private Timers timers = new Timers();
+    private @Nullable Instant began;
+    private @Nullable Instant opensAt;
+    private boolean servesOthers;
 
     Scheduler(Plan plan, Flushes flushes) {
         this.plan = plan;
@@ -48,7 +59,7 @@ final class Scheduler {
     /** When something that it passed over becomes due; null if nothing will. */
     @Nullable
     Instant wakeAt() {
-        return timers.next();
+        return opensAt != null ? opensAt : timers.next();
     }
 
     /** True once for each kind. */
@@ -84,6 +95,13 @@ final class Scheduler {
     /** A single pass that began at {@code passBegan} waits for no backoff; null for a run that does. */
     @Nullable
     LaneState next(StepContext step, @Nullable Instant passBegan, Collection<Claim> inFlight) {
+        Operation target = plan.target();
+        if (target != null && !servesOthers(step, target, inFlight)) {
+            LaneState lane = step.transaction().lanes().of(target.lane());
+            boolean waits = lane.head() > 0 && lane.next() <= target.id();
+            timers = new Timers();
+            return waits ? choose(step, lane.destination(), any -> List.of(lane), passBegan, inFlight) : null;
+        }
         consider(step, step.transaction().lanes().takeChanged());
         consider(step, timers.due(step.now()));
         int busiest = Integer.MIN_VALUE;
@@ -93,7 +111,12 @@ final class Scheduler {
         for (Set<Destination> level : candidates.headMap(busiest, true).values()) {
             for (Iterator<Destination> each = level.iterator(); each.hasNext(); ) {
                 Destination destination = each.next();
-                LaneState lane = choose(step, destination, passBegan, inFlight);
+                LaneState lane = choose(
+                        step,
+                        destination,
+                        lastId -> step.transaction().lanes().fronts(destination, lastId),
+                        passBegan,
+                        inFlight);
                 each.remove();
                 if (lane != null) {
                     level.add(destination);
@@ -104,8 +127,31 @@ final class Scheduler {
         return null;
     }
 
+    /** While its own lane waits for a slow server, a run must not hold up the others, whose runs it has turned away. */
+    private boolean servesOthers(StepContext step, Operation target, Collection<Claim> inFlight) {
+        began = requireNonNullElse(began, step.now());
+        Duration time = requireNonNull(plan.maxTime());
+        Instant from = began.plus(SELFISH);
+        Instant until = began.plus(time).minus(Durations.shorter(LAST_CALL, time.dividedBy(2)));
+        boolean waits = false;
+        for (Claim claim : inFlight) {
+            waits |= claim.operation().lane().equals(target.lane());
+        }
+        opensAt = waits && step.now().isBefore(from) ? from : null;
+        boolean before = servesOthers;
+        servesOthers = waits && opensAt == null && step.now().isBefore(until);
+        if (servesOthers && !before) {
+            rescan(step);
+        }
+        return servesOthers;
+    }
+
     private @Nullable LaneState choose(
-            StepContext step, Destination destination, @Nullable Instant passBegan, Collection<Claim> inFlight) {
+            StepContext step,
+            Destination destination,
+            LongFunction<List<LaneState>> lanesUpTo,
+            @Nullable Instant passBegan,
+            Collection<Claim> inFlight) {
         KindConfig config = step.config().of(destination.kind());
         Flushes.Release release = flushes.of(step, destination.kind());
         boolean busy = Claim.anyTo(destination, inFlight);
@@ -114,7 +160,7 @@ final class Scheduler {
         Survey survey = new Survey(step.transaction(), step.config(), step.now());
         LaneState chosen = null;
         Instant wakeAt = release.nextAt();
-        for (LaneState lane : lanes(step.transaction(), destination, release.lastId())) {
+        for (LaneState lane : lanesUpTo.apply(release.lastId())) {
             Eligibility found = survey.eligibility(lane, busy, requireNonNullElse(passBegan, step.now()));
             if (found.mayGo() && (chosen == null || goesBefore(lane, chosen, newFirst))) {
                 chosen = lane;
@@ -136,18 +182,5 @@ final class Scheduler {
     private static boolean goesBefore(LaneState a, LaneState b, boolean newFirst) {
         boolean isNew = a.dueAt().equals(Instant.EPOCH);
         return (newFirst && isNew != b.dueAt().equals(Instant.EPOCH)) ? isNew : a.turn() < b.turn();
-    }
-
-    private List<LaneState> lanes(Transaction transaction, Destination destination, long lastId) {
-        Operation target = plan.target();
-        if (target == null) {
-            return transaction.lanes().fronts(destination, lastId);
-        }
-        LaneState lane = transaction.lanes().of(target.lane());
-        return lane.head() > 0
-                        && lane.next() <= target.id()
-                        && lane.destination().equals(destination)
-                ? List.of(lane)
-                : List.of();
     }
 }

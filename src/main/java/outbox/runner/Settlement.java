@@ -28,7 +28,7 @@ import outbox.store.tables.Transaction;
 
 /** Records an outcome: for the operation, its lane and its destination. */
 final class Settlement {
-    private record Backlog(Transaction transaction, Operation claimed) implements Attempted.Backlog {
+    private record Backlog(Transaction transaction, Operation claimed, KindConfig config) implements Attempted.Backlog {
         @Override
         public long waiting() {
             return transaction.kinds().counts(claimed.lane().kind()).waiting();
@@ -47,7 +47,7 @@ final class Settlement {
         @Override
         public boolean overwritesOlder(long id) {
             Operation later = transaction.operations().require(id, State.PENDING);
-            return later.content().overwrites()
+            return config.overwrites(later.content())
                     && !transaction.operations().waitingBefore(later).isEmpty();
         }
     }
@@ -73,7 +73,7 @@ final class Settlement {
                 claim.health(),
                 health,
                 busy,
-                new Backlog(transaction, claimed),
+                new Backlog(transaction, claimed, claim.config()),
                 step.now(),
                 step.random().nextDouble());
         Verdict verdict = Verdict.of(attempt);

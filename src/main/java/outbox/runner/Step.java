@@ -100,6 +100,8 @@ final class Step {
         if (news.phase == RunState.Phase.RUNNING || news.phase == RunState.Phase.FLUSHING) {
             claim(passBegan);
         }
+        // There may have been no room to look at them.
+        scheduler.consider(step, transaction.lanes().takeChanged());
         for (Claim claim : claims) {
             renewAt = Deadline.sooner(renewAt, halfway(claim));
         }

@@ -13,11 +13,12 @@ import outbox.store.files.Locks;
 import outbox.store.files.Reserve;
 import outbox.store.migration.Migration;
 import outbox.store.salvage.Salvage;
+import outbox.store.salvage.Wal;
+import outbox.store.sqlite.Row;
 import outbox.store.sqlite.Sql;
 import outbox.store.sqlite.SqlError;
 import outbox.store.tables.Schema;
 import outbox.util.Clock;
-import outbox.util.Durations;
 import outbox.util.Failure;
 
 /** Runs work against the database file, whatever has become of that file or its disk since the last time. */
@@ -48,6 +49,8 @@ final class Database {
     private final Consumer<String> notices;
     private @Nullable Sql sql;
     private @Nullable Object identity;
+    private Locks.@Nullable Held connected;
+    private boolean logChecked;
     private long openings;
     private boolean tight;
 
@@ -151,15 +154,18 @@ final class Database {
             throw new SqlError("the file is empty or cut short");
         }
         disconnect();
-        if (found == null) {
+        // The first to connect would have SQLite recover the WAL, which must be checked before that.
+        if (found == null || (!logChecked && folder.size(Folder.WAL) > 0 && !locks.isAnyoneConnected())) {
             return null;
         }
+        logChecked = false;
         identity = found.fileKey();
+        connected = locks.connected();
         Sql opened = Sql.open(file);
         sql = opened;
         openings++;
         try {
-            checkFormat(opened.number("PRAGMA user_version"));
+            checkFormat(opened);
             Schema.configure(opened);
             paceCheckpoints();
             if (Migration.isUnderWay(folder)) {
@@ -180,19 +186,27 @@ final class Database {
     }
 
     /** A newer one is refused before anything touches it. An older one is replaced, as a damaged one is. */
-    private void checkFormat(long format) {
-        if (format > Schema.FORMAT) {
+    private void checkFormat(Sql opened) {
+        long format = opened.number("PRAGMA user_version");
+        boolean flipped = false;
+        for (int known = 1; known <= Schema.FORMAT; known++) {
+            flipped |= Long.bitCount(format ^ known) == 1 && Schema.hasTables(opened, known);
+        }
+        if (format > Schema.FORMAT && !flipped) {
             throw new Failure(
                     Failure.Type.STORE,
                     "the store " + folder.path() + " has format " + format + ", which is newer than this outbox reads ("
                             + Schema.FORMAT + "). It was not touched; upgrade outbox.");
         }
-        if (format < Schema.FORMAT) {
+        if (format != Schema.FORMAT || !Schema.hasTables(opened, Schema.FORMAT)) {
             throw new SqlError("it names no format, or the wrong one");
+        }
+        if (!opened.first("PRAGMA journal_mode", Row::text).orElse("").equals("wal")) {
+            throw new SqlError("it has left WAL mode");
         }
     }
 
-    /** Creates the database, or finishes what a kill interrupted. */
+    /** Creates the database, or sees to what a kill left. */
     private void prepare() throws IOException {
         Locks.Held held = locks.exclusive();
         try (held) {
@@ -206,6 +220,13 @@ final class Database {
                 folder.open(Folder.DATABASE).close();
             } else if (!folder.has(Folder.DATABASE)) {
                 Schema.install(folder, Schema.build(folder));
+            } else {
+                if (folder.has(Folder.WAL)
+                        && !locks.isAnyoneConnected()
+                        && Wal.check(folder.resolve(Folder.WAL)) != Wal.State.SOUND) {
+                    salvage(salvage, salvage.format(), "its WAL fails a checksum", Purpose.UPKEEP);
+                }
+                logChecked = true;
             }
         }
     }
@@ -224,9 +245,7 @@ final class Database {
                     migration.begin(sql);
                     return false;
                 }
-                // The copy may need about as much room as the original.
-                tight |= reserve.spendUntilFree(found.size() + folder.size(Folder.WAL) + Reserve.SIZE, purpose.floor);
-                notices.accept(salvage.run(Schema.FORMAT, symptom));
+                salvage(salvage, Schema.FORMAT, symptom, purpose);
                 return true;
             } finally {
                 // Only now: SQLite leaves a file that has been moved as it is.
@@ -235,6 +254,13 @@ final class Database {
         } catch (SqlError e) {
             throw explain(e).at("the store is damaged or of an older format, and was left as it is");
         }
+    }
+
+    private void salvage(Salvage salvage, int format, String symptom, Purpose purpose) throws IOException {
+        // The copy may need about as much room as the original.
+        tight |= reserve.spendUntilFree(
+                folder.size(Folder.DATABASE) + folder.size(Folder.WAL) + Reserve.SIZE, purpose.floor);
+        notices.accept(salvage.run(format, symptom));
     }
 
     private void paceCheckpoints() {
@@ -266,6 +292,12 @@ final class Database {
 
     /** An error that no statement of ours should meet is damage only if a check of the file agrees. */
     private boolean isDamage(SqlError error) {
+        if (error.type() == SqlError.Type.READ_ONLY) {
+            // One bit in the header says so too.
+            return Files.isWritable(folder.path())
+                    && folder.namesStartingWith(Folder.DATABASE + "-").stream()
+                            .allMatch(name -> Files.isWritable(folder.resolve(name)));
+        }
         if (error.type() != SqlError.Type.UNEXPECTED || sql == null) {
             return error.type() == SqlError.Type.DAMAGE;
         }
@@ -283,11 +315,12 @@ final class Database {
         }
         return switch (error.type()) {
             case UNEXPECTED -> throw error;
-            case BUSY ->
+            case BUSY -> folder.busy();
+            case SYNC ->
                 new Failure(
                         Failure.Type.STORE,
-                        "the store " + folder.path() + " is busy: another process has held it for "
-                                + Durations.format(Sql.BUSY_WAIT) + ". Nothing was changed; try again.");
+                        "the disk of " + folder.path()
+                                + " failed a sync, so the last change may have been stored or not, and may yet appear. Repeat an enqueue only under the same --key.");
             default -> folder.unusable(error);
         };
     }
@@ -302,8 +335,12 @@ final class Database {
     private void disconnect() {
         Sql closing = sql;
         sql = null;
-        if (closing != null) {
-            closing.close();
+        Locks.Held held = connected;
+        connected = null;
+        try (held) {
+            if (closing != null) {
+                closing.close();
+            }
         }
     }
 }

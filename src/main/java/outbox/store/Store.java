@@ -2,7 +2,10 @@ package outbox.store;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
@@ -13,11 +16,13 @@ import outbox.store.files.Locks;
 import outbox.store.sqlite.NativeLibrary;
 import outbox.store.sqlite.Sql;
 import outbox.store.sqlite.SqlError;
+import outbox.store.tables.Consistency;
 import outbox.store.tables.KnownKeys;
 import outbox.store.tables.Schema;
 import outbox.store.tables.Transaction;
 import outbox.util.Clock;
 import outbox.util.Failure;
+import outbox.util.Limits;
 import outbox.util.Threads;
 
 /** A store's transactions. Threads may share one instance; they take turns. */
@@ -28,6 +33,9 @@ public final class Store implements AutoCloseable {
         void close();
     }
 
+    private static final String AUDITED = "outbox.audited";
+    private static final long QUICK_TO_AUDIT = 512 << 10;
+    private static final Duration AUDIT_EVERY = Duration.ofDays(1);
     private static final Duration READER_WAIT = Duration.ofMillis(200);
 
     private final Folder folder;
@@ -115,6 +123,37 @@ public final class Store implements AutoCloseable {
         }
     }
 
+    /** Checks the whole database, and salvages it if need be. */
+    public void audit() {
+        read(transaction -> {
+            Consistency.check(transaction);
+            return true;
+        });
+    }
+
+    /** Some damage only hides work, so that no command would meet it. A large store is looked over once a day. */
+    public void auditIfDue() {
+        File stamp = folder.resolve(AUDITED).toFile();
+        long now = clock.now().toEpochMilli();
+        if (folder.size(Folder.DATABASE) <= QUICK_TO_AUDIT) {
+            audit();
+        } else if (Math.abs(now - stamp.lastModified()) > AUDIT_EVERY.toMillis()) {
+            audit();
+            try {
+                folder.open(AUDITED).close();
+                Files.setLastModifiedTime(stamp.toPath(), FileTime.fromMillis(now));
+            } catch (IOException e) {
+                // The next run looks again.
+            }
+        }
+    }
+
+    /** Null if another runner means to stay. The store must exist. */
+    public synchronized @Nullable RunnerLock becomeResident() {
+        Locks.Held held = requireNonNull(open(false)).locks.asResident();
+        return held == null ? null : held::close;
+    }
+
     /** Null if another runner lives. The store must exist. */
     public synchronized @Nullable RunnerLock becomeRunner() {
         Locks.Held held = requireNonNull(open(false)).locks.asRunner();
@@ -181,7 +220,7 @@ public final class Store implements AutoCloseable {
                 sql.script("PRAGMA wal_checkpoint(TRUNCATE)");
                 return true;
             } finally {
-                sql.setBusyWait(Sql.BUSY_WAIT);
+                sql.setBusyWait(Limits.LOCK_WAIT);
             }
         });
     }

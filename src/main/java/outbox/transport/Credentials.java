@@ -97,7 +97,7 @@ public final class Credentials {
         }
 
         private String run(List<String> command, String key) throws NotSent {
-            Subprocesses.Result result = children.run(command, Map.of(), Body.EMPTY, timeout);
+            Subprocesses.Result result = children.run(command, Map.of(), Body.EMPTY, List.of(), timeout);
             Integer exit = result.exit();
             if (exit == null || exit != 0) {
                 // Its output is left out: it may hold the secret.

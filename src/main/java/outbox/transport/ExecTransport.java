@@ -34,7 +34,8 @@ public final class ExecTransport {
                 "OUTBOX_GROUP", request.lane().group(),
                 "OUTBOX_ATTEMPT", String.valueOf(request.attempt()),
                 "OUTBOX_LENGTH", String.valueOf(body.length()));
-        Subprocesses.Result result = children.run(request.endpoint().exec(), variables, body, request.timeout());
+        Subprocesses.Result result =
+                children.run(request.endpoint().exec(), variables, body, request.replyFiles(), request.timeout());
         Integer exit = result.exit();
         if (exit == null) {
             return Outcome.timedOut(

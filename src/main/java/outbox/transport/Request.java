@@ -1,6 +1,8 @@
 package outbox.transport;
 
 import java.time.Duration;
+import java.util.List;
+import outbox.body.ReplyFile;
 import outbox.config.Endpoint;
 import outbox.model.Appearance;
 import outbox.model.Lane;
@@ -23,4 +25,5 @@ public record Request(
         boolean unanswered,
         Appearance appearance,
         Duration timeout,
-        Endpoint endpoint) {}
+        Endpoint endpoint,
+        List<ReplyFile> replyFiles) {}

@@ -1,6 +1,5 @@
 package outbox.transport;
 
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -12,8 +11,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
+import outbox.body.ReplyFile;
 import outbox.util.Failure;
-import outbox.util.Limits;
 import outbox.util.Threads;
 
 /** Runs commands from the config. One that hangs, floods its output or ignores its input cannot hang the caller. */
@@ -31,19 +30,26 @@ public final class Subprocesses {
         this.surroundings = surroundings;
     }
 
-    Result run(List<String> command, Map<String, String> variables, Body input, Duration timeout) throws NotSent {
+    Result run(
+            List<String> command,
+            Map<String, String> variables,
+            Body input,
+            List<ReplyFile> replyFiles,
+            Duration timeout)
+            throws NotSent {
         Process process = start(command, variables);
         running.add(process);
         try {
             Threads.start("child-pipe", () -> feed(process, input));
-            Collector out = new Collector(process.getInputStream());
-            Collector err = new Collector(process.getErrorStream());
+            Collector out = new Collector(process.getInputStream(), replyFiles);
+            Collector err = new Collector(process.getErrorStream(), List.of());
             boolean ended = process.waitFor(timeout.toMillis(), TimeUnit.MILLISECONDS) && running.contains(process);
             boolean aborted = !running.contains(process);
             if (!ended) {
                 kill(process);
             }
-            return new Result(ended ? process.exitValue() : null, out.collected(), err.collected(), out.cut, aborted);
+            return new Result(
+                    ended ? process.exitValue() : null, out.collected(), err.collected(), out.kept.isCut(), aborted);
         } catch (InterruptedException e) {
             kill(process);
             Thread.currentThread().interrupt();
@@ -110,28 +116,25 @@ public final class Subprocesses {
 
     /** Keeps the start of a stream, and reads the rest away. */
     private static final class Collector {
-        private final ByteArrayOutputStream kept = new ByteArrayOutputStream();
+        private final ReplyBuffer kept;
         private final Thread thread;
-        private volatile boolean cut;
 
-        Collector(InputStream in) {
+        Collector(InputStream in, List<ReplyFile> replyFiles) {
+            kept = new ReplyBuffer(replyFiles);
             thread = Threads.start("child-pipe", () -> drain(in));
         }
 
         Body collected() throws InterruptedException {
             thread.join(OUTPUT_WAIT_MILLIS);
-            return Body.of(kept.toByteArray());
+            kept.close();
+            return kept.start();
         }
 
         private void drain(InputStream in) {
             byte[] buffer = new byte[8192];
             try (in) {
                 for (int count; (count = in.read(buffer)) >= 0; ) {
-                    int room = Math.min(count, Limits.REPLY_BYTES - kept.size());
-                    kept.write(buffer, 0, room);
-                    if (room < count) {
-                        cut = true;
-                    }
+                    kept.add(buffer, count);
                 }
             } catch (IOException e) {
                 // The command was killed; what came before is kept.

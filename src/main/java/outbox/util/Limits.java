@@ -1,6 +1,8 @@
 package outbox.util;
 
-/** Bounds on input, and on what is kept of a reply. */
+import java.time.Duration;
+
+/** Bounds on input, on what is kept of a reply, and on waiting. */
 public final class Limits {
     public static final int BODY_BYTES = 64 << 20;
     public static final int HEADER_BYTES = 64 << 10;
@@ -9,6 +11,9 @@ public final class Limits {
     public static final int JSON_DEPTH = 1000;
     public static final int REPLY_BYTES = 1 << 20;
     public static final int KEPT_REPLY_BYTES = 4 << 10;
+
+    /** For any lock that another process holds. */
+    public static final Duration LOCK_WAIT = Duration.ofSeconds(30);
 
     private Limits() {}
 

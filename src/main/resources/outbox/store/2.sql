@@ -21,6 +21,7 @@ CREATE TABLE operation (
     id               INTEGER PRIMARY KEY,
     tag              INTEGER NOT NULL DEFAULT -202,
     key              TEXT NOT NULL CHECK (key <> ''),
+    first_key        TEXT,  -- if it has been given another
     kind             TEXT NOT NULL CHECK (kind <> ''),
     grp              TEXT NOT NULL,
     origin           TEXT NOT NULL,
@@ -38,7 +39,7 @@ CREATE TABLE operation (
     headers          TEXT NOT NULL,  -- names alone once delivered
     options          TEXT NOT NULL DEFAULT '',
     json             INTEGER NOT NULL DEFAULT 0,
-    checksum         INTEGER NOT NULL,  -- CRC-32C of the whole request; once delivered, of its address
+    checksum         INTEGER NOT NULL,  -- the id plus a CRC-32C of the whole request; once delivered, see Receipts
     body_checksum    INTEGER NOT NULL,
     body_length      INTEGER,  -- NULL for a request without a body, and once delivered
     body_file        INTEGER,
@@ -52,7 +53,7 @@ CREATE TABLE operation (
     history          TEXT NOT NULL DEFAULT '',
     failures         INTEGER NOT NULL DEFAULT 0,
     failed_epoch     INTEGER NOT NULL DEFAULT 0,
-    doubt            TEXT,
+    doubt            TEXT CHECK (doubt IN ('suspect', 'doubted')),
     reply            BLOB,
     parked           INTEGER AS (parked_reason IS NOT NULL),
     delivered        INTEGER AS (receipt IS NOT NULL),
@@ -77,6 +78,7 @@ CREATE TABLE batch (
     key             TEXT NOT NULL CHECK (key <> ''),
     size            INTEGER NOT NULL,
     format          TEXT NOT NULL CHECK (format GLOB 'array:*:*' OR format GLOB 'object:*:*' OR format GLOB 'lines:*:*'),
+    copy            TEXT NOT NULL CHECK (copy = hex(key || format)),  -- so that damage to either shows
     attempts        INTEGER NOT NULL DEFAULT 0 CHECK (attempts >= 0),
     last_attempt_at INTEGER,
     last_status     INTEGER,
@@ -86,7 +88,7 @@ CREATE TABLE batch (
     history         TEXT NOT NULL DEFAULT '',
     failures        INTEGER NOT NULL DEFAULT 0,
     failed_epoch    INTEGER NOT NULL DEFAULT 0,
-    doubt           TEXT,
+    doubt           TEXT CHECK (doubt IN ('suspect', 'doubted')),
     reply           BLOB
 ) STRICT;
 
@@ -170,6 +172,7 @@ CREATE TABLE destination (
     confirmed      INTEGER NOT NULL DEFAULT -1,
     reply_types    TEXT NOT NULL DEFAULT '',
     portal         TEXT NOT NULL,
+    copy           TEXT NOT NULL CHECK (copy = hex(reply_types || ' ' || portal)),
     PRIMARY KEY (kind, origin)
 ) STRICT, WITHOUT ROWID;
 
@@ -181,6 +184,8 @@ CREATE TABLE known_key (
     kind         TEXT NOT NULL,
     content_hash TEXT NOT NULL,
     operation_id INTEGER NOT NULL,
+    removal      TEXT CHECK (removal IN ('discarded', 'replaced', 'dropped')),  -- if that left undelivered
+    checksum     INTEGER,  -- of its request then
     UNIQUE (key, kind)
 ) STRICT;
 

@@ -2,8 +2,15 @@ package outbox.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.io.InputStream;
 import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import outbox.support.Driver;
+import outbox.support.InProcess;
 import outbox.support.Result;
 import outbox.support.Scenario;
 import outbox.support.Server;
@@ -68,5 +75,48 @@ class SendTest extends Scenario {
         assertThat(outbox.call("send", url, "-o", "missing/reply").expect(66).err())
                 .isEqualTo("outbox: cannot write to missing/reply; nothing was stored\n");
         assertThat(outbox.store).doesNotExist();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theCallerGetsTheLastReplyWholeAndUnmaskedAndTheStoreDoesNot(boolean besideARunner) throws IOException {
+        String reply = "se/cret+17 se%2fcret%2B17 " + "x".repeat(3_000_000);
+        server.inTurn(Server.reply(401, "the first attempt's"), Server.reply(200, reply));
+        kind(
+                "bearer = { command = [\"sh\", \"-c\", \"test -e seen && echo se/cret+17 || { touch seen; echo stale; }\"] }");
+        if (besideARunner) {
+            closing(outbox.startRunner("--watch"));
+        }
+
+        assertThat(outbox.call("send", "--kind", "api", "-d", "x").ok().all().equals(reply))
+                .isTrue();
+        assertThat(outbox.call("show", 1, "--reply").out()).startsWith("*** *** x");
+    }
+
+    @Test
+    void itSaysWhatParkedOnItsWay() {
+        server.inTurn(Server.reply(422, "no such sku"), Server.OK);
+        outbox.enqueue(url, "-d", "bad");
+
+        assertThat(outbox.call("send", url, "-d", "good").ok().err()).contains("#1 was rejected", "no such sku");
+    }
+
+    @Test
+    void whileItWaitsForASilentServerItServesOthersAndAResidentRunnerWaitsItsTurn() {
+        CountDownLatch answer = new CountDownLatch(1);
+        server.answer(request -> request.text().equals("slow") ? once(answer, Server.OK) : Server.OK);
+        InProcess.Running slow =
+                closing(outbox.start(InputStream.nullInputStream(), "send", url, "--kind", "a", "-d", "slow"));
+        Driver.until(() -> !server.requests().isEmpty());
+
+        outbox.call("send", url, "--kind", "b", "-d", "quick", "--require-delivery")
+                .ok();
+        InProcess.Running resident = closing(outbox.start(InputStream.nullInputStream(), "run", "--watch"));
+        Driver.until(() -> resident.err().contains("waiting for another runner"));
+        answer.countDown();
+        slow.result().ok();
+        outbox.enqueue(url, "-d", "later");
+
+        Driver.until(() -> server.bodies().contains("later"));
     }
 }

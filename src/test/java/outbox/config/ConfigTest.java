@@ -20,7 +20,7 @@ import outbox.support.Scratch;
 class ConfigTest extends Scenario {
     private StoreConfig read(String toml) {
         outbox.configure(toml);
-        return new ConfigFile(outbox.store.resolve("outbox.toml")).readTrusted();
+        return new ConfigFile(outbox.store.resolve("outbox.toml")).read().config();
     }
 
     @ParameterizedTest

@@ -44,14 +44,13 @@ class IntakeTest extends Scenario {
     }
 
     @Test
-    void aKeyStaysKnownThroughDeliveryAmendAndDiscard() {
+    void aKeyStaysKnownThroughDeliveryAndAmend() {
         server.answer(request -> Server.status(request.text().equals("a") ? 200 : 400));
         for (String name : List.of("a", "b", "c")) {
             outbox.enqueue(url, "--key", name, "-d", name);
         }
         outbox.call("run").expect(1);
         outbox.call("amend", 2, "-d", "mended").ok();
-        outbox.call("discard", 3).ok();
         assertThat(Stream.of("a", "b", "c")
                         .map(name -> outbox.enqueue(url, "-H", "Idempotency-Key: " + name, "-d", name)))
                 .containsExactly(1L, 2L, 3L);
@@ -87,7 +86,7 @@ class IntakeTest extends Scenario {
             };
             assertThat(outbox.feed(trickle, "enqueue", url, "--lines").ok().ids().stream()
                             .map(this::body))
-                    .containsExactly("a", longLine, "b\rc", "d");
+                    .containsExactly("a", longLine, "b", "c", "d");
         }
     }
 

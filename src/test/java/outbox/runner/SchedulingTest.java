@@ -196,7 +196,7 @@ class SchedulingTest extends Scenario {
     void aKindThatLostItsUrlWaitsAndTheCorrectedOneAppliesToTheBacklog() {
         outbox.configure("[kinds.api]\nurl = \"" + closing(new Server()).url() + "\"");
         outbox.enqueue("/orders", "--kind", "api", "-d", "x");
-        outbox.configure("");
+        outbox.configure("[kinds.api]");
         assertThat(outbox.call("run", "--drain").expect(75).err()).contains("api has no url");
         outbox.configure("[kinds.api]\nurl = \"" + url + "/v2\"");
         outbox.call("run").ok();

@@ -203,7 +203,7 @@ final class People {
         ByteArrayOutputStream export = new ByteArrayOutputStream();
         new Exporter(from, export).write(Filter.of(Filter.UNFINISHED), () -> true);
         long count = unfinished(from).size();
-        Importer importer = new Importer(new Intake(to, clock, random), StoreConfig.DEFAULT);
+        Importer importer = new Importer(new Intake(to, clock, random), StoreConfig.DEFAULT, false);
         for (int round = 0; round < 2; round++) {
             importer.read(new ByteArrayInputStream(export.toByteArray()));
         }

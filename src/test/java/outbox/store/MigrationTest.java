@@ -48,7 +48,8 @@ class MigrationTest extends Scenario {
         assertThat(outbox.call("export").ok().all()).isEqualTo(Fixture.export());
         assertThat(outbox.call("recover", "--verify").ok().out()).startsWith("325 operations verified, 0 invalid");
         assertThat(Scratch.names(outbox.store))
-                .containsExactly("bodies", "outbox.db", "outbox.locks", "outbox.reserve", "outbox.toml");
+                .containsExactly(
+                        "bodies", "outbox.db", "outbox.locks", "outbox.reserve", "outbox.toml", "outbox.toml.good.gz");
     }
 
     @Test

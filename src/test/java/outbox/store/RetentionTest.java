@@ -43,13 +43,14 @@ class RetentionTest extends Scenario {
     @Test
     void oldKeysAreForgottenButNeverWhileTheirOperationIsHere() {
         for (String key : List.of("a", "b", "c", "d")) {
-            outbox.enqueue(url, "--key", key);
+            outbox.enqueue(url, "--key", key, "-d", key);
         }
-        outbox.call("discard", 2, 3, 4).ok();
+        server.inTurn(Server.status(400), Server.OK);
+        outbox.call("run").expect(1);
         try (Store store = new Store(new Folder(outbox.store), Clock.SYSTEM, notice -> {})) {
             store.write(transaction -> transaction.knownKeys().prune(2, 100));
         }
-        assertThat(Stream.of("a", "b", "c", "d").map(key -> outbox.enqueue(url, "--key", key)))
+        assertThat(Stream.of("a", "b", "c", "d").map(key -> outbox.enqueue(url, "--key", key, "-d", key)))
                 .containsExactly(1L, 5L, 3L, 4L);
     }
 

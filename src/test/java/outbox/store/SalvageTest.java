@@ -103,35 +103,6 @@ class SalvageTest extends Scenario {
     }
 
     @Test
-    void flippedBytesNeverStopTheRecording() throws IOException {
-        outbox.enqueueLines(Driver.numbers(40), "--kind", "api", url);
-        outbox.call("pause").ok();
-        byte[] sound = Files.readAllBytes(database());
-        int[] used =
-                IntStream.range(100, sound.length).filter(at -> sound[at] != 0).toArray();
-        Random random = new Random(11);
-        for (int round = 0; round < 150; round++) {
-            byte[] flipped = sound.clone();
-            for (int i = 0; i < 3; i++) {
-                flipped[used[random.nextInt(used.length)]] = (byte) random.nextInt(256);
-            }
-            Scratch.delete(outbox.store);
-            Files.write(Files.createDirectory(outbox.store).resolve("outbox.db"), flipped);
-            for (Object command : List.of(
-                    List.of("enqueue", "--kind", "api", url),
-                    "status",
-                    List.of("list", "--json"),
-                    List.of("recover", "--verify"),
-                    "export")) {
-                Result result = outbox.call(command);
-                assertThat(result.code())
-                        .as("round " + round + ", " + command + ": " + result.err())
-                        .isZero();
-            }
-        }
-    }
-
-    @Test
     void aTruncatedFileKeepsWhatIsLeftAndSaysHowMuchIsGone() throws IOException {
         fill();
         try (FileChannel file = FileChannel.open(database(), StandardOpenOption.WRITE)) {

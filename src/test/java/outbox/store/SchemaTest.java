@@ -69,7 +69,7 @@ class SchemaTest extends Scenario {
     @Test
     void aNewerFormatIsRefusedUntouched() throws IOException {
         outbox.enqueue(url);
-        Raw.execute(outbox.store, "PRAGMA user_version = 3");
+        Raw.execute(outbox.store, "ALTER TABLE operation ADD later TEXT; PRAGMA user_version = 3");
         String before = outbox.storedBytes();
         for (Object command : List.of("run", "status", List.of("enqueue", url), List.of("recover", "--verify"))) {
             assertThat(outbox.call(command).expect(74).err()).contains("newer");
@@ -106,7 +106,6 @@ class SchemaTest extends Scenario {
         for (String command : List.of(
                 "run",
                 "status",
-                "status --check",
                 "list",
                 "list-failed",
                 "retry --all",
@@ -117,6 +116,7 @@ class SchemaTest extends Scenario {
             assertThat(outbox.call(List.of(command.split(" ", -1))).ok().err()).contains("no store");
         }
         outbox.call("show", 1).expect(66);
+        outbox.call("status", "--check").expect(3);
         assertThat(outbox.store).doesNotExist();
     }
 }

@@ -75,7 +75,8 @@ public abstract class Scenario {
     /** Claims what is due, as a runner would that is then killed. */
     protected final void claimAndDie() {
         try (Store store = new Store(new Folder(outbox.store), outbox.clock, notice -> {})) {
-            StoreConfig config = new ConfigFile(outbox.store.resolve(Folder.CONFIG)).read();
+            ConfigFile file = new ConfigFile(outbox.store.resolve(Folder.CONFIG));
+            StoreConfig config = file.exists() ? file.read().config() : StoreConfig.DEFAULT;
             new Runner(store, () -> config, Plan.of(Plan.Mode.ONCE), outbox.clock, new Random(1), event -> {})
                     .step(List.of());
         }

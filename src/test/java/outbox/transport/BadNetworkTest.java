@@ -49,14 +49,6 @@ class BadNetworkTest extends Scenario {
     }
 
     @Test
-    void aReplyWithoutEndIsCutAtAMebibyte() {
-        server.answer(request -> endless("HTTP/1.1 200 OK\r\n\r\n", "x".repeat(10_000), Duration.ZERO));
-        Result result = outbox.call("send", url).ok();
-        assertThat(result.out()).hasSize(1 << 20);
-        assertThat(result.err()).contains("cut at 1 MiB");
-    }
-
-    @Test
     void whatIsNotHttpIsAnUnansweredAttempt() {
         server.answer(request -> out -> {
             out.write("SSH-2.0-OpenSSH\r\n\r\n".getBytes(UTF_8));
@@ -157,5 +149,15 @@ class BadNetworkTest extends Scenario {
                 "x".repeat(size), "send", "--require-delivery", "http://127.0.0.1:" + hasty.getLocalPort(), "-d", "@-");
 
         assertThat(sent.ok().out()).isEqualTo("seen before");
+    }
+
+    @Test
+    void aReplyWithoutEndThatNobodyWaitsForHoldsNothingUp() {
+        server.answer(request -> endless("HTTP/1.1 200 OK\r\n\r\n", "x".repeat(10_000), Duration.ZERO));
+        outbox.enqueue(url);
+
+        outbox.call("run").ok();
+
+        assertThat(outbox.call("show", 1, "--reply").out()).hasSize(4096);
     }
 }

@@ -79,4 +79,13 @@ class ExecTest extends Scenario {
 
         assertThat(field(1, "last_error")).doesNotContain("timed out").contains("stopped");
     }
+
+    @Test
+    void filesForACommandDoNotSupersedeOneAnother() {
+        command("grep -q good || exit 65");
+        outbox.feed("bad", "send", "--kind", "api", "-T", "-").expect(1);
+        outbox.feed("good", "send", "--kind", "api", "-T", "-").ok();
+
+        assertThat(field(1, "superseded")).isEqualTo("false");
+    }
 }

@@ -160,7 +160,7 @@ class OutcomeTableTest extends Scenario {
         outbox.enqueue(url, "-d", "x", "--key", "k", "--kind", "a");
         Content trace = new Content("TRACE", url, Headers.NONE, Body.of("x"));
         long checksum = Checksum.of("k", new Lane("a", ""), trace).request();
-        Raw.execute(outbox.store, "UPDATE operation SET method = 'TRACE', headers = '', checksum = " + checksum);
+        Raw.execute(outbox.store, "UPDATE operation SET method = 'TRACE', headers = '', checksum = id + " + checksum);
         outbox.feed("untyped", "enqueue", url, "--kind", "a", "-X", "OPTIONS", "-T", "-")
                 .ok();
         assertThat(outbox.call("run").expect(1).err()).contains("#1 was rejected: it cannot be sent");

@@ -65,7 +65,7 @@ final class AmendCommand implements Command {
         List<Header> headers = request.headers();
         Selection selection = Selectors.selection(arguments, Set.of(State.PENDING, State.PARKED), session);
         Amendment amendment = new Amendment(
-                session.configFile.read(),
+                session.config(),
                 newBody ? CurlData.of(session).join(request.pieces()) : null,
                 arguments.has(RequestFlags.JSON),
                 headers,

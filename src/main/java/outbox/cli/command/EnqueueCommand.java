@@ -38,7 +38,7 @@ final class EnqueueCommand implements Command {
 
     @Override
     public int run(Arguments arguments, Session session) {
-        StoreConfig config = session.configFile.read();
+        StoreConfig config = session.config();
         RequestFlags flags = new RequestFlags(arguments, CurlData.of(session));
         RequestFlags.Parsed parsed = flags.parse(config);
         Printer printer = new Printer(session);
@@ -54,12 +54,22 @@ final class EnqueueCommand implements Command {
         } catch (IOException e) {
             throw CurlData.unreadable("the lines", e);
         }
+        noteDiscarded(session, printer.skipped);
         if (printer.parked == 0) {
             return Exit.OK;
         }
         session.say(Numbers.count(printer.parked, "bad line") + " parked, and the rest stored. See "
                 + session.suggest("list-failed --reason invalid") + ".");
         return Exit.DATA;
+    }
+
+    /** Says whether there were any. */
+    static boolean noteDiscarded(Session session, long count) {
+        if (count > 0) {
+            session.warn("skipped " + Numbers.count(count, "operation")
+                    + " discarded before under the same key; --force stores those again");
+        }
+        return count > 0;
     }
 
     static void noteDropped(Session session, long dropped) {
@@ -72,6 +82,7 @@ final class EnqueueCommand implements Command {
     private static final class Printer implements Lines.Listener {
         private final Session session;
         private long parked;
+        private long skipped;
 
         Printer(Session session) {
             this.session = session;
@@ -88,6 +99,16 @@ final class EnqueueCommand implements Command {
             session.out.verbatim(ids.toString());
             session.out.flush();
             noteDropped(session, dropped);
+        }
+
+        @Override
+        public void droppedZeros(long line) {
+            session.warn("line " + line + ": dropped NULs, such as a power cut leaves");
+        }
+
+        @Override
+        public void skipped() {
+            skipped++;
         }
 
         @Override

@@ -6,6 +6,7 @@ import java.util.List;
 import outbox.admin.Importer;
 import outbox.cli.args.Arguments;
 import outbox.cli.curl.CurlData;
+import outbox.cli.curl.RequestFlags;
 import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
 import outbox.util.Failure;
@@ -20,7 +21,7 @@ final class ImportCommand implements Command {
                 List.of("outbox import queue.jsonl", "ssh till-7 outbox export | outbox import -"),
                 "They join the ends of their lanes, in order, and parked ones stay"
                         + " parked. Importing twice adds nothing.",
-                List.of());
+                List.of(RequestFlags.FORCE));
     }
 
     @Override
@@ -29,7 +30,7 @@ final class ImportCommand implements Command {
             throw Failure.usage("give one file, or - for stdin");
         }
         String name = arguments.operands().get(0);
-        Importer importer = new Importer(session.intake(), session.configFile.read());
+        Importer importer = new Importer(session.intake(), session.config(), arguments.has(RequestFlags.FORCE));
         InputStream in = CurlData.of(session).open(name);
         try {
             importer.read(in);
@@ -41,6 +42,6 @@ final class ImportCommand implements Command {
                     Numbers.count(report.added(), "operation") + " imported, " + report.known() + " already known");
             EnqueueCommand.noteDropped(session, report.dropped());
         }
-        return Exit.OK;
+        return EnqueueCommand.noteDiscarded(session, importer.report().discarded()) ? Exit.DATA : Exit.OK;
     }
 }

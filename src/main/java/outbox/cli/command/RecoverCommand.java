@@ -35,7 +35,7 @@ final class RecoverCommand implements Command {
     @Override
     public int run(Arguments arguments, Session session) {
         session.noteIfNoStore();
-        StoreConfig config = session.configFile.read();
+        StoreConfig config = session.config();
         JsonObject json = new JsonObject();
         List<String> lines = new ArrayList<>();
         if (arguments.has(VERIFY)) {

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -14,10 +15,10 @@ import outbox.admin.Controls;
 import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
 import outbox.cli.report.RunReport;
+import outbox.cli.session.LiveConfig;
 import outbox.cli.session.Session;
 import outbox.config.RetryPolicy;
 import outbox.config.StoreConfig;
-import outbox.config.toml.LiveConfig;
 import outbox.intake.EnqueueResult;
 import outbox.intake.socket.SocketServer;
 import outbox.runner.Dispatcher;
@@ -89,7 +90,7 @@ final class RunCommand implements Command {
         Plan plan = plan(arguments);
         boolean resident = plan.isResident();
         RunReport report = new RunReport(session, plan, arguments.has(QUIET), arguments.has(Flag.JSON));
-        LiveConfig config = new LiveConfig(session.configFile, overrides(arguments), report::log);
+        LiveConfig config = new LiveConfig(session.configs, overrides(arguments), report::log);
         checkLease(arguments, config.last());
         Store store = session.store;
         if (!store.exists() && !resident) {
@@ -102,13 +103,16 @@ final class RunCommand implements Command {
             store.create();
         }
 
-        try (Store.RunnerLock lock = store.becomeRunner()) {
+        try (Store.RunnerLock stays = resident ? store.becomeResident() : null;
+                Store.RunnerLock lock =
+                        !resident ? store.becomeRunner() : stays == null ? null : awaitTurn(store, report)) {
             if (arguments.has(NOW)) {
                 Controls.liftBackoffs(store, requireNonNullElse(plan.kind(), ""), lock == null);
             }
             if (lock == null) {
                 return report.yieldToOther(arguments.has(NOW));
             }
+            store.auditIfDue();
             Runner runner = new Runner(store, config, plan, session.host.clock(), session.host.random(), report);
             Dispatcher dispatcher = new Dispatcher(runner, session.transport(), store.folder());
             Consumer<EnqueueResult.Stored> onStored = stored -> {
@@ -133,6 +137,20 @@ final class RunCommand implements Command {
             }
         }
         return report.finish(config.last());
+    }
+
+    /** A resident runner is meant to stay, so it outwaits one that is not. */
+    private static Store.RunnerLock awaitTurn(Store store, RunReport report) {
+        for (int tries = 0; ; tries++) {
+            Store.RunnerLock lock = store.becomeRunner();
+            if (lock != null) {
+                return lock;
+            }
+            if (tries == 0) {
+                report.log("waiting for another runner to finish");
+            }
+            LockSupport.parkNanos(20_000_000);
+        }
     }
 
     private static Plan plan(Arguments arguments) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -15,11 +16,13 @@ import outbox.cli.args.Flag;
 import outbox.cli.curl.CurlData;
 import outbox.cli.curl.RequestFlags;
 import outbox.cli.report.Phrases;
+import outbox.cli.session.Configs;
 import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
 import outbox.config.StoreConfig;
 import outbox.intake.EnqueueResult;
 import outbox.intake.NewOperation;
+import outbox.model.Event;
 import outbox.model.Operation;
 import outbox.model.State;
 import outbox.runner.ReplyWaiter;
@@ -57,7 +60,8 @@ final class SendCommand implements Command {
 
     @Override
     public int run(Arguments arguments, Session session) {
-        StoreConfig config = session.configFile.readTrusted();
+        Configs.Loaded loaded = session.loadConfig();
+        StoreConfig config = loaded.config();
         Duration given = requireNonNullElse(arguments.value(MAX_TIME, Durations::parse), USUAL_WAIT);
         Duration maxTime = given.isZero() ? Duration.ofDays(365) : given;
         Path output = outputFile(arguments, session);
@@ -68,11 +72,15 @@ final class SendCommand implements Command {
         EnqueueCommand.noteDropped(session, stored.dropped());
         int queued = arguments.has(REQUIRE) ? Exit.WAITING : Exit.OK;
 
+        if (!loaded.maySend()) {
+            session.warn("queued as #" + stored.id() + ", and not delivered yet.");
+            return queued;
+        }
         ReplyWaiter waiter = new ReplyWaiter(session.store, config, session.host.clock(), stored.id(), maxTime);
         session.host.onSignal().accept(waiter::stop);
         ReplyWaiter.Result result;
         try {
-            waiter.await(session.transport(), session.host.random());
+            waiter.await(session.transport(), session.host.random(), event -> noteOther(event, stored.id(), session));
             result = waiter.result(replyFile);
         } catch (Failure e) {
             session.warn("#" + stored.id() + " is stored, but: " + e.sentence());
@@ -99,6 +107,13 @@ final class SendCommand implements Command {
         session.warn("queued as #" + operation.id() + ", and not delivered yet." + why + " " + session.suggest("run")
                 + " will send it.");
         return queued;
+    }
+
+    private static void noteOther(Event event, long id, Session session) {
+        if (event instanceof Event.Parked parked
+                && !(parked.operation().id() <= id && id <= parked.operation().lastId())) {
+            session.warn(Phrases.parked(parked.operation(), parked.count()));
+        }
     }
 
     private static ScratchFile replyFile(Session session) {
@@ -128,8 +143,8 @@ final class SendCommand implements Command {
         if (output == null) {
             session.out.body(reply);
         } else {
-            try {
-                Files.write(output, reply.bytes());
+            try (OutputStream out = Files.newOutputStream(output)) {
+                reply.writeTo(out);
             } catch (IOException e) {
                 session.warn(
                         "the request was sent, but its reply cannot be written to " + output + ": " + Failure.cause(e));

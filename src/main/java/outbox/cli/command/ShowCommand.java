@@ -1,6 +1,7 @@
 package outbox.cli.command;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -21,6 +22,7 @@ import outbox.cli.terminal.Terminal;
 import outbox.model.Attempt;
 import outbox.model.Batch;
 import outbox.model.DeliveryState;
+import outbox.model.KeyTrace;
 import outbox.model.Operation;
 import outbox.model.Reason;
 import outbox.model.State;
@@ -54,6 +56,9 @@ final class ShowCommand implements Command {
         arguments.exclude(BODY, REPLY, Flag.JSON);
         arguments.exclude(REPLY, Flag.JSON);
         List<Queries.Entry> found = find(arguments, session);
+        if (found.isEmpty()) {
+            return trace(arguments, session);
+        }
         if (found.size() > 1 && arguments.has(BODY, REPLY)) {
             throw Failure.data("that key belongs to " + found.size() + " operations, from #"
                     + found.get(0).operation().id() + " on; give an id or a --kind");
@@ -83,12 +88,35 @@ final class ShowCommand implements Command {
         List<Queries.Entry> found = Queries.find(session.store, id, key);
         found.removeIf(
                 entry -> kind != null && !kind.equals(entry.operation().lane().kind()));
-        if (found.isEmpty()) {
-            throw new Failure(
-                    Failure.Type.MISSING,
-                    "there is no operation " + (key == null ? "#" + id : "with the key \"" + key + "\""));
+        if (found.isEmpty() && key == null) {
+            throw new Failure(Failure.Type.MISSING, "there is no operation #" + id);
         }
         return found;
+    }
+
+    /** A key that a caller gave outlasts its operation. */
+    private static int trace(Arguments arguments, Session session) {
+        String key = requireNonNull(arguments.text(KEY));
+        String kind = arguments.text(Flag.KIND);
+        List<KeyTrace> traces = Queries.traces(session.store, key).stream()
+                .filter(trace -> kind == null || kind.equals(trace.kind()))
+                .toList();
+        if (traces.isEmpty() || arguments.has(BODY, REPLY)) {
+            throw new Failure(Failure.Type.MISSING, "there is no operation with the key \"" + key + "\"");
+        }
+        for (KeyTrace trace : traces) {
+            String state = Labels.of(trace.removal() == null ? State.DELIVERED : trace.removal());
+            session.out.line(
+                    arguments.has(Flag.JSON)
+                            ? new JsonObject()
+                                    .put("id", trace.id())
+                                    .put("key", key)
+                                    .put("kind", trace.kind())
+                                    .put("state", state)
+                                    .toString()
+                            : "#" + trace.id() + " was " + state + ", and only its key is still known");
+        }
+        return traces.stream().allMatch(trace -> trace.removal() != null) ? Exit.MISSING : Exit.OK;
     }
 
     private static void body(Operation operation, Session session) {

@@ -14,6 +14,7 @@ import outbox.cli.args.Flag;
 import outbox.cli.report.Causes;
 import outbox.cli.report.Monitoring;
 import outbox.cli.report.Phrases;
+import outbox.cli.session.Configs;
 import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
 import outbox.cli.terminal.JsonObject;
@@ -57,15 +58,16 @@ final class StatusCommand implements Command {
         arguments.exclude(PROMETHEUS, CHECK, Flag.JSON);
         arguments.require(MAX_AGE, CHECK);
         Duration maxAge = requireNonNullElse(arguments.value(MAX_AGE, Durations::parse), Duration.ofHours(1));
-        StoreConfig config = StoreConfig.DEFAULT;
-        Failure badConfig = null;
-        try {
-            config = session.configFile.readTrusted();
-        } catch (Failure e) {
-            // The counts are worth having all the same.
-            badConfig = e;
+        Configs.Loaded loaded = session.configs.load();
+        StoreConfig config = loaded.config();
+        Failure badConfig = loaded.fault();
+        if (arguments.has(CHECK) && !session.store.exists()) {
+            session.out.line(
+                    "UNKNOWN: there is no store at " + session.store.folder().path());
+            return Monitoring.UNKNOWN;
         }
         session.noteIfNoStore();
+        session.store.auditIfDue();
         Snapshot snapshot = Snapshot.take(session.store, config, session.now());
         Monitoring.Check check = Monitoring.check(snapshot, maxAge, badConfig);
         if (arguments.has(Flag.JSON)) {
@@ -129,8 +131,8 @@ final class StatusCommand implements Command {
         out.sentence("Store:  " + session.store.folder().path() + " (" + Sizes.format(snapshot.size()) + " of "
                 + Sizes.format(config.maxSize()) + (snapshot.full() ? "; full" : "") + ")");
         out.sentence("Config: "
-                + (session.configFile.exists()
-                        ? session.configFile.path() + (configValid ? "" : " (not valid)")
+                + (session.configs.file.exists()
+                        ? session.configs.file.path() + (configValid ? "" : " (not valid)")
                         : "none"));
         if (!snapshot.damagedFiles().isEmpty()) {
             out.sentence("The store was damaged. Remove "
@@ -165,7 +167,9 @@ final class StatusCommand implements Command {
                 .put("damaged", !snapshot.damagedFiles().isEmpty())
                 .put(
                         "config",
-                        session.configFile.exists() ? session.configFile.path().toString() : null);
+                        session.configs.file.exists()
+                                ? session.configs.file.path().toString()
+                                : null);
     }
 
     private static JsonObject counts(Snapshot.Kind kind) {

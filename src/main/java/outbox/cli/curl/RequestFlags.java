@@ -62,6 +62,7 @@ public final class RequestFlags {
             Flag.valued("--group-field", "POINTER", "With --json: take the group from this field or JSON Pointer.");
     static final Flag TTL = Flag.valued("--ttl", "DURATION", "Park it as expired rather than send it later than this.");
     static final Flag REPLACE = Flag.plain("--replace", "Drop the lane's pending operations with this method and URL.");
+    public static final Flag FORCE = Flag.plain("--force", "Store it even if the same was discarded under its key.");
     public static final Flag LINES =
             Flag.plain("--lines", "One operation per line of the data, or of stdin, stored as lines arrive.");
 
@@ -110,7 +111,8 @@ public final class RequestFlags {
                 KEY_FIELD,
                 GROUP_FIELD,
                 TTL,
-                REPLACE));
+                REPLACE,
+                FORCE));
         flags.addAll(List.of(own));
         flags.addAll(ACCEPTED);
         return flags;
@@ -176,7 +178,8 @@ public final class RequestFlags {
                         arguments.value(KEY_FIELD, Json::pointer),
                         arguments.value(GROUP_FIELD, Json::pointer),
                         arguments.value(TTL, Durations::parsePositive),
-                        arguments.has(REPLACE));
+                        arguments.has(REPLACE))
+                .forced(arguments.has(FORCE));
         if (arguments.has(LINES) && template.key() != null) {
             throw Failure.usage("one key cannot serve every line; use --key-field");
         }

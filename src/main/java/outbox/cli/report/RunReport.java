@@ -149,7 +149,7 @@ public final class RunReport implements Consumer<Event> {
                             : "See them with " + session.suggest("list-failed")
                                     + ", then amend, retry or discard them.");
         }
-        return parked > 0 ? Exit.PARKED : waiting > 0 ? Exit.WAITING : Exit.OK;
+        return config.outdated() ? Exit.CONFIG : parked > 0 ? Exit.PARKED : waiting > 0 ? Exit.WAITING : Exit.OK;
     }
 
     /** Under cron an outage is said once, by the run in which it began. */

@@ -5,7 +5,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import outbox.cli.terminal.Output;
 import outbox.cli.terminal.Terminal;
-import outbox.config.toml.ConfigFile;
+import outbox.config.StoreConfig;
 import outbox.intake.Intake;
 import outbox.store.Store;
 import outbox.store.files.Folder;
@@ -18,7 +18,7 @@ public final class Session implements AutoCloseable {
     public final ProcessContext host;
     public final Output out;
     public final Store store;
-    public final ConfigFile configFile;
+    public final Configs configs;
 
     /** Repeated in suggested commands, so that they work as they stand. */
     private final String storeFlag;
@@ -29,12 +29,25 @@ public final class Session implements AutoCloseable {
         Folder folder = new Folder(
                 host.directory().resolve(givenStore != null ? nonEmpty(givenStore) : usualStore(host.environment())));
         store = new Store(folder, host.clock(), this::warn);
-        configFile = new ConfigFile(folder.resolve(Folder.CONFIG));
+        configs = new Configs(folder);
         storeFlag = givenStore == null ? "" : givenStore;
     }
 
     public Instant now() {
         return host.clock().now();
+    }
+
+    /** For a command that sends nothing. It warns if the file is broken. */
+    public StoreConfig config() {
+        return loadConfig().config();
+    }
+
+    public Configs.Loaded loadConfig() {
+        Configs.Loaded loaded = configs.load();
+        if (loaded.fault() != null) {
+            warn(loaded.warning());
+        }
+        return loaded;
     }
 
     public Intake intake() {
@@ -71,6 +84,7 @@ public final class Session implements AutoCloseable {
 
     @Override
     public void close() {
+        configs.keep();
         store.close();
     }
 

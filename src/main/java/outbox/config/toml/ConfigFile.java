@@ -1,13 +1,14 @@
 package outbox.config.toml;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.dataformat.toml.TomlFactory;
-import com.sun.security.auth.module.UnixSystem;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,15 +17,22 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.zip.GZIPInputStream;
+import org.jspecify.annotations.Nullable;
 import outbox.body.Json;
 import outbox.body.Text;
 import outbox.config.KindConfig;
 import outbox.config.StoreConfig;
 import outbox.util.Failure;
 import outbox.util.Sizes;
+import outbox.util.Users;
 
-/** A store's outbox.toml, which need not exist. */
+/** A store's outbox.toml, which need not exist, or the copy of one. */
 public final class ConfigFile {
+    /** {@code distrust} says why its commands must not be run, and is null if they may. */
+    public record Contents(
+            String text, StoreConfig config, @Nullable Failure distrust) {}
+
     private static final int LARGEST = 1 << 20;
     private static final int WRITABLE_BY_ALL = 2;
 
@@ -43,18 +51,8 @@ public final class ConfigFile {
         return file.toFile().exists() || Files.isSymbolicLink(file);
     }
 
-    /** For commands that run nothing that the file names. */
-    public StoreConfig read() {
-        return read(false);
-    }
-
-    /** Also refuses a file that names commands and that someone else could have written. */
-    public StoreConfig readTrusted() {
-        return read(true);
-    }
-
     /** Differs from its last value once the file has changed. */
-    String version() {
+    public String version() {
         try {
             return file.toFile().exists()
                     ? Files.readAttributes(file, "unix:ino,size,ctime,lastModifiedTime")
@@ -65,17 +63,17 @@ public final class ConfigFile {
         }
     }
 
-    private StoreConfig read(boolean trusted) {
-        if (!exists()) {
-            return StoreConfig.DEFAULT;
-        }
+    /** One whose name ends in .gz is compressed. */
+    public Contents read() {
         try {
+            String text = text();
             KindReader reader = new KindReader(requireNonNull(file.getParent()));
-            StoreConfig config = config(new TomlTable("", parse()), reader);
-            if (trusted && reader.sawCommand()) {
-                checkOwner();
-            }
-            return config;
+            StoreConfig config = config(new TomlTable("", parse(text)), reader);
+            String distrust = reader.sawCommand() ? distrust() : null;
+            return new Contents(
+                    text,
+                    config,
+                    distrust == null ? null : Failure.config(file + ": it names commands, so it must " + distrust));
         } catch (JsonProcessingException e) {
             String line =
                     e.getLocation() == null ? "" : "line " + e.getLocation().getLineNr() + ": ";
@@ -90,6 +88,25 @@ public final class ConfigFile {
         }
     }
 
+    public String text() throws IOException {
+        if (!Files.isRegularFile(file) || Files.size(file) > LARGEST) {
+            throw Failure.config("must be a plain file of at most 1 MiB, or a link to one");
+        }
+        if (!file.toString().endsWith(".gz")) {
+            return Text.withoutBom(Files.readString(file));
+        }
+        try (InputStream in = new GZIPInputStream(Files.newInputStream(file))) {
+            return new String(in.readNBytes(LARGEST + 1), UTF_8);
+        }
+    }
+
+    private static Map<String, Object> parse(String text) throws IOException {
+        try (JsonParser parser = new TomlFactory().createParser(text)) {
+            parser.nextToken();
+            return table(parser);
+        }
+    }
+
     private static StoreConfig config(TomlTable top, KindReader reader) {
         top.allowOnly(List.of("max_size", "defaults", "kinds"), KindReader.KEYS);
         TomlTable defaults = top.table("defaults");
@@ -101,16 +118,6 @@ public final class ConfigFile {
         }
         return new StoreConfig(
                 top.parse("max_size", Sizes::parse).orElse(StoreConfig.DEFAULT.maxSize()), ofDefaults, settings);
-    }
-
-    private Map<String, Object> parse() throws IOException {
-        if (!Files.isRegularFile(file) || Files.size(file) > LARGEST) {
-            throw Failure.config("must be a plain file of at most 1 MiB, or a link to one");
-        }
-        try (JsonParser parser = new TomlFactory().createParser(Text.withoutBom(Files.readString(file)))) {
-            parser.nextToken();
-            return table(parser);
-        }
     }
 
     private static Map<String, Object> table(JsonParser parser) throws IOException {
@@ -137,14 +144,11 @@ public final class ConfigFile {
         return elements;
     }
 
-    private void checkOwner() throws IOException {
-        long owner = (Integer) Files.getAttribute(file, "unix:uid");
-        if (owner != 0 && owner != new UnixSystem().getUid()) {
-            throw Failure.config(
-                    "it names commands, so it must belong to you or to root; run outbox as its owner, or chown it");
+    private @Nullable String distrust() throws IOException {
+        if (!Files.getAttribute(file, "unix:uid").equals(0) && !Users.owns(file)) {
+            return "belong to you or to root; run outbox as its owner, or chown it";
         }
-        if (((Integer) Files.getAttribute(file, "unix:mode") & WRITABLE_BY_ALL) != 0) {
-            throw Failure.config("it names commands, so it must not be writable by everyone; run chmod o-w on it");
-        }
+        boolean open = ((Integer) Files.getAttribute(file, "unix:mode") & WRITABLE_BY_ALL) != 0;
+        return open ? "not be writable by everyone; run chmod o-w on it" : null;
     }
 }

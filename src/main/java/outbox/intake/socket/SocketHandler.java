@@ -73,7 +73,17 @@ final class SocketHandler {
 
     void serve(ClientSocket client) throws IOException, HttpException {
         DefaultBHttpServerConnection connection =
-                new DefaultBHttpServerConnection("http", BOUNDS, UTF_8.newDecoder(), null);
+                new DefaultBHttpServerConnection("http", BOUNDS, UTF_8.newDecoder(), null) {
+                    @Override
+                    public ClassicHttpRequest receiveRequestHeader() throws HttpException, IOException {
+                        try {
+                            return super.receiveRequestHeader();
+                        } catch (IllegalArgumentException e) {
+                            // How the library reports some malformed request lines.
+                            throw new HttpException(MALFORMED, e);
+                        }
+                    }
+                };
         connection.bind(client);
         HttpService service =
                 new HttpService(
@@ -154,7 +164,7 @@ final class SocketHandler {
             end++;
         }
         String kind = Url.decode(target.substring(Math.min(1, end), end));
-        if (!config.kinds().containsKey(kind)) {
+        if (!config.kinds().containsKey(kind) && !config.outdated()) {
             throw new Failure(
                     Failure.Type.MISSING,
                     "the path must begin with a kind from " + Folder.CONFIG + ", and \"" + kind + "\" is not one");

@@ -16,13 +16,16 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
+import outbox.body.Body;
+import outbox.util.Durations;
 import outbox.util.Failure;
+import outbox.util.Limits;
+import outbox.util.Users;
 
 /** The store's directory. What is created here is private to the directory's owner, also when root creates it. */
 public final class Folder {
@@ -65,8 +68,9 @@ public final class Folder {
             return;
         }
         String[] names = path.toFile().list();
-        boolean prepared = names != null && List.of(CONFIG).containsAll(Arrays.asList(names));
-        if (prepared && (ROOT || Files.getOwner(path).getName().equals(System.getProperty("user.name")))) {
+        boolean prepared =
+                names != null && names.length == namesStartingWith(CONFIG).size();
+        if (prepared && (ROOT || Users.owns(path))) {
             Files.setPosixFilePermissions(path, PosixFilePermissions.fromString("rwx------"));
         }
     }
@@ -153,6 +157,15 @@ public final class Folder {
         }
     }
 
+    /** Writes a file whole or not at all. */
+    public void replace(String name, Body content) throws IOException {
+        try (ScratchFile file = new ScratchFile(this)) {
+            content.writeTo(file.out());
+            file.moveTo(name);
+            file.keep();
+        }
+    }
+
     public static void sync(Path file) throws IOException {
         try (FileChannel channel = FileChannel.open(file, StandardOpenOption.READ)) {
             channel.force(true);
@@ -178,6 +191,13 @@ public final class Folder {
 
     public static boolean isLackOfRoom(IOException e) {
         return Failure.cause(e).contains("No space left") || Failure.cause(e).contains("uota exceeded");
+    }
+
+    public Failure busy() {
+        return new Failure(
+                Failure.Type.STORE,
+                "the store " + path + " is busy: another process has held it for " + Durations.format(Limits.LOCK_WAIT)
+                        + ". Nothing was changed; try again.");
     }
 
     /** What to say of an error that nothing here can mend. */

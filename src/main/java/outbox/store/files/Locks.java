@@ -10,9 +10,12 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import outbox.util.Failure;
+import outbox.util.Limits;
 
 /**
  * The store's locks, as bytes of one file. They die with the process. The system also drops them all when the process
@@ -22,6 +25,8 @@ public final class Locks {
     public static final int RUNNING = 1;
     public static final int TRANSACTIONS = 2;
     private static final int ELECTION = 0;
+    private static final int CONNECTED = 3;
+    private static final int RESIDENT = 4;
 
     private static final String FILE = "outbox.locks";
     private static final Map<Object, Locks> OPEN = new HashMap<>();
@@ -37,8 +42,8 @@ public final class Locks {
     private final FileChannel channel;
     private final ReentrantReadWriteLock threads = new ReentrantReadWriteLock();
     private int users;
-    private int transactions;
-    private @Nullable Held transactionLock;
+    private final Share transactions = new Share(TRANSACTIONS);
+    private final Share connections = new Share(CONNECTED);
     private boolean running;
 
     private Locks(Folder folder) throws IOException {
@@ -75,12 +80,12 @@ public final class Locks {
 
     /** Held around every transaction, to keep salvage out. */
     public Held shared() {
-        return within(threads.readLock(), this::enter);
+        return within(threads.readLock(), transactions::enter);
     }
 
     /** Held while the database file is created or replaced. */
     public Held exclusive() {
-        return within(threads.writeLock(), () -> requireNonNull(take(TRANSACTIONS, false, true)));
+        return within(threads.writeLock(), () -> await(TRANSACTIONS, false));
     }
 
     /**
@@ -92,7 +97,7 @@ public final class Locks {
         if (elected == null) {
             return null;
         }
-        Held lock = requireNonNull(take(RUNNING, false, true));
+        Held lock = awaitOrElse(elected);
         running = true;
         return () -> {
             synchronized (this) {
@@ -104,20 +109,34 @@ public final class Locks {
     }
 
     public synchronized boolean hasRunner() {
-        try (Held free = running ? null : take(RUNNING, true, false)) {
+        try (Held free = running ? null : take(RUNNING, true)) {
             return free == null;
         }
+    }
+
+    /** Held while the database is open. */
+    public Held connected() {
+        return connections.enter();
+    }
+
+    public boolean isAnyoneConnected() {
+        return connections.isHeld();
+    }
+
+    /** Marks the one runner that means to stay. Null if there is one. */
+    public @Nullable Held asResident() {
+        return tryLock(RESIDENT);
     }
 
     /** Null if a process has that byte, this one included. */
     @Nullable
     Held tryLock(long position) {
-        return take(position, false, false);
+        return take(position, false);
     }
 
-    private @Nullable Held take(long position, boolean shared, boolean wait) {
+    private @Nullable Held take(long position, boolean shared) {
         try {
-            FileLock lock = wait ? channel.lock(position, 1, shared) : channel.tryLock(position, 1, shared);
+            FileLock lock = channel.tryLock(position, 1, shared);
             return lock == null ? null : () -> release(lock);
         } catch (OverlappingFileLockException ours) {
             return null;
@@ -134,6 +153,27 @@ public final class Locks {
         }
     }
 
+    private Held await(long position, boolean shared) {
+        for (long start = System.nanoTime(); System.nanoTime() - start < Limits.LOCK_WAIT.toNanos(); ) {
+            Held held = take(position, shared);
+            if (held != null) {
+                return held;
+            }
+            LockSupport.parkNanos(500_000);
+        }
+        throw folder.busy();
+    }
+
+    private Held awaitOrElse(Held elected) {
+        try {
+            return await(RUNNING, false);
+        } catch (Failure e) {
+            elected.close();
+            throw e;
+        }
+    }
+
+    /** Another thread holds its lock only while it works, or waits for a process within the limit. */
     private static Held within(Lock amongThreads, Supplier<Held> amongProcesses) {
         amongThreads.lock();
         try {
@@ -151,22 +191,39 @@ public final class Locks {
         }
     }
 
-    private synchronized Held enter() {
-        if (transactions == 0) {
-            transactionLock = take(TRANSACTIONS, true, true);
-        }
-        transactions++;
-        return this::leave;
-    }
-
-    private synchronized void leave() {
-        if (--transactions == 0) {
-            requireNonNull(transactionLock).close();
-        }
-    }
-
     private static Object identity(Folder folder) throws IOException {
         BasicFileAttributes attributes = Folder.attributes(folder.resolve(FILE));
         return attributes == null ? "" : attributes.fileKey();
+    }
+
+    /** A shared lock, which the process holds while any of its threads does. */
+    private final class Share {
+        private final long position;
+        private int holders;
+        private @Nullable Held lock;
+
+        Share(long position) {
+            this.position = position;
+        }
+
+        synchronized Held enter() {
+            if (holders == 0) {
+                lock = await(position, true);
+            }
+            holders++;
+            return this::leave;
+        }
+
+        synchronized boolean isHeld() {
+            try (Held free = holders > 0 ? null : tryLock(position)) {
+                return free == null;
+            }
+        }
+
+        private synchronized void leave() {
+            if (--holders == 0) {
+                requireNonNull(lock).close();
+            }
+        }
     }
 }

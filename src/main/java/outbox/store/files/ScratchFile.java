@@ -7,10 +7,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.LongPredicate;
 import outbox.body.Body;
@@ -69,16 +66,8 @@ public final class ScratchFile implements Body, AutoCloseable {
         }
     }
 
-    /** Gives {@code bytes} to the process that made the file, unless that is gone or the disk is full. */
-    public static void fill(Folder folder, long number, Body bytes) {
-        Path file = folder.resolve(PREFIX + number);
-        try (OutputStream out =
-                Files.newOutputStream(file, StandardOpenOption.TRUNCATE_EXISTING, LinkOption.NOFOLLOW_LINKS)) {
-            bytes.writeTo(out);
-        } catch (IOException e) {
-            // Part of it must not pass for the whole.
-            file.toFile().delete();
-        }
+    public static Path path(Folder folder, long number) {
+        return folder.resolve(PREFIX + number);
     }
 
     public long number() {

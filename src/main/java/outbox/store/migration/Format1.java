@@ -85,9 +85,9 @@ final class Format1 {
         move("pause", "0", "REPLACE INTO pause (kind, intake) SELECT kind, intake FROM old.pause WHERE rowid <= ?");
         move("destination", "0", """
                 REPLACE INTO destination (kind, origin, failures, backoff_until, backoff_length, floor_until,
-                    floor_length, since, why, streak, streak_group, portal)
+                    floor_length, since, why, streak, streak_group, portal, copy)
                 SELECT kind, origin, failures, backoff_until, backoff_length, floor_until, floor_length, refusing_since,
-                    why, retries, retries_group, iif(portal, 'page', '')
+                    why, retries, retries_group, iif(portal, 'page', ''), hex(iif(portal, ' page', ' '))
                 FROM old.destination WHERE id <= ?
                 """);
         move("known_key", "0", """
@@ -96,8 +96,8 @@ final class Format1 {
                 """);
         // A receipt knew only the key of its batch, so each gets a batch of its own.
         move("receipt", "length(url) + length(reply)", """
-                INSERT OR IGNORE INTO batch (id, last, key, size, format, attempts, last_attempt_at, last_status, history, reply)
-                SELECT id, id, batch_key, 0, 'lines::', attempts, delivered_at, status, history, reply
+                INSERT OR IGNORE INTO batch (id, last, key, size, format, copy, attempts, last_attempt_at, last_status, history, reply)
+                SELECT id, id, batch_key, 0, 'lines::', hex(batch_key || 'lines::'), attempts, delivered_at, status, history, reply
                 FROM old.receipt WHERE sequence <= ? AND batch_key NOT NULL
                 """, """
                 INSERT OR IGNORE INTO operation (id, key, kind, grp, origin, receipt, batch, enqueued_at, method, url, headers,
@@ -117,6 +117,12 @@ final class Format1 {
                     (backoff_until, backoff_length) = (excluded.backoff_until, excluded.backoff_length),
                     hold_until = iif(claimed, 0, excluded.hold_until), hold_length = iif(claimed, 0, excluded.hold_length),
                     lease_until = iif(claimed, excluded.hold_until, 0), lease_length = iif(claimed, excluded.hold_length, 0)
+                """);
+        // Format 1 did not say how an operation had left. Where no receipt has been pruned, one without was discarded.
+        sql.script("""
+                UPDATE known_key SET (removal, checksum) = ('discarded', -1) WHERE operation_id NOT IN (SELECT id FROM main.operation)
+                    AND kind IN (SELECT name FROM main.kind WHERE delivered =
+                        (SELECT count(*) FROM main.operation o WHERE o.kind = name AND o.delivered))
                 """);
     }
 
@@ -181,7 +187,13 @@ final class Format1 {
         Operation added = transaction.writer().add(read(row));
         if (row.flag() && transaction.lanes().of(added.lane()).lease() == null) {
             Instant claimedAt = requireNonNull(added.delivery().lastAttemptAt());
-            transaction.writer().claim(added, claimedAt, RetryPolicy.DEFAULT.lease());
+            transaction
+                    .writer()
+                    .claim(
+                            added,
+                            claimedAt,
+                            RetryPolicy.DEFAULT.lease(),
+                            added.content().overwrites());
         }
         byte[] reply = row.bytesOrNull();
         if (reply != null) {

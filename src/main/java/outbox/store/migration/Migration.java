@@ -16,6 +16,7 @@ import outbox.store.sqlite.SqlError;
 import outbox.store.tables.Schema;
 import outbox.util.Clock;
 import outbox.util.Failure;
+import outbox.util.Limits;
 
 /**
  * Takes a store from format 1 to the current one. The old database is set aside, a new one takes its place, and the
@@ -54,7 +55,7 @@ public final class Migration {
         // A process of 0.1.0 that finds its lock file and its database gone exits, and a supervisor starts ours.
         folder.rename("outbox.lock", OLD + ".lock");
         try (FileChannel oldLocks = folder.open(OLD + ".lock")) {
-            try (FileLock alone = await(oldLocks, Locks.TRANSACTIONS, Sql.BUSY_WAIT)) {
+            try (FileLock alone = await(oldLocks, Locks.TRANSACTIONS, Limits.LOCK_WAIT)) {
                 if (alone == null) {
                     throw new Failure(
                             Failure.Type.STORE,

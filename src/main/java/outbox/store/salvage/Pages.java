@@ -3,7 +3,6 @@ package outbox.store.salvage;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,9 +19,6 @@ import outbox.store.tables.Schema;
 final class Pages implements Closeable {
     static final int SIZE = Schema.PAGE_SIZE;
 
-    private static final int WAL_HEADER = 32;
-    private static final int FRAME_HEADER = 24;
-    private static final int WAL_MAGIC = 0x377f0682;
     private static final int PAGES_PER_POINTER_MAP = SIZE / 5 + 1;
     private static final int POINTER_MAP_FREE = 2;
 
@@ -31,15 +27,25 @@ final class Pages implements Closeable {
     private final Map<Integer, Long> inWal = new HashMap<>();
     private final BitSet free = new BitSet();
     private int count;
+    private boolean holed;
 
     Pages(Path databaseFile, Path walFile) throws IOException {
         database = Files.exists(databaseFile) ? FileChannel.open(databaseFile) : null;
         wal = Files.exists(walFile) ? FileChannel.open(walFile) : null;
         count = database == null ? 0 : (int) ((database.size() + SIZE - 1) / SIZE);
         if (wal != null) {
-            replay(wal);
+            Wal log = new Wal(wal);
+            inWal.putAll(log.pages);
+            holed = log.state() == Wal.State.HOLED;
+            int most = count + inWal.size() + 2;
+            count = log.pageCount > 0 && log.pageCount <= most ? log.pageCount : most;
         }
         findFreePages();
+    }
+
+    /** Whether some pages may be older than others, so that no count in them can be trusted. */
+    boolean isHoled() {
+        return holed;
     }
 
     /** Pages are numbered from 1. */
@@ -67,38 +73,6 @@ final class Pages implements Closeable {
         }
         if (wal != null) {
             wal.close();
-        }
-    }
-
-    /** Takes each committed frame, up to the first whose checksum fails. */
-    private void replay(FileChannel log) throws IOException {
-        ByteBuffer header = read(log, 0, WAL_HEADER);
-        if ((header.getInt(0) & ~1) != WAL_MAGIC || header.getInt(8) != SIZE) {
-            return;
-        }
-        ByteOrder order = (header.getInt(0) & 1) == 1 ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN;
-        int[] sum = {header.getInt(24), header.getInt(28)};
-        Map<Integer, Long> uncommitted = new HashMap<>();
-        for (long at = WAL_HEADER; at + FRAME_HEADER + SIZE <= log.size(); at += FRAME_HEADER + SIZE) {
-            ByteBuffer frame = read(log, at, FRAME_HEADER + SIZE);
-            addTo(sum, frame.slice(0, 8).order(order));
-            addTo(sum, frame.slice(FRAME_HEADER, SIZE).order(order));
-            if (frame.getLong(8) != header.getLong(16) || frame.getInt(16) != sum[0] || frame.getInt(20) != sum[1]) {
-                return;
-            }
-            uncommitted.put(frame.getInt(0), at + FRAME_HEADER);
-            if (frame.getInt(4) != 0) {
-                inWal.putAll(uncommitted);
-                uncommitted.clear();
-                count = frame.getInt(4);
-            }
-        }
-    }
-
-    private static void addTo(int[] sum, ByteBuffer words) {
-        while (words.hasRemaining()) {
-            sum[0] += words.getInt() + sum[1];
-            sum[1] += words.getInt() + sum[0];
         }
     }
 
@@ -137,7 +111,7 @@ final class Pages implements Closeable {
         return number >= 2 && (number - 2) % PAGES_PER_POINTER_MAP == 0;
     }
 
-    private static ByteBuffer read(@Nullable FileChannel file, long offset, int length) {
+    static ByteBuffer read(@Nullable FileChannel file, long offset, int length) {
         ByteBuffer buffer = ByteBuffer.allocate(length);
         try {
             boolean more = file != null;

@@ -6,13 +6,20 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import outbox.model.Filter;
+import outbox.model.Keys;
+import outbox.model.Operation;
+import outbox.model.Reason;
+import outbox.model.State;
 import outbox.store.files.Folder;
 import outbox.store.sqlite.Sql;
 import outbox.store.sqlite.SqlError;
 import outbox.store.tables.Consistency;
 import outbox.store.tables.Schema;
+import outbox.store.tables.Transaction;
 import outbox.util.Clock;
 import outbox.util.Numbers;
 
@@ -32,6 +39,7 @@ public final class Salvage {
     private final String name;
     private final Clock clock;
     private boolean sawStoreRow;
+    private boolean holed;
 
     public Salvage(Folder folder, String name, Clock clock) {
         this.folder = folder;
@@ -69,6 +77,9 @@ public final class Salvage {
                     row));
             report = mend(sql, format);
             sql.script("COMMIT");
+            if (format == Schema.FORMAT) {
+                new Transaction(sql, folder, false).run(true, Salvage::parkDamaged);
+            }
             Schema.seal(sql, folder.resolve(name + READY));
         } catch (IOException | SqlError e) {
             folder.delete(name + READY);
@@ -87,6 +98,7 @@ public final class Salvage {
 
     private void eachRow(Predicate<RawRows.RawRow> visitor) throws IOException {
         try (Pages pages = new Pages(folder.resolve(name), folder.resolve(name + "-wal"))) {
+            holed = pages.isHoled();
             new RawRows(pages).each(visitor);
         }
     }
@@ -145,15 +157,37 @@ public final class Salvage {
         return true;
     }
 
+    /** One whose kind is what was damaged might otherwise wait for ever for an address. */
+    private static boolean parkDamaged(Transaction transaction) {
+        Filter pending = Filter.of(Set.of(State.PENDING));
+        for (long after = 0; ; ) {
+            List<Operation> page = transaction.operations().page(pending, after, 50);
+            if (page.isEmpty()) {
+                return true;
+            }
+            for (Operation operation : page) {
+                String damage = operation.damage();
+                if (damage != null && operation.unitId() == operation.id()) {
+                    transaction.writer().park(operation, Reason.INVALID, damage);
+                }
+                after = operation.id();
+            }
+        }
+    }
+
     private String mend(Sql sql, int format) {
         boolean old = format == 1;
         String undelivered = " FROM operation WHERE " + (old ? "true" : "NOT delivered");
         String everyId = "SELECT id FROM operation" + (old ? " UNION ALL SELECT id FROM receipt" : "");
         long expected = sql.number("SELECT sum(parked + " + (old ? "pending + in_flight" : "waiting") + ") FROM kind");
-        boolean counted = sql.number("SELECT count(*) FROM kind") > 0
+        boolean counted = !holed
+                && sql.number("SELECT count(*) FROM kind") > 0
                 && sql.number("SELECT count(*)" + undelivered + " AND kind NOT IN (SELECT name FROM kind)") == 0;
-        sql.update("DELETE FROM operation WHERE id NOT BETWEEN 1 AND 1 << 39"
+        sql.update("DELETE FROM operation WHERE id NOT BETWEEN 1 AND " + Keys.HIGHEST_ID / 2
                 + (old ? " OR id IN (SELECT id FROM receipt)" : ""));
+        String impossible = " SET last_id = 0 WHERE last_id NOT BETWEEN 0 AND " + Keys.HIGHEST_ID / 2;
+        boolean idsKnown = sawStoreRow && !holed && (old || counted);
+        idsKnown &= sql.update("UPDATE store" + impossible) + (old ? 0 : sql.update("UPDATE kind" + impossible)) == 0;
         long saved = sql.number("SELECT count(*)" + undelivered);
         if (!counted || saved < expected) {
             // Feeding a lost operation again must store it again. Where that cannot be told from one that left long
@@ -163,7 +197,7 @@ public final class Salvage {
         // Without the old counters, seconds since 1970 are a safe place to go on from without reusing an id.
         sql.update(
                 "UPDATE store SET last_id = max(last_id, ?, ?)",
-                sawStoreRow && (old || counted) ? 0 : clock.now().getEpochSecond(),
+                idsKnown ? 0 : clock.now().getEpochSecond(),
                 sql.number("SELECT max(id) FROM (" + everyId + (old ? ")" : " UNION ALL SELECT last_id FROM kind)")));
         if (!old) {
             Consistency.rebuild(sql, clock.now());

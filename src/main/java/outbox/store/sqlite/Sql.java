@@ -30,20 +30,20 @@ import outbox.model.Destination;
 import outbox.model.Lane;
 import outbox.request.Url;
 import outbox.util.Labels;
+import outbox.util.Limits;
 
 /**
  * One SQLite connection, with its statements kept prepared. It steps them through the driver's DB class rather than
  * JDBC's result sets, which slow a drain by 13%, and one in batches by 20%.
  */
 public final class Sql implements AutoCloseable {
-    public static final Duration BUSY_WAIT = Duration.ofSeconds(30);
 
     private record Prepared(CoreStatement statement, long pointer) {}
 
     private final SQLiteConnection connection;
     private final DB database;
     private final Map<String, Prepared> statements = new HashMap<>();
-    private Duration busyWait = BUSY_WAIT;
+    private Duration busyWait = Limits.LOCK_WAIT;
 
     private Sql(String name) {
         NativeLibrary.locate();

@@ -15,6 +15,9 @@ public final class SqlError extends RuntimeException {
         FULL,
         BUSY,
         DISK,
+        /** What was written may be on the disk or not. */
+        SYNC,
+        READ_ONLY,
         UNEXPECTED
     }
 
@@ -51,11 +54,15 @@ public final class SqlError extends RuntimeException {
         if (code == SQLiteErrorCode.SQLITE_IOERR_CORRUPTFS || code == SQLiteErrorCode.SQLITE_IOERR_SHORT_READ) {
             return Type.DAMAGE;
         }
+        if (code == SQLiteErrorCode.SQLITE_IOERR_FSYNC) {
+            return Type.SYNC;
+        }
         return switch (SQLiteErrorCode.getErrorCode(code.code & 0xff)) {
             case SQLITE_CORRUPT, SQLITE_NOTADB -> Type.DAMAGE;
             case SQLITE_FULL -> Type.FULL;
             case SQLITE_BUSY, SQLITE_LOCKED, SQLITE_PROTOCOL -> Type.BUSY;
-            case SQLITE_IOERR, SQLITE_CANTOPEN, SQLITE_READONLY, SQLITE_PERM, SQLITE_NOMEM -> Type.DISK;
+            case SQLITE_READONLY -> code == SQLiteErrorCode.SQLITE_READONLY ? Type.READ_ONLY : Type.DISK;
+            case SQLITE_IOERR, SQLITE_CANTOPEN, SQLITE_PERM, SQLITE_NOMEM -> Type.DISK;
             default -> Type.UNEXPECTED;
         };
     }

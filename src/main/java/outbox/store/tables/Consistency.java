@@ -12,8 +12,7 @@ public final class Consistency {
             """;
     private static final String STORED_COUNTS =
             "SELECT name, waiting, parked, bytes FROM kind WHERE waiting OR parked OR bytes";
-    private static final String FILE_BYTES =
-            "SELECT coalesce(sum(body_length), 0) FROM operation WHERE body_file IS NOT NULL";
+    static final String FILE_BYTES = "SELECT coalesce(sum(body_length), 0) FROM operation WHERE body_file IS NOT NULL";
     private static final String HEADS = """
             SELECT kind, grp, origin, head, CASE
                 WHEN (kind, grp) IN (SELECT kind, grp FROM lane WHERE claimed IS NOT NULL) THEN 'claimed'

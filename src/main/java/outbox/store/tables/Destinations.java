@@ -36,7 +36,8 @@ public final class Destinations {
         List<List<?>> values = values(health);
         if (!values.equals(values(health(destination)))) {
             sql.update(
-                    "REPLACE INTO destination (kind, origin, " + COLUMNS + ") VALUES (?" + ", ?".repeat(19) + ")",
+                    "REPLACE INTO destination (kind, origin, " + COLUMNS + ", copy) VALUES (?" + ", ?".repeat(19)
+                            + ", hex(?19 || ' ' || ?20))",
                     destination,
                     values);
         }

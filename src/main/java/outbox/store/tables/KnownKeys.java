@@ -1,9 +1,13 @@
 package outbox.store.tables;
 
+import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import outbox.model.KeyTrace;
 import outbox.model.Keys;
 import outbox.model.Lane;
 import outbox.model.Operation;
+import outbox.model.Removal;
 import outbox.request.Content;
 import outbox.request.Secrets;
 import outbox.store.sqlite.Row;
@@ -15,8 +19,9 @@ public final class KnownKeys {
      * The operation that has a key.
      *
      * @param same whether the content offered now is the content that the key was first used for
+     * @param discarded if it was discarded or dropped, the checksum of its request
      */
-    public record Use(long id, boolean same) {}
+    public record Use(long id, boolean same, @Nullable Long discarded) {}
 
     public static final int KEPT = 1_000_000;
 
@@ -31,8 +36,8 @@ public final class KnownKeys {
     /** An earlier use of {@code key} in the lane's kind, whether a caller gave it then or it was generated. */
     public Optional<Use> use(Lane lane, String key, String contentHash, Content content) {
         Optional<Use> given = sql.first(
-                "SELECT operation_id, content_hash = ? FROM known_key WHERE key = ? AND kind = ?",
-                row -> new Use(row.number(), row.flag()),
+                "SELECT operation_id, content_hash = ?, iif(removal <> 'replaced', checksum, NULL) FROM known_key WHERE key = ? AND kind = ?",
+                row -> new Use(row.number(), row.flag(), row.numberOrNull()),
                 contentHash,
                 key,
                 lane.kind());
@@ -51,7 +56,15 @@ public final class KnownKeys {
                                 && old.content().method().equals(content.method())
                                 && Secrets.maskUrl(old.content().url()).equals(Secrets.maskUrl(content.url()))
                                 && old.checksum().body()
-                                        == content.bodyOrEmpty().checksum()));
+                                        == content.bodyOrEmpty().checksum(),
+                        null));
+    }
+
+    public List<KeyTrace> traces(String key) {
+        return sql.list(
+                "SELECT operation_id, kind, removal FROM known_key WHERE key = ?",
+                row -> new KeyTrace(row.number(), row.text(), row.constantOrNull(Removal.values())),
+                key);
     }
 
     public Optional<String> contentHash(Operation operation) {
@@ -64,7 +77,7 @@ public final class KnownKeys {
 
     public void add(Operation operation, String contentHash) {
         sql.update(
-                "INSERT OR FAIL INTO known_key (key, kind, content_hash, operation_id) VALUES (?, ?, ?, ?)",
+                "REPLACE INTO known_key (key, kind, content_hash, operation_id) VALUES (?, ?, ?, ?)",
                 operation.key(),
                 operation.lane().kind(),
                 contentHash,
@@ -81,5 +94,15 @@ public final class KnownKeys {
                     WHERE sequence <= (SELECT max(sequence) FROM known_key) - ?
                     AND NOT EXISTS (SELECT 1 FROM operation WHERE id = operation_id AND NOT delivered) LIMIT ?)
                 """, kept, most) == most;
+    }
+
+    /** Before an operation or its batch is removed. */
+    void remove(Operation operation, Removal removal) {
+        sql.update(
+                "UPDATE known_key SET (removal, checksum) = (?7, sum) FROM (SELECT id, coalesce(first_key, key) first,"
+                        + " checksum - id sum FROM operation INDEXED BY in_lane WHERE " + Members.UNIT
+                        + ") WHERE key = first AND kind = ?1 AND operation_id = id",
+                Members.unit(operation),
+                removal);
     }
 }

@@ -21,6 +21,7 @@ import outbox.model.LaneState;
 import outbox.policy.Route;
 import outbox.store.sqlite.Row;
 import outbox.store.sqlite.Sql;
+import outbox.store.sqlite.SqlError;
 
 /** Each lane's head, waits and claim, indexed so that finding the next operation never scans the backlog. */
 public final class Lanes {
@@ -253,9 +254,10 @@ public final class Lanes {
     private static LaneState read(Row row) {
         Lane lane = new Lane(row.text(), row.text());
         boolean behind = row.flag();
-        return new LaneState(
+        long head = row.number();
+        LaneState state = new LaneState(
                 lane,
-                row.number(),
+                head,
                 row.number(),
                 row.text(),
                 behind,
@@ -264,6 +266,10 @@ public final class Lanes {
                 row.deadline(),
                 lease(row),
                 detour(row));
+        if (head != 0 && state.next() != head && state.detour() == null) {
+            throw new SqlError("a lane disagrees with itself");
+        }
+        return state;
     }
 
     private static LaneState.@Nullable Lease lease(Row row) {

@@ -57,10 +57,13 @@ public final class Members {
         this.transaction = transaction;
     }
 
-    /** Of the stored batch that {@code head} is in, in order. */
-    public List<Member> of(Operation head, @Nullable Duration kindTtl) {
-        return transaction.sql.list(
-                "SELECT " + SELECT + "WHERE " + UNIT + " ORDER BY id", this::read, unit(head), kindTtl);
+    /** Offers those of the stored batch that {@code head} is in, in order, until {@code take} declines one. */
+    public void offerBatch(Operation head, @Nullable Duration kindTtl, Predicate<Member> take) {
+        transaction.sql.each(
+                "SELECT " + SELECT + "WHERE " + UNIT + " ORDER BY id",
+                row -> take.test(read(row)),
+                unit(head),
+                kindTtl);
     }
 
     /**

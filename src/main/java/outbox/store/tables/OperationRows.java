@@ -64,7 +64,9 @@ final class OperationRows {
 
     void setRequest(Operation operation) {
         sql.update(
-                "UPDATE operation SET (" + REQUEST + ") = (?" + ", ?".repeat(8) + ") WHERE id = ?",
+                "UPDATE operation SET first_key = coalesce(first_key, nullif(key, ?)), (" + REQUEST + ") = (?"
+                        + ", ?".repeat(8) + ") WHERE id = ?",
+                operation.key(),
                 request(operation),
                 operation.id());
     }
@@ -99,8 +101,8 @@ final class OperationRows {
     void putBatch(Batch batch) {
         sql.update(
                 """
-                INSERT INTO batch (id, last, key, size, format) VALUES (?1, ?2, ?3, ?4, ?5)
-                ON CONFLICT DO UPDATE SET (last, key, size, format) = (?2, ?3, ?4, ?5)
+                INSERT INTO batch (id, last, key, size, format, copy) VALUES (?1, ?2, ?3, ?4, ?5, hex(?3 || ?5))
+                ON CONFLICT DO UPDATE SET (last, key, size, format, copy) = (?2, ?3, ?4, ?5, excluded.copy)
                 """,
                 batch.id(),
                 batch.lastId(),
@@ -125,6 +127,7 @@ final class OperationRows {
 
     void delete(Operation operation) {
         transaction.meta().saveLastId();
+
         sql.update("DELETE FROM operation INDEXED BY in_lane WHERE " + Members.UNIT, Members.unit(operation));
         if (operation.batch() != null) {
             deleteBatch(operation.batch());
@@ -165,7 +168,7 @@ final class OperationRows {
                 content.headers().text(),
                 content.options(),
                 operation.json(),
-                sum.request(),
+                sum.request() + operation.id(),
                 sum.body());
     }
 

@@ -46,8 +46,8 @@ public final class Operations {
 
     private static final String SELECT = """
             SELECT o.id, o.key, kind, grp, origin, delivered, method, url, headers, options, body_length, body_file, body,
-                checksum, body_checksum, json, enqueued_at, ttl, ttl_waived, ttl_restarted_at,
-                batch, b.last, b.key, b.size, b.format, parked_reason, superseded,
+                checksum - o.id, body_checksum, json, enqueued_at, ttl, ttl_waived, ttl_restarted_at,
+                batch, b.last, iif(b.copy = hex(b.key || b.format), b.key, NULL), b.size, b.format, parked_reason, superseded,
             """ + progress(PROGRESS) + " FROM operation o ";
 
     private static final String WHERE = " LEFT JOIN batch b ON b.id = batch WHERE ";

@@ -3,6 +3,7 @@ package outbox.store.tables;
 import java.util.Arrays;
 import java.util.List;
 import outbox.body.Body;
+import outbox.body.ReplyFile;
 import outbox.model.Operation;
 import outbox.model.Outcome;
 import outbox.model.Reply;
@@ -36,10 +37,17 @@ public final class Receipts {
         sql.update("UPDATE operation SET reply_to = ? WHERE id = ?", file.number(), id);
     }
 
+    /** Of those who wait for the operation, or for another of its batch. */
+    public List<ReplyFile> replyFiles(Operation operation) {
+        String query = "SELECT reply_to FROM operation INDEXED BY in_lane WHERE reply_to NOT NULL AND " + Members.UNIT;
+        return sql.list(query, row -> file(row.number()), Members.unit(operation));
+    }
+
     /** What a runner left in {@code file}. A repeat of a key finds only what the row kept. */
     public Reply collect(Operation operation, ScratchFile file) {
-        if (file.length() > 0) {
-            return new Reply(file.slice(1, file.length()), file.slice(0, 1).bytes()[0] != 0);
+        int seal = file.length() == 0 ? 0 : file.slice(0, 1).bytes()[0];
+        if (seal != 0) {
+            return new Reply(file.slice(1, file.length()), seal == ReplyFile.CUT);
         }
         byte[] kept = transaction.operations().reply(operation);
         return new Reply(Body.of(kept), kept.length == Limits.KEPT_REPLY_BYTES);
@@ -97,12 +105,14 @@ public final class Receipts {
         return Arrays.copyOf(scrubbed, Math.min(scrubbed.length, Limits.KEPT_REPLY_BYTES));
     }
 
-    /** A byte that says whether the reply is cut goes first. */
     void handOver(List<Long> waiters, Outcome outcome) {
         for (long waiter : waiters) {
-            Body cut = Body.of(new byte[] {(byte) (outcome.is(Outcome.Mark.CUT) ? 1 : 0)});
-            ScratchFile.fill(transaction.folder, waiter, Body.join(List.of(cut, outcome.reply())));
+            file(waiter).seal(outcome.reply(), outcome.is(Outcome.Mark.CUT));
         }
+    }
+
+    private ReplyFile file(long number) {
+        return new ReplyFile(ScratchFile.path(transaction.folder, number));
     }
 
     private long newest() {

@@ -70,21 +70,28 @@ public final class Schema {
                 + "PRAGMA temp_store = MEMORY; PRAGMA cell_size_check = ON; PRAGMA journal_size_limit = 4194304");
     }
 
-    /** Whether the file passes SQLite's own check, and has the format's tables. An older one may lack its indexes. */
+    /** Whether the file passes SQLite's own check, and has the format's tables. */
     public static boolean isSound(Sql sql, int format) {
-        String query = "SELECT sql FROM sqlite_schema WHERE sql IS NOT NULL AND (type = 'table' OR ?)";
-        boolean current = format == FORMAT;
-        try (Sql fresh = inMemory(format)) {
-            return sql.first("PRAGMA integrity_check(1)", Row::text).orElse("").equals("ok")
-                    && sql.list(query, Row::text, current).containsAll(fresh.list(query, Row::text, current));
-        }
+        return sql.first("PRAGMA integrity_check(1)", Row::text).orElse("").equals("ok") && hasTables(sql, format);
+    }
+
+    /** SQLite keeps each statement as it was written. An older format may lack its indexes. */
+    public static boolean hasTables(Sql sql, int format) {
+        String script = script(format);
+        String create = format == FORMAT ? "\nCREATE " : "\nCREATE TABLE ";
+        String query = "SELECT count(*) = (length(?1) - length(replace(?1, ?2, ''))) / length(?2) FROM sqlite_schema"
+                + " WHERE instr(?1, char(10) || sql || ';') AND instr(char(10) || sql, ?2) = 1";
+        return sql.number(query, script, create) != 0;
     }
 
     private static Sql create(Sql sql, int format) {
+        sql.script("BEGIN;" + script(format) + "PRAGMA user_version = " + format + "; COMMIT");
+        return sql;
+    }
+
+    private static String script(int format) {
         try (InputStream in = requireNonNull(Schema.class.getResourceAsStream("/outbox/store/" + format + ".sql"))) {
-            sql.script(
-                    "BEGIN;" + new String(in.readAllBytes(), UTF_8) + "PRAGMA user_version = " + format + "; COMMIT");
-            return sql;
+            return new String(in.readAllBytes(), UTF_8);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -8,6 +8,7 @@ import outbox.store.files.Folder;
 import outbox.store.files.Reserve;
 import outbox.store.files.ScratchFile;
 import outbox.store.sqlite.Sql;
+import outbox.store.sqlite.SqlError;
 
 /** How much more the store may take in. */
 public final class Space {
@@ -95,5 +96,12 @@ public final class Space {
 
     private long pages() {
         return sql.number("PRAGMA page_count");
+    }
+
+    /** Before a refusal, which must not rest on a damaged number. */
+    public void verify() {
+        if (freePages() < 0 || freePages() > pages() || fileBytes() != sql.number(Consistency.FILE_BYTES)) {
+            throw new SqlError("its record of its own size is wrong");
+        }
     }
 }

@@ -19,6 +19,7 @@ public final class StoreMeta {
     private final Sql sql;
     private @Nullable Pauses pauses;
     private long lastId = -1;
+    private boolean crossChecked;
 
     StoreMeta(Sql sql) {
         this.sql = sql;
@@ -84,6 +85,18 @@ public final class StoreMeta {
                     .orElseThrow(() -> new SqlError("the store's own row is missing"));
         }
         return lastId;
+    }
+
+    /** Each kind has its own last id too, so that no one damaged number lets an id be used twice. */
+    public long nextId() {
+        if (!crossChecked) {
+            crossChecked = true;
+            used(sql.number("SELECT max(last_id) FROM kind"));
+        }
+        if (lastId >= Keys.HIGHEST_ID) {
+            throw new SqlError("its last id is impossible");
+        }
+        return lastId + 1;
     }
 
     /** Minted on first use. */

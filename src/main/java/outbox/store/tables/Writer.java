@@ -22,6 +22,7 @@ import outbox.model.LaneState;
 import outbox.model.Operation;
 import outbox.model.Outcome;
 import outbox.model.Reason;
+import outbox.model.Removal;
 import outbox.model.State;
 import outbox.policy.Route;
 import outbox.policy.Transition;
@@ -81,11 +82,16 @@ public final class Writer {
         return head.in(batch);
     }
 
-    /** pending → in_flight. Only the lane records that. Parked writes to its URL are superseded, for now. */
-    public Operation claim(Operation head, Instant now, Duration lease) {
+    /**
+     * pending → in_flight. Only the lane records that. If it {@code overwrites}, parked writes to its URL are
+     * superseded, for now.
+     */
+    public Operation claim(Operation head, Instant now, Duration lease, boolean overwrites) {
         LaneState.Lease claim = new LaneState.Lease(head.unitId(), now, Deadline.after(now, lease));
         lanes.put(lanes.of(head.lane()).with(Deadline.NONE, Deadline.NONE, claim));
-        markSuperseded(head, 0, head.id());
+        if (overwrites) {
+            markSuperseded(head, 0, head.id());
+        }
         return head.with(State.IN_FLIGHT, head.delivery().claimed(now));
     }
 
@@ -114,7 +120,7 @@ public final class Writer {
             }
         }
         move(claimed, transition.delivery(), kept);
-        if (transition.overwrote() && claimed.content().overwrites()) {
+        if (transition.overwrote()) {
             parkOverwritten(claimed, outcome);
         } else if (!claimed.delivery().unanswered()) {
             markSuperseded(claimed, claimed.id(), 0);
@@ -164,12 +170,13 @@ public final class Writer {
                 false);
     }
 
-    /** pending or parked → gone. What {@code drop-oldest} has {@code dropped} is counted. */
-    public void remove(Operation operation, boolean dropped) {
+    /** pending or parked → gone. */
+    public void remove(Operation operation, Removal removal) {
         OperationRows.Contents contents = rows.contents(operation, true);
+        transaction.knownKeys().remove(operation, removal);
         rows.delete(operation);
         kinds.add(operation.lane().kind(), KindCounts.of(operation.state(), -contents.count(), -contents.bytes()));
-        kinds.add(operation.lane().kind(), new KindCounts(0, 0, 0, 0, dropped ? 1 : 0));
+        kinds.add(operation.lane().kind(), new KindCounts(0, 0, 0, 0, removal == Removal.DROPPED ? 1 : 0));
         refresh(operation.lane());
         transaction.meta().revise();
     }
@@ -287,6 +294,8 @@ public final class Writer {
                 && !detour.spell().shared()
                 && lanes.firstFrom(lane.lane(), detour.frontier()) == id) {
             lanes.put(lane.with(lane.hold(), Deadline.NONE, lane.lease()));
+            // The lane may point at another destination than the new operation does.
+            transaction.meta().revise();
         }
     }
 

@@ -135,7 +135,9 @@ record Outgoing(Call call, boolean credentialed, boolean withheld) {
         Endpoint.Tls tls =
                 base == null || home ? endpoint.tls() : endpoint.tls().withoutCertificate();
         return new Outgoing(
-                new Call(content.method(), url, headers, body, tls, request.timeout()), credentialed, withheld);
+                new Call(content.method(), url, headers, body, tls, request.timeout(), request.replyFiles()),
+                credentialed,
+                withheld);
     }
 
     static Url url(String text, String key) throws NotSent {

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
+import outbox.body.ReplyFile;
 import outbox.config.Endpoint;
 import outbox.request.Header;
 import outbox.request.Url;
@@ -15,4 +16,9 @@ public record Call(
         List<Header> headers,
         @Nullable Body body,
         Endpoint.Tls tls,
-        Duration timeout) {}
+        Duration timeout,
+        List<ReplyFile> replyFiles) {
+    public Call(String method, Url url, List<Header> headers, @Nullable Body body, Endpoint.Tls tls, Duration timeout) {
+        this(method, url, headers, body, tls, timeout, List.of());
+    }
+}

@@ -2,7 +2,6 @@ package outbox.transport.wire;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.io.ByteArrayOutputStream;
 import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,8 +23,8 @@ import outbox.model.Outcome;
 import outbox.request.Header;
 import outbox.request.Url;
 import outbox.transport.NotSent;
+import outbox.transport.ReplyBuffer;
 import outbox.util.Clock;
-import outbox.util.Limits;
 
 /** Makes one HTTP call, within its timeout. */
 public final class Wire {
@@ -132,11 +131,12 @@ public final class Wire {
         response.headerIterator()
                 .forEachRemaining(
                         header -> headers.putIfAbsent(header.getName().toLowerCase(Locale.ROOT), header.getValue()));
-        ByteArrayOutputStream body = new ByteArrayOutputStream();
+        ReplyBuffer body = new ReplyBuffer(exchange.call.replyFiles());
         boolean whole = false;
-        try (response) {
+        try (response;
+                body) {
             try {
-                whole = copy(response.getEntity(), body) && !response.containsHeader(ReplyParser.BROKEN);
+                whole = copy(response.getEntity(), body, exchange) && !response.containsHeader(ReplyParser.BROKEN);
             } finally {
                 // Closing would otherwise read the rest, which may have no end.
                 if (!whole) {
@@ -150,23 +150,27 @@ public final class Wire {
                 response.getCode(),
                 requireNonNullElse(response.getReasonPhrase(), ""),
                 headers,
-                Body.of(body.toByteArray()),
+                body.start(),
                 whole,
                 exchange.sentBytes());
     }
 
-    private static boolean copy(@Nullable HttpEntity entity, ByteArrayOutputStream body) throws IOException {
+    private static boolean copy(@Nullable HttpEntity entity, ReplyBuffer body, Exchange exchange) throws IOException {
         if (entity == null) {
             return true;
         }
         InputStream in = entity.getContent();
         byte[] buffer =
-                new byte[entity.getContentLength() < 0 ? 4096 : (int) Math.min(entity.getContentLength(), 8191) + 1];
-        for (int count; (count = in.read(buffer)) >= 0; ) {
-            int room = Limits.REPLY_BYTES - body.size();
-            body.write(buffer, 0, Math.min(count, room));
-            if (count > room) {
+                new byte[entity.getContentLength() < 0 ? 8192 : (int) Math.min(entity.getContentLength(), 65535) + 1];
+        for (int count, fresh = 0; (count = in.read(buffer)) >= 0; ) {
+            if (!body.add(buffer, count)) {
                 return false;
+            }
+            // A long reply that keeps coming is not cut off, and one that drips is.
+            fresh += count;
+            if (fresh >= PROGRESS_BYTES) {
+                fresh = 0;
+                exchange.advance(Exchange.Phase.WAITING);
             }
         }
         return true;

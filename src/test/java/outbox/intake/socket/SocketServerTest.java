@@ -38,7 +38,8 @@ class SocketServerTest extends Scenario {
         kind(settings);
         store = closing(new Store(new Folder(outbox.store), Clock.SYSTEM, notice -> {}));
         store.create();
-        StoreConfig config = new ConfigFile(outbox.store.resolve(Folder.CONFIG)).read();
+        StoreConfig config =
+                new ConfigFile(outbox.store.resolve(Folder.CONFIG)).read().config();
         closing(new SocketServer(new Intake(store, Clock.SYSTEM, new Random(1)), () -> config, stored -> {}, patience));
     }
 
