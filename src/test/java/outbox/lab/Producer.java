@@ -35,6 +35,10 @@ final class Producer {
         }
     }
 
+    long pid() {
+        return daemon.process().pid();
+    }
+
     /** Says whether it was still alive. */
     boolean kill() {
         daemon.kill();

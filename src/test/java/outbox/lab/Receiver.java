@@ -67,6 +67,10 @@ final class Receiver implements AutoCloseable {
         }
     }
 
+    synchronized boolean has(long number) {
+        return delivered.contains(number);
+    }
+
     synchronized long lost() {
         return acknowledged.stream()
                 .filter(number -> !delivered.contains(number))

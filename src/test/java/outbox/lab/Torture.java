@@ -7,24 +7,32 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import outbox.support.Disk;
+import outbox.support.Driver;
 import outbox.support.Launcher;
 import outbox.support.LocalClient;
 import outbox.support.Programs;
 import outbox.support.Result;
 import outbox.support.Scratch;
 import outbox.support.Server;
+import outbox.util.Labels;
+import outbox.util.Limits;
+import outbox.util.Numbers;
 
 /**
- * Faults on real processes: Torture [KILLS [CUTS [FILLS]]]. It fails unless nothing acknowledged is lost or reordered.
+ * Faults on real processes: Torture [KILLS [CUTS [FILLS [FLIPS [FREEZES]]]]]. It fails unless nothing acknowledged is
+ * lost or reordered.
  */
 public final class Torture {
     private static final List<String> KINDS = List.of("single", "batched");
     private static final int CONTROL_CUTS = 5;
+    private static final int STORES_AT_ONCE = 4;
 
     private final Path directory;
     private final Random random = new Random();
@@ -35,7 +43,7 @@ public final class Torture {
     }
 
     public static void main(String[] arguments) throws IOException {
-        int[] counts = {1000, 100, 20};
+        int[] counts = {1000, 100, 20, 5000, 20};
         for (int i = 0; i < arguments.length; i++) {
             counts[i] = Integer.parseInt(arguments[i]);
         }
@@ -46,6 +54,7 @@ public final class Torture {
                     + " key | Applied twice | Key with two bodies |");
             System.out.println("|---|---|---|---|---|---|---|---|");
             torture.kills(counts[0]);
+            torture.freezes(counts[4]);
             if (Disk.mayMount(scratch.path())) {
                 torture.cuts(counts[1], true);
                 torture.cuts(Math.min(counts[1], CONTROL_CUTS), false);
@@ -53,6 +62,7 @@ public final class Torture {
             } else {
                 System.out.println("Power cuts and full disks were not tried: they need the right to mount.");
             }
+            torture.flips(counts[3]);
             sound = torture.sound;
         }
         System.exit(sound ? 0 : 1);
@@ -67,7 +77,15 @@ public final class Torture {
             }
             finish(outbox, receiver, count + " kills or more");
             List<String> files = Scratch.names(outbox.store);
-            if (!List.of("outbox.db", "outbox.locks", "outbox.reserve", "outbox.sock", "outbox.s~", "outbox.toml")
+            if (!List.of(
+                            "outbox.db",
+                            "outbox.locks",
+                            "outbox.reserve",
+                            "outbox.sock",
+                            "outbox.s~",
+                            "outbox.toml",
+                            "outbox.toml.good.gz",
+                            "outbox.audited")
                     .containsAll(files)) {
                 System.out.println("The kills left litter or damage: " + files);
                 sound = false;
@@ -144,6 +162,56 @@ public final class Torture {
         }
     }
 
+    private void flips(int count) throws IOException {
+        try (Flips flips = new Flips(Files.createDirectory(directory.resolve("flips")))) {
+            Map<Flips.Harm, Integer> harms = flips.strike(1, count);
+            System.out.println("\n%,d flipped bits and zeroed pages: ".formatted(count)
+                    + Stream.of(Flips.Harm.values())
+                            .map(harm -> harms.getOrDefault(harm, 0) + " "
+                                    + Labels.of(harm).replace('_', ' '))
+                            .collect(Collectors.joining(", ")));
+            sound &= harms.isEmpty();
+        }
+    }
+
+    /** Each freeze stops one process for longer than any wait for a lock. A few stores go through that at once. */
+    private void freezes(int count) throws IOException {
+        List<CompletableFuture<Void>> stores = new ArrayList<>();
+        for (int store = 0; store < Math.min(count, STORES_AT_ONCE); store++) {
+            Launcher outbox = new Launcher(Files.createDirectory(directory.resolve("freezes-" + store)));
+            int share = (count + STORES_AT_ONCE - 1 - store) / STORES_AT_ONCE;
+            stores.add(CompletableFuture.runAsync(() -> freeze(outbox, share), Server::background));
+        }
+        stores.forEach(CompletableFuture::join);
+    }
+
+    private void freeze(Launcher outbox, int count) {
+        try (Receiver receiver = new Receiver()) {
+            outbox.configure(receiver.config());
+            try (Programs.Daemon runner = outbox.start("run", "--watch", "--listen")) {
+                String kind = kind();
+                Server.background(() -> useSocket(outbox, receiver, kind, runner));
+                for (int i = 0; i < count; i++) {
+                    Producer lines = new Producer(outbox, receiver, kind(), "lines", true);
+                    Server.pause(Duration.ofMillis(3000 + random.nextInt(500)));
+                    long victim = random.nextBoolean() ? runner.process().pid() : lines.pid();
+                    Programs.run("sh", "-c", "kill -STOP " + victim).ok();
+                    Server.pause(Limits.LOCK_WAIT.plusSeconds(3));
+                    Programs.run("sh", "-c", "kill -CONT " + victim).ok();
+                    Server.pause(Duration.ofMillis(500));
+                    lines.kill();
+
+                    // It must be this same runner that goes on.
+                    long number = receiver.next();
+                    outbox.enqueue("--kind", "single", "--json", Receiver.event("after", number));
+                    receiver.acknowledge(number);
+                    Driver.until(() -> receiver.has(number));
+                }
+            }
+            finish(outbox, receiver, Numbers.count(count, "freeze"));
+        }
+    }
+
     /**
      * Starts a runner and three producers, lets the fault strike, and kills each at a random moment. Returns how many
      * it killed.
@@ -191,7 +259,7 @@ public final class Torture {
         }
     }
 
-    private void finish(Launcher outbox, Receiver receiver, String trial) {
+    private synchronized void finish(Launcher outbox, Receiver receiver, String trial) {
         outbox.call("run", "--drain").ok();
         Result verified = outbox.call("recover", "--verify").ok();
         System.out.println(receiver.row(trial));
