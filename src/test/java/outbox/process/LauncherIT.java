@@ -9,11 +9,14 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import outbox.support.Driver;
 import outbox.support.Launcher;
 import outbox.support.ProcessScenario;
@@ -165,5 +168,58 @@ class LauncherIT extends ProcessScenario {
         assertThat(Scratch.names(prefix.resolve("lib"))).containsExactly("outbox");
         assertThat(Scratch.names(prefix.resolve("share")))
                 .containsExactly("bash-completion", "doc", "fish", "man", "zsh");
+    }
+
+    @Test
+    void largeBatchesInManyLanesGoThroughASmallHeap() {
+        kind("batch = { format = \"lines\", size = 10000, max_bytes = \"10MiB\" }");
+        server.forgetful();
+        for (int lane = 0; lane < 8; lane++) {
+            outbox.enqueueLines(Collections.nCopies(400, "x".repeat(20_000)), "--kind", "api", "--group", lane);
+        }
+        real.environment.put("OUTBOX_JAVA_OPTS", "-Xmx24m");
+
+        assertThat(real.call("run").ok().out()).startsWith("3200 delivered");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"100000, 70", "600000, 0"})
+    void underALimitOnAddressSpaceItWorksOrSaysWhyNot(int kilobytes, int code) {
+        real.command.addAll(0, List.of("sh", "-c", "ulimit -v " + kilobytes + " && exec \"$@\"", "sh"));
+
+        assertThat(real.call("send", url, "-d", "x").expect(code).err().contains("ulimit -v"))
+                .isEqualTo(code != 0);
+    }
+
+    @Test
+    void aUserWithoutANameMayUseItsOwnConfigAndIsToldOfAStoreThatItMayNotRead() throws IOException {
+        assumeTrue(ROOT, "needs the right to change user");
+        real.command.set(
+                0,
+                List.of("setpriv", "--reuid=54321", "--regid=54321", "--clear-groups", unpack().resolve("bin/outbox")));
+        real.configure("[kinds.api]\nexec = [\"cat\"]");
+        Programs.run("chmod", "700", real.store).ok();
+        assertThat(real.call("send", "--kind", "api", "-d", "x").expect(74).err())
+                .contains("permission denied");
+
+        Programs.run("chown", "-R", "54321", real.store).ok();
+
+        assertThat(real.call("send", "--kind", "api", "-d", "x").ok().all()).isEqualTo("x");
+    }
+
+    @Test
+    void aZeroedPageInTheStartUpArchiveCostsOnlySpeed() throws IOException {
+        Path archive = directory.resolve("struck.jsa");
+        try (Stream<Path> files = Files.walk(Launcher.PROJECT.resolve("target/lib"))) {
+            byte[] bytes =
+                    Files.readAllBytes(files.filter(file -> file.toString().endsWith(".jsa"))
+                            .findFirst()
+                            .orElseThrow());
+            Arrays.fill(bytes, bytes.length / 4, bytes.length / 2, (byte) 0);
+            Files.write(archive, bytes);
+        }
+        real.environment.put("OUTBOX_JAVA_OPTS", "-XX:SharedArchiveFile=" + archive);
+
+        assertThat(real.enqueue(url)).isEqualTo(1);
     }
 }
