@@ -33,7 +33,10 @@ final class Scheduler {
     private static final Duration LONGEST_PACE = Duration.ofSeconds(1);
 
     /** A run for one operation leaves other lanes alone for this long, so that it is as quick as its own server. */
-    private static final Duration SELFISH = Duration.ofSeconds(1);
+    private static final Duration SELFISH = Duration.ofSeconds(5);
+
+    /** Or this long, once newer operations have come, for which someone may be waiting. */
+    private static final Duration SELFISH_IN_COMPANY = Duration.ofSeconds(1);
 
     /** It starts no other lane's request this near its end, which would cut that short. */
     private static final Duration LAST_CALL = Duration.ofSeconds(5);
@@ -131,7 +134,7 @@ final class Scheduler {
     private boolean servesOthers(StepContext step, Operation target, Collection<Claim> inFlight) {
         began = requireNonNullElse(began, step.now());
         Duration time = requireNonNull(plan.maxTime());
-        Instant from = began.plus(SELFISH);
+        Instant from = began.plus(step.transaction().meta().lastId() > target.id() ? SELFISH_IN_COMPANY : SELFISH);
         Instant until = began.plus(time).minus(Durations.shorter(LAST_CALL, time.dividedBy(2)));
         boolean waits = false;
         for (Claim claim : inFlight) {

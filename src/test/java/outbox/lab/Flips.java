@@ -167,13 +167,13 @@ public final class Flips implements AutoCloseable {
         return (zeroes ? "zeros" : "a flip") + " at " + at + " of " + victim;
     }
 
-    /** Zeros in the last commit, or on the mark that ends the one before, are just what a power cut leaves. */
+    /** Zeros in the last commit are just what a power cut leaves. */
     private static int beforeAnyTear(byte[] wal) {
         int frame = wal.length - 2 * FRAME;
         while (ByteBuffer.wrap(wal).getInt(frame + 4) == 0) {
             frame -= FRAME;
         }
-        return frame - frame % Schema.PAGE_SIZE;
+        return (frame + FRAME) - (frame + FRAME) % Schema.PAGE_SIZE;
     }
 
     /** The unused middle of a page. */

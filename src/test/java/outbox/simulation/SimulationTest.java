@@ -45,7 +45,7 @@ Simulation; took effect twice; runner/Claims.java; claimed.sentKey(); claimed.se
 Simulation; still working on its lane; policy/Transition.java; Deadline.after(now, rest); Deadline.NONE
 Simulation; old data over new; store/tables/Writer.java; parkOverwritten(claimed, outcome); outcome.type()
 Outages; held against; policy/Verdict.java; case RETRY -> own; case RETRY -> true
-Outages; held against; policy/Verdict.java; waiting() >= REFUSALS; waiting() < 0
+Outages; held against; policy/Verdict.java; >= REFUSALS ? Setbacks; < 0 ? Setbacks
 Outages; was overtaken; policy/Verdict.java; ofMinutes(30); ofMinutes(3)
 Outages; was overtaken; policy/Route.java; new Detour(cleared, frontier; new Detour(frontier, frontier
 Outages; never arrived; policy/Verdict.java; ofMinutes(30); ofDays(30)

@@ -15,6 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import outbox.lab.Flips;
 import outbox.store.files.Folder;
+import outbox.store.tables.Schema;
 import outbox.support.Driver;
 import outbox.support.Raw;
 import outbox.support.Scenario;
@@ -124,5 +125,23 @@ class DamageTest extends Scenario {
 
         assertThat(outbox.call("run").err()).contains("damaged");
         assertThat(server.bodies()).containsExactly("x");
+    }
+
+    @Test
+    void zerosOverTheEndOfTheLastButOneCommitAreNotTakenForATear() throws IOException {
+        long size = enqueueAndDie(10);
+        try (RandomAccessFile wal =
+                new RandomAccessFile(outbox.store.resolve(Folder.WAL).toFile(), "rw")) {
+            long frame = size - Schema.PAGE_SIZE - 24;
+            do {
+                frame -= Schema.PAGE_SIZE + 24;
+                wal.seek(frame + 4);
+            } while (wal.readInt() == 0);
+            wal.seek(frame - frame % Schema.PAGE_SIZE);
+            wal.write(new byte[Schema.PAGE_SIZE]);
+        }
+
+        assertThat(outbox.enqueue(url)).isGreaterThan(10);
+        outbox.call("status", "--check").expect(2);
     }
 }

@@ -204,7 +204,10 @@ public final class Salvage {
         }
         String lost = !counted
                 ? "how many were lost is not known"
-                : expected > saved ? expected - saved + " could not be read and are lost" : "none was lost";
+                : expected > saved
+                        ? expected - saved + " could not be read and " + (expected - saved == 1 ? "is" : "are")
+                                + " lost"
+                        : "none was lost";
         return "Saved " + Numbers.count(saved, "undelivered operation") + "; " + lost + ".";
     }
 }

@@ -28,6 +28,9 @@ public final class Wal {
     /** A run of zeros as long as a page spoils two frames, and the checksum that a third begins from. */
     private static final int WIDEST_HOLE = 3;
 
+    /** A commit of fewer pages fits into SQLite's cache. */
+    private static final int NEVER_SPILLS = 200;
+
     /** The offset of each page's last committed version. */
     final Map<Integer, Long> pages = new HashMap<>();
 
@@ -72,6 +75,8 @@ public final class Wal {
         Map<Integer, Long> uncommitted = new HashMap<>();
         long hole = -1;
         boolean afterCommit = false;
+        boolean descends = false;
+        int lastPage = 0;
         for (long at = HEADER; at + FRAME <= file.size(); at += FRAME) {
             ByteBuffer frame = Pages.read(file, at, FRAME);
             int[] words = words(frame);
@@ -87,6 +92,10 @@ public final class Wal {
                 state = State.FLIPPED;
                 good = true;
             }
+            if (saltErrors == 0) {
+                descends |= frame.getInt(0) <= lastPage;
+                lastPage = frame.getInt(0);
+            }
             if (!good) {
                 hole = hole < 0 ? at : hole;
                 // What lies beyond a second hole is left from before.
@@ -96,8 +105,10 @@ public final class Wal {
                 afterCommit = saltErrors == 0 && frame.getInt(4) != 0;
                 continue;
             }
-            // A commit is synced before the next begins, so a hole in it is no tear.
-            if (hole >= 0 && afterCommit) {
+            // A commit is synced before the next begins, so a hole in it is no tear. Where the hole took the mark that
+            // ends
+            // it, the next still shows, since a small commit writes its pages in ascending order.
+            if (hole >= 0 && (afterCommit || (descends && words[1] != 0 && uncommitted.size() < NEVER_SPILLS))) {
                 state = State.HOLED;
             }
             uncommitted.put(inOrder(words[0]), at + FRAME_HEADER);
@@ -106,6 +117,8 @@ public final class Wal {
                 state = hole < 0 ? state : State.HOLED;
                 pages.putAll(uncommitted);
                 uncommitted.clear();
+                descends = false;
+                lastPage = 0;
                 pageCount = inOrder(words[1]);
             }
         }
