@@ -61,6 +61,8 @@ class PackagesTest {
         "org.apache.hc.client5.., outbox.transport.wire",
         "org.apache.hc.core5.., outbox.transport.wire outbox.intake.socket",
         "org.bouncycastle.., outbox.transport.wire",
+        "org.brotli.., outbox.body",
+        "io.airlift.., outbox.body",
         "com.fasterxml.jackson.databind.., outbox.admin",
         "com.fasterxml.jackson.dataformat.., outbox.config.toml",
         "picocli.., outbox.cli outbox.cli.args"

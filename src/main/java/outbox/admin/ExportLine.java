@@ -15,6 +15,7 @@ import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
@@ -37,6 +38,7 @@ import outbox.model.State;
 import outbox.request.Content;
 import outbox.request.Header;
 import outbox.request.Headers;
+import outbox.request.Options;
 import outbox.request.Url;
 import outbox.util.Durations;
 import outbox.util.Failure;
@@ -58,6 +60,7 @@ record ExportLine(
         @Nullable String url,
         @Nullable List<String> headers,
         @Nullable List<String> impliedHeaders,
+        @JsonInclude(NON_NULL) @Nullable Map<String, String> options,
         @Nullable String enqueuedAt,
         int attempts,
         @Nullable String parkedReason,
@@ -98,6 +101,9 @@ record ExportLine(
                 nullIfEmpty(content.url()),
                 lines(content.headers(), false),
                 lines(content.headers(), true),
+                content.options().equals(Options.NONE)
+                        ? null
+                        : content.options().values(),
                 operation.enqueuedAt().toString(),
                 delivery.attempts(),
                 delivery.parkedReason() == null ? null : Labels.of(delivery.parkedReason()),
@@ -128,8 +134,12 @@ record ExportLine(
         if (bytes != null && bytes.length() > Limits.BODY_BYTES) {
             throw Limits.bodyTooLarge();
         }
-        Content content = EnqueueOptions.check(
-                new Content(required(method, "method"), requireNonNullElse(url, ""), Headers.of(all), bytes));
+        Content content = EnqueueOptions.check(new Content(
+                required(method, "method"),
+                requireNonNullElse(url, ""),
+                Headers.of(all),
+                Options.of(requireNonNullElse(options, Map.of())),
+                bytes));
         Lane lane = EnqueueOptions.lane(required(kind, "kind"), requireNonNullElse(group, ""));
         String given = Keys.check(required(key, "key"));
         DeliveryState delivery = delivery();

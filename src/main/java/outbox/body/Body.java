@@ -1,7 +1,5 @@
 package outbox.body;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -70,7 +68,7 @@ public interface Body {
     }
 
     static Body of(String text) {
-        return of(text.getBytes(UTF_8));
+        return of(Text.bytes(text));
     }
 
     static Body join(List<Body> parts) {

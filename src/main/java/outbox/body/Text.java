@@ -1,12 +1,49 @@
 package outbox.body;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CharsetDecoder;
 import java.util.Arrays;
 
 /** Text as people save it, and as messages quote it. */
 public final class Text {
     private static final byte[] BOM = {(byte) 0xef, (byte) 0xbb, (byte) 0xbf};
 
+    /** A byte of an argument that is not UTF-8 is carried as this private-use character plus its value. */
+    private static final int RAW = 0x10fe00;
+
     private Text() {}
+
+    /** As UTF-8, but for the bytes that {@link #of} could not decode. */
+    public static byte[] bytes(String text) {
+        if (text.indexOf(Character.highSurrogate(RAW)) < 0) {
+            return text.getBytes(UTF_8);
+        }
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        text.codePoints()
+                .forEach(code -> bytes.writeBytes(
+                        code >> 7 == (RAW >> 7) + 1
+                                ? new byte[] {(byte) code}
+                                : Character.toString(code).getBytes(UTF_8)));
+        return bytes.toByteArray();
+    }
+
+    /** Any bytes as text, so that {@link #bytes} gives them back. */
+    public static String of(byte[] bytes) {
+        ByteBuffer in = ByteBuffer.wrap(bytes);
+        CharBuffer out = CharBuffer.allocate(2 * bytes.length);
+        CharsetDecoder decoder = UTF_8.newDecoder();
+        while (decoder.decode(in, out, true).isError()) {
+            out.put(Character.toChars(RAW + (in.get() & 0xff)));
+        }
+        // A replacement character that was really there must not pass for one that the JVM put in.
+        return out.flip()
+                .toString()
+                .replace("\ufffd", new String(new int[] {RAW + 0xef, RAW + 0xbf, RAW + 0xbd}, 0, 3));
+    }
 
     public static String withoutBom(String text) {
         return !text.isEmpty() && text.charAt(0) == 0xfeff ? text.substring(1) : text;

@@ -72,7 +72,13 @@ public final class Cli {
                         + " bytes in a file, as with -d @FILE");
             }
         }
-        Arguments arguments = Model.parse(name, command.usage(), words);
+        Arguments arguments = command.parse(words, host);
+        if (arguments == null) {
+            arguments = Model.parse(name, command.usage(), words);
+        }
+        if (arguments.has(Flag.VERSION)) {
+            return run(List.of("--version"));
+        }
         if (arguments.has(Flag.HELP)) {
             return help("help", List.of(name));
         }

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -12,6 +14,7 @@ import java.util.Map;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
+import outbox.body.Text;
 import outbox.cli.session.Exit;
 import outbox.cli.session.ProcessContext;
 import outbox.cli.terminal.Output;
@@ -38,7 +41,7 @@ public final class Main {
                 Clock.SYSTEM,
                 new SystemRandom(),
                 stop -> Runtime.getRuntime().addShutdownHook(new Thread(() -> stopAndExit(stop, exit))));
-        int code = new Cli(host).run(List.of(arguments));
+        int code = new Cli(host).run(undamaged(List.of(arguments)));
         exit.add(code);
         StartupArchive.renewIfUnused();
         Runtime.getRuntime().halt(code);
@@ -52,6 +55,20 @@ public final class Main {
         // Later versions of Java warn about the older data, or lack it.
         if (Runtime.version().feature() < 21) {
             System.setProperty("java.locale.providers", "COMPAT");
+        }
+    }
+
+    /** The JVM replaces what is not UTF-8 in an argument. Linux still has the bytes. */
+    private static List<String> undamaged(List<String> arguments) {
+        if (!String.join("", arguments).contains("\ufffd")) {
+            return arguments;
+        }
+        try {
+            List<String> all = List.of(
+                    Text.of(Files.readAllBytes(Path.of("/proc/self/cmdline"))).split("\0", -1));
+            return all.subList(all.size() - 1 - arguments.size(), all.size() - 1);
+        } catch (IOException elsewhere) {
+            return arguments;
         }
     }
 

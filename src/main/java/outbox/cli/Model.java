@@ -7,7 +7,7 @@ import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
 import outbox.cli.command.Command;
 import outbox.cli.command.Commands;
-import outbox.cli.curl.CurlAdvice;
+import outbox.cli.curl.CurlOptions;
 import outbox.cli.curl.RequestFlags;
 import outbox.cli.terminal.Terminal;
 import outbox.request.Secrets;
@@ -25,7 +25,10 @@ final class Model {
     private static final Command.Usage ROOT = new Command.Usage(
             "COMMAND",
             SUMMARY,
-            List.of("outbox enqueue https://api.example.com/orders --json @order.json", "outbox run", "outbox status"),
+            List.of(
+                    "outbox curl -fsS https://api.example.com/orders --json @order.json",
+                    "outbox run",
+                    "outbox status"),
             "outbox stores an HTTP request, and later delivers it in order, under one"
                     + " idempotency key. `outbox COMMAND --help` says more.",
             List.of(Flag.VERSION));
@@ -34,7 +37,7 @@ final class Model {
 
     /** With every subcommand. */
     static CommandSpec whole() {
-        CommandSpec root = described(spec("outbox", ROOT, (flag, value) -> {}), "outbox", ROOT);
+        CommandSpec root = described(spec("outbox", ROOT.flags(), (flag, value) -> {}), "outbox", ROOT);
         for (String name : Commands.NAMES) {
             root.addSubcommand(name, forHelp(name));
         }
@@ -43,7 +46,15 @@ final class Model {
 
     static CommandSpec forHelp(String name) {
         Command.Usage usage = Commands.named(name).usage();
-        return described(spec(name, usage, (flag, value) -> {}), "outbox " + name, usage);
+        return described(
+                spec(
+                        name,
+                        usage.flags().stream()
+                                .filter(flag -> !flag.help().isEmpty())
+                                .toList(),
+                        (flag, value) -> {}),
+                "outbox " + name,
+                usage);
     }
 
     static String help(CommandSpec spec) {
@@ -63,7 +74,14 @@ final class Model {
 
     static Arguments parse(String name, Command.Usage usage, List<String> words) {
         List<Arguments.Given> given = new ArrayList<>();
-        CommandSpec spec = spec(name, usage, (flag, value) -> given.add(new Arguments.Given(flag, value)));
+        // Building an option costs start-up time, and there are hundreds.
+        List<Flag> likely = new ArrayList<>();
+        for (Flag flag : usage.flags()) {
+            if (flag.mayBeIn(words)) {
+                likely.add(flag);
+            }
+        }
+        CommandSpec spec = spec(name, likely, (flag, value) -> given.add(new Arguments.Given(flag, value)));
         spec.addPositional(
                 PositionalParamSpec.builder().index("0..*").type(String[].class).build());
         // Left on, expansion would replace `-d @file` with the words in that file.
@@ -72,7 +90,7 @@ final class Model {
         try {
             result = new CommandLine(spec).parseArgs(words.toArray(new String[0]));
         } catch (CommandLine.UnmatchedArgumentException e) {
-            throw unknownFlag(e.getUnmatched().get(0), spec, usage);
+            throw unknownFlag(e.getUnmatched().get(0), spec(name, usage.flags(), (flag, value) -> {}), usage);
         } catch (CommandLine.ParameterException e) {
             throw Failure.usage(
                     e.getArgSpec() instanceof OptionSpec option
@@ -97,9 +115,9 @@ final class Model {
         return arguments;
     }
 
-    private static CommandSpec spec(String name, Command.Usage usage, BiConsumer<Flag, String> values) {
+    private static CommandSpec spec(String name, List<Flag> flags, BiConsumer<Flag, String> values) {
         CommandSpec spec = CommandSpec.create().name(name).interpolateVariables(false);
-        for (Flag flag : usage.flags()) {
+        for (Flag flag : flags) {
             spec.addOption(flag.toOption(values));
         }
         return spec.addOption(Flag.STORE.toOption(values)).addOption(Flag.HELP.toOption(values));
@@ -124,9 +142,8 @@ final class Model {
     /** Names only the flag: its value may be a secret. */
     private static Failure unknownFlag(String word, CommandSpec spec, Command.Usage usage) {
         String flag = word.startsWith("--") ? word.split("=", -1)[0] : word.substring(0, Math.min(2, word.length()));
-        String advice = usage.flags().contains(RequestFlags.UPLOAD) ? CurlAdvice.forFlag(flag) : null;
-        if (advice != null) {
-            return Failure.usage("curl's " + flag + " is not supported: " + advice);
+        if (usage.flags().contains(CurlOptions.UPLOAD) && CurlOptions.isKnown(flag)) {
+            return Failure.usage("curl's " + flag + " does not suit this command; `outbox curl` takes it");
         }
         String nearest = Suggestions.nearest(
                 flag.startsWith("--") ? flag : "-" + word, spec.optionsMap().keySet());

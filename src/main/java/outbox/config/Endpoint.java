@@ -65,4 +65,8 @@ public record Endpoint(
     public boolean hasAddress() {
         return url != null || !exec.isEmpty();
     }
+
+    public Endpoint withoutPortalCheck() {
+        return new Endpoint(url, headers, login, sign, tls, keyHeader, keyQuoted, statuses, expect, false, exec);
+    }
 }

@@ -164,6 +164,7 @@ public final class Intake {
                 .find(id)
                 .filter(old -> old.state() != State.DELIVERED && old.key().equals(key))
                 .filter(old -> !old.content().url().equals(imported.url())
+                        || !old.content().options().equals(imported.options())
                         || old.checksum().body() != imported.bodyOrEmpty().checksum())
                 .isPresent();
     }

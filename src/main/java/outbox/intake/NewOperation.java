@@ -37,7 +37,11 @@ public record NewOperation(
         }
 
         public static String hash(Lane lane, Content content) {
-            return Keys.contentHash(content.method(), content.url(), lane.group(), content.bodyOrEmpty());
+            return Keys.contentHash(
+                    content.method(),
+                    content.url() + content.options().identity(),
+                    lane.group(),
+                    content.bodyOrEmpty());
         }
     }
 

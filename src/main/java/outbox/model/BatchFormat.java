@@ -52,16 +52,10 @@ public record BatchFormat(Shape shape, String field, boolean gzip) {
     }
 
     public Body wrap(List<Body> members) {
-        List<Body> parts = new ArrayList<>(2 * members.size() + 1);
         if (shape == Shape.LINES) {
-            for (Body member : members) {
-                parts.add(member);
-                if (firstNewline(member) < 0) {
-                    parts.add(NEWLINE);
-                }
-            }
-            return Body.join(parts);
+            return Body.join(members);
         }
+        List<Body> parts = new ArrayList<>(2 * members.size() + 1);
         for (Body member : members) {
             parts.add(parts.isEmpty() ? opening() : COMMA);
             parts.add(member);
@@ -101,5 +95,10 @@ public record BatchFormat(Shape shape, String field, boolean gzip) {
             seen[0] += piece.limit();
         });
         return found[0];
+    }
+
+    /** What must follow a member before it is given to {@link #wrap}, which reads none of them. */
+    public Body ending(Body member) {
+        return shape == Shape.LINES && firstNewline(member) < 0 ? NEWLINE : Body.EMPTY;
     }
 }

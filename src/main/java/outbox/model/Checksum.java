@@ -22,8 +22,14 @@ public record Checksum(long request, long body) {
     /** For a body whose checksum is known. */
     public static Checksum of(String key, Lane lane, Content content, long body) {
         StringBuilder all = new StringBuilder(256);
-        for (String part :
-                new String[] {key, lane.kind(), lane.group(), content.method(), content.url(), content.options()}) {
+        for (String part : new String[] {
+            key,
+            lane.kind(),
+            lane.group(),
+            content.method(),
+            content.url(),
+            content.options().text()
+        }) {
             all.append(part).append('\0');
         }
         all.append(content.headers().text())

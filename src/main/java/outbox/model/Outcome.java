@@ -47,6 +47,8 @@ public record Outcome(
         REFUSED,
         /** It is about the pace, or else about a body that no pace will admit. */
         THROTTLED,
+        /** It ended where a login would, so only a person can tell whether it was applied. */
+        UNSURE,
         /** The body is at fault, so part of a batch may be fine. */
         BAD_BODY,
         /** The reply went on past what was read of it. */

@@ -94,7 +94,8 @@ public record Transition(State state, DeliveryState delivery, Deadline hold, boo
                 new Attempt(began, label, outcome.detail()).appendTo(claimed.history()),
                 setbacks);
         if (type == Outcome.Type.REJECTED) {
-            delivery = delivery.parked(Reason.REJECTED, outcome.detail());
+            delivery = delivery.parked(
+                    outcome.is(Outcome.Mark.UNSURE) ? Reason.UNCERTAIN : Reason.REJECTED, outcome.detail());
         } else if (isUncertain(delivery, policy, now)) {
             delivery = delivery.parked(Reason.UNCERTAIN, FORGOTTEN);
         } else if (!done && spent && delivery.attempts() >= policy.maxAttempts()) {

@@ -1,5 +1,6 @@
 package outbox.request;
 
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
@@ -8,17 +9,16 @@ import outbox.body.Body;
  * What an operation sends.
  *
  * @param url as given: absolute, or relative to the kind's {@code url}
- * @param options how it is to be sent, beyond its headers; empty for the usual way
  * @param body null for a request without one, and in a receipt
  */
 public record Content(
         String method,
         String url,
         Headers headers,
-        String options,
+        Options options,
         @Nullable Body body) {
     public Content(String method, String url, Headers headers, @Nullable Body body) {
-        this(method, url, headers, "", body);
+        this(method, url, headers, Options.NONE, body);
     }
 
     public Content at(String otherUrl, Headers otherHeaders) {
@@ -41,5 +41,10 @@ public record Content(
     /** Whether it replaces what is at the URL, so that an older write sent later would undo it. */
     public boolean overwrites() {
         return method.equals("PUT") || method.equals("PATCH") || method.equals("DELETE");
+    }
+
+    /** The longer of its own and its kind's. */
+    public Duration timeout(Duration ofKind) {
+        return Duration.ofMillis(Math.max(ofKind.toMillis(), options.number(Options.Name.TIMEOUT_MS)));
     }
 }

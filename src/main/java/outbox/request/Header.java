@@ -1,8 +1,7 @@
 package outbox.request;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.util.Base64;
+import outbox.body.Text;
 import outbox.util.Failure;
 
 /**
@@ -33,7 +32,7 @@ public record Header(String name, String value, boolean implied) {
     }
 
     public static Header basic(String name, String userAndPassword) {
-        return of(name, "Basic " + Base64.getEncoder().encodeToString(userAndPassword.getBytes(UTF_8)));
+        return of(name, "Basic " + Base64.getEncoder().encodeToString(Text.bytes(userAndPassword)));
     }
 
     public boolean is(String other) {

@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNull;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLDecoder;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.function.IntPredicate;
@@ -99,6 +101,44 @@ public record Url(String scheme, @Nullable String userInfo, String host, int por
         return withTarget(base[0] + more[0].substring(doubled ? 1 : 0) + (query.isEmpty() ? "" : "?" + query));
     }
 
+    /** Where a Location leads from here, after RFC 3986, section 5.2. */
+    public Url resolve(String location) {
+        String text = location.replace(" ", "%20");
+        String path = split(target)[0];
+        String whole = text.matches("[a-zA-Z][a-zA-Z0-9+.-]*://.*")
+                ? text
+                : text.startsWith("//")
+                        ? scheme + ":" + text
+                        : origin()
+                                + (text.startsWith("/")
+                                        ? ""
+                                        : text.isEmpty() || text.startsWith("#")
+                                                ? target
+                                                : text.startsWith("?")
+                                                        ? path
+                                                        : path.substring(0, path.lastIndexOf('/') + 1))
+                                + text;
+        Url url = parse(whole);
+        return url.withTarget(withoutDots(url.target));
+    }
+
+    /** A path, and whatever follows it, with its "." and ".." segments worked out. */
+    public static String withoutDots(String rest) {
+        String path = rest.split("[?#]", 2)[0];
+        String[] segments = path.split("/", -1);
+        Deque<String> kept = new ArrayDeque<>();
+        for (int i = 1; i < segments.length; i++) {
+            boolean dots = segments[i].equals(".") || segments[i].equals("..");
+            if (segments[i].equals("..")) {
+                kept.pollLast();
+            }
+            if (!dots || i == segments.length - 1) {
+                kept.add(dots ? "" : segments[i]);
+            }
+        }
+        return path.isEmpty() ? rest : "/" + String.join("/", kept) + rest.substring(path.length());
+    }
+
     public Url withTarget(String other) {
         return new Url(scheme, userInfo, host, port, other);
     }
@@ -134,7 +174,7 @@ public record Url(String scheme, @Nullable String userInfo, String host, int por
 
     private static String target(String rest) {
         int fragment = rest.indexOf('#');
-        return escape((fragment < 0 ? rest : rest.substring(0, fragment)).getBytes(UTF_8), b -> b >= 0);
+        return escape(Text.bytes(fragment < 0 ? rest : rest.substring(0, fragment)), b -> b >= 0);
     }
 
     private static String host(String text, String given) {

@@ -33,6 +33,7 @@ final class Claims {
     private final KindConfig config;
     private final RetryPolicy policy;
     private final List<Members.Member> members = new ArrayList<>();
+    private final List<Body> parts = new ArrayList<>();
     private long bytes;
 
     /** Null unless a new batch is to be made. One that has been tried must stay under the key that it had. */
@@ -124,6 +125,10 @@ final class Claims {
         bytes += body.length();
         boolean held = bytes <= HELD_BYTES || body.length() > BodyFiles.INLINE_BYTES;
         Body kept = held ? body : new StoredBody(step.store(), member.id(), body.length(), member.checksum());
+        Batch stored = head.batch();
+        BatchFormat format = stored != null ? stored.format() : batching != null ? batching.format() : null;
+        Body ending = format == null ? Body.EMPTY : format.ending(body);
+        parts.add(ending.length() == 0 ? kept : Body.join(List.of(kept, ending)));
         return members.add(new Members.Member(member.id(), kept, member.checksum(), member.json(), member.expiresAt()));
     }
 
@@ -159,8 +164,7 @@ final class Claims {
         Content content = claimed.content();
         Batch batch = claimed.batch();
         if (batch != null) {
-            Body whole = batch.format()
-                    .wrap(members.stream().map(Members.Member::body).toList());
+            Body whole = batch.format().wrap(parts);
             content = content.at(content.url(), batch.format().describe(content.headers()))
                     .withBody(whole);
         }
@@ -175,7 +179,7 @@ final class Claims {
                 batch != null ? batch.format().gzip() : config.gzip(),
                 claimed.delivery().unanswered(),
                 health.appearance(),
-                policy.timeout(),
+                claimed.content().timeout(policy.timeout()),
                 config.endpoint(),
                 transaction.receipts().replyFiles(claimed));
     }

@@ -6,11 +6,10 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
-import outbox.body.Body;
+import outbox.body.Reply;
 import outbox.config.StoreConfig;
 import outbox.model.Event;
 import outbox.model.Operation;
-import outbox.model.Reply;
 import outbox.model.State;
 import outbox.policy.Eligibility;
 import outbox.store.Store;
@@ -118,7 +117,7 @@ public final class ReplyWaiter {
                         blocker(transaction, operation)
                                 .filter(found -> found.cause() != Eligibility.Cause.LEASE || !store.hasRunner())
                                 .orElse(null)))
-                .orElse(new Result(null, new Reply(Body.EMPTY, false), null)));
+                .orElse(new Result(null, Reply.NONE, null)));
     }
 
     private Optional<Operation> waiting(Transaction transaction) {

@@ -10,6 +10,7 @@ import outbox.util.Failure;
 public final class NotSent extends Exception {
     private static final long serialVersionUID = 1L;
 
+    private final Outcome.Type type;
     private final Duration retryAfter;
 
     public NotSent(String message) {
@@ -18,16 +19,17 @@ public final class NotSent extends Exception {
 
     public NotSent(String message, Duration retryAfter) {
         super(message);
+        type = Outcome.Type.UNAVAILABLE;
         this.retryAfter = retryAfter;
     }
 
+    public NotSent(Outcome.Type type, String message) {
+        super(message);
+        this.type = type;
+        retryAfter = Duration.ZERO;
+    }
+
     public Outcome outcome() {
-        return new Outcome(
-                Outcome.Type.UNAVAILABLE,
-                null,
-                Failure.cause(this),
-                Body.EMPTY,
-                retryAfter,
-                Set.of(Outcome.Mark.SILENT));
+        return new Outcome(type, null, Failure.cause(this), Body.EMPTY, retryAfter, Set.of(Outcome.Mark.SILENT));
     }
 }

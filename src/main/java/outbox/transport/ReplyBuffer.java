@@ -16,10 +16,10 @@ public final class ReplyBuffer implements AutoCloseable {
     private final Map<ReplyFile, OutputStream> callers = new HashMap<>();
     private boolean cut;
 
-    public ReplyBuffer(List<ReplyFile> files) {
+    public ReplyBuffer(List<ReplyFile> files, String facts, String head) {
         for (ReplyFile file : files) {
             try {
-                callers.put(file, file.begin());
+                callers.put(file, file.begin(facts, head));
             } catch (IOException gone) {
                 // It has stopped waiting.
             }

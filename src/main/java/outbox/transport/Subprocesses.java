@@ -120,7 +120,7 @@ public final class Subprocesses {
         private final Thread thread;
 
         Collector(InputStream in, List<ReplyFile> replyFiles) {
-            kept = new ReplyBuffer(replyFiles);
+            kept = new ReplyBuffer(replyFiles, "", "");
             thread = Threads.start("child-pipe", () -> drain(in));
         }
 

@@ -1,12 +1,14 @@
 package outbox.cli;
 
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import outbox.cli.command.Commands;
+import outbox.cli.curl.CurlOptions;
 import outbox.cli.session.Exit;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
@@ -35,10 +37,69 @@ public final class Generated {
     public static Map<String, String> files() {
         Generated generated = new Generated();
         return Map.of(
-                "completions/outbox.bash", generated.bash(),
-                "completions/_outbox", generated.zsh(),
-                "completions/outbox.fish", generated.fish(),
-                "docs/outbox.1", generated.manual());
+                "completions/outbox.bash",
+                generated.bash(),
+                "completions/_outbox",
+                generated.zsh(),
+                "completions/outbox.fish",
+                generated.fish(),
+                "docs/outbox.1",
+                generated.manual(),
+                "docs/curl-options.md",
+                curlOptions());
+    }
+
+    private static String curlOptions() {
+        return """
+        # curl's options
+
+        <!-- %s -->
+
+        ## Honoured
+
+        `outbox curl` takes all of these. `send` and `enqueue` take those that are marked.
+
+        | Option | `send` | `enqueue` | Meaning |
+        |---|---|---|---|
+        %s
+        ## Accepted, and without effect
+
+        | Because | Options |
+        |---|---|
+        %s
+        ## Refused, with nothing stored
+
+        | Because | Options |
+        |---|---|
+        %s\
+        """.formatted(
+                        NOTICE,
+                        each(
+                                entries(CurlOptions.Fate.HONOURED),
+                                entry -> "| %s | %s | %s | %s |\n"
+                                        .formatted(
+                                                code(entry),
+                                                entry.scope() == CurlOptions.Scope.CURL ? "" : "yes",
+                                                entry.scope() == CurlOptions.Scope.ENQUEUE ? "yes" : "",
+                                                entry.why().replace("<", "&lt;"))),
+                        byReason(CurlOptions.Fate.ACCEPTED),
+                        byReason(CurlOptions.Fate.REFUSED));
+    }
+
+    private static String byReason(CurlOptions.Fate fate) {
+        Map<String, String> options = new LinkedHashMap<>();
+        entries(fate).forEach(entry -> options.merge(entry.why(), code(entry), (some, next) -> some + ", " + next));
+        return each(options.entrySet(), row -> "| " + row.getKey() + " | " + row.getValue() + " |\n");
+    }
+
+    private static List<CurlOptions.Entry> entries(CurlOptions.Fate fate) {
+        return CurlOptions.table().stream()
+                .filter(entry -> entry.fate() == fate)
+                .toList();
+    }
+
+    private static String code(CurlOptions.Entry entry) {
+        return "`" + String.join("`, `", entry.flag().names()) + "`";
     }
 
     private String bash() {
@@ -112,7 +173,8 @@ public final class Generated {
                     : takesPath(option) ? "_files" : " ";
             String rest = "[" + help(option).replaceAll("[\\[\\]\\\\]", "\\\\$0") + "]"
                     + (takesValue(option) ? ":" + option.paramLabel().replace(":", "\\:") + ":" + action : "");
-            return each(List.of(option.names()), name -> "    " + quoted("*" + name + rest) + " \\\n");
+            return each(
+                    List.of(option.names()), name -> "    " + quoted("*" + name.replace(":", "\\:") + rest) + " \\\n");
         });
     }
 

@@ -49,6 +49,8 @@ public final class Rehearsal {
         outbox.call("run", "--now").expect(1);
         outbox.call("run", "--quiet", "--json");
         outbox.call("send", server.url(), "-d", "x").ok();
+        outbox.call("curl", "-fsSL", server.url(), "-d", "@order.json", "-w", "%{http_code}", "-o", "/dev/null")
+                .ok();
         for (String command : List.of(
                 "status",
                 "status --json",

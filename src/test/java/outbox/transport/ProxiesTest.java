@@ -7,6 +7,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import outbox.request.Header;
+import outbox.request.Options;
 import outbox.request.Url;
 import outbox.support.Scenario;
 import outbox.support.Server;
@@ -28,8 +29,8 @@ class ProxiesTest extends Scenario {
                 "::1 | [::1] | true"
             })
     void noProxyMatchesAsInCurl(String list, String host, boolean direct) throws NotSent {
-        Url proxy =
-                new Proxies(Map.of("http_proxy", "127.0.0.1", "NO_PROXY", list)).forUrl(Url.parse("http://" + host));
+        Url proxy = new Proxies(Map.of("http_proxy", "127.0.0.1", "NO_PROXY", list))
+                .forUrl(Url.parse("http://" + host), Options.NONE);
         assertThat(proxy == null ? "" : proxy.origin()).isEqualTo(direct ? "" : "http://127.0.0.1:1080");
     }
 

@@ -19,6 +19,10 @@ public final class Arguments {
         this.operands = operands;
     }
 
+    public List<Given> given() {
+        return given;
+    }
+
     public List<String> operands() {
         return operands;
     }

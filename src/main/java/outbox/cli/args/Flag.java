@@ -51,6 +51,39 @@ public final class Flag {
         return new Flag(names, label, help, List.of(choices.split(" ", -1)));
     }
 
+    /** One that help leaves out. A null {@code label} means that it takes no value. */
+    public static Flag unlisted(String names, @Nullable String label) {
+        return new Flag(names, label, "", List.of());
+    }
+
+    public List<String> names() {
+        return List.of(names);
+    }
+
+    public boolean takesValue() {
+        return label != null;
+    }
+
+    public String help() {
+        return help;
+    }
+
+    /** Whether any of {@code words} could name it. */
+    public boolean mayBeIn(List<String> words) {
+        for (String name : names) {
+            for (String word : words) {
+                if (word.startsWith(name)
+                        || (name.length() == 2
+                                && word.startsWith("-")
+                                && !word.startsWith("--")
+                                && word.indexOf(name.charAt(1)) > 0)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
     public String name() {
         return names[names.length - 1];
     }

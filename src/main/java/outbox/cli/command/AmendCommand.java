@@ -9,7 +9,10 @@ import outbox.admin.BulkChange;
 import outbox.admin.Selection;
 import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
+import outbox.cli.curl.CookieJar;
 import outbox.cli.curl.CurlData;
+import outbox.cli.curl.CurlOptions;
+import outbox.cli.curl.HeaderFlags;
 import outbox.cli.curl.RequestFlags;
 import outbox.cli.session.Session;
 import outbox.model.State;
@@ -37,10 +40,11 @@ final class AmendCommand implements Command {
                         + " --origin also go to pending ones, and filters take both unless --state"
                         + " says otherwise. 'Name:' removes a header.",
                 Selectors.with(
-                        RequestFlags.DATA,
-                        RequestFlags.DATA_RAW,
-                        RequestFlags.JSON,
-                        RequestFlags.HEADER,
+                        CurlOptions.DATA,
+                        CurlOptions.DATA_BINARY,
+                        CurlOptions.DATA_RAW,
+                        CurlOptions.JSON,
+                        CurlOptions.HEADER,
                         URL,
                         ORIGIN,
                         FORCE,
@@ -52,9 +56,8 @@ final class AmendCommand implements Command {
     @Override
     public int run(Arguments arguments, Session session) {
         arguments.exclude(URL, ORIGIN);
-        RequestFlags request = new RequestFlags(arguments, CurlData.of(session));
-        boolean newBody = !request.pieces().isEmpty();
-        if (!newBody && !arguments.has(RequestFlags.HEADER, URL, ORIGIN)) {
+        boolean newBody = RequestFlags.hasData(arguments);
+        if (!newBody && !arguments.has(CurlOptions.HEADER, URL, ORIGIN)) {
             throw Failure.usage("say what to change: -d, --json, -H, --url or --origin");
         }
         if ((newBody || arguments.has(URL))
@@ -62,12 +65,13 @@ final class AmendCommand implements Command {
             throw Failure.usage("a new body or URL is for one operation; give its id");
         }
         String origin = arguments.value(ORIGIN, AmendCommand::origin);
-        List<Header> headers = request.headers();
+        List<Header> headers =
+                new HeaderFlags(arguments, CurlData.of(session), new CookieJar(session.host), false).given;
         Selection selection = Selectors.selection(arguments, Set.of(State.PENDING, State.PARKED), session);
         Amendment amendment = new Amendment(
                 session.config(),
-                newBody ? CurlData.of(session).join(request.pieces()) : null,
-                arguments.has(RequestFlags.JSON),
+                newBody ? CurlData.of(session).join(RequestFlags.pieces(arguments, false)) : null,
+                arguments.has(CurlOptions.JSON),
                 headers,
                 arguments.text(URL),
                 origin,

@@ -4,6 +4,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
+import outbox.cli.session.ProcessContext;
 import outbox.cli.session.Session;
 import outbox.util.Failure;
 
@@ -17,6 +18,11 @@ public interface Command {
     record Usage(String operands, String summary, List<String> examples, String details, List<Flag> flags) {}
 
     Usage usage();
+
+    /** Null unless the command has a grammar of its own. */
+    default @Nullable Arguments parse(List<String> words, ProcessContext host) {
+        return null;
+    }
 
     /** Returns the exit code. */
     int run(Arguments arguments, Session session);

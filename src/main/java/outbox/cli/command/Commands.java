@@ -9,6 +9,7 @@ import outbox.util.Suggestions;
 /** The subcommands by name. Only the one that is called is loaded. */
 public final class Commands {
     public static final List<String> NAMES = List.of(
+            "curl",
             "enqueue",
             "send",
             "run",
@@ -29,6 +30,7 @@ public final class Commands {
 
     public static Command named(String name) {
         return switch (name) {
+            case "curl" -> new CurlCommand();
             case "enqueue" -> new EnqueueCommand();
             case "send" -> new SendCommand();
             case "run" -> new RunCommand();
@@ -50,12 +52,12 @@ public final class Commands {
 
     private static Failure unknown(String word) {
         if (word.contains("://")) {
-            return Failure.usage("a command comes first. To send a request as curl would: `outbox send "
+            return Failure.usage("a command comes first. To send a request as curl would: `outbox curl "
                     + Terminal.shellWord(Secrets.maskUrl(word)) + "`");
         }
         if (word.startsWith("-")) {
             return Failure.usage("a command comes before " + word.split("=", -1)[0].replaceFirst("^(-\\w).+", "$1")
-                    + ". For curl's flags that is `outbox send` or `outbox enqueue`");
+                    + ". For curl's flags that is `outbox curl`");
         }
         String meant = switch (word) {
             case "ls" -> "list";

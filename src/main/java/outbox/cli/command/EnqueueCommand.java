@@ -4,8 +4,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 import outbox.cli.args.Arguments;
-import outbox.cli.args.Flag;
+import outbox.cli.curl.CookieJar;
 import outbox.cli.curl.CurlData;
+import outbox.cli.curl.CurlGrammar;
+import outbox.cli.curl.CurlOptions;
 import outbox.cli.curl.RequestFlags;
 import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
@@ -25,10 +27,7 @@ final class EnqueueCommand implements Command {
                         "tail -f readings | outbox enqueue --kind sensor --lines"),
                 "It never touches the network. Once the id is printed, the operation survives a kill or a"
                         + " power cut. With a --kind that has a url, URL may be left out or be a /path under it.",
-                RequestFlags.with(
-                        RequestFlags.LINES,
-                        Flag.plain("-f --fail", "For curl's sake; changes nothing."),
-                        Flag.valued("-m --max-time", "DURATION", "For curl's sake; changes nothing.")));
+                RequestFlags.with(CurlOptions.Scope.ENQUEUE, RequestFlags.LINES));
     }
 
     @Override
@@ -37,18 +36,18 @@ final class EnqueueCommand implements Command {
     }
 
     @Override
-    public int run(Arguments arguments, Session session) {
+    public int run(Arguments given, Session session) {
+        Arguments arguments = CurlGrammar.withConfigs(given, usage().flags(), session.host);
         StoreConfig config = session.config();
-        RequestFlags flags = new RequestFlags(arguments, CurlData.of(session));
-        RequestFlags.Parsed parsed = flags.parse(config);
+        RequestFlags.Parsed parsed =
+                new RequestFlags(arguments, CurlData.of(session), new CookieJar(session.host), false).parse(config);
         Printer printer = new Printer(session);
         if (!arguments.has(RequestFlags.LINES)) {
             printer.stored(List.of(session.intake().admit(parsed.options().draft(parsed.body()), config, null)));
             return Exit.OK;
         }
-        InputStream in = flags.pieces().isEmpty()
-                ? session.host.in()
-                : CurlData.of(session).stream(flags.pieces().get(0));
+        List<CurlData.Piece> pieces = RequestFlags.pieces(arguments, false);
+        InputStream in = pieces.isEmpty() ? session.host.in() : CurlData.of(session).stream(pieces.get(0));
         try {
             new Lines(session.intake(), config, parsed.options(), printer).feed(in);
         } catch (IOException e) {

@@ -26,6 +26,7 @@ import outbox.model.KeyTrace;
 import outbox.model.Operation;
 import outbox.model.Reason;
 import outbox.model.State;
+import outbox.request.Options;
 import outbox.request.Secrets;
 import outbox.util.Durations;
 import outbox.util.Failure;
@@ -132,6 +133,7 @@ final class ShowCommand implements Command {
         Body body = operation.content().body();
         return Listing.json(entry, reveal)
                 .put("headers", headers(operation, reveal))
+                .put("options", options(operation, reveal))
                 .put("body_bytes", body == null ? null : body.length())
                 .put(
                         "history",
@@ -155,6 +157,7 @@ final class ShowCommand implements Command {
                 + (delivery.lastError() == null ? "" : ": " + Phrases.error(operation)));
         field(out, "request", Phrases.request(operation, reveal));
         headers(operation, reveal).forEach(header -> field(out, "", header));
+        options(operation, reveal).forEach(option -> field(out, "option", option));
         Body body = operation.content().body();
         if (body != null) {
             field(out, "body", Sizes.format(body.length()) + preview(operation, body, reveal));
@@ -190,6 +193,14 @@ final class ShowCommand implements Command {
                     + session.suggest("amend " + operation.id() + (operation.json() ? " --json" : " -d") + " @FILE")
                     + ", or drop it with " + session.suggest("discard " + operation.id()) + ".");
         }
+    }
+
+    private static List<String> options(Operation operation, boolean reveal) {
+        Options options = operation.content().options();
+        return (reveal ? options.values() : options.masked())
+                .entrySet().stream()
+                        .map(option -> option.getKey() + (option.getValue().isEmpty() ? "" : "=" + option.getValue()))
+                        .toList();
     }
 
     private static List<String> headers(Operation operation, boolean reveal) {

@@ -1,15 +1,16 @@
 package outbox.cli.curl;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.FileNotFoundException;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Path;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import outbox.body.Body;
+import outbox.body.Text;
+import outbox.cli.session.ProcessContext;
 import outbox.cli.session.Session;
 import outbox.request.Url;
 import outbox.store.files.Folder;
@@ -17,10 +18,14 @@ import outbox.store.files.Spool;
 import outbox.util.Failure;
 import outbox.util.Limits;
 
-/** Bodies from curl's data flags. Unlike curl's {@code -d}, a file keeps its line ends. */
+/** Bodies from curl's data flags. */
 public final class CurlData {
+    private static final int LARGEST_TEXT = 1 << 20;
+
     public enum Style {
         PLAIN,
+        /** A file loses its line ends and NULs, as with curl's own {@code -d}. */
+        STRIPPED,
         RAW,
         JSON,
         URL_ENCODED
@@ -28,13 +33,11 @@ public final class CurlData {
 
     public record Piece(Style style, String argument) {}
 
-    private final Path directory;
-    private final InputStream stdin;
+    final ProcessContext host;
     private final Folder folder;
 
     private CurlData(Session session) {
-        directory = session.host.directory();
-        stdin = session.host.in();
+        host = session.host;
         folder = session.store.folder();
     }
 
@@ -52,6 +55,15 @@ public final class CurlData {
             String argument = piece.argument;
             if (piece.style == Style.URL_ENCODED) {
                 urlEncode(argument, spool);
+            } else if (piece.style == Style.STRIPPED && argument.startsWith("@")) {
+                file(argument.substring(1)).scan(block -> {
+                    byte[] bytes = StandardCharsets.ISO_8859_1
+                            .decode(block)
+                            .toString()
+                            .replaceAll("[\r\n\0]", "")
+                            .getBytes(StandardCharsets.ISO_8859_1);
+                    spool.write(bytes, 0, bytes.length);
+                });
             } else if (piece.style != Style.RAW && argument.startsWith("@")) {
                 copy(argument.substring(1), spool);
             } else {
@@ -78,10 +90,40 @@ public final class CurlData {
 
     /** A file, or stdin for "-". */
     public InputStream open(String name) {
-        if (name.equals("-")) {
-            return stdin;
+        return open(name, host);
+    }
+
+    Spool spool() {
+        return new Spool(folder);
+    }
+
+    String text(String name) {
+        return text(name, host);
+    }
+
+    /** A small file of settings, or stdin for "-". */
+    static String text(String name, ProcessContext host) {
+        try (InputStream in = open(name, host)) {
+            byte[] bytes = in.readNBytes(LARGEST_TEXT + 1);
+            if (bytes.length > LARGEST_TEXT) {
+                throw new Failure(Failure.Type.TOO_LARGE, name + " is over the limit of 1 MiB");
+            }
+            return Text.withoutBom(Text.of(bytes));
+        } catch (IOException e) {
+            throw unreadable(name, e);
         }
-        File file = directory.resolve(name).toFile();
+    }
+
+    private static InputStream open(String name, ProcessContext host) {
+        if (name.equals("-")) {
+            return new FilterInputStream(host.in()) {
+                @Override
+                public void close() {
+                    // Another flag may name it too.
+                }
+            };
+        }
+        File file = host.directory().resolve(name).toFile();
         try {
             // Not Files.newInputStream, whose available() fails on a pipe.
             return new FileInputStream(file);
@@ -101,15 +143,11 @@ public final class CurlData {
     }
 
     private void copy(String name, Spool spool) {
-        if (!name.equals("-") && directory.resolve(name).toFile().length() > Limits.BODY_BYTES + 3) {
+        if (!name.equals("-") && host.directory().resolve(name).toFile().length() > Limits.BODY_BYTES + 3) {
             throw Limits.bodyTooLarge();
         }
-        InputStream in = open(name);
-        try {
+        try (InputStream in = open(name)) {
             in.transferTo(spool);
-            if (!name.equals("-")) {
-                in.close();
-            }
         } catch (IOException e) {
             throw unreadable(name, e);
         }
@@ -131,7 +169,7 @@ public final class CurlData {
     }
 
     private static void write(String text, Spool spool) {
-        byte[] bytes = text.getBytes(UTF_8);
+        byte[] bytes = Text.bytes(text);
         spool.write(bytes, 0, bytes.length);
     }
 }

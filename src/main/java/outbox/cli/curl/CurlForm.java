@@ -2,19 +2,31 @@ package outbox.cli.curl;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.model.Keys;
 import outbox.request.Header;
 import outbox.util.Failure;
 
 /** A multipart body from curl's {@code -F}. */
-public final class CurlForm {
+final class CurlForm {
+    /** A whole multipart: its Content-Type, and its body. */
+    record Multipart(String type, Body body) {}
+
+    /** One that has begun with "(" and has not ended. */
+    private record Open(String name, FormField.Value value, List<Body> parts) {
+        String type() {
+            return requireNonNullElse(value.type(), "multipart/mixed");
+        }
+    }
+
     /** The endings that curl knows. */
     private static final Map<String, String> TYPES = Map.of(
             "gif",
@@ -38,92 +50,157 @@ public final class CurlForm {
             "xml",
             "application/xml");
 
-    private final CurlData data;
-    private final List<Body> parts = new ArrayList<>();
+    static final String TYPE = "multipart/form-data";
 
-    public CurlForm(CurlData data) {
+    private final CurlData data;
+    private final boolean asCurl;
+    private final boolean backslashes;
+    private final Deque<Open> open = new ArrayDeque<>();
+
+    /** @param asCurl pass over what curl does, where the other commands refuse to lose text */
+    CurlForm(CurlData data, String type, boolean asCurl, boolean backslashes) {
         this.data = data;
+        this.asCurl = asCurl;
+        this.backslashes = backslashes;
+        open.push(new Open("", plain("", type), new ArrayList<>()));
     }
 
     /** A {@code literal} value, as with {@code --form-string}, is only text. */
-    public void add(String argument, boolean literal) {
-        int equals = argument.indexOf('=');
-        if (equals < 1) {
+    void add(String argument, boolean literal) {
+        String[] halves = argument.split("=", 2);
+        if (halves.length < 2) {
             throw Failure.usage("a form field is name=text, name=@file or name=<file");
         }
-        String value = argument.substring(equals + 1);
-        boolean upload = !literal && value.startsWith("@");
-        boolean fromFile = upload || (!literal && value.startsWith("<"));
-        List<String> words = literal ? List.of(value) : words(value.substring(fromFile ? 1 : 0));
-        String content = words.get(0);
-        String filename = upload ? content.substring(content.lastIndexOf('/') + 1) : null;
-        String type = null;
-        for (String word : words.subList(1, words.size())) {
-            if (word.startsWith("filename=")) {
-                filename = word.substring("filename=".length());
-            } else if (word.startsWith("type=")) {
-                type = word.substring("type=".length());
-            } else if (type != null && !word.startsWith("headers=") && !word.startsWith("encoder=")) {
-                type += ";" + word;
-            } else {
-                // curl would warn, and send the text cut off at the semicolon.
-                throw Failure.usage("-F takes only ;type= and ;filename= after a value; for text"
-                        + " with a semicolon use --form-string");
-            }
+        String name = halves[0];
+        char mark = literal || halves[1].isEmpty() ? ' ' : halves[1].charAt(0);
+        List<FormField.Value> values = literal
+                ? List.of(plain(halves[1], null))
+                : FormField.read(
+                        halves[1].substring(mark == '@' || mark == '<' ? 1 : 0), mark == '@', this::headerFile);
+        FormField.Value value = values.get(0);
+        if (!asCurl && values.get(values.size() - 1).skipped()) {
+            throw Failure.usage(
+                    "-F would cut this field off at a semicolon or a quote; for such text use --form-string");
         }
-        if (type == null && filename != null) {
-            type = TYPES.getOrDefault(
-                    ending(filename),
-                    upload
-                            ? TYPES.getOrDefault(
-                                    ending(content), content.equals("-") ? null : "application/octet-stream")
-                            : null);
+        if (mark == '(' && (asCurl || value.content().equals("("))) {
+            open.push(new Open(name, value, new ArrayList<>()));
+        } else if (!literal && argument.equals("=)")) {
+            close();
+        } else if (values.size() > 1) {
+            open.push(new Open(name, plain("", null), new ArrayList<>()));
+            values.forEach(file -> addLeaf("", file, mark));
+            close();
+        } else {
+            addLeaf(name, value, mark);
         }
-        String head = "Content-Disposition: form-data; name=" + quote(argument.substring(0, equals))
-                + (filename == null ? "" : "; filename=" + quote(filename))
-                + (type == null
-                        ? ""
-                        : "\r\nContent-Type: "
-                                + Header.of(Header.CONTENT_TYPE, type).value());
-        parts.add(Body.join(List.of(Body.of(head + "\r\n\r\n"), fromFile ? data.file(content) : Body.of(content))));
     }
 
-    /** Drawn from the content, so that the same form under the same key is a repeat and not a conflict. */
-    public String boundary() {
-        return "-".repeat(8) + Keys.bodyHash(Body.join(parts));
+    Multipart finish() {
+        while (open.size() > 1) {
+            close();
+        }
+        return join(open.element());
     }
 
-    public Body body(String boundary) {
+    private void addLeaf(String name, FormField.Value value, char mark) {
+        boolean file = mark == '@' || mark == '<';
+        String path = file ? value.content() : "";
+        String filename = mark == '<'
+                ? null
+                : value.filename() != null || !file ? value.filename() : path.substring(path.lastIndexOf('/') + 1);
+        String guess = TYPES.getOrDefault(
+                ending(requireNonNullElse(filename, "")),
+                TYPES.getOrDefault(ending(path), mark == '@' && !path.equals("-") ? "application/octet-stream" : ""));
+        String type = value.type() != null
+                ? value.type()
+                : own(value, Header.CONTENT_TYPE).orElse(filename == null && guess.equals("text/plain") ? "" : guess);
+        Body body = file ? data.file(path) : Body.of(value.content());
+        addPart(
+                name,
+                filename,
+                type,
+                value,
+                value.encoder() == null ? body : FormEncoders.encode(value.encoder(), body, data.spool()));
+    }
+
+    private void close() {
+        if (open.size() == 1) {
+            throw Failure.usage("-F '=)' ends a multipart that no -F 'name=(' has begun");
+        }
+        Open ended = open.pop();
+        Multipart whole = join(ended);
+        addPart(ended.name, null, whole.type, ended.value, whole.body);
+    }
+
+    private void addPart(String name, @Nullable String filename, String type, FormField.Value value, Body body) {
+        boolean inForm =
+                open.element().type().toLowerCase(Locale.ROOT).startsWith(TYPE) || (!asCurl && open.size() == 1);
+        List<String> lines = new ArrayList<>();
+        if (own(value, "Content-Disposition").isEmpty() && (inForm || !name.isEmpty() || filename != null)) {
+            lines.add("Content-Disposition: " + (inForm ? "form-data" : "attachment")
+                    + (name.isEmpty() ? "" : "; name=" + quote(name))
+                    + (filename == null ? "" : "; filename=" + quote(filename)));
+        }
+        if (!type.isEmpty()) {
+            lines.add("Content-Type: " + Header.of(Header.CONTENT_TYPE, type).value());
+        }
+        if (value.encoder() != null && own(value, "Content-Transfer-Encoding").isEmpty()) {
+            lines.add("Content-Transfer-Encoding: " + value.encoder().toLowerCase(Locale.ROOT));
+        }
+        value.headers().stream()
+                .filter(line -> !line.regionMatches(true, 0, "Content-Type:", 0, 13))
+                .forEach(lines::add);
+        lines.add("");
+        open.element().parts.add(Body.join(List.of(Body.of(String.join("\r\n", lines) + "\r\n"), body)));
+    }
+
+    /**
+     * The boundary is drawn from the content, so that the same form under the same key is a repeat and not a conflict.
+     */
+    private static Multipart join(Open multipart) {
+        String boundary = "-".repeat(8) + Keys.bodyHash(Body.join(multipart.parts));
         List<Body> all = new ArrayList<>();
-        for (Body part : parts) {
+        for (Body part : multipart.parts) {
             all.addAll(List.of(Body.of("--" + boundary + "\r\n"), part, Body.of("\r\n")));
         }
         all.add(Body.of("--" + boundary + "--\r\n"));
-        return Body.join(all);
+        return new Multipart(multipart.type() + "; boundary=" + boundary, Body.join(all));
     }
 
-    /** Split at semicolons. A value that begins with a double quote runs to the closing one. */
-    private static List<String> words(String text) {
-        Matcher word = Pattern.compile(
-                        "\\G\\s*+(filename=)?(?:\"((?:[^\"\\\\]++|\\\\.)*+)\"\\s*|([^;]*))(;|\\z)", Pattern.DOTALL)
-                .matcher(text);
-        List<String> words = new ArrayList<>();
-        boolean more = true;
-        while (more && word.find()) {
-            words.add(requireNonNullElse(word.group(1), "")
-                    + (word.group(2) != null
-                            ? word.group(2).replaceAll("\\\\([\"\\\\])", "$1")
-                            : word.group(3).stripTrailing()));
-            more = !word.group(4).isEmpty();
-        }
-        return words;
+    /** A line that begins with a space goes on from the one before. */
+    private List<String> headerFile(String name) {
+        return data.text(name)
+                .replaceAll("(?m)^#.*\\R?", "")
+                .replaceAll("\\R(?=[ \\t])", "")
+                .lines()
+                .filter(line -> !line.isBlank())
+                .map(String::stripTrailing)
+                .toList();
+    }
+
+    private static Optional<String> own(FormField.Value value, String header) {
+        return value.headers().stream()
+                .map(line -> line.split(":", 2))
+                .filter(parts -> parts.length == 2 && parts[0].equalsIgnoreCase(header))
+                .map(parts -> parts[1].strip())
+                .findFirst();
+    }
+
+    private static FormField.Value plain(String content, @Nullable String type) {
+        return new FormField.Value(content, type, null, null, List.of(), false);
     }
 
     private static String ending(String filename) {
-        return filename.substring(filename.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT);
+        return filename.contains(".")
+                ? filename.substring(filename.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT)
+                : "";
     }
 
-    private static String quote(String text) {
-        return '"' + text.replace("\"", "%22").replace("\r", "%0D").replace("\n", "%0A") + '"';
+    private String quote(String text) {
+        return '"'
+                + (backslashes ? text.replace("\\", "\\\\").replace("\"", "\\\"") : text.replace("\"", "%22"))
+                        .replace("\r", "%0D")
+                        .replace("\n", "%0A")
+                + '"';
     }
 }

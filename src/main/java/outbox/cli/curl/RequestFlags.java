@@ -3,7 +3,7 @@ package outbox.cli.curl;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import java.net.URL;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -14,167 +14,154 @@ import outbox.body.Json;
 import outbox.body.Text;
 import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
+import outbox.config.RetryPolicy;
 import outbox.config.StoreConfig;
 import outbox.intake.EnqueueOptions;
 import outbox.request.Content;
 import outbox.request.Header;
 import outbox.request.Headers;
+import outbox.request.Options;
 import outbox.request.Url;
 import outbox.util.Durations;
 import outbox.util.Failure;
 import outbox.util.Limits;
 
-/** The flags that describe a request, with the meanings that they have in curl. */
+/** From the flags that describe a request, with the meanings that they have in curl, to that request. */
 public final class RequestFlags {
-    static final Flag METHOD = Flag.choice(
-            "-X --request",
-            "METHOD",
-            "The method. Else GET, or POST with data, or PUT with -T.",
-            "GET POST PUT PATCH DELETE");
-    public static final Flag HEADER =
-            Flag.valued("-H --header", "HEADER", "A header, as 'Name: value', or @FILE with one a line.");
-    public static final Flag DATA = Flag.valued(
-            "-d --data-ascii --data-binary --data",
-            "DATA",
-            "The body: text, @FILE, or @- for stdin. It is stored byte for byte.");
-    public static final Flag DATA_RAW = Flag.valued("--data-raw", "TEXT", "As -d, with no meaning given to @.");
-    public static final Flag JSON =
-            Flag.valued("--json", "DATA", "As -d, checked to be JSON and sent as application/json.");
-    static final Flag URL_ENCODED =
-            Flag.valued("--data-urlencode", "DATA", "As -d, percent-encoded: text, name=text, @FILE or name@FILE.");
-    static final Flag GET = Flag.plain("-G --get", "Put the data in the query, and use GET.");
-    static final Flag FORM =
-            Flag.valued("-F --form", "FIELD", "A multipart field: name=text, name=@FILE or name=<FILE.");
-    static final Flag FORM_STRING = Flag.valued("--form-string", "FIELD", "As -F, with no meaning given to @, < or ;.");
-    public static final Flag UPLOAD = Flag.valued("-T --upload-file", "FILE", "PUT this file, or stdin for -.");
-    static final Flag USER = Flag.valued("-u --user", "USER:PASSWORD", "Basic authentication.");
-    static final Flag AGENT = Flag.valued("-A --user-agent", "NAME", "The User-Agent.");
-    static final Flag URL = Flag.valued("--url", "URL", "The URL, as an option.");
     static final Flag KIND =
             Flag.valued("--kind", "KIND", "Selects settings from outbox.toml. Else the URL's host and port.");
     static final Flag GROUP =
             Flag.valued("--group", "GROUP", "Order holds within a kind and group; other groups go in parallel.");
+    static final Flag TTL = Flag.valued("--ttl", "DURATION", "Park it as expired rather than send it later than this.");
+    static final Flag REPLACE = Flag.plain("--replace", "Drop the lane's pending operations with this method and URL.");
+    public static final Flag FORCE = Flag.plain("--force", "Store it even if the same was discarded under its key.");
     static final Flag KEY =
             Flag.valued("--key", "KEY", "The idempotency key. A repeat prints the first id, and adds nothing.");
     static final Flag KEY_FIELD =
             Flag.valued("--key-field", "POINTER", "With --json: take the key from this field or JSON Pointer.");
     static final Flag GROUP_FIELD =
             Flag.valued("--group-field", "POINTER", "With --json: take the group from this field or JSON Pointer.");
-    static final Flag TTL = Flag.valued("--ttl", "DURATION", "Park it as expired rather than send it later than this.");
-    static final Flag REPLACE = Flag.plain("--replace", "Drop the lane's pending operations with this method and URL.");
-    public static final Flag FORCE = Flag.plain("--force", "Store it even if the same was discarded under its key.");
     public static final Flag LINES =
             Flag.plain("--lines", "One operation per line of the data, or of stdin, stored as lines arrive.");
 
-    private static final String IGNORED = "For curl's sake; changes nothing.";
-
-    /** curl's flags that change nothing here. */
-    private static final List<Flag> ACCEPTED = List.of(
-            Flag.plain("-s --silent", IGNORED),
-            Flag.plain("-S --show-error", IGNORED),
-            Flag.plain("-L --location", "For curl's sake; redirects are never followed."),
-            Flag.plain("-g --globoff", IGNORED),
-            Flag.plain("--no-progress-meter", IGNORED),
-            Flag.plain("--fail-with-body", IGNORED),
-            Flag.valued("--retry", "N", IGNORED),
-            Flag.valued("--retry-delay", "SECONDS", IGNORED),
-            Flag.valued("--retry-max-time", "SECONDS", IGNORED),
-            Flag.plain("--retry-all-errors", IGNORED),
-            Flag.plain("--retry-connrefused", IGNORED));
-
-    private final Arguments arguments;
-    private final CurlData data;
-
-    public RequestFlags(Arguments arguments, CurlData data) {
-        this.arguments = arguments;
-        this.data = data;
-    }
-
-    public static List<Flag> with(Flag... own) {
-        List<Flag> flags = new ArrayList<>(List.of(
-                METHOD,
-                HEADER,
-                DATA,
-                DATA_RAW,
-                JSON,
-                URL_ENCODED,
-                GET,
-                FORM,
-                FORM_STRING,
-                UPLOAD,
-                USER,
-                AGENT,
-                URL,
-                KIND,
-                GROUP,
-                KEY,
-                KEY_FIELD,
-                GROUP_FIELD,
-                TTL,
-                REPLACE,
-                FORCE));
-        flags.addAll(List.of(own));
-        flags.addAll(ACCEPTED);
-        return flags;
-    }
-
-    /** {@code --lines --json} alone reads stdin. */
-    public static boolean mayOmitValue(Flag flag, Arguments arguments) {
-        return flag.equals(JSON) && arguments.has(LINES);
-    }
+    private static final Flag[] DATA = {
+        CurlOptions.DATA, CurlOptions.DATA_BINARY, CurlOptions.DATA_RAW, CurlOptions.JSON, CurlOptions.URL_ENCODED
+    };
 
     /** All but the body, which the caller passes to {@link EnqueueOptions#draft}. With --lines no data is read. */
     public record Parsed(EnqueueOptions options, @Nullable Body body) {}
 
-    public Parsed parse(StoreConfig config) {
-        checkCombinations();
-        String url = url();
-        List<Header> implied = new ArrayList<>();
-        List<Header> headers = headers();
-        String method = "POST";
-        Body body = null;
-        String upload = arguments.text(UPLOAD);
-        if (upload != null) {
-            method = "PUT";
-            body = data.file(upload.equals(".") ? "-" : upload);
-            url = withFileName(url, upload);
-        } else if (arguments.has(FORM, FORM_STRING)) {
-            body = form(headers);
-        } else if (arguments.has(GET) || (pieces().isEmpty() && !arguments.has(LINES))) {
-            method = "GET";
-            url = pieces().isEmpty() ? url : withQuery(url, data.join(pieces()));
-        } else {
-            body = arguments.has(LINES) ? null : data.join(pieces());
-            implied.add(Header.implied(Header.CONTENT_TYPE, arguments.has(JSON) ? Header.JSON : Header.FORM));
-            if (arguments.has(JSON)) {
-                implied.add(Header.implied("Accept", Header.JSON));
-            }
-        }
-        String user = arguments.text(USER);
-        if (user != null && !user.contains(":")) {
-            throw Failure.usage("-u takes USER:PASSWORD; outbox never prompts");
-        }
-        if (user != null) {
-            implied.add(Header.basic("Authorization", user));
-        }
-        String agent = arguments.text(AGENT);
-        if (agent != null) {
-            implied.add(Header.of("User-Agent", agent));
-        }
+    private final Arguments arguments;
+    private final CurlData data;
+    private final boolean asCurl;
+    private final HeaderFlags headers;
+    private final Options options;
 
+    /** Of the data or the form. They are read once, whatever the number of URLs. */
+    private final @Nullable Body shared;
+
+    private final List<Header> ofBody = new ArrayList<>();
+
+    /** With {@code asCurl}, it does as curl does even where that is not what the user meant. */
+    public RequestFlags(Arguments arguments, CurlData data, CookieJar jar, boolean asCurl) {
+        this.arguments = arguments;
+        this.data = data;
+        this.asCurl = asCurl;
+        CurlOptions.check(arguments);
+        checkCombinations();
+        headers = new HeaderFlags(arguments, data, jar, asCurl);
+        options = OptionFlags.read(arguments, data.host);
+        boolean hasData = arguments.has(DATA) && !arguments.has(LINES);
+        shared = arguments.has(CurlOptions.FORM, CurlOptions.FORM_STRING)
+                ? form()
+                : hasData ? data.join(pieces(arguments, asCurl)) : null;
+        if ((arguments.has(DATA) || arguments.has(LINES))
+                && (!arguments.has(CurlOptions.GET) || arguments.has(CurlOptions.JSON))) {
+            ofBody.add(
+                    Header.implied(Header.CONTENT_TYPE, arguments.has(CurlOptions.JSON) ? Header.JSON : Header.FORM));
+        }
+        if (arguments.has(CurlOptions.JSON)) {
+            ofBody.add(Header.implied("Accept", Header.JSON));
+        }
+    }
+
+    /** Ours, then {@code own}, and then curl's. */
+    public static List<Flag> with(CurlOptions.Scope scope, Flag... own) {
+        List<Flag> flags = new ArrayList<>(List.of(KIND, GROUP, TTL, REPLACE, FORCE));
+        flags.addAll(scope == CurlOptions.Scope.CURL ? List.of() : List.of(KEY, KEY_FIELD, GROUP_FIELD));
+        flags.addAll(List.of(own));
+        flags.addAll(CurlOptions.upTo(scope));
+        return flags;
+    }
+
+    public static boolean hasData(Arguments arguments) {
+        return arguments.has(DATA);
+    }
+
+    /** {@code --lines --json} alone reads stdin. */
+    public static boolean mayOmitValue(Flag flag, Arguments arguments) {
+        return flag.equals(CurlOptions.JSON) && arguments.has(LINES);
+    }
+
+    public static List<CurlData.Piece> pieces(Arguments arguments, boolean asCurl) {
+        List<CurlData.Piece> pieces = new ArrayList<>();
+        for (Arguments.Given given : arguments.all(DATA)) {
+            Flag flag = given.flag();
+            CurlData.Style style = flag.equals(CurlOptions.DATA_RAW)
+                    ? CurlData.Style.RAW
+                    : flag.equals(CurlOptions.JSON)
+                            ? CurlData.Style.JSON
+                            : flag.equals(CurlOptions.URL_ENCODED)
+                                    ? CurlData.Style.URL_ENCODED
+                                    : flag.equals(CurlOptions.DATA) && asCurl
+                                            ? CurlData.Style.STRIPPED
+                                            : CurlData.Style.PLAIN;
+            pieces.add(new CurlData.Piece(style, given.value().equals(Flag.OMITTED) ? "@-" : given.value()));
+        }
+        return pieces;
+    }
+
+    /** The body of a transfer. It may be stdin, so ask once. */
+    public @Nullable Body body(Transfer transfer) {
+        String upload = transfer.upload();
+        return upload != null
+                ? data.file(isStdin(upload) ? "-" : upload)
+                : arguments.has(CurlOptions.GET) ? null : shared;
+    }
+
+    public EnqueueOptions parse(StoreConfig config, Transfer transfer, @Nullable Body body) {
+        String upload = transfer.upload();
+        String url = upload == null ? transfer.url() : withFileName(transfer.url(), upload);
+        if (arguments.has(CurlOptions.GET) && shared != null) {
+            url = withQuery(url, shared);
+        }
+        for (Arguments.Given query : arguments.all(CurlOptions.URL_QUERY)) {
+            boolean raw = query.value().startsWith("+");
+            url = withQuery(
+                    url,
+                    data.join(List.of(new CurlData.Piece(
+                            raw ? CurlData.Style.RAW : CurlData.Style.URL_ENCODED,
+                            query.value().substring(raw ? 1 : 0)))));
+        }
+        String usual = upload != null
+                ? "PUT"
+                : body != null || arguments.has(LINES) ? "POST" : arguments.has(CurlOptions.HEAD) ? "HEAD" : "GET";
+        List<Header> brought = new ArrayList<>(ofBody);
+        brought.addAll(asCurl ? new DownloadFlags(arguments, data.host, transfer).headers(body != null) : List.of());
         Content content = new Content(
-                requireNonNullElse(arguments.text(METHOD), method),
+                requireNonNullElse(arguments.text(CurlOptions.METHOD), usual),
                 url,
-                withoutRemovals(Headers.of(implied).with(headers)),
+                headers.all(url, brought),
+                headers.withLogin(url, options),
                 body);
         EnqueueOptions template = EnqueueOptions.of(
                         config,
                         arguments.text(KIND),
                         requireNonNullElse(arguments.text(GROUP), ""),
-                        content,
+                        asCurl ? framedAsCurl(content, upload) : content,
                         arguments.text(KEY))
                 .with(
-                        arguments.has(JSON),
+                        arguments.has(CurlOptions.JSON) && !asCurl,
                         arguments.value(KEY_FIELD, Json::pointer),
                         arguments.value(GROUP_FIELD, Json::pointer),
                         arguments.value(TTL, Durations::parsePositive),
@@ -183,107 +170,86 @@ public final class RequestFlags {
         if (arguments.has(LINES) && template.key() != null) {
             throw Failure.usage("one key cannot serve every line; use --key-field");
         }
-        return new Parsed(template, body);
+        return template;
     }
 
-    public List<CurlData.Piece> pieces() {
-        List<CurlData.Piece> pieces = new ArrayList<>();
-        for (Arguments.Given given : arguments.all(DATA, DATA_RAW, JSON, URL_ENCODED)) {
-            Flag flag = given.flag();
-            CurlData.Style style = flag.equals(DATA)
-                    ? CurlData.Style.PLAIN
-                    : flag.equals(DATA_RAW)
-                            ? CurlData.Style.RAW
-                            : flag.equals(JSON) ? CurlData.Style.JSON : CurlData.Style.URL_ENCODED;
-            pieces.add(new CurlData.Piece(style, given.value().equals(Flag.OMITTED) ? "@-" : given.value()));
+    /** For the commands that take one URL. */
+    public Parsed parse(StoreConfig config) {
+        Transfer transfer = Transfer.only(arguments);
+        Body body = body(transfer);
+        return new Parsed(parse(config, transfer, body), body);
+    }
+
+    /** curl sends stdin in chunks and no length without a body, and lets the server take as long as -m allows. */
+    private Content framedAsCurl(Content content, @Nullable String upload) {
+        Header coding = content.headers().find("Transfer-Encoding");
+        boolean asked = coding != null && coding.value().equalsIgnoreCase("chunked");
+        boolean refused = headers.given.stream().anyMatch(Header::frames) && !asked;
+        Options framed = content.options();
+        if (content.body() == null && !List.of("GET", "HEAD").contains(content.method()) && !refused) {
+            framed = framed.with(Options.Name.NO_LENGTH, "");
+        } else if (content.body() != null
+                && !options.has(Options.Name.HTTP_1_0)
+                && (asked || (upload != null && isStdin(upload) && !refused))) {
+            framed = framed.with(Options.Name.CHUNKED, "");
         }
-        return pieces;
-    }
-
-    /**
-     * "Name:" asks for no such header, and comes back with an empty value, marked as implied. "Name;" is an empty one.
-     */
-    public List<Header> headers() {
-        List<Header> headers = new ArrayList<>();
-        for (Arguments.Given given : arguments.all(HEADER)) {
-            for (String line :
-                    given.value().startsWith("@") ? headerLines(given.value().substring(1)) : List.of(given.value())) {
-                int colon = line.indexOf(':');
-                if (colon < 0 && !line.endsWith(";")) {
-                    throw Failure.data("a header has no colon; write it as 'Name: value'");
-                }
-                Header header = colon < 0
-                        ? Header.of(line.substring(0, line.length() - 1), "")
-                        : Header.of(line.substring(0, colon), line.substring(colon + 1));
-                headers.add(colon >= 0 && header.value().isEmpty() ? Header.implied(header.name(), "") : header);
-            }
+        Duration time = requireNonNullElse(arguments.value(CurlOptions.MAX_TIME, Durations::parse), Duration.ZERO);
+        if (time.compareTo(RetryPolicy.DEFAULT.timeout()) > 0) {
+            framed = framed.with(Options.Name.TIMEOUT_MS, String.valueOf(time.toMillis()));
         }
-        return headers;
-    }
-
-    /** The transport adds these two unless it finds them empty. */
-    private static Headers withoutRemovals(Headers headers) {
-        List<Header> kept = headers.list();
-        kept.removeIf(header -> header.implied()
-                && header.value().isEmpty()
-                && !header.is("User-Agent")
-                && !header.is("Accept")
-                && !header.is(Header.KEY));
-        return Headers.of(kept);
-    }
-
-    private List<String> headerLines(String file) {
-        Body text = data.file(file);
-        if (text.length() > Limits.HEADER_BYTES) {
-            throw Limits.headersTooLarge();
-        }
-        return Text.withoutBom(new String(text.bytes(), UTF_8))
-                .lines()
-                .filter(line -> !line.isBlank())
-                .toList();
+        return new Content(
+                content.method(),
+                content.url(),
+                asked ? content.headers().without("Transfer-Encoding") : content.headers(),
+                framed,
+                content.body());
     }
 
     private void checkCombinations() {
-        arguments.exclude(UPLOAD, DATA, DATA_RAW, JSON, URL_ENCODED, FORM, FORM_STRING, GET, LINES);
-        arguments.exclude(FORM, DATA, DATA_RAW, JSON, URL_ENCODED, GET, LINES);
-        arguments.exclude(FORM_STRING, DATA, DATA_RAW, JSON, URL_ENCODED, GET, LINES);
-        arguments.exclude(LINES, GET, URL_ENCODED);
-        arguments.exclude(GET, JSON);
-        arguments.exclude(GROUP, GROUP_FIELD);
-        arguments.require(KEY_FIELD, JSON);
-        arguments.require(GROUP_FIELD, JSON);
-        if (arguments.all(UPLOAD).size() > 1) {
-            throw Failure.usage("one operation uploads one file; call outbox once for each");
+        for (Flag other : List.of(CurlOptions.UPLOAD, CurlOptions.FORM, CurlOptions.FORM_STRING)) {
+            arguments.exclude(other, DATA);
+            arguments.exclude(other, CurlOptions.GET, CurlOptions.HEAD, LINES);
         }
-        if (arguments.has(LINES) && pieces().size() > 1) {
+        arguments.exclude(CurlOptions.UPLOAD, CurlOptions.FORM, CurlOptions.FORM_STRING);
+        arguments.exclude(LINES, CurlOptions.GET, CurlOptions.HEAD, CurlOptions.URL_ENCODED);
+        if (!arguments.has(CurlOptions.GET)) {
+            arguments.exclude(CurlOptions.HEAD, DATA);
+        } else if (!asCurl) {
+            arguments.exclude(CurlOptions.GET, CurlOptions.JSON);
+        }
+        arguments.exclude(GROUP, GROUP_FIELD);
+        arguments.require(KEY_FIELD, CurlOptions.JSON);
+        arguments.require(GROUP_FIELD, CurlOptions.JSON);
+        if (arguments.has(LINES) && arguments.all(DATA).size() > 1) {
             throw Failure.usage("--lines reads one file; join several with cat");
         }
     }
 
-    private String url() {
-        List<String> urls = new ArrayList<>(arguments.operands());
-        for (Arguments.Given given : arguments.all(URL)) {
-            urls.add(given.value());
+    private Body form() {
+        Header given = Headers.of(headers.given).find(Header.CONTENT_TYPE);
+        CurlForm form = new CurlForm(
+                data,
+                given == null || given.value().isEmpty() ? CurlForm.TYPE : given.value(),
+                asCurl,
+                arguments.has(CurlOptions.FORM_ESCAPE));
+        for (Arguments.Given field : arguments.all(CurlOptions.FORM, CurlOptions.FORM_STRING)) {
+            form.add(field.value(), field.flag().equals(CurlOptions.FORM_STRING));
         }
-        if (urls.size() > 1) {
-            throw Failure.usage("one operation has one URL, and " + urls.size() + " were given; is a quote missing?");
-        }
-        return urls.isEmpty() ? "" : urls.get(0);
+        CurlForm.Multipart whole = form.finish();
+        headers.given.removeIf(header -> header.is(Header.CONTENT_TYPE));
+        headers.given.add(Header.of(Header.CONTENT_TYPE, whole.type()));
+        return whole.body();
     }
 
-    private Body form(List<Header> headers) {
-        CurlForm form = new CurlForm(data);
-        for (Arguments.Given given : arguments.all(FORM, FORM_STRING)) {
-            form.add(given.value(), given.flag().equals(FORM_STRING));
-        }
-        String boundary = form.boundary();
-        Header given = Headers.of(headers).find(Header.CONTENT_TYPE);
-        headers.removeIf(header -> header.is(Header.CONTENT_TYPE));
-        headers.add(Header.of(
-                Header.CONTENT_TYPE,
-                (given == null || given.value().isEmpty() ? "multipart/form-data" : given.value()) + "; boundary="
-                        + boundary));
-        return form.body(boundary);
+    /** As curl 7 sends them. */
+    private static String withLowerEscapes(String text) {
+        return Pattern.compile("%\\p{XDigit}{2}")
+                .matcher(text)
+                .replaceAll(escape -> escape.group().toLowerCase(Locale.ROOT));
+    }
+
+    private static boolean isStdin(String file) {
+        return file.equals("-") || file.equals(".");
     }
 
     private static String withQuery(String url, Body query) {
@@ -292,21 +258,19 @@ public final class RequestFlags {
         }
         String base = url.split("#", -1)[0];
         String joint = !base.contains("?") ? "?" : base.endsWith("?") || base.endsWith("&") ? "" : "&";
-        // In lower case, as curl 7 sends them.
-        String added = Pattern.compile("%\\p{XDigit}{2}")
-                .matcher(Text.withoutLineEnds(new String(query.bytes(), UTF_8)))
-                .replaceAll(escape -> escape.group().toLowerCase(Locale.ROOT));
+        String added = withLowerEscapes(Text.withoutLineEnds(Text.of(query.bytes())));
         return added.isEmpty() ? base : base + joint + added;
     }
 
     /** A URL that names no file takes the name of the one that is uploaded. */
-    private static String withFileName(String url, String file) {
+    private String withFileName(String url, String file) {
         int pathEnd = url.split("[?#]", -1)[0].length();
         boolean noPath = url.contains("://") && Url.authorityEnd(url) == pathEnd;
-        if (file.equals("-") || file.equals(".") || !(noPath || url.startsWith("/", pathEnd - 1))) {
+        if (isStdin(file) || !(noPath || url.startsWith("/", pathEnd - 1))) {
             return url;
         }
         String name = Url.encode(file.substring(file.lastIndexOf('/') + 1).getBytes(UTF_8));
+        name = asCurl ? withLowerEscapes(name) : name;
         return url.substring(0, pathEnd) + (noPath ? "/" : "") + name + url.substring(pathEnd);
     }
 }

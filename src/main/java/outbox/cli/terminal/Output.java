@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.BufferedOutputStream;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
 import org.jspecify.annotations.Nullable;
@@ -63,17 +64,21 @@ public final class Output extends OutputStream {
 
     /** The exact bytes, except that a terminal gets its control characters escaped. */
     public void body(Body body) {
-        try {
-            if (!isTerminal()) {
-                body.writeTo(this);
-                return;
-            }
-            BufferedReader reader = new BufferedReader(new InputStreamReader(body.open(), UTF_8));
-            for (String text; (text = reader.readLine()) != null; ) {
-                line(text);
-            }
+        try (InputStream in = body.open()) {
+            body(in);
         } catch (IOException e) {
             throw new Failure(Failure.Type.STORE, Failure.cause(e));
+        }
+    }
+
+    public void body(InputStream in) throws IOException {
+        if (!isTerminal()) {
+            in.transferTo(this);
+            return;
+        }
+        BufferedReader reader = new BufferedReader(new InputStreamReader(in, UTF_8));
+        for (String text; (text = reader.readLine()) != null; ) {
+            line(text);
         }
     }
 

@@ -83,7 +83,7 @@ public final class Members {
                 List.of(head.lane(), head.id(), parked == 0 ? Long.MAX_VALUE : parked, content.method(), content.url()),
                 kindTtl,
                 content.headers().text(),
-                content.options());
+                content.options().text());
     }
 
     static List<@Nullable Object> unit(Operation operation) {

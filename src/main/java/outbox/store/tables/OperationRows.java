@@ -166,7 +166,7 @@ final class OperationRows {
                 content.method(),
                 content.url(),
                 content.headers().text(),
-                content.options(),
+                content.options().text(),
                 operation.json(),
                 sum.request() + operation.id(),
                 sum.body());

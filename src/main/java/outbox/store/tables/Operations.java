@@ -29,6 +29,7 @@ import outbox.model.Setbacks;
 import outbox.model.State;
 import outbox.request.Content;
 import outbox.request.Headers;
+import outbox.request.Options;
 import outbox.store.sqlite.Row;
 import outbox.store.sqlite.Sql;
 import outbox.store.sqlite.SqlError;
@@ -225,7 +226,8 @@ public final class Operations {
         Lane lane = new Lane(row.text(), row.text());
         String origin = row.text();
         boolean delivered = row.flag();
-        Content content = new Content(row.text(), row.text(), new Headers(row.text()), row.text(), body(row));
+        Content content =
+                new Content(row.text(), row.text(), new Headers(row.text()), new Options(row.text()), body(row));
         Checksum checksum = new Checksum(row.number(), row.number());
         boolean json = row.flag();
         Instant enqueuedAt = row.instant();

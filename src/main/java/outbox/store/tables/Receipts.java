@@ -3,10 +3,10 @@ package outbox.store.tables;
 import java.util.Arrays;
 import java.util.List;
 import outbox.body.Body;
+import outbox.body.Reply;
 import outbox.body.ReplyFile;
 import outbox.model.Operation;
 import outbox.model.Outcome;
-import outbox.model.Reply;
 import outbox.request.Content;
 import outbox.request.Secrets;
 import outbox.store.files.ScratchFile;
@@ -45,12 +45,12 @@ public final class Receipts {
 
     /** What a runner left in {@code file}. A repeat of a key finds only what the row kept. */
     public Reply collect(Operation operation, ScratchFile file) {
-        int seal = file.length() == 0 ? 0 : file.slice(0, 1).bytes()[0];
-        if (seal != 0) {
-            return new Reply(file.slice(1, file.length()), seal == ReplyFile.CUT);
+        Reply whole = ReplyFile.read(file);
+        if (whole != null) {
+            return whole;
         }
         byte[] kept = transaction.operations().reply(operation);
-        return new Reply(Body.of(kept), kept.length == Limits.KEPT_REPLY_BYTES);
+        return Reply.of(Body.of(kept), kept.length == Limits.KEPT_REPLY_BYTES);
     }
 
     /** Deletes about {@code most} of those past the limit, if they are worth a commit. Says whether it did. */
@@ -107,7 +107,7 @@ public final class Receipts {
 
     void handOver(List<Long> waiters, Outcome outcome) {
         for (long waiter : waiters) {
-            file(waiter).seal(outcome.reply(), outcome.is(Outcome.Mark.CUT));
+            file(waiter).seal(outcome.status() == null ? null : outcome.reply(), outcome.is(Outcome.Mark.CUT));
         }
     }
 

@@ -31,7 +31,8 @@ public final class Space {
     public static long needFor(Lane lane, Content content) {
         long text = 4L * (lane.kind().length() + lane.group().length())
                 + 2L * content.url().length()
-                + content.headers().text().length();
+                + content.headers().text().length()
+                + content.options().text().length();
         long body = content.bodyOrEmpty().length();
         return 256 + text + body + (body <= BodyFiles.INLINE_BYTES ? body / 4 : 0);
     }

@@ -2,13 +2,14 @@ package outbox.transport.http;
 
 import java.util.List;
 import outbox.model.Outcome;
-import outbox.request.Url;
+import outbox.request.Options;
 import outbox.transport.Credentials;
 import outbox.transport.NotSent;
 import outbox.transport.Request;
 import outbox.transport.Subprocesses;
 import outbox.transport.TransportContext;
 import outbox.transport.wire.Answer;
+import outbox.transport.wire.Call;
 import outbox.transport.wire.Wire;
 
 /** One attempt over HTTP: credentials, the request, the check for a portal, and the outcome. */
@@ -27,8 +28,9 @@ public final class HttpTransport {
         Credentials.Reading reading = credentials.begin(request.timeout());
         List<String> secrets = reading.secrets();
         Outgoing outgoing = Outgoing.of(request, reading, wire, surroundings);
-        boolean checkPortal =
-                request.endpoint().portalCheck() && !outgoing.call().url().secure();
+        boolean checkPortal = request.endpoint().portalCheck()
+                && (!outgoing.call().url().secure()
+                        || request.content().options().has(Options.Name.INSECURE));
         String portal = request.appearance().portal();
         if (checkPortal && !portal.isEmpty() && Portal.isPresent(outgoing.call(), portal, wire)) {
             return Portal.outcome(portal, false);
@@ -45,17 +47,28 @@ public final class HttpTransport {
                 answer = wire.call(again.call());
             }
         }
-        if (!(answer instanceof Answer.Reply reply)) {
-            return ((Answer.None) answer).outcome();
+        Call first = outgoing.call();
+        Redirects followed = Redirects.follow(first, answer, request.endpoint(), wire);
+        if (!(followed.answer() instanceof Answer.Reply reply)) {
+            return followed.judge(((Answer.None) followed.answer()).outcome(), false);
         }
-        Url url = outgoing.call().url();
-        if (checkPortal
-                && Portal.isSuspected(reply, url, request.appearance())
-                && Portal.isPresent(outgoing.call(), Portal.likeness(reply, url), wire)) {
-            return Portal.outcome(Portal.likeness(reply, url), true);
+        boolean direct = followed.count() == 0;
+        boolean suspected = checkPortal
+                && (direct
+                        ? Portal.isSuspected(reply, first.url(), request.appearance())
+                        : !followed.moved() && Portal.isPage(reply));
+        if (suspected) {
+            String likeness = direct ? Portal.likeness(reply, first.url()) : Portal.REDIRECT;
+            if (Portal.isPresent(first, likeness, wire)) {
+                return Portal.outcome(likeness, true);
+            }
         }
-        return OutcomeTable.outcome(reply, request, outgoing, secrets, surroundings.clock())
-                .with(reply.sentBytes(), checkPortal && reply.isSuccess() ? Portal.type(reply, url) : "");
+        return followed.judge(
+                        OutcomeTable.outcome(reply, request, outgoing, secrets, surroundings.clock()),
+                        first.body() != null)
+                .with(
+                        reply.sentBytes(),
+                        checkPortal && direct && reply.isSuccess() ? Portal.type(reply, first.url()) : "");
     }
 
     public void abort() {

@@ -14,6 +14,7 @@ import outbox.body.Body;
 import outbox.body.Json;
 import outbox.body.Text;
 import outbox.model.Outcome;
+import outbox.request.Options;
 import outbox.request.Secrets;
 import outbox.transport.Request;
 import outbox.transport.wire.Answer;
@@ -38,7 +39,7 @@ final class OutcomeTable {
             type = usualType(reply, request, outgoing.credentialed(), marks);
         }
         String prefix = outgoing.withheld() && (status == 401 || status == 403)
-                ? "(the config's credentials go only to the origin of the kind's url) "
+                ? "(the config's credentials go only to the origin of the kind's url, and never with -k) "
                 : "";
         String unmet = type == Outcome.Type.DONE && reply.isSuccess()
                 ? unmet(request.endpoint().expect(), reply)
@@ -123,7 +124,9 @@ final class OutcomeTable {
         secrets.addAll(request.content().secrets());
         if (reply.status() / 100 == 3 && !reply.header("location").isEmpty()) {
             return "redirects to " + Secrets.maskUrl(Secrets.scrub(reply.header("location"), secrets))
-                    + ", which is not followed";
+                    + (request.content().options().has(Options.Name.FOLLOW)
+                            ? ", which cannot be followed"
+                            : ", which is not followed without -L");
         }
         String words = Secrets.quote(reply.decoded(), secrets);
         if (Portal.isPage(reply)) {

@@ -15,8 +15,10 @@ import outbox.body.Body;
 import outbox.body.Gzip;
 import outbox.config.Endpoint;
 import outbox.config.SecretSource;
+import outbox.model.Outcome;
 import outbox.request.Content;
 import outbox.request.Header;
+import outbox.request.Options;
 import outbox.request.Secrets;
 import outbox.request.Url;
 import outbox.transport.Credentials;
@@ -58,7 +60,12 @@ record Outgoing(Call call, boolean credentialed, boolean withheld) {
         boolean credentialed = relative && !reading.secrets().isEmpty();
         Url url = relative ? requireNonNull(base).under(content.url()) : Url.parse(content.url());
         // What the config holds is for its own origin, and an operation can name any other.
-        boolean home = base != null && base.origin().equals(url.origin());
+        // Without a check of the certificate, that origin could be anyone.
+        boolean insecure = content.options().has(Options.Name.INSECURE);
+        boolean home = base != null && base.origin().equals(url.origin()) && !insecure;
+        if (insecure && credentialed) {
+            throw new NotSent(Outcome.Type.REJECTED, "it has -k, and the url of its kind holds a secret");
+        }
 
         boolean withheld = !home && (endpoint.login() != null || endpoint.sign() != null);
 
@@ -74,7 +81,8 @@ record Outgoing(Call call, boolean credentialed, boolean withheld) {
             boolean secret = !(entry.getValue() instanceof SecretSource.Literal literal)
                     || Secrets.isSecret(Header.of(name, literal.value()));
             withheld |= secret && !home;
-            if (!has(headers, name) && (home || (base == null && !secret))) {
+            if (!has(headers, name)
+                    && (home || (!secret && (base == null || base.origin().equals(url.origin()))))) {
                 Header header = header(
                         name,
                         secret
@@ -104,7 +112,7 @@ record Outgoing(Call call, boolean credentialed, boolean withheld) {
                     surroundings.clock().now()));
             credentialed = true;
         }
-        if (url.userInfo() != null) {
+        if (url.userInfo() != null && content.options().login() == null) {
             String pair = Url.decode(url.userInfo());
             addIfAbsent(headers, Header.basic(AUTHORIZATION, pair.contains(":") ? pair : pair + ":"));
         }
@@ -117,7 +125,9 @@ record Outgoing(Call call, boolean credentialed, boolean withheld) {
         addIfAbsent(headers, Header.implied("Accept", "*/*"));
         // As in curl, these defaults are switched off by an empty value.
         headers.removeIf(header -> header.value().isEmpty()
-                && (header.is("User-Agent") || header.is("Accept") || header.is(Header.CONTENT_TYPE)));
+                && (header.is("User-Agent")
+                        || (header.is("Accept") && header.implied())
+                        || header.is(Header.CONTENT_TYPE)));
         String key = request.key();
         headers.add(Header.implied(
                 endpoint.keyHeader(),
@@ -132,10 +142,19 @@ record Outgoing(Call call, boolean credentialed, boolean withheld) {
             body = Gzip.of(body);
             headers.add(Header.implied("Content-Encoding", "gzip"));
         }
-        Endpoint.Tls tls =
-                base == null || home ? endpoint.tls() : endpoint.tls().withoutCertificate();
+        Endpoint.Tls tls = (base == null && !insecure) || home
+                ? endpoint.tls()
+                : endpoint.tls().withoutCertificate();
         return new Outgoing(
-                new Call(content.method(), url, headers, body, tls, request.timeout(), request.replyFiles()),
+                new Call(
+                        content.method(),
+                        url,
+                        headers,
+                        body,
+                        tls,
+                        request.timeout(),
+                        content.options(),
+                        request.replyFiles()),
                 credentialed,
                 withheld);
     }

@@ -14,6 +14,7 @@ import outbox.body.Json;
 import outbox.model.Appearance;
 import outbox.model.Outcome;
 import outbox.request.Header;
+import outbox.request.Options;
 import outbox.request.Url;
 import outbox.transport.NotSent;
 import outbox.transport.wire.Answer;
@@ -35,7 +36,7 @@ final class Portal {
 
     private static final Pattern TITLE = Pattern.compile("(?i)<title>([^<]*)");
     private static final String PAGE = "page";
-    private static final String REDIRECT = "redirect";
+    static final String REDIRECT = "redirect";
 
     private Portal() {}
 
@@ -99,7 +100,18 @@ final class Portal {
         List<Header> headers = call.headers().stream()
                 .filter(header -> header.is("Host") || header.is("User-Agent"))
                 .toList();
-        if (!(wire.call(new Call("GET", url, headers, null, call.tls(), call.timeout()))
+        if (!(wire.call(new Call(
+                        "GET",
+                        url,
+                        headers,
+                        null,
+                        call.tls(),
+                        call.timeout(),
+                        call.options()
+                                .without(Options.Name.TARGET)
+                                .without(Options.Name.DIGEST)
+                                .without(Options.Name.ANY_AUTH),
+                        List.of()))
                 instanceof Answer.Reply reply)) {
             return true;
         }
@@ -161,7 +173,7 @@ final class Portal {
         return body.slice(0, Math.min(body.length(), SNIFFED_BYTES)).bytes();
     }
 
-    private static boolean upgrades(Answer.Reply reply, Url url) {
+    static boolean upgrades(Answer.Reply reply, Url url) {
         try {
             Url location = Url.parse(reply.header("location"));
             return location.secure() && location.host().equals(url.host());

@@ -4,9 +4,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Locale;
 import java.util.Map;
-import java.util.zip.GZIPInputStream;
-import org.apache.hc.client5.http.entity.DeflateInputStream;
 import outbox.body.Body;
+import outbox.body.Codings;
 import outbox.model.Outcome;
 
 /** What came of a {@link Call}. */
@@ -15,10 +14,18 @@ public sealed interface Answer {
      * The server answered.
      *
      * @param headers by lower-cased name
+     * @param head the status line and the headers as they came, a character for each byte
      * @param whole false if the body stalled, broke off or ran past the limit
      * @param sentBytes how much of the request's body left
      */
-    record Reply(int status, String phrase, Map<String, String> headers, Body body, boolean whole, long sentBytes)
+    record Reply(
+            int status,
+            String phrase,
+            Map<String, String> headers,
+            String head,
+            Body body,
+            boolean whole,
+            long sentBytes)
             implements Answer {
         private static final int MOST_DECODED = 8 << 20;
 
@@ -35,14 +42,12 @@ public sealed interface Answer {
             return header("content-type").split(";", -1)[0].strip().toLowerCase(Locale.ROOT);
         }
 
-        /** The start of the body without its gzip or deflate coding. One that cannot be decoded is left as it is. */
+        /** The start of the body without its coding. One that cannot be decoded is left as it is. */
         public Body decoded() {
-            String coding = header("content-encoding").toLowerCase(Locale.ROOT);
-            if (!coding.endsWith("gzip") && !coding.equals("deflate")) {
+            if (header("content-encoding").isEmpty()) {
                 return body;
             }
-            try (InputStream in =
-                    coding.equals("deflate") ? new DeflateInputStream(body.open()) : new GZIPInputStream(body.open())) {
+            try (InputStream in = Codings.decode(body.open(), header("content-encoding"))) {
                 return Body.of(in.readNBytes(MOST_DECODED));
             } catch (IOException e) {
                 return body;

@@ -7,6 +7,7 @@ import outbox.body.Body;
 import outbox.body.ReplyFile;
 import outbox.config.Endpoint;
 import outbox.request.Header;
+import outbox.request.Options;
 import outbox.request.Url;
 
 /** An HTTP request as it goes on the wire. */
@@ -17,8 +18,15 @@ public record Call(
         @Nullable Body body,
         Endpoint.Tls tls,
         Duration timeout,
+        Options options,
         List<ReplyFile> replyFiles) {
     public Call(String method, Url url, List<Header> headers, @Nullable Body body, Endpoint.Tls tls, Duration timeout) {
-        this(method, url, headers, body, tls, timeout, List.of());
+        this(method, url, headers, body, tls, timeout, Options.NONE, List.of());
+    }
+
+    public Duration connectTimeout() {
+        return options.has(Options.Name.CONNECT_TIMEOUT_MS)
+                ? Duration.ofMillis(options.number(Options.Name.CONNECT_TIMEOUT_MS))
+                : timeout;
     }
 }

@@ -1,10 +1,9 @@
 package outbox.transport.wire;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.nio.charset.CodingErrorAction;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
@@ -32,16 +31,25 @@ import org.apache.hc.core5.util.TimeValue;
 import org.apache.hc.core5.util.Timeout;
 import org.jspecify.annotations.Nullable;
 import outbox.config.Endpoint;
+import outbox.request.Options;
 import outbox.request.Url;
 import outbox.transport.NotSent;
 import outbox.util.Limits;
 
-/** HTTP clients that do nothing by themselves: one for each set of TLS files and timeout. */
+/** HTTP clients that do nothing by themselves: one for each way of connecting. */
 final class Clients {
     /** With the usual megabytes, a slow upload would look sent, and then stalled, long before it had left. */
     private static final int SEND_BUFFER = 64 << 10;
 
     private static final int CONNECTIONS = 256;
+    private static final int MOST_CLIENTS = 32;
+
+    static final RequestConfig REQUESTS = RequestConfig.custom()
+            .setAuthenticationEnabled(false)
+            .setProtocolUpgradeEnabled(false)
+            // A NAT forgets an idle connection without telling either end.
+            .setConnectionKeepAlive(TimeValue.ofSeconds(20))
+            .build();
 
     private record Client(CloseableHttpClient client, PoolingHttpClientConnectionManager pool, String files) {}
 
@@ -56,15 +64,21 @@ final class Clients {
 
     synchronized CloseableHttpClient of(Call call, boolean secure) throws NotSent {
         Endpoint.Tls tls = call.tls();
-        String name = call.timeout().toMillis() + (secure ? " " + tls.ca() + " " + tls.cert() + " " + tls.key() : "");
+        Options options = call.options();
+        String name = call.connectTimeout().toMillis() + " " + options.identity()
+                + (secure ? " " + tls.ca() + " " + tls.cert() + " " + tls.key() : "");
         String files = secure ? version(tls.ca()) + version(tls.cert()) + version(tls.key()) : "";
         Client client = clients.get(name);
         if (client == null || !client.files.equals(files)) {
             if (client != null) {
                 client.pool.closeIdle(TimeValue.ZERO_MILLISECONDS);
             }
-            TlsSocketStrategy strategy = secure ? new Handshake(contexts.of(tls)) : null;
-            PoolingHttpClientConnectionManager pool = pool(strategy, call.timeout());
+            if (clients.size() >= MOST_CLIENTS) {
+                clients.values().forEach(old -> old.pool.closeIdle(TimeValue.ZERO_MILLISECONDS));
+                clients.clear();
+            }
+            TlsSocketStrategy strategy = secure ? new Handshake(contexts.of(tls, options), options) : null;
+            PoolingHttpClientConnectionManager pool = pool(strategy, call);
             client = new Client(client(pool), pool, files);
             clients.put(name, client);
         }
@@ -80,12 +94,7 @@ final class Clients {
                 .setConnectionManager(pool)
                 .setRequestExecutor(new Sender())
                 .setRoutePlanner(Clients::route)
-                .setDefaultRequestConfig(RequestConfig.custom()
-                        .setAuthenticationEnabled(false)
-                        .setProtocolUpgradeEnabled(false)
-                        // A NAT forgets an idle connection without telling either end.
-                        .setConnectionKeepAlive(TimeValue.ofSeconds(20))
-                        .build())
+                .setDefaultRequestConfig(REQUESTS)
                 .disableAutomaticRetries()
                 .disableRedirectHandling()
                 .disableCookieManagement()
@@ -104,11 +113,11 @@ final class Clients {
                 : new HttpRoute(target, null, host(exchange.proxy), secure);
     }
 
-    private PoolingHttpClientConnectionManager pool(@Nullable TlsSocketStrategy tls, Duration timeout) {
+    private PoolingHttpClientConnectionManager pool(@Nullable TlsSocketStrategy tls, Call call) {
         DefaultHttpClientConnectionOperator operator =
                 new DefaultHttpClientConnectionOperator(
                         (SchemePortResolver) null,
-                        new Resolver(timeout, aborted),
+                        new Resolver(call, aborted),
                         scheme -> scheme.equals("https") ? tls : null) {
                     @Override
                     protected void onBeforeSocketConnect(HttpContext context, HttpHost host) {
@@ -127,7 +136,7 @@ final class Clients {
                     }
                 })
                 .charCodingConfig(CharCodingConfig.custom()
-                        .setCharset(UTF_8)
+                        .setCharset(ISO_8859_1)
                         .setMalformedInputAction(CodingErrorAction.REPLACE)
                         .build())
                 .build();
@@ -140,7 +149,8 @@ final class Clients {
                 .setSoTimeout(Timeout.DISABLED)
                 .build());
         pool.setDefaultConnectionConfig(ConnectionConfig.custom()
-                .setConnectTimeout(Timeout.ofMilliseconds(Math.min(timeout.toMillis(), Integer.MAX_VALUE)))
+                .setConnectTimeout(
+                        Timeout.ofMilliseconds(Math.min(call.connectTimeout().toMillis(), Integer.MAX_VALUE)))
                 .setValidateAfterInactivity(TimeValue.ofMilliseconds(25))
                 .setTimeToLive(TimeValue.ofMinutes(1))
                 .build());

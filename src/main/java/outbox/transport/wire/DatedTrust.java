@@ -16,14 +16,19 @@ import outbox.util.Clock;
 final class DatedTrust extends X509ExtendedTrustManager {
     private final X509ExtendedTrustManager usual;
     private final Clock clock;
+    private final boolean checks;
 
-    DatedTrust(X509ExtendedTrustManager usual, Clock clock) {
+    DatedTrust(X509ExtendedTrustManager usual, Clock clock, boolean checks) {
+        this.checks = checks;
         this.usual = usual;
         this.clock = clock;
     }
 
     @Override
     public void checkServerTrusted(X509Certificate[] chain, String type, Socket socket) throws CertificateException {
+        if (!checks) {
+            return;
+        }
         checkDates(chain[0]);
         try {
             usual.checkServerTrusted(chain, type, socket);
@@ -32,7 +37,8 @@ final class DatedTrust extends X509ExtendedTrustManager {
                 checkDates(certificate);
             }
             throw String.valueOf(e.getMessage()).contains("PKIX path building")
-                    ? new CertificateException("its certificate is not from a trusted CA; name a private one in tls.ca")
+                    ? new CertificateException(
+                            "its certificate is not from a trusted CA; name a private one in tls.ca or --cacert")
                     : e;
         }
     }

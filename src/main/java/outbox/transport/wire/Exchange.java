@@ -7,17 +7,23 @@ import java.io.InterruptedIOException;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import javax.net.ssl.SSLException;
 import org.apache.hc.client5.http.ClientProtocolException;
+import org.apache.hc.client5.http.auth.UsernamePasswordCredentials;
 import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
+import org.apache.hc.client5.http.config.RequestConfig;
 import org.apache.hc.client5.http.protocol.HttpClientContext;
 import org.apache.hc.core5.http.EndpointDetails;
 import org.apache.hc.core5.http.NoHttpResponseException;
 import org.apache.hc.core5.http.protocol.HttpContext;
 import org.jspecify.annotations.Nullable;
+import outbox.body.Reply;
 import outbox.model.Outcome;
+import outbox.request.Options;
 import outbox.request.Url;
 import outbox.util.Durations;
 import outbox.util.Failure;
@@ -51,6 +57,8 @@ final class Exchange {
     private volatile long deadline;
     private volatile boolean aborted;
     private volatile @Nullable SendQueue queue;
+    private volatile List<InetSocketAddress> addresses = List.of();
+    private final long began = System.nanoTime();
     private volatile long sendingSince;
     private final AtomicLong sent = new AtomicLong();
 
@@ -72,6 +80,18 @@ final class Exchange {
     HttpClientContext context() {
         HttpClientContext context = HttpClientContext.create();
         context.setAttribute(ATTRIBUTE, this);
+        String login = call.options().login();
+        if (login != null) {
+            String[] parts = (login.contains(":") ? login : login + ":").split(":", 2);
+            context.setCredentialsProvider(
+                    (scope, unused) -> new UsernamePasswordCredentials(parts[0], parts[1].toCharArray()));
+            context.setRequestConfig(RequestConfig.copy(Clients.REQUESTS)
+                    .setAuthenticationEnabled(true)
+                    .setProxyPreferredAuthSchemes(List.of())
+                    .setTargetPreferredAuthSchemes(
+                            call.options().has(Options.Name.DIGEST) ? List.of("Digest") : List.of("Digest", "Basic"))
+                    .build());
+        }
         return context;
     }
 
@@ -83,14 +103,14 @@ final class Exchange {
     void advance(Phase next) {
         phase = next;
         deadline = System.nanoTime()
-                + call.timeout().toNanos()
-                + (next == Phase.CONNECTING ? CONNECT_MARGIN.toNanos() : 0);
+                + (next == Phase.CONNECTING ? call.connectTimeout().plus(CONNECT_MARGIN) : call.timeout()).toNanos();
     }
 
     void beginSending(EndpointDetails ends) {
         if (ends.getLocalAddress() instanceof InetSocketAddress local
                 && ends.getRemoteAddress() instanceof InetSocketAddress remote) {
             queue = new SendQueue(local.getPort(), remote.getPort());
+            addresses = List.of(local, remote);
         }
         sendingSince = System.nanoTime();
         advance(Phase.SENDING);
@@ -98,7 +118,32 @@ final class Exchange {
 
     void sent(int bytes) {
         sent.addAndGet(bytes);
+        pace(bytes);
         advance(Phase.SENDING);
+    }
+
+    /** Waits for as long as {@code bytes} take at the operation's own rate, which is no stall. */
+    void pace(int bytes) {
+        long rate = call.options().number(Options.Name.BYTES_PER_SECOND);
+        long until = rate == 0 ? 0 : System.nanoTime() + bytes * 1_000_000_000L / rate;
+        while (rate > 0 && !request.isCancelled() && until - System.nanoTime() > 0) {
+            advance(phase);
+            LockSupport.parkNanos(Math.min(20_000_000, until - System.nanoTime()));
+        }
+    }
+
+    /** For {@link Reply#facts}, once the head has come. Times are in microseconds. */
+    String facts() {
+        StringBuilder facts = new StringBuilder(
+                "url_effective=" + call.url().origin() + call.url().target() + " method=" + call.method()
+                        + " size_upload=" + sent.get() + " time_connect=" + Math.max(0, sendingSince - began) / 1000
+                        + " time_starttransfer=" + (System.nanoTime() - began) / 1000);
+        for (int i = 0; i < addresses.size(); i++) {
+            String end = i == 0 ? " local" : " remote";
+            facts.append(end + "_ip=" + addresses.get(i).getAddress().getHostAddress() + end + "_port="
+                    + addresses.get(i).getPort());
+        }
+        return facts.toString();
     }
 
     long sentBytes() {
@@ -147,7 +192,12 @@ final class Exchange {
         }
         if (phase == Phase.CONNECTING || refusesOurCertificate(e)) {
             return Outcome.unreachable(
-                    aborted ? stopped : via + (late ? "timed out connecting after " + timeout : words(e)));
+                    aborted
+                            ? stopped
+                            : via
+                                    + (late
+                                            ? "timed out connecting after " + Durations.format(call.connectTimeout())
+                                            : words(e)));
         }
         if (late) {
             return Outcome.timedOut(

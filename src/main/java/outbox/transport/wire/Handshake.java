@@ -15,11 +15,12 @@ import org.apache.hc.client5.http.ssl.DefaultHostnameVerifier;
 import org.apache.hc.client5.http.ssl.TlsSocketStrategy;
 import org.apache.hc.core5.http.protocol.HttpContext;
 import org.jspecify.annotations.Nullable;
+import outbox.request.Options;
 
 /**
  * Starts TLS. The JDK alone would refuse a name with an underscore, and would not tell the server one without a dot.
  */
-record Handshake(SSLContext context) implements TlsSocketStrategy {
+record Handshake(SSLContext context, Options options) implements TlsSocketStrategy {
     @Override
     public SSLSocket upgrade(Socket socket, String target, int port, @Nullable Object attachment, HttpContext unused)
             throws IOException {
@@ -32,9 +33,14 @@ record Handshake(SSLContext context) implements TlsSocketStrategy {
                     List.of(new SNIServerName(StandardConstants.SNI_HOST_NAME, host.getBytes(UTF_8)) {}));
             tls.setSSLParameters(parameters);
         }
+        if (options.has(Options.Name.TLS_1_3)) {
+            tls.setEnabledProtocols(new String[] {"TLSv1.3"});
+        }
         tls.startHandshake();
-        new DefaultHostnameVerifier()
-                .verify(host, (X509Certificate) tls.getSession().getPeerCertificates()[0]);
+        if (!options.has(Options.Name.INSECURE)) {
+            new DefaultHostnameVerifier()
+                    .verify(host, (X509Certificate) tls.getSession().getPeerCertificates()[0]);
+        }
         return tls;
     }
 }

@@ -1,11 +1,14 @@
 package outbox.transport.wire;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.math.BigInteger;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import outbox.request.Options;
 import outbox.request.Url;
 import outbox.transport.NotSent;
 import outbox.util.Failure;
@@ -21,22 +24,31 @@ public final class Proxies {
     }
 
     /** Null for a direct connection. A variable that cannot be used is an error: going direct might be forbidden. */
-    public @Nullable Url forUrl(Url url) throws NotSent {
+    public @Nullable Url forUrl(Url url, Options options) throws NotSent {
         // HTTP_PROXY is left out, as in curl: under CGI, a request can set it.
         String name = url.secure()
                 ? firstSet("https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY")
                 : firstSet("http_proxy", "all_proxy", "ALL_PROXY");
-        if (name.isEmpty() || isExempt(url.hostName())) {
+        String given = options.get(Options.Name.PROXY);
+        String value = requireNonNullElse(given, environment.getOrDefault(name, ""));
+        if (value.isEmpty()
+                || isExempt(
+                        url.hostName(),
+                        requireNonNullElse(
+                                options.get(Options.Name.NO_PROXY),
+                                environment.getOrDefault(firstSet("no_proxy", "NO_PROXY"), "")))) {
             return null;
         }
-        String value = environment.getOrDefault(name, "");
         String text = value.contains("://") ? value : "http://" + value;
         String start = text.substring(0, Url.authorityEnd(text));
         try {
             boolean plain = !start.regionMatches(true, 0, "https:", 0, 6);
-            return Url.parse(plain && !start.matches(".*:\\d+") ? start + ":" + USUAL_PORT : start);
+            Url proxy = Url.parse(plain && !start.matches(".*:\\d+") ? start + ":" + USUAL_PORT : start);
+            String user = options.get(Options.Name.PROXY_USER);
+            return user == null ? proxy : new Url(proxy.scheme(), user, proxy.host(), proxy.port(), proxy.target());
         } catch (Failure e) {
-            throw new NotSent(name + " is not the address of an HTTP proxy; write http://host:port");
+            throw new NotSent(
+                    (given == null ? name : "-x") + " is not the address of an HTTP proxy; write http://host:port");
         }
     }
 
@@ -48,8 +60,7 @@ public final class Proxies {
                         || reply.header("server").startsWith("tinyproxy"));
     }
 
-    private boolean isExempt(String host) {
-        String list = environment.getOrDefault(firstSet("no_proxy", "NO_PROXY"), "");
+    private static boolean isExempt(String host, String list) {
         String name = host.endsWith(".") ? host.substring(0, host.length() - 1) : host;
         for (String given : list.toLowerCase(Locale.ROOT).replace(' ', ',').split(",", -1)) {
             String entry = given.replaceAll("^\\.|\\.$|[\\[\\]]", "");

@@ -24,6 +24,9 @@ final class ReplyParser implements HttpMessageParser<ClassicHttpResponse> {
     /** Marks a reply whose headers broke off. No server can send a header of this name. */
     static final String BROKEN = ":broken";
 
+    /** Holds the head as it came. */
+    static final String HEAD = ":head";
+
     private static final Pattern STATUS = Pattern.compile(
             "HTTP/(\\d)(?:\\.(\\d))? +([1-9]\\d\\d)(?!\\d)\\s*(.*)", Pattern.DOTALL | Pattern.CASE_INSENSITIVE);
     private static final int MOST_BYTES = 300 << 10;
@@ -45,22 +48,25 @@ final class ReplyParser implements HttpMessageParser<ClassicHttpResponse> {
         }
         ClassicHttpResponse response = new BasicClassicHttpResponse(Integer.parseInt(status.group(3)), status.group(4));
         response.setVersion("0".equals(status.group(2)) ? HttpVersion.HTTP_1_0 : HttpVersion.HTTP_1_1);
-        if (!readHeaders(buffer, in, response)) {
+        StringBuilder head = new StringBuilder(line + "\r\n");
+        if (!readHeaders(buffer, in, response, head)) {
             response.setHeader(BROKEN, "");
             response.setHeader("Connection", "close");
         }
+        response.setHeader(HEAD, head + "\r\n");
         mendFraming(response);
         return response;
     }
 
     /** Says whether they came to their end. A line that is no header is passed over. */
-    private static boolean readHeaders(SessionInputBuffer buffer, InputStream in, ClassicHttpResponse response) {
+    private static boolean readHeaders(
+            SessionInputBuffer buffer, InputStream in, ClassicHttpResponse response, StringBuilder head) {
         try {
-            int bytes = 0;
-            for (String line; bytes < MOST_BYTES && (line = line(buffer, in)) != null; bytes += line.length() + 2) {
+            for (String line; head.length() < MOST_BYTES && (line = line(buffer, in)) != null; ) {
                 if (line.isEmpty()) {
                     return true;
                 }
+                head.append(line).append("\r\n");
                 int colon = line.indexOf(':');
                 if (colon > 0 && !Character.isWhitespace(line.charAt(0))) {
                     response.addHeader(

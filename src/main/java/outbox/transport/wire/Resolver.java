@@ -1,10 +1,15 @@
 package outbox.transport.wire;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.net.IDN;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.security.Security;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
@@ -12,6 +17,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 import org.apache.hc.client5.http.SystemDefaultDnsResolver;
 import org.apache.hc.core5.net.InetAddressUtils;
+import outbox.request.Options;
 import outbox.util.Threads;
 
 /** Looks names up on another thread, because nothing can end the system's own wait for a name server that is silent. */
@@ -19,14 +25,43 @@ final class Resolver extends SystemDefaultDnsResolver {
     private static final long POLL_MILLIS = 25;
 
     private final Duration timeout;
+    private final Options options;
     private final BooleanSupplier aborted;
 
-    Resolver(Duration timeout, BooleanSupplier aborted) {
-        this.timeout = timeout;
+    Resolver(Call call, BooleanSupplier aborted) {
+        timeout = call.connectTimeout();
+        options = call.options();
         this.aborted = aborted;
         // A name may move, and a failed look-up says nothing about the next.
         Security.setProperty("networkaddress.cache.ttl", "0");
         Security.setProperty("networkaddress.cache.negative.ttl", "0");
+    }
+
+    @Override
+    public List<InetSocketAddress> resolve(String host, int port) throws UnknownHostException {
+        List<String> names = List.of(host);
+        for (String entry :
+                requireNonNullElse(options.get(Options.Name.RESOLVE), "").split(" ", -1)) {
+            String[] parts = entry.split(":", 3);
+            if (parts.length == 3
+                    && (parts[0].equals("*") || parts[0].equalsIgnoreCase(ascii(host)))
+                    && parts[1].equals(String.valueOf(port))) {
+                names = List.of(parts[2].replaceAll("[\\[\\]]", "").split(",", -1));
+            }
+        }
+        String version = options.get(Options.Name.IP_VERSION);
+        List<InetSocketAddress> found = new ArrayList<>();
+        for (String name : names) {
+            for (InetAddress address : resolve(name)) {
+                if (version == null || version.equals(address.getAddress().length == 4 ? "4" : "6")) {
+                    found.add(new InetSocketAddress(address, port));
+                }
+            }
+        }
+        if (found.isEmpty()) {
+            throw new UnknownHostException(host);
+        }
+        return found;
     }
 
     @Override

@@ -1,5 +1,7 @@
 package outbox.transport.wire;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.net.SocketException;
 import java.util.concurrent.CompletableFuture;
@@ -8,6 +10,7 @@ import javax.net.ssl.SSLException;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.HttpException;
+import org.apache.hc.core5.http.HttpVersion;
 import org.apache.hc.core5.http.impl.io.HttpRequestExecutor;
 import org.apache.hc.core5.http.io.HttpClientConnection;
 import org.apache.hc.core5.http.io.HttpResponseInformationCallback;
@@ -16,6 +19,7 @@ import org.apache.hc.core5.http.message.MessageSupport;
 import org.apache.hc.core5.http.protocol.HttpContext;
 import org.jspecify.annotations.Nullable;
 import outbox.request.Header;
+import outbox.request.Options;
 import outbox.request.Url;
 import outbox.util.Threads;
 
@@ -55,11 +59,24 @@ final class Sender extends HttpRequestExecutor {
         if (exchange.proxy != null && !url.secure() && request instanceof BasicHttpRequest proxied) {
             // The library would name the host in Unicode.
             proxied.setAbsoluteRequestUri(false);
+            proxied.setHeader("Proxy-Connection", "Keep-Alive");
             proxied.setPath("http://" + url.authority() + url.target());
+        }
+        Options options = exchange.call.options();
+        if (options.has(Options.Name.TARGET) && request instanceof BasicHttpRequest basic) {
+            basic.setAbsoluteRequestUri(false);
+            basic.setPath(options.get(Options.Name.TARGET));
+        }
+        if (options.has(Options.Name.HTTP_1_0)) {
+            request.setVersion(HttpVersion.HTTP_1_0);
+        }
+        if (options.has(Options.Name.NO_LENGTH) && request.getEntity() == null) {
+            request.removeHeaders("Content-Length");
         }
         exchange.beginSending(connection.getEndpointDetails());
         boolean asksFirst = request.containsHeader("Expect");
-        if (request.getEntity() != null && (asksFirst || request.getEntity().getContentLength() > NEVER_BLOCKS)) {
+        if (request.getEntity() != null
+                && (asksFirst || requireNonNull(exchange.call.body()).length() > NEVER_BLOCKS)) {
             return upload(request, connection, exchange, asksFirst);
         }
         try {

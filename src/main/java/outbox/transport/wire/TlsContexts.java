@@ -1,7 +1,6 @@
 package outbox.transport.wire;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.ByteArrayInputStream;
@@ -32,6 +31,7 @@ import org.bouncycastle.openssl.PEMParser;
 import org.bouncycastle.openssl.jcajce.JcaPEMKeyConverter;
 import org.jspecify.annotations.Nullable;
 import outbox.config.Endpoint;
+import outbox.request.Options;
 import outbox.transport.Credentials;
 import outbox.transport.NotSent;
 import outbox.util.Clock;
@@ -48,6 +48,13 @@ final class TlsContexts {
             "/etc/ssl/ca-bundle.pem",
             "/etc/ssl/cert.pem");
 
+    /** {@code source} says where it is from, for messages. */
+    private record Pem(String text, String source) {
+        static Pem read(Path file, String key) throws NotSent {
+            return new Pem(Credentials.readFile(file, key), key + ": " + file);
+        }
+    }
+
     private final Map<String, String> environment;
     private final Clock clock;
 
@@ -56,14 +63,33 @@ final class TlsContexts {
         this.clock = clock;
     }
 
-    SSLContext of(Endpoint.Tls tls) throws NotSent {
+    /** An operation's own certificates outrank its kind's. */
+    SSLContext of(Endpoint.Tls tls, Options options) throws NotSent {
+        String ca = options.get(Options.Name.CA);
+        String cert = options.get(Options.Name.CERT);
+        boolean checks = !options.has(Options.Name.INSECURE);
         try {
             TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-            trust.init(tls.ca() == null ? systemAuthorities() : authorities(tls.ca(), "tls.ca"));
+            trust.init(
+                    !checks
+                            ? emptyStore()
+                            : ca != null
+                                    ? ca.startsWith("/")
+                                            ? authorities(Path.of(ca), "--cacert")
+                                            : authorities(new Pem(ca, "--cacert"))
+                                    : tls.ca() == null ? systemAuthorities() : authorities(tls.ca(), "tls.ca"));
             SSLContext context = SSLContext.getInstance("TLS");
             context.init(
-                    tls.cert() == null ? null : Identity.read(tls.cert(), requireNonNullElse(tls.key(), tls.cert())),
-                    new TrustManager[] {new DatedTrust((X509ExtendedTrustManager) trust.getTrustManagers()[0], clock)},
+                    cert != null
+                            ? Identity.read(new Pem(cert, "--cert"), new Pem(cert, "--cert"))
+                            : tls.cert() == null
+                                    ? null
+                                    : Identity.read(
+                                            Pem.read(tls.cert(), "tls.cert"),
+                                            Pem.read(requireNonNullElse(tls.key(), tls.cert()), "tls.key")),
+                    new TrustManager[] {
+                        new DatedTrust((X509ExtendedTrustManager) trust.getTrustManagers()[0], clock, checks)
+                    },
                     null);
             return context;
         } catch (GeneralSecurityException | IOException | IllegalArgumentException | IllegalStateException e) {
@@ -88,9 +114,12 @@ final class TlsContexts {
     }
 
     private static KeyStore authorities(Path file, String name) throws GeneralSecurityException, IOException, NotSent {
-        byte[] pem = Credentials.readFile(file, name).getBytes(UTF_8);
+        return authorities(Pem.read(file, name));
+    }
+
+    private static KeyStore authorities(Pem file) throws GeneralSecurityException, IOException, NotSent {
         // A file may hold its key too, which the JDK would stumble over.
-        pem = new String(pem, ISO_8859_1)
+        byte[] pem = file.text
                 .replaceAll("-----BEGIN [A-Z ]*(KEY|PARAMETERS)-----[^-]*-----END [A-Z ]*-----", "")
                 .getBytes(ISO_8859_1);
         KeyStore store = emptyStore();
@@ -100,10 +129,10 @@ final class TlsContexts {
                 store.setCertificateEntry("ca-" + store.size(), certificate);
             }
         } catch (CertificateException e) {
-            throw new NotSent(name + ": " + file + " holds something other than PEM certificates");
+            throw new NotSent(file.source + " holds something other than PEM certificates");
         }
         if (store.size() == 0) {
-            throw new NotSent(name + ": " + file + " holds no PEM certificate");
+            throw new NotSent(file.source + " holds no PEM certificate");
         }
         return store;
     }
@@ -116,15 +145,15 @@ final class TlsContexts {
 
     /** A class of its own, so that only a kind with a client certificate loads Bouncy Castle. */
     private static final class Identity {
-        static KeyManager[] read(Path certFile, Path keyFile) throws GeneralSecurityException, IOException, NotSent {
+        static KeyManager[] read(Pem certFile, Pem keyFile) throws GeneralSecurityException, IOException, NotSent {
             List<Certificate> chain = new ArrayList<>();
-            for (Object block : blocks(certFile, "tls.cert")) {
+            for (Object block : blocks(certFile)) {
                 if (block instanceof X509CertificateHolder holder) {
                     chain.add(new JcaX509CertificateConverter().getCertificate(holder));
                 }
             }
             if (chain.isEmpty()) {
-                throw new NotSent("tls.cert: " + certFile + " holds no PEM certificate");
+                throw new NotSent(certFile.source + " holds no PEM certificate");
             }
             KeyStore store = emptyStore();
             store.setKeyEntry("client", key(keyFile), NO_PASSWORD, chain.toArray(new Certificate[0]));
@@ -133,20 +162,20 @@ final class TlsContexts {
             return keys.getKeyManagers();
         }
 
-        private static PrivateKey key(Path file) throws IOException, NotSent {
-            for (Object block : blocks(file, "tls.key")) {
+        private static PrivateKey key(Pem file) throws IOException, NotSent {
+            for (Object block : blocks(file)) {
                 if ((block instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : block)
                         instanceof PrivateKeyInfo info) {
                     return new JcaPEMKeyConverter().getPrivateKey(info);
                 }
             }
-            throw new NotSent("tls.key: " + file
-                    + " holds no PEM private key, or one with a passphrase; `openssl pkey` removes that");
+            throw new NotSent(
+                    file.source + " holds no PEM private key, or one with a passphrase; `openssl pkey` removes that");
         }
 
-        private static List<Object> blocks(Path file, String key) throws IOException, NotSent {
+        private static List<Object> blocks(Pem file) throws IOException {
             List<Object> blocks = new ArrayList<>();
-            try (PEMParser parser = new PEMParser(new StringReader(Credentials.readFile(file, key)))) {
+            try (PEMParser parser = new PEMParser(new StringReader(file.text))) {
                 for (Object block; (block = parser.readObject()) != null; ) {
                     blocks.add(block);
                 }

@@ -1,5 +1,7 @@
 package outbox.transport.wire;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.FilterOutputStream;
@@ -19,8 +21,10 @@ import org.apache.hc.core5.http.io.entity.EntityTemplate;
 import org.apache.hc.core5.net.URIAuthority;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
+import outbox.body.Text;
 import outbox.model.Outcome;
 import outbox.request.Header;
+import outbox.request.Options;
 import outbox.request.Url;
 import outbox.transport.NotSent;
 import outbox.transport.ReplyBuffer;
@@ -44,9 +48,11 @@ public final class Wire {
     }
 
     public Answer call(Call call) throws NotSent {
-        Url proxy = proxies.forUrl(call.url());
+        Url proxy = proxies.forUrl(call.url(), call.options());
         CloseableHttpClient client = clients.of(call, call.url().secure() || (proxy != null && proxy.secure()));
-        boolean askFirst = call.body() != null && call.body().length() > ASK_FIRST_BYTES;
+        boolean askFirst = call.body() != null
+                && call.body().length() > ASK_FIRST_BYTES
+                && !call.options().has(Options.Name.HTTP_1_0);
         while (true) {
             Exchange exchange = exchange(call, proxy, askFirst);
             watchdog.watch(exchange);
@@ -81,16 +87,22 @@ public final class Wire {
         request.setAuthority(new URIAuthority(url.hostName(), url.authority().equals(url.host()) ? -1 : url.port()));
         request.setPath(url.target());
         for (Header header : call.headers()) {
-            request.addHeader(header.name(), header.value());
+            request.addHeader(header.name(), new String(Text.bytes(header.value()), ISO_8859_1));
         }
         if (askFirst && !request.containsHeader("Expect")) {
             request.addHeader("Expect", "100-continue");
+        }
+        if (call.headers().contains(Header.implied("Expect", ""))) {
+            request.removeHeaders("Expect");
         }
         Exchange exchange = new Exchange(call, proxy, request);
         Body body = call.body();
         if (body != null) {
             request.setEntity(new EntityTemplate(
-                    body.length(), null, null, out -> body.writeTo(reportingProgress(out, exchange))));
+                    call.options().has(Options.Name.CHUNKED) ? -1 : body.length(),
+                    null,
+                    null,
+                    out -> body.writeTo(reportingProgress(out, exchange))));
         }
         return exchange;
     }
@@ -129,9 +141,14 @@ public final class Wire {
     private static Answer.Reply read(Exchange exchange, ClassicHttpResponse response) {
         Map<String, String> headers = new HashMap<>();
         response.headerIterator()
-                .forEachRemaining(
-                        header -> headers.putIfAbsent(header.getName().toLowerCase(Locale.ROOT), header.getValue()));
-        ReplyBuffer body = new ReplyBuffer(exchange.call.replyFiles());
+                .forEachRemaining(header -> headers.putIfAbsent(
+                        header.getName().toLowerCase(Locale.ROOT),
+                        Text.of(header.getValue().getBytes(ISO_8859_1))));
+        String head = response.containsHeader(ReplyParser.HEAD)
+                ? response.getFirstHeader(ReplyParser.HEAD).getValue()
+                : "";
+        ReplyBuffer body = new ReplyBuffer(
+                exchange.call.replyFiles(), exchange.call.replyFiles().isEmpty() ? "" : exchange.facts(), head);
         boolean whole = false;
         try (response;
                 body) {
@@ -148,8 +165,9 @@ public final class Wire {
         }
         return new Answer.Reply(
                 response.getCode(),
-                requireNonNullElse(response.getReasonPhrase(), ""),
+                new String(requireNonNullElse(response.getReasonPhrase(), "").getBytes(ISO_8859_1), UTF_8),
                 headers,
+                head,
                 body.start(),
                 whole,
                 exchange.sentBytes());
@@ -166,6 +184,7 @@ public final class Wire {
             if (!body.add(buffer, count)) {
                 return false;
             }
+            exchange.pace(count);
             // A long reply that keeps coming is not cut off, and one that drips is.
             fresh += count;
             if (fresh >= PROGRESS_BYTES) {

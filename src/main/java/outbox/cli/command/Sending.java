@@ -1,0 +1,176 @@
+package outbox.cli.command;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import outbox.body.Body;
+import outbox.body.Reply;
+import outbox.body.ReplyFile;
+import outbox.cli.args.Arguments;
+import outbox.cli.curl.CurlOptions;
+import outbox.cli.curl.Ending;
+import outbox.cli.report.Phrases;
+import outbox.cli.session.Configs;
+import outbox.cli.session.Session;
+import outbox.config.KindConfig;
+import outbox.intake.EnqueueOptions;
+import outbox.intake.EnqueueResult;
+import outbox.intake.NewOperation;
+import outbox.model.Appearance;
+import outbox.model.Event;
+import outbox.model.Keys;
+import outbox.model.Operation;
+import outbox.model.Outcome;
+import outbox.model.State;
+import outbox.request.Content;
+import outbox.runner.ReplyWaiter;
+import outbox.store.files.ScratchFile;
+import outbox.transport.Request;
+import outbox.transport.Transport;
+import outbox.util.Durations;
+import outbox.util.Failure;
+
+/** What {@code send} and {@code curl} share: store an operation, try it now, and see how it stands. */
+final class Sending {
+    /**
+     * @param operation null while it is queued, and otherwise delivered or parked
+     * @param note what to say of one that is queued
+     */
+    record Result(long id, @Nullable Operation operation, Reply reply, String note) {
+        boolean parked() {
+            return operation != null && operation.state() == State.PARKED;
+        }
+
+        Ending ending(Content sent, Arguments arguments, KindConfig config) {
+            if (operation == null) {
+                return Ending.queued(sent, id);
+            }
+            Integer status = operation.delivery().lastStatus();
+            // A command's exit code is no status.
+            Integer shown = config.endpoint().exec().isEmpty() ? status : Integer.valueOf(parked() ? 400 : 200);
+            return Ending.of(sent, shown, reply, Phrases.error(operation), arguments);
+        }
+    }
+
+    private final Session session;
+    private final Configs.Loaded config;
+    private final Consumer<String> problems;
+    private volatile @Nullable Runnable current;
+    private volatile boolean stopped;
+
+    /** {@code problems} is told of what parks on the way. */
+    Sending(Session session, Configs.Loaded config, Consumer<String> problems) {
+        this.session = session;
+        this.config = config;
+        this.problems = problems;
+        session.host.onSignal().accept(() -> {
+            stopped = true;
+            Optional.ofNullable(current).ifPresent(Runnable::run);
+        });
+    }
+
+    static Duration maxTime(Arguments arguments, Duration usual) {
+        Duration given = requireNonNullElse(arguments.value(CurlOptions.MAX_TIME, Durations::parse), usual);
+        return given.isZero() ? Duration.ofDays(365) : given;
+    }
+
+    /** The reply can be read until {@code replyFile} is closed. */
+    Result send(NewOperation draft, Duration maxTime, ScratchFile replyFile) {
+        EnqueueResult.Stored stored = session.intake().admit(draft, config.config(), replyFile);
+        EnqueueCommand.noteDropped(session, stored.dropped());
+        long id = stored.id();
+        String queued = "queued as #" + id + ", and not delivered yet.";
+        ReplyWaiter waiter = new ReplyWaiter(session.store, config.config(), session.host.clock(), id, maxTime);
+        current = waiter::stop;
+        if (!config.maySend() || stopped) {
+            return new Result(id, null, Reply.NONE, queued);
+        }
+        ReplyWaiter.Result result;
+        try {
+            waiter.await(session.transport(), session.host.random(), event -> noteOther(event, id));
+            result = waiter.result(replyFile);
+        } catch (Failure e) {
+            return new Result(id, null, Reply.NONE, "#" + id + " is stored, but: " + e.sentence());
+        }
+        Operation operation = result.operation();
+        if (operation == null) {
+            return new Result(
+                    id,
+                    null,
+                    Reply.NONE,
+                    "#" + id + " is no longer in the store: it was delivered long ago, or removed");
+        }
+        if (operation.state() == State.DELIVERED || operation.state() == State.PARKED) {
+            if (stored.repeat()
+                    && result.reply().heads().isEmpty()
+                    && result.reply().body().length() > 0) {
+                problems.accept("#" + id + " was sent before, so this is only what was kept of its reply");
+            }
+            return new Result(id, operation, result.reply(), "");
+        }
+        String why = result.blocker() == null ? "" : " " + Phrases.blocker(result.blocker(), session) + ".";
+        return new Result(id, null, Reply.NONE, queued + why + " " + session.suggest("run") + " will send it.");
+    }
+
+    /** Makes one attempt, of which the store knows nothing. */
+    Ending download(EnqueueOptions options, Duration maxTime, ScratchFile file, Arguments arguments) {
+        Content content = options.content();
+        ReplyFile replyFile = new ReplyFile(ScratchFile.path(session.store.folder(), file.number()));
+        String key = requireNonNullElse(options.key(), Keys.random(session.host.random()));
+        Request request = new Request(
+                0,
+                options.lane(),
+                key,
+                content,
+                1,
+                false,
+                false,
+                Appearance.UNKNOWN,
+                content.timeout(options.settings().retryPolicy().timeout()),
+                options.settings().endpoint().withoutPortalCheck(),
+                List.of(replyFile));
+        Transport transport = session.transport();
+        current = transport::abort;
+        CompletableFuture<Boolean> deadline = CompletableFuture.supplyAsync(
+                () -> true, CompletableFuture.delayedExecutor(maxTime.toMillis(), TimeUnit.MILLISECONDS));
+        CompletableFuture<Void> abort = deadline.thenRun(transport::abort);
+        Outcome outcome = transport.send(request);
+        boolean late = !abort.cancel(false);
+        replyFile.seal(outcome.status() == null ? null : outcome.reply(), outcome.is(Outcome.Mark.CUT));
+        Reply reply = requireNonNullElse(ReplyFile.read(file), Reply.of(Body.EMPTY, true));
+        return Ending.of(
+                        content,
+                        late ? null : outcome.status(),
+                        reply,
+                        late ? "timed out" : outcome.detail(),
+                        arguments)
+                .asDownload();
+    }
+
+    ScratchFile replyFile() {
+        try {
+            return new ScratchFile(session.store.folder());
+        } catch (IOException e) {
+            throw session.store.folder().unusable(e);
+        }
+    }
+
+    void noteParked(Operation operation) {
+        session.warn(Phrases.parked(operation, 1));
+        session.say(Phrases.whatNext(session, operation.id()));
+    }
+
+    private void noteOther(Event event, long id) {
+        if (event instanceof Event.Parked parked
+                && !(parked.operation().id() <= id && id <= parked.operation().lastId())) {
+            problems.accept(Phrases.parked(parked.operation(), parked.count()));
+        }
+    }
+}

@@ -1,0 +1,198 @@
+package outbox.cli.curl;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import outbox.cli.args.Arguments;
+import outbox.cli.args.Flag;
+import outbox.cli.session.ProcessContext;
+import outbox.util.Failure;
+import outbox.util.Suggestions;
+
+/**
+ * Reads a command line as curl does: short options in bundles, long ones cut short or turned off by {@code --no-}, and
+ * more of them from files. URLs become uses of {@code --url}, so that they keep their place.
+ */
+public final class CurlGrammar {
+    private static final int DEEPEST = 10;
+
+    private final List<Flag> flags;
+    private final ProcessContext host;
+    private final List<Arguments.Given> given = new ArrayList<>();
+    private int depth;
+
+    private CurlGrammar(List<Flag> flags, ProcessContext host) {
+        this.flags = flags;
+        this.host = host;
+    }
+
+    public static Arguments parse(List<String> words, List<Flag> flags, ProcessContext host) {
+        CurlGrammar grammar = new CurlGrammar(flags, host);
+        String first = words.stream()
+                .skip(words.indexOf("--store") == 0 ? 2 : 0)
+                .findFirst()
+                .orElse("");
+        if (!first.startsWith("-q") && !first.equals("--disable")) {
+            grammar.readCurlrc();
+        }
+        grammar.read(new ArrayDeque<>(words));
+        return new Arguments(grammar.given, List.of());
+    }
+
+    /** For the commands with a grammar of their own: puts what each {@code -K} names in its place. */
+    public static Arguments withConfigs(Arguments arguments, List<Flag> flags, ProcessContext host) {
+        if (!arguments.has(CurlOptions.CONFIG)) {
+            return arguments;
+        }
+        CurlGrammar grammar = new CurlGrammar(flags, host);
+        arguments.given().forEach(one -> grammar.take(one.flag(), one.value()));
+        return new Arguments(grammar.given, arguments.operands());
+    }
+
+    /** The parts between uses of {@code --next}. Each also gets the options that hold for the whole command line. */
+    public static List<Arguments> parts(Arguments arguments) {
+        List<Arguments.Given> global = arguments.all(CurlOptions.SILENT, CurlOptions.SHOW_ERROR, CurlOptions.VERBOSE);
+        List<Arguments> parts = new ArrayList<>();
+        List<Arguments.Given> part = new ArrayList<>(global);
+        for (Arguments.Given one : arguments.given()) {
+            if (one.flag().equals(CurlOptions.NEXT)) {
+                parts.add(new Arguments(part, List.of()));
+                part = new ArrayList<>(global);
+            } else {
+                part.add(one);
+            }
+        }
+        parts.add(new Arguments(part, List.of()));
+        return parts;
+    }
+
+    private void read(Deque<String> words) {
+        boolean options = true;
+        for (String word; (word = words.poll()) != null; ) {
+            if (!options || !word.startsWith("-") || word.equals("-")) {
+                take(CurlOptions.URL, word);
+            } else if (word.equals("--")) {
+                options = false;
+            } else if (word.startsWith("--")) {
+                readLong(word, words);
+            } else {
+                readBundle(word, words);
+            }
+        }
+    }
+
+    private void readLong(String word, Deque<String> rest) {
+        String[] parts = word.split("=", 2);
+        String name = parts[0];
+        Flag flag = find(name);
+        Flag opposite =
+                find(name.startsWith("--no-") ? "--" + name.substring("--no-".length()) : "--no-" + name.substring(2));
+        if (flag == null && opposite != null && !opposite.takesValue()) {
+            // What an earlier --next has ended stays as it was.
+            int start = given.stream().map(Arguments.Given::flag).toList().lastIndexOf(CurlOptions.NEXT) + 1;
+            given.subList(start, given.size()).removeIf(one -> one.flag().equals(opposite));
+            return;
+        }
+        if (flag == null) {
+            throw Failure.usage("unknown or ambiguous option " + name + "; did you mean "
+                    + Suggestions.nearest(name, flags.stream().map(Flag::name).toList()) + "?");
+        }
+        if (parts.length > 1 && !flag.takesValue()) {
+            throw Failure.usage(flag.name() + " takes no value");
+        }
+        take(flag, !flag.takesValue() ? "" : parts.length > 1 ? parts[1] : value(flag, rest));
+    }
+
+    private void readBundle(String word, Deque<String> rest) {
+        for (int i = 1; i < word.length(); i++) {
+            Flag flag = find("-" + word.charAt(i));
+            if (flag == null) {
+                throw Failure.usage("unknown option -" + word.charAt(i));
+            }
+            if (flag.takesValue()) {
+                take(flag, i + 1 < word.length() ? word.substring(i + 1) : value(flag, rest));
+                return;
+            }
+            take(flag, "");
+        }
+    }
+
+    /** By its name, or by a start that only its long names have. */
+    private @Nullable Flag find(String name) {
+        List<Flag> begun = new ArrayList<>();
+        for (Flag flag : flags) {
+            if (flag.names().contains(name)) {
+                return flag;
+            }
+            if (name.length() > 2 && flag.name().startsWith(name)) {
+                begun.add(flag);
+            }
+        }
+        return begun.size() == 1 ? begun.get(0) : null;
+    }
+
+    private static String value(Flag flag, Deque<String> rest) {
+        String value = rest.poll();
+        if (value == null) {
+            throw Failure.usage(flag.name() + " needs a value");
+        }
+        return value;
+    }
+
+    private void take(Flag flag, String value) {
+        if (!flag.equals(CurlOptions.CONFIG)) {
+            given.add(new Arguments.Given(flag, value));
+            return;
+        }
+        if (++depth > DEEPEST) {
+            throw Failure.usage("-K files name one another without end");
+        }
+        List<String> lines = CurlData.text(value, host).lines().toList();
+        for (int i = 0; i < lines.size(); i++) {
+            try {
+                read(words(lines.get(i).strip()));
+            } catch (Failure e) {
+                throw e.at(value + ", line " + (i + 1));
+            }
+        }
+        depth--;
+    }
+
+    private void readCurlrc() {
+        for (String place :
+                List.of("CURL_HOME/.curlrc", "XDG_CONFIG_HOME/curlrc", "HOME/.curlrc", "HOME/.config/curlrc")) {
+            String[] parts = place.split("/", 2);
+            String home = host.environment().getOrDefault(parts[0], "");
+            if (!home.isEmpty() && Files.isReadable(Path.of(home, parts[1]))) {
+                take(CurlOptions.CONFIG, home + "/" + parts[1]);
+                return;
+            }
+        }
+    }
+
+    /** A line is an option, with or without its dashes, and then any value, which may be in double quotes. */
+    private static Deque<String> words(String line) {
+        Deque<String> words = new ArrayDeque<>();
+        if (line.isEmpty() || "#/*".indexOf(line.charAt(0)) >= 0) {
+            return words;
+        }
+        String[] parts = line.split(line.startsWith("-") ? "\\s+" : "[\\s=:]+", 2);
+        words.add(line.startsWith("-") ? parts[0] : "--" + parts[0]);
+        if (parts.length > 1 && parts[1].startsWith("\"")) {
+            StringBuilder value = new StringBuilder();
+            for (int i = 1; i < parts[1].length() && parts[1].charAt(i) != '"'; i++) {
+                boolean escaped = parts[1].charAt(i) == '\\' && i + 1 < parts[1].length();
+                char c = parts[1].charAt(escaped ? ++i : i);
+                value.append(escaped && "tnrv".indexOf(c) >= 0 ? "\t\n\r\013".charAt("tnrv".indexOf(c)) : c);
+            }
+            words.add(value.toString());
+        } else if (parts.length > 1 && !parts[1].isEmpty() && !parts[1].startsWith("#")) {
+            words.add(parts[1].split("\\s", 2)[0]);
+        }
+        return words;
+    }
+}

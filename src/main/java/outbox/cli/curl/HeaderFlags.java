@@ -1,0 +1,145 @@
+package outbox.cli.curl;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import outbox.body.Codings;
+import outbox.body.Text;
+import outbox.cli.args.Arguments;
+import outbox.request.Header;
+import outbox.request.Headers;
+import outbox.request.Options;
+import outbox.request.Url;
+import outbox.util.Failure;
+
+/** The flags that become headers. */
+public final class HeaderFlags {
+    /** The transport adds these unless it finds them empty. */
+    private static final List<String> SWITCHED_OFF = List.of("User-Agent", "Accept", "Expect", Header.KEY);
+
+    private final Arguments arguments;
+    private final CurlData data;
+    private final CookieJar jar;
+
+    /**
+     * From {@code -H}. "Name:" asks for no such header, and has an empty value, marked as implied. "Name;" is an empty
+     * one.
+     */
+    public final List<Header> given = new ArrayList<>();
+
+    /** With {@code asCurl}, what is no header is passed over. */
+    public HeaderFlags(Arguments arguments, CurlData data, CookieJar jar, boolean asCurl) {
+        this.arguments = arguments;
+        this.data = data;
+        this.jar = jar;
+        for (Arguments.Given one : arguments.all(CurlOptions.HEADER)) {
+            for (String line : one.value().startsWith("@")
+                    ? data.text(one.value().substring(1))
+                            .lines()
+                            .filter(text -> !text.isBlank())
+                            .toList()
+                    : List.of(asCurl ? Text.withoutLineEnds(one.value()) : one.value())) {
+                int colon = line.indexOf(':');
+                if (colon > 0 || (colon == 0 && !asCurl)) {
+                    Header header = Header.of(line.substring(0, colon), line.substring(colon + 1));
+                    if (asCurl && header.is("Host") && given.stream().anyMatch(earlier -> earlier.is("Host"))) {
+                        continue;
+                    }
+                    given.add(header.value().isEmpty() ? Header.implied(header.name(), "") : header);
+                } else if (line.endsWith(";")) {
+                    given.add(Header.of(line.substring(0, line.length() - 1), ""));
+                } else if (!asCurl) {
+                    throw Failure.data("a header has no colon; write it as 'Name: value'");
+                }
+            }
+        }
+    }
+
+    /** Those given, over those that other flags and the body bring along. */
+    Headers all(String url, List<Header> ofBody) {
+        Url whole = Url.isRelative(url) ? null : Url.parse(url);
+        List<Header> headers = new ArrayList<>(ofBody);
+        authorization(whole).ifPresent(headers::add);
+        if (arguments.has(CurlOptions.AGENT)) {
+            headers.add(Header.of("User-Agent", requireNonNull(arguments.text(CurlOptions.AGENT))));
+        }
+        addUnlessEmpty(
+                headers,
+                "Referer",
+                requireNonNullElse(arguments.text(CurlOptions.REFERER), "").replaceFirst(";auto$", ""));
+        addUnlessEmpty(headers, "Cookie", jar.header(arguments, whole));
+        addUnlessEmpty(headers, "Accept-Encoding", arguments.has(CurlOptions.COMPRESSED) ? Codings.ACCEPTED : "");
+        String range = arguments.text(CurlOptions.RANGE);
+        if (range != null) {
+            arguments.exclude(
+                    CurlOptions.RANGE,
+                    CurlOptions.UPLOAD,
+                    CurlOptions.DATA,
+                    CurlOptions.DATA_BINARY,
+                    CurlOptions.FORM,
+                    CurlOptions.JSON);
+            headers.add(Header.of("Range", "bytes=" + range + (range.contains("-") ? "" : "-")));
+        }
+        List<Header> kept = Headers.of(headers).with(given).list();
+        kept.removeIf(header -> header.implied() && header.value().isEmpty() && !isSwitchedOff(header));
+        return Headers.of(kept);
+    }
+
+    /** A login that waits for the server's challenge cannot be a header. */
+    Options withLogin(String url, Options options) {
+        if (!arguments.has(CurlOptions.DIGEST, CurlOptions.ANY_AUTH)) {
+            return options;
+        }
+        Url whole = Url.isRelative(url) ? null : Url.parse(url);
+        Options.Name name = arguments.has(CurlOptions.ANY_AUTH) ? Options.Name.ANY_AUTH : Options.Name.DIGEST;
+        return login(whole)
+                .or(() -> Optional.ofNullable(whole).map(Url::userInfo).map(Url::decode))
+                .map(user -> options.with(name, user))
+                .orElse(options);
+    }
+
+    private Optional<Header> authorization(@Nullable Url url) {
+        if (arguments.has(CurlOptions.BEARER)) {
+            return Optional.of(Header.of("Authorization", "Bearer " + arguments.text(CurlOptions.BEARER)));
+        }
+        return arguments.has(CurlOptions.DIGEST, CurlOptions.ANY_AUTH)
+                ? Optional.empty()
+                : login(url).map(user -> Header.basic("Authorization", user));
+    }
+
+    private Optional<String> login(@Nullable Url url) {
+        String user = arguments.text(CurlOptions.USER);
+        if (user == null && arguments.has(CurlOptions.NETRC, CurlOptions.NETRC_FILE)) {
+            if (url == null) {
+                throw Failure.usage("-n needs a whole URL");
+            }
+            String file = requireNonNullElse(
+                    arguments.text(CurlOptions.NETRC_FILE),
+                    data.host.environment().getOrDefault("HOME", "") + "/.netrc");
+            String named = Url.decode(requireNonNullElse(url.userInfo(), ""));
+            boolean looks =
+                    !named.contains(":") && (arguments.has(CurlOptions.NETRC_FILE) || Files.exists(Path.of(file)));
+            user = looks ? Netrc.find(data.text(file), url.hostName(), named).orElse(null) : null;
+        }
+        if (user != null && !user.contains(":")) {
+            throw Failure.usage("-u takes USER:PASSWORD; outbox never prompts");
+        }
+        return Optional.ofNullable(user);
+    }
+
+    private static boolean isSwitchedOff(Header header) {
+        return SWITCHED_OFF.stream().anyMatch(header::is);
+    }
+
+    private static void addUnlessEmpty(List<Header> headers, String name, String value) {
+        if (!value.isEmpty()) {
+            headers.add(Header.of(name, value));
+        }
+    }
+}

@@ -1,0 +1,162 @@
+package outbox.cli.curl;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import outbox.cli.args.Arguments;
+import outbox.cli.args.Flag;
+import outbox.cli.session.ProcessContext;
+import outbox.request.Options;
+import outbox.request.Url;
+import outbox.util.Durations;
+import outbox.util.Failure;
+import outbox.util.Numbers;
+import outbox.util.Sizes;
+
+/** The flags that say how a request is to be sent. What their files hold is stored with it. */
+final class OptionFlags {
+    private static final int USUAL_REDIRECTS = 50;
+
+    /** A larger one is a system's bundle, which will still be there, and which no operation should carry. */
+    private static final int LARGEST_STORED_CA = 16 << 10;
+
+    private final Arguments arguments;
+    private final ProcessContext host;
+    private Options options = Options.NONE;
+
+    private OptionFlags(Arguments arguments, ProcessContext host) {
+        this.arguments = arguments;
+        this.host = host;
+    }
+
+    static Options read(Arguments arguments, ProcessContext host) {
+        OptionFlags flags = new OptionFlags(arguments, host);
+        flags.tls();
+        flags.route();
+        flags.protocol();
+        return flags.options;
+    }
+
+    private void tls() {
+        copy(CurlOptions.INSECURE, Options.Name.INSECURE);
+        copy(CurlOptions.TLS_1_3, Options.Name.TLS_1_3);
+        if (arguments.has(CurlOptions.CERT_TYPE)
+                && !arguments.all(CurlOptions.CERT_TYPE).stream()
+                        .allMatch(type -> type.value().equalsIgnoreCase("PEM"))) {
+            throw Failure.usage("--cert-type and --key-type take only PEM; `openssl pkcs12` converts others");
+        }
+        String ca = arguments.text(CurlOptions.CA);
+        if (ca != null) {
+            String pem = pem(ca, "CERTIFICATE");
+            Path file = host.directory().resolve(ca);
+            set(Options.Name.CA, pem.length() > LARGEST_STORED_CA && Files.isRegularFile(file) ? file.toString() : pem);
+        }
+        String cert = arguments.text(CurlOptions.CERT);
+        if (cert != null) {
+            if (cert.contains(":") && !Files.exists(host.directory().resolve(cert))) {
+                throw Failure.usage("--cert takes no passphrase; `openssl pkey` removes it from the key");
+            }
+            set(
+                    Options.Name.CERT,
+                    pem(cert, "CERTIFICATE")
+                            + pem(
+                                    requireNonNullElse(arguments.text(CurlOptions.CERT_KEY), cert),
+                                    "(RSA |EC )?PRIVATE KEY"));
+        }
+    }
+
+    private void route() {
+        String proxy = arguments.text(CurlOptions.PROXY);
+        if (proxy != null) {
+            String url = proxy.isEmpty() || proxy.contains("://") ? proxy : "http://" + proxy;
+            if (url.regionMatches(true, 0, "socks", 0, 5)) {
+                throw Failure.usage("-x takes an HTTP proxy; SOCKS is not supported");
+            }
+            Url.originOf(url);
+            set(Options.Name.PROXY, url);
+        }
+        copy(CurlOptions.PROXY_USER, Options.Name.PROXY_USER);
+        copy(CurlOptions.NO_PROXY, Options.Name.NO_PROXY);
+        if (arguments.has(CurlOptions.IPV4, CurlOptions.IPV6)) {
+            set(Options.Name.IP_VERSION, arguments.has(CurlOptions.IPV4) ? "4" : "6");
+        }
+        for (Arguments.Given entry : arguments.all(CurlOptions.RESOLVE)) {
+            if (!entry.value().matches("\\+?[^\\s:]+:\\d+:\\S+")) {
+                throw Failure.usage("--resolve takes HOST:PORT:ADDRESS");
+            }
+            set(
+                    Options.Name.RESOLVE,
+                    (requireNonNullElse(options.get(Options.Name.RESOLVE), "") + " "
+                                    + entry.value().replace("+", ""))
+                            .strip());
+        }
+        number(
+                Options.Name.CONNECT_TIMEOUT_MS,
+                requireNonNullElse(arguments.value(CurlOptions.CONNECT_TIMEOUT, Durations::parse), Duration.ZERO)
+                        .toMillis());
+        number(
+                Options.Name.BYTES_PER_SECOND,
+                requireNonNullElse(arguments.value(CurlOptions.LIMIT_RATE, OptionFlags::speed), 0L));
+    }
+
+    private void protocol() {
+        copy(CurlOptions.HTTP_1_0, Options.Name.HTTP_1_0);
+        copy(CurlOptions.TARGET, Options.Name.TARGET);
+        if (!requireNonNullElse(arguments.text(CurlOptions.TARGET), "*").matches("[!-~]+")) {
+            throw Failure.usage("--request-target takes printable ASCII without spaces");
+        }
+        if (arguments.has(CurlOptions.LOCATION)) {
+            Integer most = arguments.value(
+                    CurlOptions.MAX_REDIRECTS,
+                    text -> text.equals("-1") ? 1000 : text.equals("0") ? 0 : Numbers.positive(text));
+            set(Options.Name.FOLLOW, String.valueOf(requireNonNullElse(most, USUAL_REDIRECTS)));
+            if (arguments.has(CurlOptions.POST_302, CurlOptions.POST_303)) {
+                set(
+                        Options.Name.KEEP_METHOD,
+                        ((arguments.has(CurlOptions.POST_302) ? "302 " : "")
+                                        + (arguments.has(CurlOptions.POST_303) ? "303" : ""))
+                                .strip());
+            }
+        }
+    }
+
+    /** Only the blocks with this label, so that nothing else of the file is stored. */
+    private String pem(String file, String label) {
+        String blocks = Pattern.compile("-----BEGIN " + label + "-----[^-]+-----END " + label + "-----")
+                .matcher(CurlData.text(file, host))
+                .results()
+                .map(block -> block.group() + "\n")
+                .collect(Collectors.joining());
+        if (blocks.isEmpty()) {
+            throw Failure.data(file + " holds no PEM "
+                    + (label.endsWith("KEY") ? "private key without a passphrase" : "certificate"));
+        }
+        return blocks;
+    }
+
+    private static long speed(String text) {
+        return Sizes.parse(text.matches("(?i).*[kmg]") ? text.toUpperCase(Locale.ROOT) + "iB" : text);
+    }
+
+    private void copy(Flag flag, Options.Name name) {
+        if (arguments.has(flag)) {
+            set(name, requireNonNull(arguments.text(flag)));
+        }
+    }
+
+    private void number(Options.Name name, long number) {
+        if (number > 0) {
+            set(name, String.valueOf(number));
+        }
+    }
+
+    private void set(Options.Name name, String value) {
+        options = options.with(name, value);
+    }
+}

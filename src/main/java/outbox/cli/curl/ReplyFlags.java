@@ -1,0 +1,186 @@
+package outbox.cli.curl;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import outbox.body.Body;
+import outbox.body.Codings;
+import outbox.body.Reply;
+import outbox.cli.args.Arguments;
+import outbox.cli.args.Flag;
+import outbox.cli.session.Session;
+import outbox.cli.terminal.Output;
+import outbox.request.Content;
+import outbox.request.Header;
+import outbox.request.Secrets;
+import outbox.request.Url;
+import outbox.util.Failure;
+
+/** The flags that say what a script gets to see of a transfer. */
+public final class ReplyFlags {
+    private static final int CANNOT_WRITE = 23;
+    private static final int BAD_ENCODING = 61;
+
+    private final Arguments arguments;
+    private final Session session;
+    private final CookieJar jar;
+    private final @Nullable String format;
+    private int transfers;
+
+    public ReplyFlags(Arguments arguments, Session session, CookieJar jar) {
+        this.arguments = arguments;
+        this.session = session;
+        this.jar = jar;
+        String given = arguments.text(CurlOptions.WRITE_OUT);
+        format = given != null && given.startsWith("@")
+                ? CurlData.text(given.substring(1), session.host).replaceAll("[\r\n]", "")
+                : given;
+    }
+
+    /** Whether curl would keep quiet about all that is no error. */
+    public static boolean isSilent(Arguments arguments) {
+        return arguments.has(CurlOptions.SILENT);
+    }
+
+    public static boolean showsErrors(Arguments arguments) {
+        return !isSilent(arguments) || arguments.has(CurlOptions.SHOW_ERROR);
+    }
+
+    /** Refuses a file that cannot be written, while failing is still harmless. */
+    public void checkWritable(Transfer transfer) {
+        Path file = transfer.output() == null ? null : session.host.directory().resolve(transfer.output());
+        if (file != null
+                && !arguments.has(CurlOptions.CREATE_DIRS)
+                && (Files.isDirectory(file)
+                        || !Files.isWritable(Files.exists(file) ? file : requireNonNull(file.getParent())))) {
+            throw new Failure(Failure.Type.MISSING, "cannot write to " + transfer.output() + "; nothing was stored");
+        }
+    }
+
+    /** Returns curl's exit code. Without {@code body}, the file for the reply is left as it is. */
+    public int show(Transfer transfer, Ending ending, boolean body, Duration took) {
+        Reply reply = ending.reply();
+        if (arguments.has(CurlOptions.VERBOSE)) {
+            narrate(ending);
+        }
+        int exit = writeTo(CurlOptions.DUMP_HEADER, heads(reply), transfers > 0);
+        exit = Math.max(exit, save(new DownloadFlags(arguments, session.host, transfer), ending, body));
+        if (arguments.has(CurlOptions.COOKIE, CurlOptions.COOKIE_JAR) && !Url.isRelative(ending.url())) {
+            jar.learn(reply, Url.parse(ending.url()));
+        }
+        if (format != null) {
+            new WriteOut(ending, transfer, transfers, took).print(format, session.out, session.host.err());
+        }
+        writeTo(CurlOptions.COOKIE_JAR, Body.of(jar.text()), false);
+        if (exit + ending.exit() == 0 && ending.status() != 304) {
+            writeTo(
+                    CurlOptions.ETAG_SAVE,
+                    Body.of(reply.header("etag").isEmpty() ? "" : reply.header("etag") + "\n"),
+                    false);
+        }
+        transfers++;
+        return ending.exit() != 0 ? ending.exit() : exit;
+    }
+
+    /** Whether curl would write the reply's body. */
+    public boolean wantsBody(Ending ending) {
+        return ending.exit() == 0 || (ending.exit() == Ending.HTTP_ERROR && arguments.has(CurlOptions.FAIL_WITH_BODY));
+    }
+
+    private int save(DownloadFlags download, Ending ending, boolean wanted) {
+        Reply reply = ending.reply();
+        boolean resumes = download.offset() > 0;
+        boolean body = wanted && !download.isUpToDate(ending.status());
+        if (body && resumes && ending.status() != 206) {
+            session.warn("the server cannot go on from that offset");
+            return DownloadFlags.CANNOT_RESUME;
+        }
+        try {
+            String output = download.output(reply);
+            boolean included = arguments.has(CurlOptions.INCLUDE, CurlOptions.HEAD)
+                    && ending.status() > 0
+                    && (body || output == null || ending.exit() == Ending.HTTP_ERROR);
+            int exit = included ? write(output, heads(reply), "", resumes) : 0;
+            if (body && exit == 0) {
+                String coding =
+                        arguments.has(CurlOptions.COMPRESSED) && reply.body().length() > 0
+                                ? reply.header("content-encoding")
+                                : "";
+                exit = write(output, reply.body(), coding, included || resumes);
+                Optional.ofNullable(output).ifPresent(name -> download.setTime(name, reply));
+            }
+            return exit;
+        } catch (IOException e) {
+            session.warn("the reply cannot be saved under the name that it has: " + Failure.cause(e));
+            return CANNOT_WRITE;
+        }
+    }
+
+    private int writeTo(Flag flag, Body bytes, boolean append) {
+        String name = arguments.text(flag);
+        return name == null ? 0 : write(name.equals("-") ? null : name, bytes, "", append);
+    }
+
+    private static Body heads(Reply reply) {
+        return Body.of(reply.heads().getBytes(ISO_8859_1));
+    }
+
+    private int write(@Nullable String name, Body bytes, String coding, boolean append) {
+        boolean decoding = false;
+        try (OutputStream file =
+                name == null ? null : open(session.host.directory().resolve(name), append)) {
+            decoding = !coding.isEmpty();
+            try (InputStream in = Codings.decode(bytes.open(), coding)) {
+                if (file == null) {
+                    session.out.body(in);
+                } else {
+                    in.transferTo(file);
+                }
+            }
+            return 0;
+        } catch (IOException e) {
+            session.warn("the request stands, but its reply cannot be " + (decoding ? "decoded" : "written to " + name)
+                    + ": " + Failure.cause(e));
+            return decoding ? BAD_ENCODING : CANNOT_WRITE;
+        }
+    }
+
+    private OutputStream open(Path file, boolean append) throws IOException {
+        if (arguments.has(CurlOptions.CREATE_DIRS)) {
+            Files.createDirectories(requireNonNull(file.getParent()));
+        }
+        // It may be /dev/stdout.
+        session.out.flush();
+        return Files.newOutputStream(
+                file,
+                StandardOpenOption.CREATE,
+                append ? StandardOpenOption.APPEND : StandardOpenOption.TRUNCATE_EXISTING);
+    }
+
+    private void narrate(Ending ending) {
+        Output err = session.host.err();
+        Content sent = ending.sent();
+        err.line("> " + sent.method() + " " + Secrets.maskUrl(sent.url()));
+        sent.headers().list().forEach(header -> err.line("> " + header.name() + ": " + Secrets.mask(header)));
+        for (List<String> head : ending.reply().headLines()) {
+            for (String line : head) {
+                String[] parts = Secrets.scrub(line, sent.secrets()).split(": ?", 2);
+                err.line("< "
+                        + (parts.length < 2
+                                ? parts[0]
+                                : parts[0] + ": " + Secrets.mask(Header.implied(parts[0], parts[1]))));
+            }
+        }
+        err.flush();
+    }
+}

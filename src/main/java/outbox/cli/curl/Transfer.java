@@ -1,0 +1,108 @@
+package outbox.cli.curl;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import outbox.body.Text;
+import outbox.cli.args.Arguments;
+import outbox.request.Url;
+import outbox.util.Failure;
+
+/**
+ * One request of a command line.
+ *
+ * @param upload the file of its {@code -T}
+ * @param output the file for its reply; null for stdout
+ */
+public record Transfer(
+        String url, @Nullable String upload, @Nullable String output) {
+    /** The one that {@code enqueue} and {@code send} take, with its URL as it was typed. */
+    public static Transfer only(Arguments arguments) {
+        List<String> urls = new ArrayList<>(arguments.operands());
+        for (Arguments.Given given : arguments.all(CurlOptions.URL)) {
+            urls.add(given.value());
+        }
+        if (urls.size() > 1) {
+            throw Failure.usage("one operation has one URL, and " + urls.size()
+                    + " were given; is a quote missing? `outbox curl` takes several");
+        }
+        if (arguments.all(CurlOptions.UPLOAD).size() > 1) {
+            throw Failure.usage("one operation uploads one file; `outbox curl` takes several");
+        }
+        String url = urls.isEmpty() ? "" : urls.get(0);
+        int outputs = arguments.all(CurlOptions.OUTPUT, CurlOptions.REMOTE_NAME).size();
+        return new Transfer(
+                url,
+                arguments.text(CurlOptions.UPLOAD),
+                output(arguments, Math.max(0, outputs - 1), new Glob(url, List.of())));
+    }
+
+    /** As curl has them: the first URL goes with the first upload and the first output, and so on. */
+    public static List<Transfer> all(Arguments arguments) {
+        List<String> urls = arguments.all(CurlOptions.URL).stream()
+                .map(Arguments.Given::value)
+                .toList();
+        List<Arguments.Given> uploads = arguments.all(CurlOptions.UPLOAD);
+        boolean literal = arguments.has(CurlOptions.NO_GLOB);
+        List<Transfer> transfers = new ArrayList<>();
+        for (int i = 0; i < Math.max(1, urls.size()); i++) {
+            for (Glob upload : Glob.expand(i < uploads.size() ? uploads.get(i).value() : "", literal)) {
+                for (Glob url : Glob.expand(urls.isEmpty() ? "" : urls.get(i), literal)) {
+                    transfers.add(new Transfer(
+                            whole(url.text(), arguments),
+                            upload.text().isEmpty() ? null : upload.text(),
+                            output(arguments, i, url)));
+                }
+            }
+        }
+        return transfers;
+    }
+
+    private static String whole(String typed, Arguments arguments) {
+        if (Url.isRelative(typed)) {
+            return typed;
+        }
+        String url = typed.matches("(?s)[a-zA-Z][a-zA-Z0-9+.-]*://.*")
+                ? typed
+                : typed.matches("(?is)https?:/.*")
+                        ? typed.replaceFirst(":/", "://")
+                        : requireNonNullElse(arguments.text(CurlOptions.DEFAULT_SCHEME), "http") + "://" + typed;
+        Url.parse(url);
+        int end = Url.authorityEnd(url);
+        String rest = arguments.has(CurlOptions.PATH_AS_IS) ? url.substring(end) : Url.withoutDots(url.substring(end));
+        // curl 7 escapes in lower case.
+        return url.substring(0, end)
+                + Pattern.compile("[^\\x00-\\x7f]+")
+                        .matcher(rest)
+                        .replaceAll(
+                                other -> Url.encode(Text.bytes(other.group())).toLowerCase(Locale.ROOT));
+    }
+
+    private static @Nullable String output(Arguments arguments, int index, Glob url) {
+        List<Arguments.Given> outputs = arguments.all(CurlOptions.OUTPUT, CurlOptions.REMOTE_NAME);
+        boolean named = index < outputs.size() && outputs.get(index).flag().equals(CurlOptions.OUTPUT);
+        if (named
+                ? outputs.get(index).value().equals("-")
+                : index >= outputs.size() && !followsRemoteNames(arguments, index)) {
+            return null;
+        }
+        String name = named
+                ? url.fill(outputs.get(index).value())
+                : url.text().replaceFirst("^.*?://", "").split("[?#]", 2)[0].replaceFirst("^[^/]*$|.*[/\\\\]", "");
+        if (name.isEmpty()) {
+            throw Failure.usage(named ? "-o names no file" : "-O needs a URL that ends in a name");
+        }
+        return arguments.has(CurlOptions.OUTPUT_DIR) ? arguments.text(CurlOptions.OUTPUT_DIR) + "/" + name : name;
+    }
+
+    /** As in curl, {@code --remote-name-all} holds only for the URLs after it. */
+    private static boolean followsRemoteNames(Arguments arguments, int index) {
+        return arguments.all(CurlOptions.URL, CurlOptions.REMOTE_NAMES).stream()
+                .limit(index + 1)
+                .anyMatch(given -> given.flag().equals(CurlOptions.REMOTE_NAMES));
+    }
+}

@@ -1,0 +1,127 @@
+package outbox.transport.http;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import outbox.config.Endpoint;
+import outbox.model.Outcome;
+import outbox.request.Header;
+import outbox.request.Options;
+import outbox.request.Secrets;
+import outbox.request.Url;
+import outbox.transport.NotSent;
+import outbox.transport.wire.Answer;
+import outbox.transport.wire.Call;
+import outbox.transport.wire.Wire;
+import outbox.util.Failure;
+
+/**
+ * A call, followed as far as its {@code -L} allows.
+ *
+ * @param last the call that brought {@code answer}
+ * @param toGet the status that turned the request into a GET; zero if none did
+ * @param moved every redirect kept the path, as a portal's does not
+ */
+record Redirects(Call last, Answer answer, int count, int toGet, boolean moved) {
+    private static final Set<Integer> STATUSES = Set.of(301, 302, 303, 307, 308);
+
+    static Redirects follow(Call first, Answer answer, Endpoint endpoint, Wire wire) throws NotSent {
+        Redirects so = new Redirects(first, answer, 0, 0, true);
+        while (so.answer instanceof Answer.Reply reply
+                && so.count < first.options().number(Options.Name.FOLLOW)) {
+            Url url = location(reply, so.last.url());
+            if (url == null) {
+                break;
+            }
+            String keeping = "301 307 308 " + first.options().get(Options.Name.KEEP_METHOD);
+            boolean reads = List.of("GET", "HEAD").contains(so.last.method()) && so.last.body() == null;
+            boolean upgrade = !so.last.url().secure() && Portal.upgrades(reply, so.last.url());
+            boolean keeps = reads || upgrade || keeping.contains(String.valueOf(reply.status()));
+            Call next = next(so.last, reply, url, keeps, endpoint);
+            so = new Redirects(
+                    next,
+                    wire.call(next),
+                    so.count + 1,
+                    keeps ? so.toGet : reply.status(),
+                    so.moved && url.target().equals(first.url().target()));
+        }
+        return so;
+    }
+
+    /** What the outcome of the last call means for the operation. */
+    Outcome judge(Outcome outcome, boolean hadBody) {
+        if (toGet == 0) {
+            return outcome;
+        }
+        Set<Outcome.Mark> marks = EnumSet.of(Outcome.Mark.UNANSWERED);
+        marks.addAll(outcome.marks());
+        if (toGet == 303 && outcome.type() != Outcome.Type.DONE && answer instanceof Answer.Reply) {
+            // The server has said that the work is done, and only its result is hard to fetch.
+            marks.retainAll(Set.of(Outcome.Mark.CUT));
+            return new Outcome(
+                    Outcome.Type.DONE,
+                    outcome.status(),
+                    "303, and then " + outcome.detail(),
+                    outcome.reply(),
+                    Duration.ZERO,
+                    marks);
+        }
+        if (toGet == 302 && hadBody && answer instanceof Answer.Reply reply && Portal.isPage(reply)) {
+            marks.remove(Outcome.Mark.REFUSED);
+            marks.add(Outcome.Mark.UNSURE);
+            String detail = "302 led to a page, which may be a login: "
+                    + Secrets.maskUrl(last.url().origin() + last.url().target());
+            return new Outcome(Outcome.Type.REJECTED, reply.status(), detail, outcome.reply(), Duration.ZERO, marks);
+        }
+        return outcome.type() == Outcome.Type.DONE
+                ? outcome
+                : new Outcome(
+                        outcome.type(),
+                        outcome.status(),
+                        toGet + ", and then " + outcome.detail(),
+                        outcome.reply(),
+                        outcome.retryAfter(),
+                        marks);
+    }
+
+    private static @Nullable Url location(Answer.Reply reply, Url from) {
+        try {
+            return STATUSES.contains(reply.status())
+                            && !reply.header("location").isEmpty()
+                    ? from.resolve(reply.header("location"))
+                    : null;
+        } catch (Failure notHttp) {
+            return null;
+        }
+    }
+
+    private static Call next(Call call, Answer.Reply reply, Url url, boolean keeps, Endpoint endpoint) {
+        boolean away = !url.origin().equals(call.url().origin());
+        List<Header> headers = new ArrayList<>();
+        for (Header header : call.headers()) {
+            boolean key = header.is(endpoint.keyHeader());
+            boolean ofBody = key || header.name().toLowerCase(Locale.ROOT).matches("content-.*|webhook-.*|expect");
+            boolean ofOrigin = !key
+                    && (Secrets.isSecret(header)
+                            || header.is("Host")
+                            || endpoint.headers().keySet().stream().anyMatch(header::is));
+            if ((keeps || !ofBody) && !(away && ofOrigin)) {
+                headers.add(header);
+            }
+        }
+        Options options = call.options().without(Options.Name.TARGET);
+        return new Call(
+                keeps ? call.method() : "GET",
+                url,
+                headers,
+                keeps ? call.body() : null,
+                away ? call.tls().withoutCertificate() : call.tls(),
+                call.timeout(),
+                away ? options.withoutCredentials() : options,
+                call.replyFiles().stream().map(file -> file.after(reply.head())).toList());
+    }
+}
