@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -36,7 +37,7 @@ public final class Torture {
 
     private final Path directory;
     private final Random random = new Random();
-    private boolean sound = true;
+    private final AtomicBoolean failed = new AtomicBoolean();
 
     private Torture(Path directory) {
         this.directory = directory;
@@ -53,8 +54,9 @@ public final class Torture {
             System.out.println("| Trial | Acknowledged | Delivered | Lost | Reordered | Repeated under its"
                     + " key | Applied twice | Key with two bodies |");
             System.out.println("|---|---|---|---|---|---|---|---|");
+            // They mostly wait, so they go on beside the rest.
+            CompletableFuture<Void> freezes = torture.freezes(counts[4]);
             torture.kills(counts[0]);
-            torture.freezes(counts[4]);
             if (Disk.mayMount(scratch.path())) {
                 torture.cuts(counts[1], true);
                 torture.cuts(Math.min(counts[1], CONTROL_CUTS), false);
@@ -62,8 +64,9 @@ public final class Torture {
             } else {
                 System.out.println("Power cuts and full disks were not tried: they need the right to mount.");
             }
+            freezes.join();
             torture.flips(counts[3]);
-            sound = torture.sound;
+            sound = !torture.failed.get();
         }
         System.exit(sound ? 0 : 1);
     }
@@ -88,7 +91,7 @@ public final class Torture {
                             "outbox.audited")
                     .containsAll(files)) {
                 System.out.println("The kills left litter or damage: " + files);
-                sound = false;
+                failed.set(true);
             }
         }
     }
@@ -125,11 +128,11 @@ public final class Torture {
             }
             if (syncs) {
                 finish(outbox, receiver, count + " power cuts");
-                sound &= outbox.call("status", "--check").code() == 0;
+                require(outbox.call("status", "--check").code() == 0);
             } else {
                 outbox.call("run", "--drain");
                 System.out.println(receiver.row("Control: " + count + " power cuts without syncs"));
-                sound &= receiver.lost() > 0;
+                require(receiver.lost() > 0);
             }
         }
     }
@@ -170,19 +173,19 @@ public final class Torture {
                             .map(harm -> harms.getOrDefault(harm, 0) + " "
                                     + Labels.of(harm).replace('_', ' '))
                             .collect(Collectors.joining(", ")));
-            sound &= harms.isEmpty();
+            require(harms.isEmpty());
         }
     }
 
     /** Each freeze stops one process for longer than any wait for a lock. A few stores go through that at once. */
-    private void freezes(int count) throws IOException {
+    private CompletableFuture<Void> freezes(int count) throws IOException {
         List<CompletableFuture<Void>> stores = new ArrayList<>();
         for (int store = 0; store < Math.min(count, STORES_AT_ONCE); store++) {
             Launcher outbox = new Launcher(Files.createDirectory(directory.resolve("freezes-" + store)));
             int share = (count + STORES_AT_ONCE - 1 - store) / STORES_AT_ONCE;
             stores.add(CompletableFuture.runAsync(() -> freeze(outbox, share), Server::background));
         }
-        stores.forEach(CompletableFuture::join);
+        return stores.stream().reduce(CompletableFuture.completedFuture(null), CompletableFuture::allOf);
     }
 
     private void freeze(Launcher outbox, int count) {
@@ -259,11 +262,15 @@ public final class Torture {
         }
     }
 
-    private synchronized void finish(Launcher outbox, Receiver receiver, String trial) {
+    private void finish(Launcher outbox, Receiver receiver, String trial) {
         outbox.call("run", "--drain").ok();
         Result verified = outbox.call("recover", "--verify").ok();
         System.out.println(receiver.row(trial));
-        sound &= receiver.isSound() && !verified.err().contains("damaged");
+        require(receiver.isSound() && !verified.err().contains("damaged"));
+    }
+
+    private void require(boolean holds) {
+        failed.compareAndSet(false, !holds);
     }
 
     private String kind() {

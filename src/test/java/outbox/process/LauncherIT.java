@@ -10,6 +10,7 @@ import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -221,5 +222,15 @@ class LauncherIT extends ProcessScenario {
         real.environment.put("OUTBOX_JAVA_OPTS", "-XX:SharedArchiveFile=" + archive);
 
         assertThat(real.enqueue(url)).isEqualTo(1);
+    }
+
+    @Test
+    void anArgumentThatIsNotUtf8GoesAsItsBytes() {
+        real.command.addAll(0, List.of("sh", "-c", "\"$@\" -d \"$(printf 'caf\\303 \\357\\277\\275')\"", "sh"));
+
+        real.call("curl", url).ok();
+
+        assertThat(HexFormat.of().formatHex(server.requests().get(0).body().bytes()))
+                .isEqualTo("636166c320efbfbd");
     }
 }

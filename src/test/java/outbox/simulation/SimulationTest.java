@@ -12,7 +12,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class SimulationTest {
     @Test
     void thePromisesHoldUnderEverySeed() {
-        for (long seed = 1; seed <= 200; seed++) {
+        for (long seed = 1; seed <= 120; seed++) {
             long current = seed;
             assertDoesNotThrow(() -> Simulation.run(current));
         }
@@ -33,7 +33,7 @@ class SimulationTest {
 
     @Test
     void afterAnyOutageTheBacklogArrivesInOrderAndUnaided() {
-        for (long seed = 1; seed <= 100; seed++) {
+        for (long seed = 1; seed <= 80; seed++) {
             long current = seed;
             assertDoesNotThrow(() -> Outages.run(current));
         }

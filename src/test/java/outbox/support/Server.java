@@ -273,9 +273,18 @@ public final class Server implements AutoCloseable {
         if (headers.remove("expect") != null) {
             out.write("HTTP/1.1 100 Continue\r\n\r\n".getBytes(UTF_8));
         }
-        byte[] body = new byte[Integer.parseInt(headers.getOrDefault("content-length", "0"))];
-        new DataInputStream(in).readFully(body);
-        return new Seen(start[0], start[1], headers, Body.of(body), System.nanoTime());
+        List<Body> pieces = new ArrayList<>();
+        boolean chunked = headers.containsKey("transfer-encoding");
+        byte[] piece;
+        do {
+            piece = new byte
+                    [chunked
+                            ? Integer.parseInt(line(in), 16)
+                            : Integer.parseInt(headers.getOrDefault("content-length", "0"))];
+            new DataInputStream(in).readFully(piece);
+            pieces.add(Body.of(piece));
+        } while (chunked && line(in).isEmpty() && piece.length > 0);
+        return new Seen(start[0], start[1], headers, Body.join(pieces), System.nanoTime());
     }
 
     private static String line(InputStream in) throws IOException {
