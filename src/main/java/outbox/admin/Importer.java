@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.fasterxml.jackson.databind.module.SimpleModule;
+import java.io.CharConversionException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.HashMap;
@@ -100,6 +101,8 @@ public final class Importer {
             failure = Failure.data(field.getCurrentName() + " is not of the type that `outbox export` writes");
         } catch (JsonProcessingException e) {
             failure = Json.refusal(e);
+        } catch (CharConversionException e) {
+            failure = Failure.data("not text from `outbox export`: it holds NULs or other stray bytes");
         } catch (IllegalArgumentException e) {
             failure = Failure.data("body_base64 is not Base64");
         } catch (Failure e) {

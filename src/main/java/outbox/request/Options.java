@@ -30,6 +30,9 @@ public record Options(String text) {
         FOLLOW,
         /** Statuses beside 301, 307 and 308 that keep the method. */
         KEEP_METHOD,
+        AUTO_REFERER,
+        /** Those that a redirect sets are sent on. */
+        COOKIES,
         /** Empty for none, whatever the environment says. */
         PROXY,
         PROXY_USER,
@@ -37,6 +40,8 @@ public record Options(String text) {
         IP_VERSION,
         /** Entries of host:port:addresses, separated by spaces. */
         RESOLVE,
+        /** Entries of host:port:host:port, separated by spaces. */
+        CONNECT_TO,
         HTTP_1_0,
         TARGET,
         CHUNKED,

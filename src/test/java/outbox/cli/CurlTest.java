@@ -99,7 +99,7 @@ class CurlTest extends Scenario {
     }
 
     @ParameterizedTest
-    @CsvSource({"302, 200, uncertain", "303, 200, null", "303, 500, null"})
+    @CsvSource({"302, 200, uncertain", "302, 503, uncertain", "303, 200, null", "303, 500, null"})
     void onlyA302ThatEndsInAPageMayBeALogin(int first, int second, String reason) {
         server.answer(request -> switch (request.target()) {
             case "/in" -> Server.reply(first, "", "Location: /next");
@@ -122,5 +122,30 @@ class CurlTest extends Scenario {
         });
 
         assertThat(outbox.call("curl", "--compressed", url).ok().out()).isEqualTo("tea");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"303, delivered", "302, parked"})
+    void aRequestIsNotSentAgainBecauseItsResultCannotBeFetched(int status, String state) {
+        String closed = closing(new Server()).url();
+        server.answer(request -> request.target().equals("/pay")
+                ? Server.reply(status, "", "Location: " + closed + "/?token=HUSH", "Set-Cookie: id=7")
+                : Server.status(404));
+
+        Result result = outbox.call("curl", "-vL", "-c", "-", url + "/pay", "-d", "x");
+
+        assertThat(result.all()).contains("\tid\t7").doesNotContain("HUSH");
+        assertThat(outbox.state(1)).isEqualTo(state);
+    }
+
+    @Test
+    void aReplyThatBreaksOffExitsAsFromCurlAndItsRequestIsDelivered() {
+        server.answer(request -> out -> {
+            out.write("HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nhalf".getBytes(UTF_8));
+            return false;
+        });
+
+        assertThat(outbox.call("curl", "-s", url, "-d", "x").expect(18).all()).isEqualTo("half");
+        assertThat(outbox.state(1)).isEqualTo("delivered");
     }
 }

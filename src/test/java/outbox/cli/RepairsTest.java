@@ -235,4 +235,9 @@ class RepairsTest extends Scenario {
                 .extracting(row -> row.get("state").asText() + row.get("body").asText())
                 .containsExactly("pending" + bodies.get(0), "pending" + bodies.get(1));
     }
+
+    @Test
+    void anImportThatLooksLikeUtf32IsBadDataAndNoFaultOfTheDisk() {
+        assertThat(outbox.feed("\0\0\0{key!", "import", "-").expect(65).err()).contains("line 1", "NULs");
+    }
 }

@@ -110,8 +110,10 @@ public final class Fuzz {
                         () -> Durations.format(Durations.parse(text)),
                         () -> Sizes.format(Sizes.parse(text)),
                         () -> BatchFormat.parse(text));
-            // Without slashes it can name no file outside its own directory.
-            case FORMS -> endsCleanly(outbox.call("enqueue", ADDRESS, "-F", text.replace('/', '_')));
+            // Without slashes it can name no file outside its own directory. No real argument holds a NUL.
+            case FORMS ->
+                endsCleanly(outbox.call(
+                        "enqueue", ADDRESS, "-F", text.replace('/', '_').replace('\0', '_')));
             case LINES ->
                 endsCleanly(outbox.feed(new ByteArrayInputStream(input), "enqueue", ADDRESS, "--lines", "--json"));
             case IMPORTS -> endsCleanly(outbox.feed(new ByteArrayInputStream(input), "import", "-"));

@@ -63,7 +63,10 @@ class CurlIT extends ProcessScenario {
             URL/digest|--digest|-u|me:pw|--next|-A|agent/1|--cacert|ca.pem|URL/digest|--anyauth|-u|me:pw
             URL/x/../[1-2]/{a,b}|-o|#1#2|--output-dir|.
             URL/x/../[1]|-g|--path-as-is|-O|-J|-R|--etag-save|tag|--etag-compare|tag|-z|Dec 12 1999 12:00:00 GMT
-            URL/a|--remote-name-all|URL/two.txt|--no-clobber
+            URL/a|--remote-name-all|URL/two.txt|--no-clobber|-w|%{filename_effective}
+            --remote-name-all|--no-remote-name|URL/a|--max-filesize|3
+            URL/503|-f|-O|--retry|1|--retry-delay|1|--retry-max-time|9|--retry-connrefused|--retry-all-errors
+            URL/302|-L|-b|none|-e|;auto
             URL/206|-C|-|-o|two.txt
             --url|URL/a|--request-target|*|-X|OPTIONS
             """.lines().toList();
@@ -72,6 +75,7 @@ class CurlIT extends ProcessScenario {
             "-q|--proto-default|http|--|HOST/a",
             "http://a.invalid/a|-x|HOST|-U|me:pw|-d|x",
             "http://a.invalid:PORT/a|--resolve|a.invalid:PORT:127.0.0.1",
+            "http://a.invalid/a|--connect-to|::HOST",
             "URL/a|-6|-o|kept");
 
     private static final List<String> TLS_ONLY =

@@ -130,6 +130,7 @@ final class CurlCommand implements Command {
         EnqueueOptions options = job.request.parse(config, job.transfer, job.body);
         Duration began = session.host.clock().uptime();
         Ending ending;
+        int otherwise = Exit.OK;
         if (isDownload(job, options, session)) {
             ending = sending.download(options, Sending.maxTime(arguments, Duration.ZERO), replyFile, arguments);
             if (ending.exit() != Exit.OK && showsErrors) {
@@ -139,6 +140,7 @@ final class CurlCommand implements Command {
             Sending.Result result =
                     sending.send(options.draft(job.body), Sending.maxTime(arguments, USUAL_WAIT), replyFile);
             ending = result.ending(options.content(), arguments, options.settings());
+            otherwise = result.reply().cut() && !result.reply().heads().isEmpty() ? Ending.PARTIAL : Exit.OK;
             if (result.operation() == null && !ReplyFlags.isSilent(arguments)) {
                 session.warn(result.note());
             } else if (result.parked() && showsErrors) {
@@ -148,11 +150,12 @@ final class CurlCommand implements Command {
                         + Sizes.format(result.reply().body().length()));
             }
         }
-        return job.shown.show(
+        int exit = job.shown.show(
                 job.transfer,
                 ending,
                 job.shown.wantsBody(ending),
                 session.host.clock().uptime().minus(began));
+        return exit != Exit.OK ? exit : otherwise;
     }
 
     private static boolean isDownload(Job job, EnqueueOptions options, Session session) {

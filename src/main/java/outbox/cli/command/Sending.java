@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
@@ -16,6 +17,7 @@ import outbox.body.ReplyFile;
 import outbox.cli.args.Arguments;
 import outbox.cli.curl.CurlOptions;
 import outbox.cli.curl.Ending;
+import outbox.cli.curl.RetryFlags;
 import outbox.cli.report.Phrases;
 import outbox.cli.session.Configs;
 import outbox.cli.session.Session;
@@ -34,6 +36,7 @@ import outbox.runner.ReplyWaiter;
 import outbox.store.files.ScratchFile;
 import outbox.transport.Request;
 import outbox.transport.Transport;
+import outbox.util.Clock;
 import outbox.util.Durations;
 import outbox.util.Failure;
 
@@ -119,8 +122,25 @@ final class Sending {
         return new Result(id, null, Reply.NONE, queued + why + " " + session.suggest("run") + " will send it.");
     }
 
-    /** Makes one attempt, of which the store knows nothing. */
+    /** The store knows nothing of it. */
     Ending download(EnqueueOptions options, Duration maxTime, ScratchFile file, Arguments arguments) {
+        Clock clock = session.host.clock();
+        Duration began = clock.uptime();
+        for (int retries = 0; ; retries++) {
+            Ending ending = attempt(options, maxTime, file, arguments);
+            Duration wait =
+                    RetryFlags.next(arguments, ending, retries, clock.uptime().minus(began));
+            Duration until = clock.uptime().plus(requireNonNullElse(wait, Duration.ZERO));
+            while (!stopped && !clock.hasReached(until)) {
+                LockSupport.parkNanos(10_000_000);
+            }
+            if (wait == null || stopped) {
+                return ending;
+            }
+        }
+    }
+
+    private Ending attempt(EnqueueOptions options, Duration maxTime, ScratchFile file, Arguments arguments) {
         Content content = options.content();
         ReplyFile replyFile = new ReplyFile(ScratchFile.path(session.store.folder(), file.number()));
         String key = requireNonNullElse(options.key(), Keys.random(session.host.random()));

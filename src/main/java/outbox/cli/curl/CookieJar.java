@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import outbox.body.Body;
 import outbox.body.Reply;
 import outbox.cli.args.Arguments;
 import outbox.cli.session.ProcessContext;
@@ -82,8 +83,20 @@ public final class CookieJar {
         return String.join("; ", pairs);
     }
 
+    /** From each head of the reply to a request for {@code url}. */
     void learn(Reply reply, Url url) {
-        reply.headers().getOrDefault("set-cookie", List.of()).forEach(header -> set(header, url));
+        Url from = url;
+        for (List<String> lines : reply.headLines()) {
+            Reply hop = new Reply("", String.join("\r\n", lines), Body.EMPTY, false);
+            for (String header : hop.headers().getOrDefault("set-cookie", List.of())) {
+                set(header, from);
+            }
+            try {
+                from = from.resolve(hop.header("location"));
+            } catch (Failure notFollowed) {
+                return;
+            }
+        }
     }
 
     /** In the format of Netscape, which curl reads and writes. */

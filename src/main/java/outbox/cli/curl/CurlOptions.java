@@ -1,5 +1,6 @@
 package outbox.cli.curl;
 
+import java.net.URL;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -91,6 +92,10 @@ public final class CurlOptions {
     static final Flag IPV6 = request("-6 --ipv6", "", "Use only IPv6 addresses.");
     static final Flag RESOLVE =
             request("--resolve", "HOST:PORT:ADDRESS", "Connect to this address in place of that host.");
+    static final Flag CONNECT_TO = request(
+            "--connect-to",
+            "HOST:PORT:HOST:PORT",
+            "Connect to the second in place of the first. An empty part stands for any, or the same.");
     static final Flag CONNECT_TIMEOUT =
             request("--connect-timeout", "SECONDS", "The longest that connecting may take.");
     static final Flag LIMIT_RATE =
@@ -101,6 +106,15 @@ public final class CurlOptions {
     public static final Flag CONFIG = request("-K --config", "FILE", "Read more of curl's options from this file.");
     public static final Flag MAX_TIME = request(
             "-m --max-time", "DURATION", "Leave it queued after this long; 0 for no limit. enqueue never waits.");
+    static final Flag RETRY =
+            request("--retry", "N", "Try a download this many more times. What is stored is always tried again.");
+    static final Flag RETRY_DELAY = request(
+            "--retry-delay", "SECONDS", "With --retry: wait this long each time, in place of 1s, 2s, 4s and so on.");
+    static final Flag RETRY_MAX_TIME =
+            request("--retry-max-time", "SECONDS", "With --retry: begin no try after this long.");
+    static final Flag RETRY_REFUSED =
+            request("--retry-connrefused", "", "With --retry: a refused connection counts too.");
+    static final Flag RETRY_ALL = request("--retry-all-errors", "", "With --retry: every failure counts.");
     public static final Flag FAIL = request(
             "-f --fail", "", "Do not print the reply to a request that was turned down. outbox curl then exits 22.");
     static final Flag FAIL_WITH_BODY =
@@ -150,6 +164,10 @@ public final class CurlOptions {
             "",
             "With -O: take the name from Content-Disposition, and overwrite nothing.");
     static final Flag REMOTE_TIME = add(Scope.CURL, "-R --remote-time", "", "Give the file the time of Last-Modified.");
+    static final Flag MAX_SIZE =
+            add(Scope.CURL, "--max-filesize", "BYTES", "Exit 63 in place of writing a larger reply.");
+    static final Flag NO_REMOTE_NAME =
+            add(Scope.CURL, "--no-remote-name", "", "As -o -, for one URL after --remote-name-all.");
     static final Flag NO_CLOBBER =
             add(Scope.CURL, "--no-clobber", "", "If the file is there, add a number to the name.");
     static final Flag CERT_KEY = add(Scope.CURL, "--key", "FILE", "The key of the client certificate.");
@@ -163,9 +181,7 @@ public final class CurlOptions {
         accept(
                 "outbox shows no progress, and prints the reply once it is whole",
                 "-#/progress-bar no-progress-meter -N/no-buffer styled-output remove-on-error trace-time suppress-connect-headers");
-        accept(
-                "outbox tries again by itself, and ends a transfer that stalls",
-                "retry= retry-delay= retry-max-time= retry-all-errors retry-connrefused -y/speed-time= -Y/speed-limit=");
+        accept("outbox ends a transfer that stalls by itself", "-y/speed-time= -Y/speed-limit=");
         accept(
                 "it is what outbox does anyway",
                 "basic proxy-basic post301 http1.1 -1/tlsv1 tlsv1.0 tlsv1.1 tlsv1.2 -2/sslv2 -3/sslv3 tcp-nodelay ca-native");
@@ -182,7 +198,7 @@ public final class CurlOptions {
                 "negotiate ntlm ntlm-wb aws-sigv4= proxy-anyauth proxy-digest proxy-negotiate proxy-ntlm");
         refuse(
                 "outbox cannot connect that way; to deliver through curl itself, give the kind an exec",
-                "unix-socket= abstract-unix-socket= interface= local-port= connect-to= dns-interface= dns-ipv4-addr= dns-ipv6-addr= dns-servers= doh-url= haproxy-protocol http2-prior-knowledge http3 http3-only alt-svc= hsts="
+                "unix-socket= abstract-unix-socket= interface= local-port= dns-interface= dns-ipv4-addr= dns-ipv6-addr= dns-servers= doh-url= haproxy-protocol http2-prior-knowledge http3 http3-only alt-svc= hsts="
                         + " socks4= socks4a= socks5= socks5-hostname= preproxy= proxy1.0= -p/proxytunnel proxy-header=");
         refuse(
                 "outbox has no such setting for TLS; it takes --cacert, -k, and --cert without a passphrase",
@@ -190,7 +206,7 @@ public final class CurlOptions {
                         + " proxy-cacert= proxy-capath= proxy-cert= proxy-cert-type= proxy-ciphers= proxy-crlfile= proxy-insecure proxy-key= proxy-key-type= proxy-pass= proxy-pinnedpubkey= proxy-ssl-allow-beast proxy-ssl-auto-client-cert proxy-tls13-ciphers= proxy-tlsauthtype= proxy-tlspassword= proxy-tlsuser= proxy-tlsv1");
         refuse(
                 "it is for downloads, for which curl itself is the tool",
-                "xattr max-filesize= metalink ignore-content-length raw tr-encoding");
+                "xattr metalink ignore-content-length raw tr-encoding");
         refuse("credentials stay with their origin; use -L", "location-trusted");
         refuse("outbox keeps no such limit on URLs", "proto= proto-redir= disallow-username-in-url");
         refuse("set rate for the kind in outbox.toml", "rate=");

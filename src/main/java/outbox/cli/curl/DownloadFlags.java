@@ -29,6 +29,7 @@ import outbox.util.Failure;
 /** The flags that make a GET depend on what is here already, and that choose the file for its reply. */
 final class DownloadFlags {
     static final int CANNOT_RESUME = 33;
+    static final int TOO_LARGE = 63;
 
     private static final int MOST_NUMBERED = 99;
     private static final String MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec";
@@ -49,6 +50,7 @@ final class DownloadFlags {
         if (arguments.has(CurlOptions.CONTINUE) && hasBody) {
             throw Failure.usage("curl's -C, --continue-at is not supported for an upload, so nothing was stored");
         }
+        arguments.value(CurlOptions.MAX_SIZE, OptionFlags::size);
         if (offset() > 0) {
             headers.add(Header.of("Range", "bytes=" + offset() + "-"));
         }
@@ -80,6 +82,11 @@ final class DownloadFlags {
         return !given.equals("-")
                 ? Long.parseLong(given)
                 : transfer.output() == null ? 0 : file(transfer.output()).length();
+    }
+
+    boolean isTooLarge(Reply reply) {
+        return reply.body().length()
+                > requireNonNullElse(arguments.value(CurlOptions.MAX_SIZE, OptionFlags::size), Long.MAX_VALUE);
     }
 
     /** Whether the reply says only that what is here is right. */

@@ -20,7 +20,7 @@ import outbox.request.Url;
 public record Ending(Content sent, int status, Reply reply, int exit, String error) {
     static final int HTTP_ERROR = 22;
     private static final int QUEUED = 202;
-    private static final int PARTIAL = 18;
+    public static final int PARTIAL = 18;
     private static final int TOO_MANY_REDIRECTS = 47;
     private static final int BROKEN = 56;
 

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Codings;
@@ -73,7 +74,7 @@ public final class HeaderFlags {
                 headers,
                 "Referer",
                 requireNonNullElse(arguments.text(CurlOptions.REFERER), "").replaceFirst(";auto$", ""));
-        addUnlessEmpty(headers, "Cookie", jar.header(arguments, whole));
+        addUnlessEmpty(headers, "Cookie", jar.header(arguments, whole == null ? null : asNamed(whole)));
         addUnlessEmpty(headers, "Accept-Encoding", arguments.has(CurlOptions.COMPRESSED) ? Codings.ACCEPTED : "");
         String range = arguments.text(CurlOptions.RANGE);
         if (range != null) {
@@ -131,6 +132,19 @@ public final class HeaderFlags {
             throw Failure.usage("-u takes USER:PASSWORD; outbox never prompts");
         }
         return Optional.ofNullable(user);
+    }
+
+    /** Cookies go by the Host header, where there is one. */
+    private Url asNamed(Url url) {
+        Header host = Headers.of(given).find("Host");
+        return host == null
+                ? url
+                : new Url(
+                        url.scheme(),
+                        null,
+                        host.value().split(":", 2)[0].toLowerCase(Locale.ROOT),
+                        url.port(),
+                        url.target());
     }
 
     private static boolean isSwitchedOff(Header header) {

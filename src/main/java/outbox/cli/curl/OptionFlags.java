@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -86,23 +87,15 @@ final class OptionFlags {
         if (arguments.has(CurlOptions.IPV4, CurlOptions.IPV6)) {
             set(Options.Name.IP_VERSION, arguments.has(CurlOptions.IPV4) ? "4" : "6");
         }
-        for (Arguments.Given entry : arguments.all(CurlOptions.RESOLVE)) {
-            if (!entry.value().matches("\\+?[^\\s:]+:\\d+:\\S+")) {
-                throw Failure.usage("--resolve takes HOST:PORT:ADDRESS");
-            }
-            set(
-                    Options.Name.RESOLVE,
-                    (requireNonNullElse(options.get(Options.Name.RESOLVE), "") + " "
-                                    + entry.value().replace("+", ""))
-                            .strip());
-        }
+        list(CurlOptions.RESOLVE, Options.Name.RESOLVE, "[^\\s:]+:\\d+:\\S+", "HOST:PORT:ADDRESS");
+        list(CurlOptions.CONNECT_TO, Options.Name.CONNECT_TO, "[^\\s:]*:\\d*:\\S*:\\d{0,5}", "HOST:PORT:HOST:PORT");
         number(
                 Options.Name.CONNECT_TIMEOUT_MS,
                 requireNonNullElse(arguments.value(CurlOptions.CONNECT_TIMEOUT, Durations::parse), Duration.ZERO)
                         .toMillis());
         number(
                 Options.Name.BYTES_PER_SECOND,
-                requireNonNullElse(arguments.value(CurlOptions.LIMIT_RATE, OptionFlags::speed), 0L));
+                requireNonNullElse(arguments.value(CurlOptions.LIMIT_RATE, OptionFlags::size), 0L));
     }
 
     private void protocol() {
@@ -116,6 +109,14 @@ final class OptionFlags {
                     CurlOptions.MAX_REDIRECTS,
                     text -> text.equals("-1") ? 1000 : text.equals("0") ? 0 : Numbers.positive(text));
             set(Options.Name.FOLLOW, String.valueOf(requireNonNullElse(most, USUAL_REDIRECTS)));
+            if (requireNonNullElse(arguments.text(CurlOptions.REFERER), "").endsWith(";auto")) {
+                set(Options.Name.AUTO_REFERER, "");
+            }
+            if (arguments.has(CurlOptions.COOKIE_JAR)
+                    || arguments.all(CurlOptions.COOKIE).stream()
+                            .anyMatch(cookie -> !cookie.value().contains("="))) {
+                set(Options.Name.COOKIES, "");
+            }
             if (arguments.has(CurlOptions.POST_302, CurlOptions.POST_303)) {
                 set(
                         Options.Name.KEEP_METHOD,
@@ -140,13 +141,25 @@ final class OptionFlags {
         return blocks;
     }
 
-    private static long speed(String text) {
+    static long size(String text) {
         return Sizes.parse(text.matches("(?i).*[kmg]") ? text.toUpperCase(Locale.ROOT) + "iB" : text);
     }
 
     private void copy(Flag flag, Options.Name name) {
         if (arguments.has(flag)) {
             set(name, requireNonNull(arguments.text(flag)));
+        }
+    }
+
+    private void list(Flag flag, Options.Name name, String pattern, String form) {
+        List<String> entries = arguments.all(flag).stream()
+                .map(entry -> entry.value().replace("+", ""))
+                .toList();
+        if (!entries.stream().allMatch(entry -> entry.matches(pattern))) {
+            throw Failure.usage(flag.name() + " takes " + form);
+        }
+        if (!entries.isEmpty()) {
+            set(name, String.join(" ", entries));
         }
     }
 

@@ -36,6 +36,7 @@ public final class ReplyFlags {
     private final CookieJar jar;
     private final @Nullable String format;
     private int transfers;
+    private @Nullable String savedAs;
 
     public ReplyFlags(Arguments arguments, Session session, CookieJar jar) {
         this.arguments = arguments;
@@ -73,13 +74,16 @@ public final class ReplyFlags {
         if (arguments.has(CurlOptions.VERBOSE)) {
             narrate(ending);
         }
+        savedAs = transfer.output();
         int exit = writeTo(CurlOptions.DUMP_HEADER, heads(reply), transfers > 0);
         exit = Math.max(exit, save(new DownloadFlags(arguments, session.host, transfer), ending, body));
-        if (arguments.has(CurlOptions.COOKIE, CurlOptions.COOKIE_JAR) && !Url.isRelative(ending.url())) {
-            jar.learn(reply, Url.parse(ending.url()));
+        if (arguments.has(CurlOptions.COOKIE, CurlOptions.COOKIE_JAR)
+                && !Url.isRelative(ending.sent().url())) {
+            jar.learn(reply, Url.parse(ending.sent().url()));
         }
         if (format != null) {
-            new WriteOut(ending, transfer, transfers, took).print(format, session.out, session.host.err());
+            new WriteOut(ending, new Transfer(transfer.url(), transfer.upload(), savedAs), transfers, took)
+                    .print(format, session.out, session.host.err());
         }
         writeTo(CurlOptions.COOKIE_JAR, Body.of(jar.text()), false);
         if (exit + ending.exit() == 0 && ending.status() != 304) {
@@ -105,8 +109,13 @@ public final class ReplyFlags {
             session.warn("the server cannot go on from that offset");
             return DownloadFlags.CANNOT_RESUME;
         }
+        if (body && download.isTooLarge(reply)) {
+            session.warn("the reply is larger than --max-filesize");
+            return DownloadFlags.TOO_LARGE;
+        }
         try {
             String output = download.output(reply);
+            savedAs = output;
             boolean included = arguments.has(CurlOptions.INCLUDE, CurlOptions.HEAD)
                     && ending.status() > 0
                     && (body || output == null || ending.exit() == Ending.HTTP_ERROR);
@@ -178,7 +187,10 @@ public final class ReplyFlags {
                 err.line("< "
                         + (parts.length < 2
                                 ? parts[0]
-                                : parts[0] + ": " + Secrets.mask(Header.implied(parts[0], parts[1]))));
+                                : parts[0] + ": "
+                                        + Secrets.mask(Header.implied(
+                                                parts[0],
+                                                parts[1].contains("?") ? Secrets.maskUrl(parts[1]) : parts[1]))));
             }
         }
         err.flush();

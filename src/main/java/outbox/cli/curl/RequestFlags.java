@@ -217,6 +217,9 @@ public final class RequestFlags {
         } else if (!asCurl) {
             arguments.exclude(CurlOptions.GET, CurlOptions.JSON);
         }
+        if (asCurl) {
+            arguments.exclude(CurlOptions.FAIL, CurlOptions.FAIL_WITH_BODY);
+        }
         arguments.exclude(GROUP, GROUP_FIELD);
         arguments.require(KEY_FIELD, CurlOptions.JSON);
         arguments.require(GROUP_FIELD, CurlOptions.JSON);

@@ -83,7 +83,11 @@ public record Transfer(
     }
 
     private static @Nullable String output(Arguments arguments, int index, Glob url) {
-        List<Arguments.Given> outputs = arguments.all(CurlOptions.OUTPUT, CurlOptions.REMOTE_NAME);
+        List<Arguments.Given> outputs =
+                arguments.all(CurlOptions.OUTPUT, CurlOptions.REMOTE_NAME, CurlOptions.NO_REMOTE_NAME);
+        if (index < outputs.size() && outputs.get(index).flag().equals(CurlOptions.NO_REMOTE_NAME)) {
+            return null;
+        }
         boolean named = index < outputs.size() && outputs.get(index).flag().equals(CurlOptions.OUTPUT);
         if (named
                 ? outputs.get(index).value().equals("-")

@@ -49,19 +49,18 @@ public final class HttpTransport {
         }
         Call first = outgoing.call();
         Redirects followed = Redirects.follow(first, answer, request.endpoint(), wire);
+        if (checkPortal && followed.areSuspect() && Portal.isPresent(first, Portal.REDIRECT, wire)) {
+            return Portal.outcome(Portal.REDIRECT, true);
+        }
         if (!(followed.answer() instanceof Answer.Reply reply)) {
             return followed.judge(((Answer.None) followed.answer()).outcome(), false);
         }
         boolean direct = followed.count() == 0;
-        boolean suspected = checkPortal
-                && (direct
-                        ? Portal.isSuspected(reply, first.url(), request.appearance())
-                        : !followed.moved() && Portal.isPage(reply));
-        if (suspected) {
-            String likeness = direct ? Portal.likeness(reply, first.url()) : Portal.REDIRECT;
-            if (Portal.isPresent(first, likeness, wire)) {
-                return Portal.outcome(likeness, true);
-            }
+        if (checkPortal
+                && direct
+                && Portal.isSuspected(reply, first.url(), request.appearance())
+                && Portal.isPresent(first, Portal.likeness(reply, first.url()), wire)) {
+            return Portal.outcome(Portal.likeness(reply, first.url()), true);
         }
         return followed.judge(
                         OutcomeTable.outcome(reply, request, outgoing, secrets, surroundings.clock()),

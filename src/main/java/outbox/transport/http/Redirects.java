@@ -1,12 +1,19 @@
 package outbox.transport.http;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import outbox.body.Body;
+import outbox.body.Reply;
 import outbox.config.Endpoint;
 import outbox.model.Outcome;
 import outbox.request.Header;
@@ -52,40 +59,40 @@ record Redirects(Call last, Answer answer, int count, int toGet, boolean moved) 
         return so;
     }
 
-    /** What the outcome of the last call means for the operation. */
+    /** Whether they ended as those of a portal might. */
+    boolean areSuspect() {
+        return count > 0
+                && !moved
+                && (answer instanceof Answer.Reply reply
+                        ? Portal.isPage(reply) || (toGet != 0 && !reply.isSuccess())
+                        : toGet != 0);
+    }
+
+    /** What the outcome of the last call means for the operation. Once it has become a GET, it is never sent again. */
     Outcome judge(Outcome outcome, boolean hadBody) {
-        if (toGet == 0) {
+        boolean done = outcome.type() == Outcome.Type.DONE;
+        boolean login = toGet == 302 && hadBody && answer instanceof Answer.Reply reply && Portal.isPage(reply);
+        boolean unmet = answer instanceof Answer.Reply reply && reply.isSuccess() && !done;
+        if (toGet == 0 || ((done || unmet) && !login)) {
             return outcome;
         }
-        Set<Outcome.Mark> marks = EnumSet.of(Outcome.Mark.UNANSWERED);
-        marks.addAll(outcome.marks());
-        if (toGet == 303 && outcome.type() != Outcome.Type.DONE && answer instanceof Answer.Reply) {
-            // The server has said that the work is done, and only its result is hard to fetch.
-            marks.retainAll(Set.of(Outcome.Mark.CUT));
-            return new Outcome(
-                    Outcome.Type.DONE,
-                    outcome.status(),
-                    "303, and then " + outcome.detail(),
-                    outcome.reply(),
-                    Duration.ZERO,
-                    marks);
+        Set<Outcome.Mark> marks = EnumSet.of(Outcome.Mark.CUT);
+        marks.retainAll(outcome.marks());
+        // 303 says that the work is done, and only its result is hard to fetch.
+        if (toGet != 303) {
+            marks.addAll(List.of(Outcome.Mark.UNSURE, Outcome.Mark.UNANSWERED));
         }
-        if (toGet == 302 && hadBody && answer instanceof Answer.Reply reply && Portal.isPage(reply)) {
-            marks.remove(Outcome.Mark.REFUSED);
-            marks.add(Outcome.Mark.UNSURE);
-            String detail = "302 led to a page, which may be a login: "
-                    + Secrets.maskUrl(last.url().origin() + last.url().target());
-            return new Outcome(Outcome.Type.REJECTED, reply.status(), detail, outcome.reply(), Duration.ZERO, marks);
-        }
-        return outcome.type() == Outcome.Type.DONE
-                ? outcome
-                : new Outcome(
-                        outcome.type(),
-                        outcome.status(),
-                        toGet + ", and then " + outcome.detail(),
-                        outcome.reply(),
-                        outcome.retryAfter(),
-                        marks);
+        String detail = login
+                ? "302 led to a page, which may be a login: "
+                        + Secrets.maskUrl(last.url().origin() + last.url().target())
+                : toGet + ", and then " + outcome.detail();
+        return new Outcome(
+                toGet == 303 ? Outcome.Type.DONE : Outcome.Type.REJECTED,
+                requireNonNullElse(outcome.status(), toGet),
+                detail,
+                outcome.reply(),
+                Duration.ZERO,
+                marks);
     }
 
     private static @Nullable Url location(Answer.Reply reply, Url from) {
@@ -114,6 +121,14 @@ record Redirects(Call last, Answer answer, int count, int toGet, boolean moved) 
             }
         }
         Options options = call.options().without(Options.Name.TARGET);
+        if (options.has(Options.Name.AUTO_REFERER)) {
+            headers.removeIf(header -> header.is("Referer"));
+            headers.add(Header.of(
+                    "Referer", call.url().origin() + (away ? "/" : call.url().target())));
+        }
+        if (options.has(Options.Name.COOKIES) && !away) {
+            addCookies(reply, headers);
+        }
         return new Call(
                 keeps ? call.method() : "GET",
                 url,
@@ -123,5 +138,21 @@ record Redirects(Call last, Answer answer, int count, int toGet, boolean moved) 
                 call.timeout(),
                 away ? options.withoutCredentials() : options,
                 call.replyFiles().stream().map(file -> file.after(reply.head())).toList());
+    }
+
+    private static void addCookies(Answer.Reply reply, List<Header> headers) {
+        Map<String, String> cookies = new LinkedHashMap<>();
+        Stream<String> held = headers.stream()
+                .filter(header -> header.is("Cookie"))
+                .flatMap(header -> Stream.of(header.value().split(";", -1)));
+        Stream<String> set = new Reply("", reply.head(), Body.EMPTY, false)
+                .headers().getOrDefault("set-cookie", List.of()).stream().map(cookie -> cookie.split(";", 2)[0]);
+        Stream.concat(held, set)
+                .filter(pair -> pair.contains("=") && Header.isSendable(pair))
+                .forEach(pair -> cookies.put(pair.split("=", 2)[0].strip(), pair.strip()));
+        headers.removeIf(header -> header.is("Cookie"));
+        if (!cookies.isEmpty()) {
+            headers.add(Header.of("Cookie", String.join("; ", cookies.values())));
+        }
     }
 }

@@ -10,11 +10,14 @@ import java.security.Security;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.hc.client5.http.SystemDefaultDnsResolver;
 import org.apache.hc.core5.net.InetAddressUtils;
 import outbox.request.Options;
@@ -23,6 +26,7 @@ import outbox.util.Threads;
 /** Looks names up on another thread, because nothing can end the system's own wait for a name server that is silent. */
 final class Resolver extends SystemDefaultDnsResolver {
     private static final long POLL_MILLIS = 25;
+    private static final Pattern CONNECT_TO = Pattern.compile("([^:]*):(\\d*):\\[?(.*?)]?:(\\d{0,5})");
 
     private final Duration timeout;
     private final Options options;
@@ -39,6 +43,21 @@ final class Resolver extends SystemDefaultDnsResolver {
 
     @Override
     public List<InetSocketAddress> resolve(String host, int port) throws UnknownHostException {
+        for (String entry :
+                requireNonNullElse(options.get(Options.Name.CONNECT_TO), "").split(" ", -1)) {
+            Matcher to = CONNECT_TO.matcher(entry);
+            if (to.matches()
+                    && List.of("", ascii(host)).contains(to.group(1).toLowerCase(Locale.ROOT))
+                    && List.of("", String.valueOf(port)).contains(to.group(2))) {
+                return addresses(
+                        to.group(3).isEmpty() ? host : to.group(3),
+                        to.group(4).isEmpty() ? port : Math.min(65_535, Integer.parseInt(to.group(4))));
+            }
+        }
+        return addresses(host, port);
+    }
+
+    private List<InetSocketAddress> addresses(String host, int port) throws UnknownHostException {
         List<String> names = List.of(host);
         for (String entry :
                 requireNonNullElse(options.get(Options.Name.RESOLVE), "").split(" ", -1)) {
