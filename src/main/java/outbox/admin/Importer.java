@@ -76,6 +76,8 @@ public final class Importer {
                     commits.commit(config);
                 }
             }
+        } catch (CharConversionException e) {
+            throw notText();
         }
         commits.commit(config);
     }
@@ -102,7 +104,7 @@ public final class Importer {
         } catch (JsonProcessingException e) {
             failure = Json.refusal(e);
         } catch (CharConversionException e) {
-            failure = Failure.data("not text from `outbox export`: it holds NULs or other stray bytes");
+            failure = notText();
         } catch (IllegalArgumentException e) {
             failure = Failure.data("body_base64 is not Base64");
         } catch (Failure e) {
@@ -136,5 +138,9 @@ public final class Importer {
         if (batch != null && openBatches.merge(batch.key(), 1, Integer::sum) >= batch.size()) {
             openBatches.remove(batch.key());
         }
+    }
+
+    private static Failure notText() {
+        return Failure.data("not text from `outbox export`: it holds NULs or other stray bytes");
     }
 }

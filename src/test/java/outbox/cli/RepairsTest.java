@@ -239,5 +239,6 @@ class RepairsTest extends Scenario {
     @Test
     void anImportThatLooksLikeUtf32IsBadDataAndNoFaultOfTheDisk() {
         assertThat(outbox.feed("\0\0\0{key!", "import", "-").expect(65).err()).contains("line 1", "NULs");
+        outbox.feed("\0\0{\0", "import", "-").expect(65);
     }
 }

@@ -16,7 +16,7 @@ final class ListCommand implements Command {
                 "",
                 "List the operations that are not delivered yet.",
                 List.of("outbox list --kind orders", "outbox list --state delivered --json"),
-                "Oldest first. Of delivered operations, the last 10,000 can be listed.",
+                "Oldest first. Of delivered operations, at least the last 10,000 can be listed.",
                 Selectors.with(Flag.JSON, Listing.IDS, Flag.REVEAL, Selectors.STATE));
     }
 
