@@ -480,6 +480,8 @@
         </configuration>
         <executions>
           <execution>
+            <!-- First, so that a slip of format fails in seconds. -->
+            <phase>validate</phase>
             <goals>
               <goal>check</goal>
             </goals>

@@ -3,7 +3,6 @@ package outbox.request;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.net.URL;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HexFormat;

@@ -1,6 +1,5 @@
 package outbox.cli.command;
 
-import java.net.URL;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;

@@ -1,6 +1,5 @@
 package outbox.cli.curl;
 
-import java.net.URL;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
