@@ -40,7 +40,9 @@ public record Url(String scheme, @Nullable String userInfo, String host, int por
         int mark = text.indexOf("://");
         String scheme = mark < 0 ? "" : text.substring(0, mark).toLowerCase(Locale.ROOT);
         if (!scheme.equals("http") && !scheme.equals("https")) {
-            throw bad(text, "it must begin with http:// or https://");
+            throw new Failure(
+                    Failure.Type.BAD_SCHEME,
+                    bad(text, "it must begin with http:// or https://").sentence());
         }
         int end = authorityEnd(text);
         String authority = text.substring(mark + 3, end);
@@ -215,6 +217,7 @@ public record Url(String scheme, @Nullable String userInfo, String host, int por
     private static Failure bad(String text, String why) {
         // In a URL that does not parse, anything before an "@" may be a password.
         String shown = text.contains("@") ? Secrets.MASK + text.substring(text.lastIndexOf('@')) : text;
-        return Failure.data("bad URL \"" + Text.shorten(Secrets.maskUrl(shown), 200) + "\": " + why);
+        return new Failure(
+                Failure.Type.BAD_URL, "bad URL \"" + Text.shorten(Secrets.maskUrl(shown), 200) + "\": " + why);
     }
 }

@@ -15,6 +15,8 @@ public final class Failure extends RuntimeException {
     public enum Type {
         USAGE,
         DATA,
+        BAD_URL,
+        BAD_SCHEME,
         TOO_LARGE,
         CONFLICT,
         MISSING,

@@ -69,4 +69,17 @@ class BrokenConfigTest extends Scenario {
 
         assertThat(server.requests()).isEmpty();
     }
+
+    @Test
+    void aDownloadRunsNoCommandFromOneThatAnyoneCouldHaveWritten() throws IOException {
+        kind("bearer = { command = [\"touch\", \"ran\"] }");
+        Files.setPosixFilePermissions(
+                outbox.store.resolve("outbox.toml"), PosixFilePermissions.fromString("rw-rw-rw-"));
+        assertThat(outbox.call("curl", "-s", "--kind", "api", "/x", "-o", "saved")
+                        .expect(78)
+                        .err())
+                .contains("chmod");
+        assertThat(outbox.store.resolve("ran")).doesNotExist();
+        assertThat(server.requests()).isEmpty();
+    }
 }

@@ -27,7 +27,6 @@ import outbox.config.StoreConfig;
 import outbox.intake.EnqueueOptions;
 import outbox.store.files.ScratchFile;
 import outbox.util.Failure;
-import outbox.util.Sizes;
 
 final class CurlCommand implements Command {
     private static final int UNSUPPORTED_PROTOCOL = 1;
@@ -70,23 +69,22 @@ final class CurlCommand implements Command {
 
     @Override
     public int failed(List<String> words, int code, Failure.@Nullable Type type) {
-        return code == Exit.USAGE ? USAGE : code == Exit.MISSING ? CANNOT_READ : code;
+        return type == null
+                ? code
+                : switch (type) {
+                    case USAGE -> USAGE;
+                    case MISSING -> CANNOT_READ;
+                    case BAD_URL -> BAD_URL;
+                    case BAD_SCHEME -> UNSUPPORTED_PROTOCOL;
+                    default -> code;
+                };
     }
 
     @Override
     public int run(Arguments arguments, Session session) {
         boolean showsErrors = ReplyFlags.showsErrors(arguments);
         Configs.Loaded config = showsErrors ? session.loadConfig() : session.configs.load();
-        List<Job> jobs;
-        try {
-            jobs = plan(arguments, session, config.config());
-        } catch (Failure e) {
-            if (!e.sentence().startsWith("bad URL")) {
-                throw e;
-            }
-            session.warn(e.sentence());
-            return e.sentence().contains("must begin with http") ? UNSUPPORTED_PROTOCOL : BAD_URL;
-        }
+        List<Job> jobs = plan(arguments, session, config.config());
         Sending sending = new Sending(session, config, showsErrors ? session::warn : problem -> {});
         int exit = Exit.OK;
         for (Job job : jobs) {
@@ -141,13 +139,12 @@ final class CurlCommand implements Command {
                     sending.send(options.draft(job.body), Sending.maxTime(arguments, USUAL_WAIT), replyFile);
             ending = result.ending(options.content(), arguments, options.settings());
             otherwise = result.reply().cut() && !result.reply().heads().isEmpty() ? Ending.PARTIAL : Exit.OK;
-            if (result.operation() == null && !ReplyFlags.isSilent(arguments)) {
+            if (result.operation() == null && (result.hindered() ? showsErrors : !ReplyFlags.isSilent(arguments))) {
                 session.warn(result.note());
             } else if (result.parked() && showsErrors) {
                 sending.noteParked(requireNonNull(result.operation()));
-            } else if (result.reply().cut() && showsErrors) {
-                session.warn("the reply was cut at "
-                        + Sizes.format(result.reply().body().length()));
+            } else {
+                sending.noteIfCut(result.reply());
             }
         }
         int exit = job.shown.show(

@@ -16,7 +16,6 @@ import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
 import outbox.intake.NewOperation;
 import outbox.model.Operation;
-import outbox.util.Sizes;
 
 final class SendCommand implements Command {
 
@@ -65,10 +64,7 @@ final class SendCommand implements Command {
                 result.ending(draft.operation().content(), arguments, draft.config()),
                 body,
                 session.host.clock().uptime().minus(began));
-        if (result.reply().cut()) {
-            session.warn(
-                    "the reply was cut at " + Sizes.format(result.reply().body().length()));
-        }
+        sending.noteIfCut(result.reply());
         if (operation == null) {
             session.warn(result.note());
             return arguments.has(REQUIRE) ? Exit.WAITING : Exit.OK;

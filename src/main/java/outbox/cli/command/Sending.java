@@ -39,14 +39,20 @@ import outbox.transport.Transport;
 import outbox.util.Clock;
 import outbox.util.Durations;
 import outbox.util.Failure;
+import outbox.util.Sizes;
 
 /** What {@code send} and {@code curl} share: store an operation, try it now, and see how it stands. */
 final class Sending {
     /**
      * @param operation null while it is queued, and otherwise delivered or parked
      * @param note what to say of one that is queued
+     * @param hindered it is queued because the store failed
      */
-    record Result(long id, @Nullable Operation operation, Reply reply, String note) {
+    record Result(long id, @Nullable Operation operation, Reply reply, String note, boolean hindered) {
+        static Result queued(long id, String note) {
+            return new Result(id, null, Reply.NONE, note, false);
+        }
+
         boolean parked() {
             return operation != null && operation.state() == State.PARKED;
         }
@@ -93,22 +99,18 @@ final class Sending {
         ReplyWaiter waiter = new ReplyWaiter(session.store, config.config(), session.host.clock(), id, maxTime);
         current = waiter::stop;
         if (!config.maySend() || stopped) {
-            return new Result(id, null, Reply.NONE, queued);
+            return Result.queued(id, queued);
         }
         ReplyWaiter.Result result;
         try {
             waiter.await(session.transport(), session.host.random(), event -> noteOther(event, id));
             result = waiter.result(replyFile);
         } catch (Failure e) {
-            return new Result(id, null, Reply.NONE, "#" + id + " is stored, but: " + e.sentence());
+            return new Result(id, null, Reply.NONE, "#" + id + " is stored, but: " + e.sentence(), true);
         }
         Operation operation = result.operation();
         if (operation == null) {
-            return new Result(
-                    id,
-                    null,
-                    Reply.NONE,
-                    "#" + id + " is no longer in the store: it was delivered long ago, or removed");
+            return Result.queued(id, "#" + id + " is no longer in the store: it was delivered long ago, or removed");
         }
         if (operation.state() == State.DELIVERED || operation.state() == State.PARKED) {
             if (stored.repeat()
@@ -116,14 +118,15 @@ final class Sending {
                     && result.reply().body().length() > 0) {
                 problems.accept("#" + id + " was sent before, so this is only what was kept of its reply");
             }
-            return new Result(id, operation, result.reply(), "");
+            return new Result(id, operation, result.reply(), "", false);
         }
         String why = result.blocker() == null ? "" : " " + Phrases.blocker(result.blocker(), session) + ".";
-        return new Result(id, null, Reply.NONE, queued + why + " " + session.suggest("run") + " will send it.");
+        return Result.queued(id, queued + why + " " + session.suggest("run") + " will send it.");
     }
 
     /** The store knows nothing of it. */
     Ending download(EnqueueOptions options, Duration maxTime, ScratchFile file, Arguments arguments) {
+        config.checkMaySend();
         Clock clock = session.host.clock();
         Duration began = clock.uptime();
         for (int retries = 0; ; retries++) {
@@ -179,6 +182,12 @@ final class Sending {
             return new ScratchFile(session.store.folder());
         } catch (IOException e) {
             throw session.store.folder().unusable(e);
+        }
+    }
+
+    void noteIfCut(Reply reply) {
+        if (reply.cut()) {
+            problems.accept("the reply was cut at " + Sizes.format(reply.body().length()));
         }
     }
 

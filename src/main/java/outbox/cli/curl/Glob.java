@@ -25,15 +25,19 @@ record Glob(String text, List<String> choices) {
         Matcher piece = PIECE.matcher(pattern);
         for (int at = 0; !literal && at < pattern.length(); at = piece.end()) {
             if (!piece.region(at, pattern.length()).lookingAt()) {
-                throw Failure.data("bad URL: its brace or bracket at position " + (at + 1)
-                        + " is no list or range; -g takes them as they are");
+                throw new Failure(
+                        Failure.Type.BAD_URL,
+                        "bad URL: its brace or bracket at position " + (at + 1)
+                                + " is no list or range; -g takes them as they are");
             }
             String plain = piece.group(1) != null ? piece.group(1) : piece.group(6);
             List<String> choices = plain != null
                     ? List.of(plain)
                     : piece.group(2) != null ? List.of(piece.group(2).split(",", -1)) : range(piece);
             if (choices.isEmpty() || (long) all.size() * choices.size() > MOST) {
-                throw Failure.data("bad URL: its ranges stand for none, or for more than the limit of 10,000");
+                throw new Failure(
+                        Failure.Type.BAD_URL,
+                        "bad URL: its ranges stand for none, or for more than the limit of 10,000");
             }
             all = all.stream()
                     .flatMap(start -> choices.stream().map(choice -> start.with(choice, plain == null)))

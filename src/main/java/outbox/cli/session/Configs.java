@@ -20,6 +20,12 @@ public final class Configs {
      * @param maySend false if {@code config} is fit only for storing operations
      */
     public record Loaded(StoreConfig config, @Nullable Failure fault, boolean maySend) {
+        public void checkMaySend() {
+            if (!maySend) {
+                throw requireNonNull(fault);
+            }
+        }
+
         public String warning() {
             return requireNonNull(fault).sentence()
                     + (maySend ? " (going on with the last good config)" : " (nothing is sent until it is mended)");

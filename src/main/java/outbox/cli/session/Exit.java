@@ -20,7 +20,7 @@ public final class Exit {
     public static int of(Failure.Type type) {
         return switch (type) {
             case USAGE -> USAGE;
-            case DATA, TOO_LARGE, CONFLICT -> DATA;
+            case DATA, BAD_URL, BAD_SCHEME, TOO_LARGE, CONFLICT -> DATA;
             case MISSING -> MISSING;
             case FULL, STORE -> STORE;
             case PAUSED -> PAUSED;

@@ -1,7 +1,5 @@
 package outbox.cli.session;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -30,9 +28,7 @@ public final class LiveConfig implements Supplier<StoreConfig> {
         version = configs.file.version();
         candidate = version;
         Configs.Loaded first = configs.load();
-        if (!first.maySend()) {
-            throw requireNonNull(first.fault());
-        }
+        first.checkMaySend();
         if (first.fault() != null) {
             log.accept(first.warning());
         }

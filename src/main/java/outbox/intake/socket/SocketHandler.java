@@ -197,7 +197,7 @@ final class SocketHandler {
 
     private static int status(Failure.Type type) {
         return switch (type) {
-            case USAGE, DATA -> 400;
+            case USAGE, DATA, BAD_URL, BAD_SCHEME -> 400;
             case PAUSED -> 403;
             case MISSING -> 404;
             case CONFLICT -> 409;
