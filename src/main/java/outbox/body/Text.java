@@ -77,4 +77,9 @@ public final class Text {
         }
         return line.substring(0, Character.isHighSurrogate(line.charAt(most - 4)) ? most - 4 : most - 3) + "...";
     }
+
+    /** Control characters, and those that reverse the direction of text. */
+    public static boolean isUnsafe(char c) {
+        return Character.isISOControl(c) || (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+    }
 }

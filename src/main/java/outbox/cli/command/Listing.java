@@ -9,12 +9,10 @@ import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
 import outbox.cli.report.Phrases;
 import outbox.cli.session.Session;
-import outbox.cli.terminal.JsonObject;
 import outbox.cli.terminal.Table;
-import outbox.model.DeliveryState;
 import outbox.model.Filter;
 import outbox.model.Operation;
-import outbox.request.Secrets;
+import outbox.model.OperationJson;
 import outbox.util.Durations;
 
 /** Prints the operations that match a filter, a page at a time: as ids, as JSON or as a table. */
@@ -53,7 +51,8 @@ final class Listing {
                     session.out.line(
                             arguments.has(IDS)
                                     ? String.valueOf(operation.id())
-                                    : json(entry, arguments.has(Flag.REVEAL)).toString());
+                                    : OperationJson.of(operation, entry.nextAttemptAt(), arguments.has(Flag.REVEAL))
+                                            .toString());
                 }
                 printed[0]++;
             }
@@ -78,32 +77,5 @@ final class Listing {
                 ? request.replaceFirst(
                         "https?://" + Pattern.quote(operation.lane().kind()) + "(?=/)", "")
                 : request;
-    }
-
-    static JsonObject json(Queries.Entry entry, boolean reveal) {
-        Operation operation = entry.operation();
-        String group = operation.lane().group();
-        DeliveryState delivery = operation.delivery();
-        String url = operation.content().url();
-        return new JsonObject()
-                .put("id", operation.id())
-                .put("key", operation.key())
-                .put("kind", operation.lane().kind())
-                .put("group", group.isEmpty() ? null : group)
-                .put("state", operation.state())
-                .put("method", operation.content().method())
-                .put("url", url.isEmpty() ? null : reveal ? url : Secrets.maskUrl(url))
-                .put("attempts", delivery.attempts())
-                .put("enqueued_at", operation.enqueuedAt())
-                .put("next_attempt_at", entry.nextAttemptAt())
-                .put("parked_reason", delivery.parkedReason())
-                .put("last_status", delivery.lastStatus())
-                .put("last_error", delivery.lastError())
-                .put("last_attempt_at", delivery.lastAttemptAt())
-                .put("may_have_been_applied", delivery.unanswered())
-                .put("superseded", delivery.superseded())
-                .put(
-                        "batch_key",
-                        operation.batch() == null ? null : operation.batch().key());
     }
 }

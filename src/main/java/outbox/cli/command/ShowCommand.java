@@ -10,13 +10,13 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import outbox.admin.Queries;
 import outbox.body.Body;
+import outbox.body.JsonObject;
 import outbox.body.Text;
 import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
 import outbox.cli.report.Phrases;
 import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
-import outbox.cli.terminal.JsonObject;
 import outbox.cli.terminal.Output;
 import outbox.cli.terminal.Terminal;
 import outbox.model.Attempt;
@@ -24,6 +24,7 @@ import outbox.model.Batch;
 import outbox.model.DeliveryState;
 import outbox.model.KeyTrace;
 import outbox.model.Operation;
+import outbox.model.OperationJson;
 import outbox.model.Reason;
 import outbox.model.State;
 import outbox.request.Options;
@@ -131,7 +132,7 @@ final class ShowCommand implements Command {
         Operation operation = entry.operation();
         byte[] reply = entry.reply().bytes();
         Body body = operation.content().body();
-        return Listing.json(entry, reveal)
+        return OperationJson.of(operation, entry.nextAttemptAt(), reveal)
                 .put("headers", headers(operation, reveal))
                 .put("options", options(operation, reveal))
                 .put("body_bytes", body == null ? null : body.length())

@@ -3,21 +3,17 @@ package outbox.cli.terminal;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import outbox.body.Text;
 
 /** Makes text safe to show, and makes it fit. */
 public final class Terminal {
     private Terminal() {}
 
-    /** Control characters, and those that reverse the direction of text. */
-    static boolean isUnsafe(char c) {
-        return Character.isISOControl(c) || (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
-    }
-
     public static String escape(String text) {
         StringBuilder safe = new StringBuilder(text.length());
         for (int i = 0; i < text.length(); i++) {
             char c = text.charAt(i);
-            if (!isUnsafe(c)) {
+            if (!Text.isUnsafe(c)) {
                 safe.append(c);
             } else if (c == '\n' || c == '\r' || c == '\t') {
                 safe.append(c == '\n' ? "\\n" : c == '\r' ? "\\r" : "\\t");

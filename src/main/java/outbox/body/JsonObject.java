@@ -1,4 +1,4 @@
-package outbox.cli.terminal;
+package outbox.body;
 
 import java.time.Instant;
 import java.util.HexFormat;
@@ -46,7 +46,7 @@ public final class JsonObject {
         StringBuilder quoted = new StringBuilder("\"");
         for (int i = 0; i < text.length(); i++) {
             char c = text.charAt(i);
-            if (Terminal.isUnsafe(c)) {
+            if (Text.isUnsafe(c)) {
                 quoted.append("\\u").append(HexFormat.of().toHexDigits(c));
             } else {
                 quoted.append(c == '"' || c == '\\' ? "\\" : "").append(c);
