@@ -145,16 +145,9 @@ final class Model {
         if (usage.flags().contains(CurlOptions.UPLOAD) && CurlOptions.isKnown(flag)) {
             return Failure.usage("curl's " + flag + " does not suit this command; `outbox curl` takes it");
         }
-        String nearest = Suggestions.nearest(
-                flag.startsWith("--") ? flag : "-" + word, spec.optionsMap().keySet());
-        boolean near =
-                Suggestions.edits(flag.startsWith("--") ? flag : "-" + word, nearest) <= Math.max(2, flag.length() / 3)
-                        && word.length() > 2;
-        String completed = spec.optionsMap().keySet().stream()
-                .filter(known -> flag.length() > 3 && known.startsWith(flag))
-                .findFirst()
-                .orElse(null);
-        String meant = completed != null ? completed : near ? nearest : null;
-        return Failure.usage("unknown option " + flag + (meant == null ? "" : "; did you mean " + meant + "?"));
+        return Failure.usage("unknown option " + flag
+                + Suggestions.hint(
+                        flag.startsWith("--") ? flag : "-" + word,
+                        spec.optionsMap().keySet()));
     }
 }

@@ -68,9 +68,7 @@ final class Admission {
         }
         if (use.same()
                 && !(given.imported()
-                        && wasEdited(use.id(),
-                                given.key(),
-                                draft.operation().content()))) {
+                        && wasEdited(use.id(), given.key(), draft.operation().content()))) {
             transaction.meta().noteRepeat();
             return new EnqueueResult.Stored(use.id(), given.key(), true, 0, conflict);
         }

@@ -56,12 +56,11 @@ public record EnqueueOptions(
         String name = kind != null ? kind : Url.parse(given.url()).authority();
         KindConfig settings = config.of(name);
         if (origin.isEmpty() && !settings.endpoint().hasAddress() && !config.outdated()) {
-            String near = config.kinds().isEmpty() || config.kinds().containsKey(name)
+            String near = config.kinds().containsKey(name)
                     ? ""
-                    : " Did you mean "
-                            + Suggestions.nearest(name, config.kinds().keySet()) + "?";
+                    : Suggestions.hint(name, config.kinds().keySet());
             throw Failure.usage(
-                    "the kind " + name + " has no url in " + Folder.CONFIG + ", so give a whole URL." + near);
+                    "the kind " + name + " has no url in " + Folder.CONFIG + ", so give a whole URL" + near);
         }
         List<Header> headers = new ArrayList<>();
         for (Header header : given.headers().list()) {

@@ -28,12 +28,22 @@ public final class ExecTransport {
                 ? Gzip.of(request.content().bodyOrEmpty())
                 : request.content().bodyOrEmpty();
         Map<String, String> variables = Map.of(
-                "OUTBOX_KEY", request.key(),
-                "OUTBOX_ID", String.valueOf(request.id()),
-                "OUTBOX_KIND", request.lane().kind(),
-                "OUTBOX_GROUP", request.lane().group(),
-                "OUTBOX_ATTEMPT", String.valueOf(request.attempt()),
-                "OUTBOX_LENGTH", String.valueOf(body.length()));
+                "OUTBOX_KEY",
+                request.key(),
+                "OUTBOX_ID",
+                String.valueOf(request.id()),
+                "OUTBOX_KIND",
+                request.lane().kind(),
+                "OUTBOX_GROUP",
+                request.lane().group(),
+                "OUTBOX_ATTEMPT",
+                String.valueOf(request.attempt()),
+                "OUTBOX_LENGTH",
+                String.valueOf(body.length()),
+                "OUTBOX_METHOD",
+                request.content().method(),
+                "OUTBOX_URL",
+                request.content().url());
         Subprocesses.Result result =
                 children.run(request.endpoint().exec(), variables, body, request.replyFiles(), request.timeout());
         Integer exit = result.exit();

@@ -1,20 +1,33 @@
 package outbox.util;
 
 import java.util.Collection;
-import java.util.Collections;
 import java.util.Comparator;
+import java.util.Optional;
 
 /** Finds the word that was meant. */
 public final class Suggestions {
     private Suggestions() {}
 
-    /** The candidate that takes the fewest edits to reach from {@code word}. */
-    public static String nearest(String word, Collection<String> candidates) {
-        return Collections.min(candidates, Comparator.comparingInt(candidate -> edits(word, candidate)));
+    /** The candidate that {@code word} begins, or else the one that it is fewest edits from; empty if none is near. */
+    public static Optional<String> nearest(String word, Collection<String> candidates) {
+        int letters = word.replace("-", "").length();
+        return candidates.stream()
+                .filter(candidate -> letters > 2 && candidate.startsWith(word))
+                .findFirst()
+                .or(() -> candidates.stream()
+                        .min(Comparator.comparingInt(candidate -> edits(word, candidate)))
+                        .filter(candidate -> edits(word, candidate) <= (letters + 1) / 3));
+    }
+
+    /** The end of a sentence about an unknown word; empty if nothing is near. */
+    public static String hint(String word, Collection<String> candidates) {
+        return nearest(word, candidates)
+                .map(meant -> "; did you mean " + meant + "?")
+                .orElse("");
     }
 
     /** Edit distance, where swapping two neighbours is one edit. */
-    public static int edits(String a, String b) {
+    private static int edits(String a, String b) {
         int[][] cost = new int[a.length() + 1][b.length() + 1];
         for (int i = 0; i <= a.length(); i++) {
             for (int j = 0; j <= b.length(); j++) {

@@ -20,12 +20,12 @@ class ExecTest extends Scenario {
     @Test
     void theCommandGetsTheBodyAndTheOperationsNamesAsText() {
         command("cat > got; echo \" $OUTBOX_KEY $OUTBOX_ID $OUTBOX_KIND $OUTBOX_GROUP"
-                + " $OUTBOX_ATTEMPT $OUTBOX_LENGTH\" >> got; echo answer");
-        assertThat(outbox.call("send", "--kind", "api", "--group", "$(id)", "--key", "k;1", "-d", "`id`")
+                + " $OUTBOX_ATTEMPT $OUTBOX_LENGTH $OUTBOX_METHOD $OUTBOX_URL\" >> got; echo answer");
+        assertThat(outbox.call("send", "--kind", "api", "--group", "$(id)", "--key", "k;1", "/to/$HOME", "-d", "`id`")
                         .ok()
                         .out())
                 .isEqualTo("answer\n");
-        assertThat(outbox.store.resolve("got")).hasContent("`id` k;1 1 api $(id) 1 4");
+        assertThat(outbox.store.resolve("got")).hasContent("`id` k;1 1 api $(id) 1 4 POST /to/$HOME");
     }
 
     @ParameterizedTest

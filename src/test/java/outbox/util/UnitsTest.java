@@ -3,11 +3,20 @@ package outbox.util;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class UnitsTest {
+    @ParameterizedTest
+    @CsvSource({"on_park,", "colour,", "x,", "urll, url", "oder, order", "time, timeout", "timeuot, timeout"})
+    void onlyAWordThatIsNearIsSuggested(String word, String meant) {
+        assertThat(Suggestions.nearest(word, List.of("url", "order", "timeout", "rate")))
+                .isEqualTo(Optional.ofNullable(meant));
+    }
+
     @ParameterizedTest
     @CsvSource({
         "250ms, 250",

@@ -65,8 +65,9 @@ public final class Commands {
             case "add", "put", "post", "queue" -> "enqueue";
             case "flush", "drain", "watch", "deliver" -> "run";
             case "failed", "parked" -> "list-failed";
-            default -> Suggestions.nearest(word, NAMES);
+            default -> Suggestions.nearest(word, NAMES).orElse("");
         };
-        return Failure.usage("unknown command " + word + "; did you mean `outbox " + meant + "`?");
+        return Failure.usage(
+                "unknown command " + word + (meant.isEmpty() ? "" : "; did you mean `outbox " + meant + "`?"));
     }
 }

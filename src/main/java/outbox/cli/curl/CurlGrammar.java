@@ -98,8 +98,8 @@ public final class CurlGrammar {
             return;
         }
         if (flag == null) {
-            throw Failure.usage("unknown or ambiguous option " + name + "; did you mean "
-                    + Suggestions.nearest(name, flags.stream().map(Flag::name).toList()) + "?");
+            throw Failure.usage("unknown or ambiguous option " + name
+                    + Suggestions.hint(name, flags.stream().map(Flag::name).toList()));
         }
         if (parts.length > 1 && !flag.takesValue()) {
             throw Failure.usage(flag.name() + " takes no value");

@@ -64,7 +64,7 @@ final class TomlTable {
                         key,
                         ofKinds.contains(key)
                                 ? "belongs under [defaults] or [kinds.NAME]"
-                                : "unknown key; did you mean " + Suggestions.nearest(key, valid) + "?");
+                                : "unknown key" + Suggestions.hint(key, valid));
             }
         }
         return this;
