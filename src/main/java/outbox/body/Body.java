@@ -1,12 +1,17 @@
 package outbox.body;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.zip.CRC32C;
 
 /** Opaque bytes that can be read many times. Large ones are streamed, so the heap does not bound their size. */
@@ -42,6 +47,21 @@ public interface Body {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Where {@code pattern} matches, with the bytes read as Latin-1. No match may be longer than 256 bytes. */
+    default NavigableMap<Long, String> find(Pattern pattern) {
+        NavigableMap<Long, String> found = new TreeMap<>();
+        StringBuilder window = new StringBuilder();
+        long[] start = {0};
+        scan(piece -> {
+            window.append(ISO_8859_1.decode(piece));
+            pattern.matcher(window).results().forEach(match -> found.put(start[0] + match.start(), match.group()));
+            int passed = Math.max(0, window.length() - 256);
+            window.delete(0, passed);
+            start[0] += passed;
+        });
+        return found;
     }
 
     default long checksum() {

@@ -25,6 +25,10 @@ public record Content(
         return new Content(method, otherUrl, otherHeaders, options, body);
     }
 
+    public Content with(Options other) {
+        return new Content(method, url, headers, other, body);
+    }
+
     public Body bodyOrEmpty() {
         return body == null ? Body.EMPTY : body;
     }

@@ -16,6 +16,10 @@ public record Options(String text) {
     public static final Options NONE = new Options("");
 
     public enum Name {
+        /** A {@link Chain}. */
+        AFTER,
+        /** With a chain: the body is an uploaded file, and no name in it is replaced. */
+        VERBATIM,
         INSECURE,
         /** The PEM itself or, for a large bundle, its absolute path. */
         CA,

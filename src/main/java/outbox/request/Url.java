@@ -24,9 +24,14 @@ import outbox.util.Numbers;
  * @param target path and query, ready for the request line
  */
 public record Url(String scheme, @Nullable String userInfo, String host, int port, String target) {
-    /** Whether {@code text} leaves the origin to the kind's config. */
+    /** Whether {@code text} leaves the origin to the kind's config, or to another operation's reply. */
     public static boolean isRelative(String text) {
-        return text.isEmpty() || text.charAt(0) == '/' || text.charAt(0) == '?';
+        return text.isEmpty() || text.charAt(0) == '/' || text.charAt(0) == '?' || isPlaceholder(text);
+    }
+
+    /** Whether it is only a {{name}}. */
+    public static boolean isPlaceholder(String text) {
+        return text.startsWith("{{") && text.length() > 4 && text.indexOf("}}") == text.length() - 2;
     }
 
     /** The origin of an absolute URL; empty for a relative one. Refuses one that could never be sent. */

@@ -1,0 +1,246 @@
+package outbox.request;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.StringJoiner;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import outbox.body.Body;
+import outbox.body.Text;
+import outbox.util.Failure;
+
+/**
+ * Puts a chain's values in place of their {{names}}, each encoded for where it stands. A server's text never changes
+ * where the request goes, or its shape.
+ */
+public final class Placeholders {
+    private static final Pattern BOUNDARY = Pattern.compile("(?i)^multipart/.*;\\s*boundary=\"?([^\";]{1,70})");
+    private static final int PEEKED_BYTES = 4096;
+
+    private record Edit(long from, long to, String text) {}
+
+    private final Map<String, Link> links = new HashMap<>();
+    private final Pattern plain;
+
+    /** As --data-urlencode leaves them, too. */
+    private final Pattern escaped;
+
+    private Placeholders(Chain chain) {
+        chain.links().forEach(link -> links.put(link.name(), link));
+        String names = links.keySet().stream().map(Pattern::quote).collect(Collectors.joining("|", "(?:", ")"));
+        plain = Pattern.compile("\\{\\{" + names + "}}");
+        escaped = Pattern.compile(plain + "|(?i:%7b%7b)" + names + "(?i:%7d%7d)");
+    }
+
+    /**
+     * The request without its chain, whose links must no longer be open. The body is the same instance unless it
+     * changed.
+     *
+     * @param json the body was checked to be JSON
+     */
+    public static Content fill(Content content, Chain chain, boolean json) {
+        Placeholders names = new Placeholders(chain);
+        Body body = content.body();
+        Header type = content.headers().find(Header.CONTENT_TYPE);
+        return new Content(
+                content.method(),
+                chain.named(content.url()).isPresent() ? names.wholeUrl(content.url()) : names.url(content.url()),
+                Headers.of(content.headers().list().stream().map(names::header).toList()),
+                new Chain(List.of()).into(content.options()),
+                body == null || content.options().has(Options.Name.VERBATIM)
+                        ? body
+                        : names.body(body, json ? Header.implied(Header.CONTENT_TYPE, Header.JSON) : type));
+    }
+
+    private String wholeUrl(String placeholder) {
+        Link.Value value = value(placeholder);
+        try {
+            Url base = Url.parse(value.base());
+            Url url = base.resolve(value.plain());
+            if (url.origin().equals(base.origin())
+                    && url.userInfo() == null
+                    && !value.plain().isEmpty()
+                    && !url.target().contains(Secrets.MASK)) {
+                return url.origin() + url.target();
+            }
+        } catch (Failure noUrl) {
+            // Refused below.
+        }
+        throw unfit(placeholder, "a URL on the origin that gave it");
+    }
+
+    private String url(String url) {
+        int start = Url.isRelative(url) ? 0 : Url.authorityEnd(url);
+        int query = start + url.substring(start).split("[?#]", 2)[0].length();
+        StringJoiner path = new StringJoiner("/");
+        for (String segment : url.substring(start, query).split("/", -1)) {
+            String filled = replace(segment, escaped, this::inUrl);
+            // Some servers decode a slash before they work the dots out.
+            if (!filled.equals(segment) && Url.decode(filled).matches("(?s)(.*[/\\\\])?\\.\\.?([/\\\\;].*)?")) {
+                throw unfit(
+                        escaped.matcher(segment)
+                                .results()
+                                .findFirst()
+                                .orElseThrow()
+                                .group(),
+                        "a segment of a path");
+            }
+            path.add(filled);
+        }
+        String whole = url.substring(0, start) + path + replace(url.substring(query), escaped, this::inUrl);
+        Url.originOf(whole);
+        return whole;
+    }
+
+    private String inUrl(String placeholder) {
+        if (value(placeholder).plain().isEmpty()) {
+            throw unfit(placeholder, "a part of a URL");
+        }
+        return percentEncoded(placeholder);
+    }
+
+    private Header header(Header header) {
+        String filled = replace(header.value(), plain, placeholder -> {
+            String text = value(placeholder).plain();
+            if (text.isBlank()
+                    || !Header.isSendable(text)
+                    || header.is("Host")
+                    || (header.is("Cookie") && text.contains(";"))) {
+                throw unfit(placeholder, "a part of the header " + header.name());
+            }
+            return text;
+        });
+        return new Header(header.name(), filled, header.implied());
+    }
+
+    /** One of any other type is a file. */
+    private Body body(Body body, @Nullable Header header) {
+        String type = header == null ? "" : header.value();
+        Matcher boundary = BOUNDARY.matcher(type);
+        boolean form = type.toLowerCase(Locale.ROOT).startsWith(Header.FORM);
+        List<Edit> edits = new ArrayList<>();
+        if (boundary.find()) {
+            inParts(body, "--" + boundary.group(1), edits);
+        } else if (type.toLowerCase(Locale.ROOT).contains("json")
+                || (form
+                        && peek(body, 0).matches("(?s)\\s*[{\\[]\\s*[\"{\\[].*")
+                        && !peek(body, 0).startsWith("{{"))) {
+            inJson(body, 0, edits);
+        } else if (form) {
+            body.find(escaped).forEach((at, name) -> edits.add(new Edit(at, at + name.length(), percentEncoded(name))));
+        }
+        List<Body> pieces = new ArrayList<>();
+        long done = 0;
+        for (Edit edit : edits) {
+            pieces.addAll(List.of(body.slice(done, edit.from), Body.of(edit.text)));
+            done = edit.to;
+        }
+        pieces.add(body.slice(done, body.length()));
+        return edits.isEmpty() ? body : Body.join(pieces);
+    }
+
+    private void inParts(Body body, String delimiter, List<Edit> edits) {
+        long start = 0;
+        for (long end : body.find(Pattern.compile(delimiter, Pattern.LITERAL)).keySet()) {
+            String head =
+                    peek(body.slice(start, end), 0).split("\r\n\r\n", 2)[0].toLowerCase(Locale.ROOT);
+            long offset = Math.min(end, start + head.length());
+            if (head.matches("(?s).*(filename\\*?=|content-transfer-encoding:|content-type: *multipart).*")) {
+                start = end;
+                continue;
+            }
+            int before = edits.size();
+            if (head.matches("(?s).*content-type:[^\r]*json.*")) {
+                inJson(body.slice(offset, end), offset, edits);
+            } else {
+                body.slice(offset, end)
+                        .find(plain)
+                        .forEach((at, name) -> edits.add(new Edit(
+                                offset + at,
+                                offset + at + name.length(),
+                                value(name).plain())));
+            }
+            if (edits.subList(before, edits.size()).stream()
+                    .anyMatch(edit -> edit.text.contains(delimiter.substring(2)))) {
+                throw Failure.data("a value holds the boundary of the form that it was to go into");
+            }
+            start = end;
+        }
+    }
+
+    private void inJson(Body body, long offset, List<Edit> edits) {
+        NavigableMap<Long, String> found = body.find(plain);
+        try (InputStream in = new BufferedInputStream(body.open())) {
+            long position = 0;
+            long stringStart = -1;
+            for (Map.Entry<Long, String> spot : found.entrySet()) {
+                for (; position < spot.getKey(); position++) {
+                    int next = in.read();
+                    stringStart = next != '"' ? stringStart : stringStart < 0 ? position : -1;
+                    position += next == '\\' && in.read() >= 0 ? 1 : 0;
+                }
+                long from = spot.getKey();
+                long to = from + spot.getValue().length();
+                String json = value(spot.getValue()).json();
+                // A member's name stays a string.
+                boolean alone = stringStart >= 0
+                        && stringStart == from - 1
+                        && peek(body, to).matches("(?s)\"(?!\\s*:).*");
+                edits.add(new Edit(
+                        offset + (alone ? from - 1 : from),
+                        offset + (alone ? to + 1 : to),
+                        alone || stringStart < 0 || !json.startsWith("\"")
+                                ? json
+                                : json.substring(1, json.length() - 1)));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private String percentEncoded(String placeholder) {
+        return Url.encode(value(placeholder).plain().getBytes(UTF_8));
+    }
+
+    private Link.Value value(String placeholder) {
+        String name = name(placeholder);
+        if (links.get(name) instanceof Link.Missing missing) {
+            throw Failure.data("there is no value for {{" + name + "}}: " + missing.why());
+        }
+        return (Link.Value) requireNonNull(links.get(name));
+    }
+
+    private Failure unfit(String placeholder, String place) {
+        return Failure.data("{{" + name(placeholder) + "}} is "
+                + Text.shorten(Secrets.maskUrlsIn(value(placeholder).json()), 100) + ", which cannot be " + place);
+    }
+
+    private static String name(String placeholder) {
+        int brace = placeholder.startsWith("%") ? 6 : 2;
+        return placeholder.substring(brace, placeholder.length() - brace);
+    }
+
+    private static String replace(String text, Pattern names, UnaryOperator<String> encoder) {
+        return names.matcher(text).replaceAll(name -> Matcher.quoteReplacement(encoder.apply(name.group())));
+    }
+
+    private static String peek(Body body, long from) {
+        return new String(
+                body.slice(from, Math.min(body.length(), from + PEEKED_BYTES)).bytes(), ISO_8859_1);
+    }
+}
