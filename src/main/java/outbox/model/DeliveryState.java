@@ -77,7 +77,7 @@ public record DeliveryState(
                 null,
                 lastAttemptAt,
                 lastStatus,
-                lastError,
+                parkedReason == Reason.ORPHANED ? null : lastError,
                 unansweredAt,
                 parkedReason == Reason.UNCERTAIN,
                 false,

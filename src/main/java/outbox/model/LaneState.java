@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param next the one to go next, which is the head unless there is a detour
  * @param origin of the next
  * @param behind an operation older than the head is parked
+ * @param awaiting the head follows an operation that is not delivered yet
  * @param turn among lanes that may go, the lowest goes first
  * @param hold a wait that nothing lifts
  * @param backoff a wait that is void once another operation is next
@@ -21,6 +22,7 @@ public record LaneState(
         long next,
         String origin,
         boolean behind,
+        boolean awaiting,
         long turn,
         Deadline hold,
         Deadline backoff,
@@ -30,7 +32,7 @@ public record LaneState(
     public record Lease(long unitId, Instant claimedAt, Deadline deadline) {}
 
     public static LaneState empty(Lane lane) {
-        return new LaneState(lane, 0, 0, "", false, 0, Deadline.NONE, Deadline.NONE, null, null);
+        return new LaneState(lane, 0, 0, "", false, false, 0, Deadline.NONE, Deadline.NONE, null, null);
     }
 
     public Destination destination() {
@@ -42,10 +44,10 @@ public record LaneState(
     }
 
     public LaneState with(Deadline newHold, Deadline newBackoff, @Nullable Lease newLease) {
-        return new LaneState(lane, head, next, origin, behind, turn, newHold, newBackoff, newLease, detour);
+        return new LaneState(lane, head, next, origin, behind, awaiting, turn, newHold, newBackoff, newLease, detour);
     }
 
     public LaneState with(@Nullable Detour other) {
-        return new LaneState(lane, head, next, origin, behind, turn, hold, backoff, lease, other);
+        return new LaneState(lane, head, next, origin, behind, awaiting, turn, hold, backoff, lease, other);
     }
 }

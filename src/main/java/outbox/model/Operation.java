@@ -5,6 +5,7 @@ import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.request.Content;
 import outbox.request.Header;
+import outbox.request.Options;
 import outbox.request.Url;
 
 /**
@@ -61,7 +62,7 @@ public record Operation(
 
     /** As {@link #damage()}, with its body read from {@code body}. */
     public @Nullable String damage(Body body) {
-        if (checksumError() != 0) {
+        if (!isHeadIntact()) {
             return "the stored request is damaged: it fails its checksum";
         }
         return body.matches(checksum.body()) ? null : "the stored body is damaged: it fails its checksum";
@@ -79,6 +80,16 @@ public record Operation(
     private long checksumError() {
         return checksum.request()
                 ^ Checksum.of(key, lane, content, checksum.body()).request();
+    }
+
+    /** Whether it follows another, or has yet to have its values filled in. */
+    public boolean awaits() {
+        return content.options().has(Options.Name.AFTER);
+    }
+
+    /** Whether all but its body is as it was stored. */
+    public boolean isHeadIntact() {
+        return checksumError() == 0;
     }
 
     /** The id of the last operation that moves when this one does. */

@@ -6,6 +6,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Text;
+import outbox.request.KeptReply;
 
 /**
  * How an attempt ended. The status is there for people; the queue decides by the type and the marks.
@@ -24,7 +25,8 @@ public record Outcome(
         Duration retryAfter,
         Set<Mark> marks,
         long sentBytes,
-        String look) {
+        String look,
+        KeptReply kept) {
     public static final int DETAIL_CHARS = 300;
 
     public enum Type {
@@ -57,7 +59,7 @@ public record Outcome(
 
     public Outcome(
             Type type, @Nullable Integer status, String detail, Body reply, Duration retryAfter, Set<Mark> marks) {
-        this(type, status, Text.shorten(detail, DETAIL_CHARS), reply, retryAfter, marks, 0, "");
+        this(type, status, Text.shorten(detail, DETAIL_CHARS), reply, retryAfter, marks, 0, "", KeptReply.NONE);
     }
 
     public static Outcome of(Type type, String detail, Mark... marks) {
@@ -77,7 +79,11 @@ public record Outcome(
     }
 
     public Outcome with(long sent, String newLook) {
-        return new Outcome(type, status, detail, reply, retryAfter, marks, sent, newLook);
+        return new Outcome(type, status, detail, reply, retryAfter, marks, sent, newLook, kept);
+    }
+
+    public Outcome keeping(KeptReply forLater) {
+        return new Outcome(type, status, detail, reply, retryAfter, marks, sentBytes, look, forLater);
     }
 
     public Outcome saying(String other) {

@@ -7,5 +7,6 @@ public enum Reason {
     EXPIRED,
     INVALID,
     UNCERTAIN,
-    SUPERSEDED
+    SUPERSEDED,
+    ORPHANED
 }

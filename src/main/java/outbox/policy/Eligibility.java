@@ -18,6 +18,7 @@ public record Eligibility(@Nullable Cause cause, @Nullable Instant until) {
         NO_URL,
         LEASE,
         STRICT,
+        AFTER,
         UNAVAILABLE,
         BACKOFF,
         PROBE,
@@ -41,6 +42,9 @@ public record Eligibility(@Nullable Cause cause, @Nullable Instant until) {
         DestinationHealth health = conditions.health;
         if (conditions.paused) {
             return new Eligibility(Cause.PAUSED, null);
+        }
+        if (lane.awaiting()) {
+            return new Eligibility(Cause.AFTER, null);
         }
         if (lane.origin().isEmpty() && !config.endpoint().hasAddress()) {
             return new Eligibility(Cause.NO_URL, null);

@@ -1,6 +1,10 @@
 package outbox.runner;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -33,6 +37,7 @@ public final class ReplyWaiter {
             @Nullable Blocker blocker) {}
 
     private static final long POLL_NANOS = 10_000_000;
+    private static final int MOST_LANES = 100;
 
     private final Store store;
     private final StoreConfig config;
@@ -50,10 +55,10 @@ public final class ReplyWaiter {
         deadline = clock.uptime().plus(maxTime);
     }
 
-    /** Clears the way, as {@code run --now} would for the operation's lane. */
+    /** Clears the way, as {@code run --now} would for the operation's lane and those that it waits for. */
     public void begin() {
         store.write(transaction -> {
-            waiting(transaction).ifPresent(operation -> {
+            path(transaction).forEach(operation -> {
                 if (!store.hasRunner()) {
                     transaction.waits().repair(clock.now());
                 }
@@ -71,7 +76,7 @@ public final class ReplyWaiter {
         if (stopped || clock.hasReached(deadline)) {
             return null;
         }
-        return store.read(transaction -> waiting(transaction)
+        return store.read(transaction -> target(transaction)
                         .filter(operation -> blocker(transaction, operation)
                                 .map(this::passes)
                                 .orElse(true)))
@@ -91,10 +96,15 @@ public final class ReplyWaiter {
                             new Runner(store, () -> config, plan, clock, random, listener), transport, store.folder());
                     dispatcher = own;
                     own.run();
-                    if (store.read(this::waiting).isPresent()) {
-                        store.auditIfDue();
+                    Operation next = store.read(this::target).orElse(null);
+                    if (next == null) {
+                        return;
                     }
-                    return;
+                    if (next.id() == requireNonNull(plan.target()).id()) {
+                        store.auditIfDue();
+                        return;
+                    }
+                    begin();
                 }
             }
             LockSupport.parkNanos(POLL_NANOS);
@@ -120,7 +130,26 @@ public final class ReplyWaiter {
                 .orElse(new Result(null, Reply.NONE, null)));
     }
 
-    private Optional<Operation> waiting(Transaction transaction) {
+    /**
+     * The operation and, for as long as a lane awaits a parent, that parent. Empty once the operation is not waiting.
+     */
+    private List<Operation> path(Transaction transaction) {
+        List<Operation> path = new ArrayList<>();
+        for (Optional<Operation> next = waiting(transaction, id); next.isPresent() && path.size() < MOST_LANES; ) {
+            path.add(next.get());
+            next = blocker(transaction, next.get())
+                    .filter(blocker -> blocker.cause() == Eligibility.Cause.AFTER)
+                    .flatMap(blocker -> waiting(transaction, blocker.operationId()));
+        }
+        return path;
+    }
+
+    /** What must be delivered first. */
+    private Optional<Operation> target(Transaction transaction) {
+        return path(transaction).stream().reduce((follower, parent) -> parent);
+    }
+
+    private static Optional<Operation> waiting(Transaction transaction, long id) {
         return transaction
                 .operations()
                 .find(id)

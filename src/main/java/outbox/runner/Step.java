@@ -96,16 +96,20 @@ final class Step {
         } else if (last != null && seen.lastId() != last.lastId()) {
             scheduler.considerArrivals(step, last.lastId());
         }
+        boolean unfinished = transaction.chains().advance();
         Instant renewAt = inFlight.isEmpty() || jumped || isDue(before.renewAt()) ? renew() : before.renewAt();
         if (news.phase == RunState.Phase.RUNNING || news.phase == RunState.Phase.FLUSHING) {
             claim(passBegan);
         }
+        // What the claims have parked may have followers.
+        unfinished |= parkings > 0 && transaction.chains().advance();
         // There may have been no room to look at them.
         scheduler.consider(step, transaction.lanes().takeChanged());
         for (Claim claim : claims) {
             renewAt = Deadline.sooner(renewAt, halfway(claim));
         }
-        Progress after = new Progress(inFlight, budget, passBegan, renewAt, reclaimAt, seen, parkings >= MOST_PARKINGS);
+        Progress after = new Progress(
+                inFlight, budget, passBegan, renewAt, reclaimAt, seen, unfinished || parkings >= MOST_PARKINGS);
         return new Result(after, claims, transaction.events());
     }
 

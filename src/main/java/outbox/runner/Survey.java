@@ -43,6 +43,7 @@ public final class Survey {
         for (Destination destination : transaction.lanes().destinations()) {
             lanes.addAll(transaction.lanes().fronts(destination, Long.MAX_VALUE));
         }
+        lanes.addAll(transaction.lanes().awaiting());
         for (LaneState lane : lanes) {
             blocker(lane).ifPresent(blocker -> found.merge(lane.destination(), blocker, Survey::soonerOver));
         }
@@ -107,6 +108,13 @@ public final class Survey {
             since = Deadline.sooner(
                     since, lane.detour() == null ? null : lane.detour().spell().since());
             return Optional.of(new Blocker(destination, cause, detail, since, false, until, lane.head()));
+        }
+        if (cause == Eligibility.Cause.AFTER) {
+            long parent = transaction.chains().parents(lane.head()).stream()
+                    .findFirst()
+                    .orElse(0L);
+            return Optional.of(new Blocker(
+                    destination, cause, "#" + lane.head() + " follows #" + parent, null, false, null, parent));
         }
         long id =
                 cause == Eligibility.Cause.STRICT ? transaction.operations().firstParked(lane.lane(), 0) : lane.next();

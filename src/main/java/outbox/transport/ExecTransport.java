@@ -8,6 +8,7 @@ import java.util.Set;
 import outbox.body.Body;
 import outbox.body.Gzip;
 import outbox.model.Outcome;
+import outbox.request.KeptReply;
 import outbox.request.Secrets;
 import outbox.util.Durations;
 
@@ -74,6 +75,7 @@ public final class ExecTransport {
             marks.add(Outcome.Mark.CUT);
         }
         String words = Secrets.quote(result.err().length() > 0 ? result.err() : result.out(), List.of());
-        return new Outcome(type, exit, "exit " + exit + " " + words, result.out(), Duration.ZERO, marks);
+        return new Outcome(type, exit, "exit " + exit + " " + words, result.out(), Duration.ZERO, marks)
+                .keeping(KeptReply.of(Map.of(), result.out(), null));
     }
 }

@@ -54,11 +54,13 @@ CREATE TABLE operation (
     failures         INTEGER NOT NULL DEFAULT 0,
     failed_epoch     INTEGER NOT NULL DEFAULT 0,
     doubt            TEXT CHECK (doubt IN ('suspect', 'doubted')),
-    reply            BLOB,
+    reply            BLOB,  -- its start
+    reply_head       TEXT,  -- once delivered; see KeptReply
     parked           INTEGER AS (parked_reason IS NOT NULL),
     delivered        INTEGER AS (receipt IS NOT NULL),
+    awaits           INTEGER AS (options GLOB 'after=*'),  -- no option's name sorts before this one
     CHECK (parked_reason IS NULL OR (receipt IS NULL AND (last_error IS NOT NULL OR batch IS NOT NULL)
-        AND parked_reason IN ('rejected', 'exhausted', 'expired', 'invalid', 'uncertain', 'superseded'))),
+        AND parked_reason IN ('rejected', 'exhausted', 'expired', 'invalid', 'uncertain', 'superseded', 'orphaned'))),
     CHECK (iif(body_file IS NULL, body_length IS length(body), body IS NULL AND body_length IS NOT NULL))
 ) STRICT;
 
@@ -89,17 +91,19 @@ CREATE TABLE batch (
     failures        INTEGER NOT NULL DEFAULT 0,
     failed_epoch    INTEGER NOT NULL DEFAULT 0,
     doubt           TEXT CHECK (doubt IN ('suspect', 'doubted')),
-    reply           BLOB
+    reply           BLOB,
+    reply_head      TEXT
 ) STRICT;
 
 CREATE INDEX batch_by_key ON batch (key);
 
--- A lane has a row while anything of it waits or it is held. Its claim is the only record of what is in flight.
+-- A lane has a row while anything of it waits or it is held. Its claim is the only record of what is in flight. It is
+-- 'behind' if an older operation is parked, and 'awaiting' if its head follows one that is not delivered yet.
 CREATE TABLE lane (
     kind           TEXT NOT NULL,
     grp            TEXT NOT NULL,
     tag            INTEGER NOT NULL DEFAULT -204,
-    stage          TEXT NOT NULL CHECK (stage IN ('free', 'behind', 'claimed', 'empty')),  -- behind one that is parked
+    stage          TEXT NOT NULL CHECK (stage IN ('free', 'behind', 'awaiting', 'claimed', 'empty')),
     origin         TEXT NOT NULL,               -- of the next
     head           INTEGER NOT NULL DEFAULT 0,  -- its oldest waiting operation
     next           INTEGER NOT NULL DEFAULT 0,  -- the head, unless that is being passed
@@ -187,6 +191,34 @@ CREATE TABLE known_key (
     removal      TEXT CHECK (removal IN ('discarded', 'replaced', 'dropped')),  -- if that left undelivered
     checksum     INTEGER,  -- of its request then
     UNIQUE (key, kind)
+) STRICT;
+
+-- Who follows whom, until the parent is delivered. It can be rebuilt from the followers' options.
+CREATE TABLE link (
+    id       INTEGER PRIMARY KEY,
+    tag      INTEGER NOT NULL DEFAULT -209,
+    parent   INTEGER NOT NULL,
+    follower INTEGER NOT NULL
+) STRICT;
+
+CREATE UNIQUE INDEX link_by_parent ON link (parent, follower);
+CREATE INDEX link_by_follower ON link (follower);
+
+-- Parents whose state has changed, and whose followers have yet to hear of it.
+CREATE TABLE recheck (
+    parent     INTEGER PRIMARY KEY,
+    tag        INTEGER NOT NULL DEFAULT -210,
+    done       INTEGER NOT NULL DEFAULT 0,  -- the last follower that has
+    reply_head TEXT,                        -- if it was delivered
+    reply      BLOB
+) STRICT;
+
+-- The newest replies that may be bound to, where their operation's row has less.
+CREATE TABLE whole_reply (
+    position INTEGER PRIMARY KEY,  -- a running total of their sizes
+    tag      INTEGER NOT NULL DEFAULT -211,
+    unit     INTEGER NOT NULL,     -- the operation or batch
+    body     BLOB NOT NULL
 ) STRICT;
 
 -- An empty kind stands for all.

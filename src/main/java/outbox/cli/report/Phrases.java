@@ -51,6 +51,7 @@ public final class Phrases {
             case INVALID -> "is invalid";
             case UNCERTAIN -> "is uncertain";
             case SUPERSEDED -> "was passed";
+            case ORPHANED -> "is orphaned";
         };
         return unit(operation.id(), count) + " " + how + ": " + error(operation);
     }
@@ -88,6 +89,7 @@ public final class Phrases {
             case STRICT ->
                 name + " is in strict order, behind the parked " + id + "; see "
                         + session.suggest("show " + blocker.operationId());
+            case AFTER -> name + ": " + blocker.detail() + ", which is not delivered yet";
             case PROBE, RATE -> name + " keeps to its rate; next request " + when;
         };
     }

@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import outbox.model.Filter;
@@ -78,7 +77,7 @@ public final class Salvage {
             report = mend(sql, format);
             sql.script("COMMIT");
             if (format == Schema.FORMAT) {
-                new Transaction(sql, folder, false).run(true, Salvage::parkDamaged);
+                new Transaction(sql, folder, false).run(true, Salvage::review);
             }
             Schema.seal(sql, folder.resolve(name + READY));
         } catch (IOException | SqlError e) {
@@ -157,18 +156,21 @@ public final class Salvage {
         return true;
     }
 
-    /** One whose kind is what was damaged might otherwise wait for ever for an address. */
-    private static boolean parkDamaged(Transaction transaction) {
-        Filter pending = Filter.of(Set.of(State.PENDING));
+    /** Parks the damaged, which might otherwise wait for ever for an address, and links the followers anew. */
+    private static boolean review(Transaction transaction) {
+        transaction.chains().forgetLinks();
+        Filter unfinished = Filter.of(Filter.UNFINISHED);
         for (long after = 0; ; ) {
-            List<Operation> page = transaction.operations().page(pending, after, 50);
+            List<Operation> page = transaction.operations().page(unfinished, after, 50);
             if (page.isEmpty()) {
                 return true;
             }
             for (Operation operation : page) {
-                String damage = operation.damage();
+                String damage = operation.state() == State.PENDING ? operation.damage() : null;
                 if (damage != null && operation.unitId() == operation.id()) {
                     transaction.writer().park(operation, Reason.INVALID, damage);
+                } else if (operation.awaits()) {
+                    transaction.chains().adopt(operation.id());
                 }
                 after = operation.id();
             }

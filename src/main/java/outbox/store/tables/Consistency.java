@@ -16,9 +16,10 @@ public final class Consistency {
     private static final String HEADS = """
             SELECT kind, grp, origin, head, CASE
                 WHEN (kind, grp) IN (SELECT kind, grp FROM lane WHERE claimed IS NOT NULL) THEN 'claimed'
+                WHEN awaits THEN 'awaiting'
                 WHEN EXISTS (SELECT 1 FROM operation WHERE kind = h.kind AND grp = h.grp AND parked = 1 AND id < head)
                     THEN 'behind' ELSE 'free' END
-            FROM (SELECT kind, grp, origin, min(id) head FROM operation
+            FROM (SELECT kind, grp, origin, awaits, min(id) head FROM operation
                 WHERE NOT parked AND NOT delivered GROUP BY kind, grp) h
             """;
     private static final String STORED_HEADS = """
@@ -29,6 +30,11 @@ public final class Consistency {
     private static final String VOID_CLAIM = """
             claimed NOT IN (SELECT id FROM operation
                 WHERE id = claimed AND kind = lane.kind AND grp = lane.grp AND NOT parked AND NOT delivered)
+            """;
+    private static final String STRANDED = """
+            SELECT count(*) FROM operation o WHERE awaits AND NOT parked AND NOT EXISTS (SELECT 1 FROM link
+                WHERE follower = o.id AND (parent IN (SELECT parent FROM recheck)
+                    OR (SELECT NOT parked AND NOT delivered FROM operation WHERE id = parent)))
             """;
     private static final String NO_BATCH = "batch NOT IN (SELECT id FROM batch) AND batch IS NOT NULL";
 
@@ -44,6 +50,7 @@ public final class Consistency {
                 || differ(sql, HEADS, STORED_HEADS)
                 || differ(sql, FILE_BYTES, "SELECT file_bytes FROM store")
                 || sql.number("SELECT count(*) FROM lane WHERE claimed IS NOT NULL AND " + VOID_CLAIM) > 0
+                || sql.number(STRANDED) > 0
                 || sql.number("SELECT count(*) FROM operation WHERE " + NO_BATCH) > 0) {
             throw new SqlError("its lanes or counts disagree with its operations");
         }

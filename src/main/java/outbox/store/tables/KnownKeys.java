@@ -60,6 +60,14 @@ public final class KnownKeys {
                         null));
     }
 
+    /** Zero if the kind knows no such key. */
+    public long idOf(String kind, String key) {
+        return sql.number("""
+                SELECT id FROM operation WHERE id = ?3 AND key = ?1 AND kind = ?2
+                UNION ALL SELECT operation_id FROM known_key WHERE key = ?1 AND kind = ?2
+                """, key, kind, Keys.idIn(key));
+    }
+
     public List<KeyTrace> traces(String key) {
         return sql.list(
                 "SELECT operation_id, kind, removal FROM known_key WHERE key = ?",

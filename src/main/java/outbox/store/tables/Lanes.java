@@ -34,12 +34,12 @@ public final class Lanes {
             "detour_from, frontier, cleared, revisit_until, revisit_length, failing_since, refused, shared, round, tries, round_epoch, rotation";
 
     private static final String LEASE = "claimed, claimed_at, lease_until, lease_length";
-    private static final String SELECT =
-            "SELECT kind, grp, stage = 'behind', " + STATE + ", " + LEASE + ", " + DETOUR + " FROM lane ";
+    private static final String SELECT = "SELECT kind, grp, stage = 'behind', stage = 'awaiting', " + STATE + ", "
+            + LEASE + ", " + DETOUR + " FROM lane ";
     private static final List<String> UNCLAIMED = List.of("free", "behind");
 
     /** A waiting operation, and whether an older one is parked. */
-    private record Found(long id, String origin, boolean behind) {}
+    private record Found(long id, String origin, boolean awaits, boolean behind) {}
 
     private final Sql sql;
     private final Kinds kinds;
@@ -77,9 +77,7 @@ public final class Lanes {
         flush();
         Set<Destination> found = new LinkedHashSet<>();
         for (String stage : UNCLAIMED) {
-            for (Destination next = after(stage, new Destination("", "")); next != null; next = after(stage, next)) {
-                found.add(next);
-            }
+            found.addAll(destinations(stage));
         }
         return found;
     }
@@ -111,12 +109,23 @@ public final class Lanes {
         return fronts;
     }
 
+    /** For each destination, one lane whose head follows an operation that is not delivered yet. */
+    public List<LaneState> awaiting() {
+        flush();
+        String query = SELECT + "INDEXED BY lane_due WHERE stage = 'awaiting' AND kind = ? AND origin = ? LIMIT 1";
+        List<LaneState> found = new ArrayList<>();
+        for (Destination next : destinations("awaiting")) {
+            found.addAll(sql.list(query, Lanes::read, next));
+        }
+        return found;
+    }
+
     public List<LaneState> claimed() {
         flush();
         return sql.list(SELECT + "INDEXED BY lane_due WHERE stage = 'claimed'", Lanes::read);
     }
 
-    /** The lane's first waiting operation or batch from {@code id} on; zero for none. */
+    /** The lane's first operation or batch from {@code id} on that could be tried; zero for none. */
     public long firstFrom(Lane lane, long id) {
         return first(lane, id, id).map(Found::id).orElse(0L);
     }
@@ -137,8 +146,9 @@ public final class Lanes {
         }
         Detour detour = lane.detour();
         if (detour != null
-                && head.id >= detour.frontier()
-                && (head.id != lane.head() || detour.spell().since() == null)) {
+                && (head.awaits
+                        || (head.id >= detour.frontier()
+                                && (head.id != lane.head() || detour.spell().since() == null)))) {
             detour = null;
         }
         Found next = detour == null || detour.from() <= head.id
@@ -157,7 +167,17 @@ public final class Lanes {
                 ? 0
                 : before.head() == 0 || before.lease() != null ? kinds.nextTurn(name.kind()) : lane.turn();
         put(new LaneState(
-                name, head.id, next.id, next.origin, head.behind, turn, lane.hold(), backoff, lane.lease(), detour));
+                name,
+                head.id,
+                next.id,
+                next.origin,
+                head.behind,
+                head.awaits,
+                turn,
+                lane.hold(),
+                backoff,
+                lane.lease(),
+                detour));
         changed.add(new Destination(name.kind(), next.origin));
     }
 
@@ -186,6 +206,14 @@ public final class Lanes {
         last = null;
     }
 
+    private List<Destination> destinations(String stage) {
+        List<Destination> found = new ArrayList<>();
+        for (Destination next = after(stage, new Destination("", "")); next != null; next = after(stage, next)) {
+            found.add(next);
+        }
+        return found;
+    }
+
     /** With ">", SQLite would step over every lane of the last destination. */
     private @Nullable Destination after(String stage, Destination previous) {
         String query = """
@@ -196,15 +224,18 @@ public final class Lanes {
                 .orElse(null);
     }
 
-    /** The later members of a batch that begins before {@code unitFrom} do not count. */
+    /**
+     * With a {@code unitFrom}, neither the members of a batch that begins before that count, nor those that await
+     * another.
+     */
     private Optional<Found> first(Lane lane, long from, long unitFrom) {
         return sql.first("""
-                SELECT id, origin, EXISTS (SELECT 1 FROM operation INDEXED BY in_lane
+                SELECT id, origin, awaits, EXISTS (SELECT 1 FROM operation INDEXED BY in_lane
                     WHERE kind = ?1 AND grp = ?2 AND parked = 1 AND id < oldest.id)
                 FROM operation oldest INDEXED BY in_lane
                 WHERE kind = ?1 AND grp = ?2 AND parked = 0 AND id >= ?3 AND delivered = 0 AND coalesce(batch, id) >= ?4
-                ORDER BY id LIMIT 1
-                """, row -> new Found(row.number(), row.text(), row.flag()), lane, from, unitFrom);
+                AND (?4 = 0 OR NOT awaits) ORDER BY id LIMIT 1
+                """, row -> new Found(row.number(), row.text(), row.flag(), row.flag()), lane, from, unitFrom);
     }
 
     private void write(LaneState lane) {
@@ -229,7 +260,9 @@ public final class Lanes {
     }
 
     private static String stage(LaneState lane) {
-        return lane.lease() != null ? "claimed" : lane.head() == 0 ? "empty" : lane.behind() ? "behind" : "free";
+        return lane.lease() != null
+                ? "claimed"
+                : lane.head() == 0 ? "empty" : lane.awaiting() ? "awaiting" : lane.behind() ? "behind" : "free";
     }
 
     private static List<@Nullable Object> values(LaneState.@Nullable Lease lease) {
@@ -254,6 +287,7 @@ public final class Lanes {
     private static LaneState read(Row row) {
         Lane lane = new Lane(row.text(), row.text());
         boolean behind = row.flag();
+        boolean awaiting = row.flag();
         long head = row.number();
         LaneState state = new LaneState(
                 lane,
@@ -261,6 +295,7 @@ public final class Lanes {
                 row.number(),
                 row.text(),
                 behind,
+                awaiting,
                 row.number(),
                 row.deadline(),
                 row.deadline(),

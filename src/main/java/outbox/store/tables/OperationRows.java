@@ -32,7 +32,7 @@ final class OperationRows {
 
     private static final String BODY = "body_length, body_file, body";
     private static final String SET_PROGRESS = " SET (" + Operations.PROGRESS
-            + ", reply) = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce(?, reply)) WHERE id = ?";
+            + ", reply, reply_head) = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce(?, reply), ?) WHERE id = ?";
     private static final String REQUEST = "key, origin, method, url, headers, options, json, checksum, body_checksum";
 
     private final Transaction transaction;
@@ -79,7 +79,7 @@ final class OperationRows {
     }
 
     /** In the batch's row if it has one. A null {@code reply} leaves the last. */
-    void setProgress(Operation operation, DeliveryState delivery, byte @Nullable [] reply) {
+    void setProgress(Operation operation, DeliveryState delivery, Receipts.@Nullable Excerpt reply) {
         Setbacks setbacks = delivery.setbacks();
         sql.update(
                 operation.batch() == null ? "UPDATE operation" + SET_PROGRESS : "UPDATE batch" + SET_PROGRESS,
@@ -88,7 +88,8 @@ final class OperationRows {
                 Arrays.asList(
                         delivery.unansweredAt(), delivery.riskAccepted(), transaction.tight ? "" : delivery.history()),
                 Arrays.asList(setbacks.count(), setbacks.epoch(), setbacks.refused() ? setbacks.doubt() : null),
-                reply,
+                reply == null ? null : reply.start(),
+                reply == null ? null : reply.head(),
                 operation.unitId());
     }
 

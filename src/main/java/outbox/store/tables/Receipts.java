@@ -2,12 +2,14 @@ package outbox.store.tables;
 
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Reply;
 import outbox.body.ReplyFile;
 import outbox.model.Operation;
 import outbox.model.Outcome;
 import outbox.request.Content;
+import outbox.request.KeptReply;
 import outbox.request.Secrets;
 import outbox.store.files.ScratchFile;
 import outbox.store.sqlite.Sql;
@@ -23,6 +25,12 @@ public final class Receipts {
     private static final int PRUNE_EVERY = 250;
 
     private static final String ALL = " FROM operation INDEXED BY in_order WHERE parked = 0 AND delivered = 1";
+
+    /** Of the whole replies, the newest so many bytes are kept. */
+    private static final int WHOLE_REPLY_BYTES = 16 << 20;
+
+    /** What a row has of a reply. {@code head} is a sealed {@link KeptReply}'s. */
+    record Excerpt(byte[] start, @Nullable String head) {}
 
     private final Transaction transaction;
     private final Sql sql;
@@ -84,7 +92,8 @@ public final class Receipts {
 
     /** About as much room as they take. */
     long bytes() {
-        return sql.number("SELECT sum(100 + length(url) + length(history) + coalesce(length(reply), 0))" + ALL);
+        return sql.number("SELECT sum(100 + length(url) + length(history) + coalesce(length(reply), 0))" + ALL)
+                + sql.number("SELECT sum(length(body)) FROM whole_reply");
     }
 
     /** The number for the receipts of {@code count} operations. Now and then it prunes the oldest. */
@@ -96,13 +105,34 @@ public final class Receipts {
         return newest + count;
     }
 
-    /** The start of a reply. It is scrubbed before it is cut, so that no part of a secret is left at the cut. */
-    byte[] excerpt(Content sent, Body reply) {
-        if (reply.length() == 0 || transaction.tight) {
-            return new byte[0];
+    /** The reply is scrubbed before it is cut, so that no part of a secret is left at the cut. */
+    Excerpt keep(Operation sent, Outcome outcome) {
+        if ((outcome.reply().length() == 0 && outcome.kept().isEmpty()) || transaction.tight) {
+            return new Excerpt(new byte[0], null);
         }
-        byte[] scrubbed = Secrets.scrub(reply.bytes(), sent.secrets());
-        return Arrays.copyOf(scrubbed, Math.min(scrubbed.length, Limits.KEPT_REPLY_BYTES));
+        List<String> secrets = sent.content().secrets();
+        byte[] scrubbed = Secrets.scrub(outcome.reply().bytes(), secrets);
+        byte[] start = Arrays.copyOf(scrubbed, Math.min(scrubbed.length, Limits.KEPT_REPLY_BYTES));
+        KeptReply kept = outcome.kept().without(secrets);
+        byte[] whole = kept.bytes().bytes();
+        if (whole.length > 0 && !Arrays.equals(whole, start)) {
+            long position = sql.number("SELECT max(position) FROM whole_reply")
+                    + Math.max(whole.length, Limits.KEPT_REPLY_BYTES);
+            sql.update(
+                    "INSERT INTO whole_reply (position, unit, body) VALUES (?, ?, ?)", position, sent.unitId(), whole);
+            sql.update("DELETE FROM whole_reply WHERE position <= ?", position - WHOLE_REPLY_BYTES);
+        }
+        return new Excerpt(start, kept.isEmpty() ? null : kept.sealed());
+    }
+
+    /** Of a delivered operation. */
+    KeptReply keptReply(long id) {
+        return sql.first("""
+                        SELECT coalesce(b.reply_head, o.reply_head, ''), coalesce(
+                            (SELECT body FROM whole_reply WHERE unit = coalesce(batch, o.id) ORDER BY position DESC), b.reply, o.reply)
+                        FROM operation o LEFT JOIN batch b ON b.id = batch WHERE o.id = ?
+                        """, row -> KeptReply.unseal(row.text(), Body.of(row.bytes())), id)
+                .orElseThrow();
     }
 
     void handOver(List<Long> waiters, Outcome outcome) {
@@ -124,6 +154,7 @@ public final class Receipts {
             return false;
         }
         transaction.meta().saveLastId();
+        sql.update("DELETE FROM whole_reply WHERE unit IN (SELECT id" + ALL + " AND receipt <= ?)", receipt);
         sql.update("DELETE FROM batch WHERE id IN (SELECT batch" + ALL + " AND receipt <= ?)", receipt);
         return sql.update("DELETE" + ALL + " AND receipt <= ?", receipt) > 0;
     }

@@ -24,6 +24,7 @@ public final class Transaction {
     private final Lanes lanes;
     private final Destinations destinations;
     private final StoreMeta meta;
+    private final Chains chains;
 
     public Transaction(Sql sql, Folder folder, boolean tight) {
         this.sql = sql;
@@ -34,6 +35,7 @@ public final class Transaction {
         lanes = new Lanes(sql, kinds);
         destinations = new Destinations(sql);
         meta = new StoreMeta(sql);
+        chains = new Chains(this);
     }
 
     /** Commits what {@code work} does, or else undoes it. */
@@ -76,6 +78,10 @@ public final class Transaction {
 
     public Writer writer() {
         return new Writer(this);
+    }
+
+    public Chains chains() {
+        return chains;
     }
 
     public Members members() {

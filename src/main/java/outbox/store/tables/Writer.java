@@ -68,8 +68,11 @@ public final class Writer {
         LaneState lane = lanes.of(operation.lane());
         if (lane.head() == 0 && operation.state() != State.PARKED) {
             lanes.putWithHead(lane, operation.id(), false);
-        } else if (lane.detour() != null && operation.state() != State.PARKED) {
+        } else if (lane.detour() != null && operation.state() != State.PARKED && !operation.awaits()) {
             admitToDetour(lane, lane.detour(), operation.id());
+        }
+        if (operation.awaits()) {
+            transaction.chains().adopt(operation.id());
         }
         return operation;
     }
@@ -111,12 +114,13 @@ public final class Writer {
     /** in_flight → delivered, pending or parked. */
     public void settle(Operation claimed, Transition transition, Route route, Outcome outcome, Instant now) {
         Receipts receipts = transaction.receipts();
-        byte[] kept = receipts.excerpt(claimed.content(), outcome.reply());
+        Receipts.Excerpt kept = receipts.keep(claimed, outcome);
         if (transition.state() != State.PENDING) {
             OperationRows.Contents contents = rows.contents(claimed, transition.state() == State.DELIVERED);
             receipts.handOver(contents.waiters(), outcome);
             if (transition.state() == State.DELIVERED) {
                 deliver(claimed, contents, now);
+                transaction.chains().changed(claimed, outcome.kept());
             }
         }
         move(claimed, transition.delivery(), kept);
@@ -154,26 +158,20 @@ public final class Writer {
         if (operation.delivery().parkedReason() == Reason.EXPIRED) {
             rows.setAll(operation, "ttl_waived = 1");
         }
-        move(operation, operation.delivery().revived(), null);
-        LaneState lane = lanes.of(operation.lane());
-        long id = operation.unitId();
-        Detour old = lane.detour();
-        if (old != null) {
-            // Without a time to revisit, the lane starts again from its head.
-            lane = lane.with(
-                    new Detour(0, old.frontier(), old.cleared(), Deadline.NONE, old.spell(), Detour.Round.NONE));
+        requeue(operation);
+        if (operation.awaits()) {
+            transaction.chains().adopt(operation.id());
         }
-        Deadline backoff = lane.next() == id || old != null ? Deadline.NONE : lane.backoff();
-        lanes.putWithHead(
-                lane.with(lane.hold(), backoff, lane.lease()),
-                lane.head() == 0 ? id : Math.min(id, lane.head()),
-                false);
     }
 
     /** pending or parked → gone. */
     public void remove(Operation operation, Removal removal) {
         OperationRows.Contents contents = rows.contents(operation, true);
         transaction.knownKeys().remove(operation, removal);
+        transaction.chains().changed(operation, null);
+        if (operation.awaits()) {
+            transaction.chains().unlink(operation.id());
+        }
         rows.delete(operation);
         kinds.add(operation.lane().kind(), KindCounts.of(operation.state(), -contents.count(), -contents.bytes()));
         kinds.add(operation.lane().kind(), new KindCounts(0, 0, 0, 0, removal == Removal.DROPPED ? 1 : 0));
@@ -217,19 +215,62 @@ public final class Writer {
         return transaction.operations().require(operation.id(), operation.state());
     }
 
-    /** For an operation in no batch, which has just been given a new key. */
-    public void replaceBody(Operation operation, Body body, boolean json) {
+    /** For an operation in no batch, whose key no server has seen. Returns it as it now is. */
+    public Operation replaceBody(Operation operation, Body body, boolean json) {
         long before = rows.contents(operation, true).bytes();
         Operation changed =
                 operation.rewritten(operation.key(), operation.content().withBody(body), body.checksum(), json);
         rows.setRequest(changed);
         rows.setBody(changed);
         kinds.add(operation.lane().kind(), KindCounts.of(operation.state(), 0, body.length() - before));
+        return changed;
     }
 
     /** See {@link Expiry#restartedAt}. */
     public void restartExpiry(Operation operation, Instant now) {
         transaction.sql.update("UPDATE operation SET ttl_restarted_at = ? WHERE id = ?", now, operation.id());
+    }
+
+    /** As {@link #revive}, whatever has become of its parents. Returns it as it now is. */
+    Operation requeue(Operation operation) {
+        DeliveryState revived = operation.delivery().revived();
+        move(operation, revived, null);
+        rejoin(operation);
+        return operation.with(State.PENDING, revived);
+    }
+
+    /** Changes all but the body of a follower. Returns it as it now is. */
+    Operation rewrite(Operation follower, Content content) {
+        Operation changed =
+                follower.rewritten(follower.key(), content, follower.checksum().body(), follower.json());
+        rows.setRequest(changed);
+        LaneState lane = lanes.of(follower.lane());
+        Detour detour = lane.detour();
+        if (changed.awaits() || changed.state() != State.PENDING) {
+            return changed;
+        }
+        if (detour != null && follower.id() < Math.max(detour.from(), lane.next())) {
+            rejoin(changed);
+        } else if (detour != null || follower.id() == lane.head()) {
+            refresh(follower.lane());
+        }
+        return changed;
+    }
+
+    private void rejoin(Operation operation) {
+        LaneState lane = lanes.of(operation.lane());
+        long id = operation.unitId();
+        Detour old = lane.detour();
+        if (old != null) {
+            // Without a time to revisit, the lane starts again from its head.
+            lane = lane.with(
+                    new Detour(0, old.frontier(), old.cleared(), Deadline.NONE, old.spell(), Detour.Round.NONE));
+        }
+        Deadline backoff = lane.next() == id || old != null ? Deadline.NONE : lane.backoff();
+        lanes.putWithHead(
+                lane.with(lane.hold(), backoff, lane.lease()),
+                lane.head() == 0 ? id : Math.min(id, lane.head()),
+                false);
     }
 
     private Batch extend(Batch batch, long id) {
@@ -263,9 +304,13 @@ public final class Writer {
     }
 
     /** Stores the progress, and parks or frees the unit as that says. */
-    private void move(Operation operation, DeliveryState delivery, byte @Nullable [] reply) {
+    private void move(Operation operation, DeliveryState delivery, Receipts.@Nullable Excerpt reply) {
         rows.setProgress(operation, delivery, reply);
         State to = delivery.state();
+        boolean changes = (to == State.PARKED) != (operation.state() == State.PARKED);
+        if (changes) {
+            transaction.chains().changed(operation, null);
+        }
         if (to == State.PARKED || operation.state() == State.PARKED) {
             int count = rows.setAll(
                     operation,
@@ -275,7 +320,7 @@ public final class Writer {
             kinds.add(
                     operation.lane().kind(),
                     KindCounts.of(operation.state(), -count, 0).plus(KindCounts.of(to, count, 0)));
-            if (to == State.PARKED) {
+            if (changes && to == State.PARKED) {
                 transaction.events().add(new Event.Parked(operation.with(to, delivery), count));
             }
         }

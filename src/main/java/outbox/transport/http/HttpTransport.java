@@ -2,7 +2,9 @@ package outbox.transport.http;
 
 import java.util.List;
 import outbox.model.Outcome;
+import outbox.request.KeptReply;
 import outbox.request.Options;
+import outbox.request.Url;
 import outbox.transport.Credentials;
 import outbox.transport.NotSent;
 import outbox.transport.Request;
@@ -62,12 +64,20 @@ public final class HttpTransport {
                 && Portal.isPresent(first, Portal.likeness(reply, first.url()), wire)) {
             return Portal.outcome(Portal.likeness(reply, first.url()), true);
         }
-        return followed.judge(
-                        OutcomeTable.outcome(reply, request, outgoing, secrets, surroundings.clock()),
-                        first.body() != null)
-                .with(
+        Outcome outcome = followed.judge(
+                OutcomeTable.outcome(reply, request, outgoing, secrets, surroundings.clock()), first.body() != null);
+        Url last = followed.last().url();
+        return outcome.with(
                         reply.sentBytes(),
-                        checkPortal && direct && reply.isSuccess() ? Portal.type(reply, first.url()) : "");
+                        checkPortal && direct && reply.isSuccess() ? Portal.type(reply, first.url()) : "")
+                .keeping(
+                        outcome.type() != Outcome.Type.DONE
+                                ? KeptReply.NONE
+                                : KeptReply.of(
+                                                reply.headers(),
+                                                reply.decoded(),
+                                                last.origin().equals(first.url().origin()) ? last : null)
+                                        .without(secrets));
     }
 
     public void abort() {
