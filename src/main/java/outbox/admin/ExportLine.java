@@ -1,6 +1,7 @@
 package outbox.admin;
 
 import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_DEFAULT;
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_EMPTY;
 import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
@@ -35,6 +36,7 @@ import outbox.model.Outcome;
 import outbox.model.Reason;
 import outbox.model.Setbacks;
 import outbox.model.State;
+import outbox.request.Chain;
 import outbox.request.Content;
 import outbox.request.Header;
 import outbox.request.Headers;
@@ -61,6 +63,7 @@ record ExportLine(
         @Nullable List<String> headers,
         @Nullable List<String> impliedHeaders,
         @JsonInclude(NON_NULL) @Nullable Map<String, String> options,
+        @JsonInclude(NON_EMPTY) @Nullable Map<Long, NewOperation.Parent> parents,
         @Nullable String enqueuedAt,
         int attempts,
         @Nullable String parkedReason,
@@ -82,7 +85,12 @@ record ExportLine(
     private static final int TEXT_BYTES = 64 << 10;
 
     /** An attempt in flight goes as one that was not answered. */
-    static ExportLine of(Operation operation, @Nullable String contentHash, @Nullable Body body, boolean damaged) {
+    static ExportLine of(
+            Operation operation,
+            @Nullable String contentHash,
+            Map<Long, NewOperation.Parent> parents,
+            @Nullable Body body,
+            boolean damaged) {
         DeliveryState delivery = operation.delivery();
         boolean inFlight = operation.state() == State.IN_FLIGHT;
         Content content = operation.content();
@@ -104,6 +112,7 @@ record ExportLine(
                 content.options().equals(Options.NONE)
                         ? null
                         : content.options().values(),
+                parents,
                 operation.enqueuedAt().toString(),
                 delivery.attempts(),
                 delivery.parkedReason() == null ? null : Labels.of(delivery.parkedReason()),
@@ -160,7 +169,15 @@ record ExportLine(
                 batch(),
                 delivery);
         NewOperation.GivenKey known = new NewOperation.GivenKey(
-                given, contentHash != null ? contentHash : NewOperation.GivenKey.hash(lane, content), true, force);
+                given,
+                contentHash != null ? contentHash : NewOperation.GivenKey.hash(lane, content),
+                true,
+                force,
+                requireNonNullElse(parents, Map.of()));
+        if (operation.awaits()
+                && (batchKey != null || Chain.of(content.options()).links().isEmpty())) {
+            throw Failure.data("its option after is empty, or it is in a batch, which no follower is");
+        }
         return new NewOperation(operation, config.of(lane.kind()), known, null, false, null);
     }
 

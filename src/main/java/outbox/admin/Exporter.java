@@ -11,10 +11,13 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Json;
+import outbox.intake.NewOperation;
 import outbox.model.Filter;
 import outbox.model.Operation;
 import outbox.model.Reason;
@@ -29,6 +32,7 @@ public final class Exporter {
     private record Entry(
             Operation operation,
             @Nullable String contentHash,
+            Map<Long, NewOperation.Parent> parents,
             @Nullable Body body) {}
 
     private final Store store;
@@ -71,8 +75,22 @@ public final class Exporter {
                 .map(operation -> new Entry(
                         operation,
                         transaction.knownKeys().contentHash(operation).orElse(null),
+                        parents(transaction, operation),
                         OpenBody.of(operation.content().body())))
                 .toList();
+    }
+
+    /** Ids differ from store to store, so they go with their keys. */
+    private static Map<Long, NewOperation.Parent> parents(Transaction transaction, Operation follower) {
+        Map<Long, NewOperation.Parent> parents = new TreeMap<>();
+        for (long id : follower.awaits() ? transaction.chains().parents(follower.id()) : List.<Long>of()) {
+            transaction
+                    .operations()
+                    .find(id)
+                    .ifPresent(parent -> parents.put(
+                            id, new NewOperation.Parent(parent.lane().kind(), parent.key())));
+        }
+        return parents;
     }
 
     /** A damaged one goes along, parked, for a person to mend. */
@@ -87,7 +105,9 @@ public final class Exporter {
             // Keeps C1 controls off a terminal.
             json.setHighestNonEscapedChar('~');
             mapper.writeValue(
-                    json, ExportLine.of(shown, entry.contentHash, file != null ? file : entry.body, damage != null));
+                    json,
+                    ExportLine.of(
+                            shown, entry.contentHash, entry.parents, file != null ? file : entry.body, damage != null));
             json.writeRaw('\n');
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -13,7 +13,9 @@ import outbox.model.Keys;
 import outbox.model.Lane;
 import outbox.model.Operation;
 import outbox.model.State;
+import outbox.request.Chain;
 import outbox.request.Content;
+import outbox.request.Link;
 import outbox.store.tables.KnownKeys;
 import outbox.store.tables.Transaction;
 import outbox.util.Failure;
@@ -34,7 +36,32 @@ final class Admission {
 
     /** Throws a refusal. */
     EnqueueResult admit(NewOperation draft) {
-        return admit(draft, null);
+        return admit(draft.operation().awaits() ? withParents(draft) : draft, null);
+    }
+
+    /** One that is gone is no reason to refuse the only copy of its follower, which parks. */
+    private NewOperation withParents(NewOperation draft) {
+        Content content = draft.operation().content();
+        Chain chain = Chain.of(content.options());
+        NewOperation.GivenKey given = draft.givenKey();
+        if (given != null && given.imported()) {
+            Chain here = chain.with(
+                    link -> new Link.Open(idOf(given.parents().get(link.parent())), link.name(), link.source()));
+            return draft.with(content.with(here.into(content.options())));
+        }
+        for (long parent : chain.parents()) {
+            if (parent < 1 || parent > transaction.meta().lastId()) {
+                throw new Failure(
+                        Failure.Type.MISSING,
+                        "there is no operation #" + parent + " to follow, so this was not stored");
+            }
+        }
+        return draft;
+    }
+
+    /** Zero if the store does not know it. */
+    private long idOf(NewOperation.@Nullable Parent parent) {
+        return parent == null ? 0 : transaction.knownKeys().idOf(parent.kind(), parent.key());
     }
 
     /** Every check comes before the first change, so a refusal removes nothing. */
@@ -66,9 +93,13 @@ final class Admission {
                     : use.same();
             return same && !given.force() ? new EnqueueResult.Discarded(use.id(), given.key()) : add(draft, conflict);
         }
-        if (use.same()
-                && !(given.imported()
-                        && wasEdited(use.id(), given.key(), draft.operation().content()))) {
+        // A follower's values may have been filled in since it was exported.
+        boolean filled = given.imported() && draft.operation().awaits();
+        if (filled
+                || (use.same()
+                        && !(given.imported()
+                                && wasEdited(
+                                        use.id(), given.key(), draft.operation().content())))) {
             transaction.meta().noteRepeat();
             return new EnqueueResult.Stored(use.id(), given.key(), true, 0, conflict);
         }

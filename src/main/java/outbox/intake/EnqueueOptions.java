@@ -8,6 +8,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Json;
+import outbox.body.Text;
 import outbox.config.KindConfig;
 import outbox.config.StoreConfig;
 import outbox.model.Checksum;
@@ -17,9 +18,11 @@ import outbox.model.Keys;
 import outbox.model.Lane;
 import outbox.model.Operation;
 import outbox.model.Reason;
+import outbox.request.Chain;
 import outbox.request.Content;
 import outbox.request.Header;
 import outbox.request.Headers;
+import outbox.request.Options;
 import outbox.request.Url;
 import outbox.store.files.Folder;
 import outbox.util.Failure;
@@ -55,7 +58,10 @@ public record EnqueueOptions(
         }
         String name = kind != null ? kind : Url.parse(given.url()).authority();
         KindConfig settings = config.of(name);
-        if (origin.isEmpty() && !settings.endpoint().hasAddress() && !config.outdated()) {
+        if (origin.isEmpty()
+                && !Url.isPlaceholder(given.url())
+                && !settings.endpoint().hasAddress()
+                && !config.outdated()) {
             String near = config.kinds().containsKey(name)
                     ? ""
                     : Suggestions.hint(name, config.kinds().keySet());
@@ -75,6 +81,12 @@ public record EnqueueOptions(
         }
         Content content = check(given.at(given.url(), Headers.of(headers)));
         String checked = key == null ? null : Keys.check(key);
+        if (checked != null
+                && given.options().has(Options.Name.AFTER)
+                && Chain.of(given.options()).links().stream()
+                        .anyMatch(link -> checked.contains("{{" + link.name() + "}}"))) {
+            throw Failure.usage("a key is fixed at the enqueue, so it cannot hold a bound name");
+        }
         return new EnqueueOptions(
                 lane(name, group), origin, content, settings, checked, false, null, null, null, false, false);
     }
@@ -140,6 +152,10 @@ public record EnqueueOptions(
                 || method.equalsIgnoreCase("CONNECT")
                 || method.equalsIgnoreCase("TRACE")) {
             throw Failure.data("\"" + method + "\" is not a method that outbox can send");
+        }
+        if (Url.isPlaceholder(content.url())
+                && Chain.of(content.options()).named(content.url()).isEmpty()) {
+            throw Failure.data("the URL is " + Text.shorten(content.url(), 80) + ", and no --bind gives that name");
         }
         for (Header header : content.headers().list()) {
             boolean agrees = header.is("Content-Length")

@@ -56,6 +56,7 @@ public final class Intake {
                 }
             }
             transaction.space().setRefused(capacity.refusedBytes());
+            transaction.chains().advance();
             return results;
         });
     }

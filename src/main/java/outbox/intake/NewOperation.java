@@ -1,6 +1,7 @@
 package outbox.intake;
 
 import java.time.Instant;
+import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
@@ -30,10 +31,11 @@ public record NewOperation(
      *
      * @param imported the hash came with it, and says nothing of any edit since
      * @param force store it even if it was discarded
+     * @param parents of one that is imported: those that it follows, by their ids in the store that it came from
      */
-    public record GivenKey(String key, String contentHash, boolean imported, boolean force) {
+    public record GivenKey(String key, String contentHash, boolean imported, boolean force, Map<Long, Parent> parents) {
         static @Nullable GivenKey of(@Nullable String key, Lane lane, Content content, boolean force) {
-            return key == null ? null : new GivenKey(key, hash(lane, content), false, force);
+            return key == null ? null : new GivenKey(key, hash(lane, content), false, force, Map.of());
         }
 
         public static String hash(Lane lane, Content content) {
@@ -43,6 +45,26 @@ public record NewOperation(
                     lane.group(),
                     content.bodyOrEmpty());
         }
+    }
+
+    public record Parent(String kind, String key) {}
+
+    NewOperation with(Content content) {
+        Operation draft = operation;
+        Operation same = new Operation(
+                0,
+                "",
+                draft.lane(),
+                draft.origin(),
+                draft.state(),
+                content,
+                operation.checksum(),
+                draft.json(),
+                draft.enqueuedAt(),
+                draft.expiry(),
+                draft.batch(),
+                draft.delivery());
+        return new NewOperation(same, config, givenKey, stamping, replace, onConflict);
     }
 
     NewOperation orElse(Function<Failure, NewOperation> other) {

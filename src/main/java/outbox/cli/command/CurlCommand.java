@@ -25,6 +25,7 @@ import outbox.cli.session.ProcessContext;
 import outbox.cli.session.Session;
 import outbox.config.StoreConfig;
 import outbox.intake.EnqueueOptions;
+import outbox.request.Options;
 import outbox.store.files.ScratchFile;
 import outbox.util.Failure;
 
@@ -160,6 +161,7 @@ final class CurlCommand implements Command {
         if (output == null
                 || output.startsWith("/dev/")
                 || job.body != null
+                || options.content().options().has(Options.Name.AFTER)
                 || !options.content().method().equals("GET")
                 || !options.settings().endpoint().exec().isEmpty()) {
             return false;

@@ -42,8 +42,8 @@ final class Selectors {
     private static final Flag REASON = Flag.choice(
             "--reason",
             "REASON",
-            "Only those parked as rejected, exhausted, expired, invalid, uncertain or superseded.",
-            "rejected exhausted expired invalid uncertain superseded");
+            "Only those parked as rejected, exhausted, expired, invalid, uncertain, superseded or orphaned.",
+            "rejected exhausted expired invalid uncertain superseded orphaned");
     private static final Flag STATUS = Flag.valued("--status", "CODE", "Only those whose last status was this.");
     private static final Flag OLDER =
             Flag.valued("--older-than", "DURATION", "Only those last tried, or else enqueued, longer ago than this.");

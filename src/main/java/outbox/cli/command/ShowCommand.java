@@ -27,6 +27,8 @@ import outbox.model.Operation;
 import outbox.model.OperationJson;
 import outbox.model.Reason;
 import outbox.model.State;
+import outbox.request.Chain;
+import outbox.request.Link;
 import outbox.request.Options;
 import outbox.request.Secrets;
 import outbox.util.Durations;
@@ -135,6 +137,7 @@ final class ShowCommand implements Command {
         return OperationJson.of(operation, entry.nextAttemptAt(), reveal)
                 .put("headers", headers(operation, reveal))
                 .put("options", options(operation, reveal))
+                .put("after", links(operation))
                 .put("body_bytes", body == null ? null : body.length())
                 .put(
                         "history",
@@ -159,6 +162,7 @@ final class ShowCommand implements Command {
         field(out, "request", Phrases.request(operation, reveal));
         headers(operation, reveal).forEach(header -> field(out, "", header));
         options(operation, reveal).forEach(option -> field(out, "option", option));
+        links(operation).forEach(link -> field(out, "after", link));
         Body body = operation.content().body();
         if (body != null) {
             field(out, "body", Sizes.format(body.length()) + preview(operation, body, reveal));
@@ -197,10 +201,20 @@ final class ShowCommand implements Command {
     }
 
     private static List<String> options(Operation operation, boolean reveal) {
-        Options options = operation.content().options();
+        Options options = operation.content().options().without(Options.Name.AFTER);
         return (reveal ? options.values() : options.masked())
                 .entrySet().stream()
                         .map(option -> option.getKey() + (option.getValue().isEmpty() ? "" : "=" + option.getValue()))
+                        .toList();
+    }
+
+    /** Those that it still waits for, as --after and --bind take them. */
+    private static List<String> links(Operation operation) {
+        return !operation.isHeadIntact()
+                ? List.of()
+                : Chain.of(operation.content().options()).links().stream()
+                        .filter(Link.Open.class::isInstance)
+                        .map(Link::text)
                         .toList();
     }
 

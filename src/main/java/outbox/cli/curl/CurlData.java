@@ -13,6 +13,7 @@ import outbox.body.Text;
 import outbox.cli.session.ProcessContext;
 import outbox.cli.session.Session;
 import outbox.request.Url;
+import outbox.store.Store;
 import outbox.store.files.Folder;
 import outbox.store.files.Spool;
 import outbox.util.Failure;
@@ -34,11 +35,13 @@ public final class CurlData {
     public record Piece(Style style, String argument) {}
 
     final ProcessContext host;
+    final Store store;
     private final Folder folder;
 
     private CurlData(Session session) {
         host = session.host;
-        folder = session.store.folder();
+        store = session.store;
+        folder = store.folder();
     }
 
     public static CurlData of(Session session) {

@@ -87,7 +87,8 @@ public final class RequestFlags {
 
     /** Ours, then {@code own}, and then curl's. */
     public static List<Flag> with(CurlOptions.Scope scope, Flag... own) {
-        List<Flag> flags = new ArrayList<>(List.of(KIND, GROUP, TTL, REPLACE, FORCE));
+        List<Flag> flags =
+                new ArrayList<>(List.of(KIND, GROUP, TTL, REPLACE, FORCE, ChainFlags.AFTER, ChainFlags.BIND));
         flags.addAll(scope == CurlOptions.Scope.CURL ? List.of() : List.of(KEY, KEY_FIELD, GROUP_FIELD));
         flags.addAll(List.of(own));
         flags.addAll(CurlOptions.upTo(scope));
@@ -152,11 +153,11 @@ public final class RequestFlags {
                 requireNonNullElse(arguments.text(CurlOptions.METHOD), usual),
                 url,
                 headers.all(url, brought),
-                headers.withLogin(url, options),
+                ChainFlags.addTo(headers.withLogin(url, options), arguments, upload != null || isUntypedFile()),
                 body);
         EnqueueOptions template = EnqueueOptions.of(
                         config,
-                        arguments.text(KIND),
+                        arguments.has(KIND) ? arguments.text(KIND) : ChainFlags.inheritedKind(content, data.store),
                         requireNonNullElse(arguments.text(GROUP), ""),
                         asCurl ? framedAsCurl(content, upload) : content,
                         arguments.text(KEY))
@@ -203,6 +204,14 @@ public final class RequestFlags {
                 asked ? content.headers().without("Transfer-Encoding") : content.headers(),
                 framed,
                 content.body());
+    }
+
+    /** It has the type of a form only for want of another. */
+    private boolean isUntypedFile() {
+        return !arguments.has(LINES)
+                && arguments.all(CurlOptions.DATA_BINARY).stream()
+                        .anyMatch(piece -> piece.value().startsWith("@"))
+                && headers.given.stream().noneMatch(header -> header.is(Header.CONTENT_TYPE));
     }
 
     private void checkCombinations() {

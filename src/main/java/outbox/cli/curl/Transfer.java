@@ -51,7 +51,9 @@ public record Transfer(
         List<Transfer> transfers = new ArrayList<>();
         for (int i = 0; i < Math.max(1, urls.size()); i++) {
             for (Glob upload : Glob.expand(i < uploads.size() ? uploads.get(i).value() : "", literal)) {
-                for (Glob url : Glob.expand(urls.isEmpty() ? "" : urls.get(i), literal)) {
+                for (Glob url : Glob.expand(
+                        urls.isEmpty() ? "" : literal ? urls.get(i) : ChainFlags.escape(urls.get(i), arguments),
+                        literal)) {
                     transfers.add(new Transfer(
                             whole(url.text(), arguments),
                             upload.text().isEmpty() ? null : upload.text(),
