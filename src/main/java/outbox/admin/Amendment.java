@@ -8,6 +8,7 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.config.KindConfig;
+import outbox.config.SecretSource;
 import outbox.config.StoreConfig;
 import outbox.intake.CapacityCheck;
 import outbox.intake.CheckedBody;
@@ -37,8 +38,7 @@ public record Amendment(
         @Nullable Body body,
         boolean json,
         List<Header> headers,
-        @Nullable String url,
-        @Nullable String origin,
+        UrlChange url,
         boolean named,
         boolean force,
         Clock clock,
@@ -46,15 +46,29 @@ public record Amendment(
         implements BulkChange.Change {
 
     @Override
-    public @Nullable String objection(Operation operation) {
-        if (operation.state() == State.PENDING && (body != null || url != null)) {
+    public @Nullable String objection(Transaction transaction, Operation operation) {
+        if (operation.state() == State.PENDING && (body != null || url instanceof UrlChange.Whole)) {
             return "is pending, and only a parked operation takes a new body or URL";
         }
-        if (origin != null && operation.origin().isEmpty()) {
+        if (url instanceof UrlChange.Origin && operation.origin().isEmpty() && !hasOrigin(operation)) {
             return "takes its origin from its kind's url; change that in " + Folder.CONFIG;
         }
         // What is not going back in line cannot overwrite anything.
         return force || !revives(operation) ? null : Changes.guard(operation, changesBody(operation));
+    }
+
+    @Override
+    public boolean isMoot(Operation operation) {
+        return headers.isEmpty()
+                && body == null
+                && hasOrigin(operation)
+                && (!named || operation.state() != State.PARKED);
+    }
+
+    @Override
+    public boolean ignores(Operation operation) {
+        return url instanceof UrlChange.Replacement change
+                && !operation.content().url().contains(change.old());
     }
 
     @Override
@@ -72,9 +86,12 @@ public record Amendment(
         for (Header header : given) {
             merged = header.value().isEmpty() ? merged.without(header.name()) : merged;
         }
-        String newUrl = url != null ? url : origin != null ? moved(old.url(), origin) : old.url();
+        String newUrl = url.apply(old.url());
         KindConfig settings = config.of(operation.lane().kind());
-        if (url != null && Url.isRelative(url) && !settings.endpoint().hasAddress()) {
+        if (!newUrl.equals(old.url())
+                && Url.originOf(newUrl).isEmpty()
+                && !Url.isPlaceholder(newUrl)
+                && !settings.endpoint().hasAddress()) {
             throw Failure.usage("the kind has no url in " + Folder.CONFIG + ", so give a whole URL");
         }
         if (given.stream()
@@ -115,6 +132,15 @@ public record Amendment(
         return reason != null && (named || reason == Reason.REJECTED || reason == Reason.EXHAUSTED);
     }
 
+    /** Whether it already goes to the origin that is asked for. */
+    private boolean hasOrigin(Operation operation) {
+        String current = operation.origin().isEmpty()
+                        && config.of(operation.lane().kind()).endpoint().url() instanceof SecretSource.Literal base
+                ? Url.originOf(base.value())
+                : operation.origin();
+        return url instanceof UrlChange.Origin wanted && current.equals(Url.originOf(wanted.origin()));
+    }
+
     /** The same bytes again keep their key. */
     private boolean changesBody(Operation operation) {
         Body old = operation.content().body();
@@ -122,12 +148,5 @@ public record Amendment(
                 && (old == null
                         || !old.matches(operation.checksum().body())
                         || !Keys.bodyHash(old).equals(Keys.bodyHash(body)));
-    }
-
-    private static String moved(String url, String origin) {
-        String userInfo = Url.parse(url).userInfo();
-        String start =
-                userInfo == null || origin.contains("@") ? origin : origin.replace("://", "://" + userInfo + "@");
-        return start + url.substring(Url.authorityEnd(url));
     }
 }

@@ -21,7 +21,21 @@ public final class BulkChange {
     public interface Change {
         /** Why the operation must be left as it is, as the end of a sentence about it; null if it may change. */
         @Nullable
-        String objection(Operation operation);
+        String objection(Transaction transaction, Operation operation);
+
+        /** Whether the operation is already as the change would have it, so that an objection is no failure. */
+        default boolean isMoot(Operation operation) {
+            return false;
+        }
+
+        /** Whether to pass over the operation without a word. */
+        default boolean ignores(Operation operation) {
+            return false;
+        }
+
+        default boolean takesDelivered() {
+            return false;
+        }
 
         /** Given one member of a stored batch, it changes them all. */
         void apply(Transaction transaction, Operation operation);
@@ -79,12 +93,14 @@ public final class BulkChange {
     private Page page(Transaction transaction, List<Operation> found, boolean dryRun) {
         Page page = new Page(new ArrayList<>(), new ArrayList<>(), new HashSet<>());
         for (Operation operation : found) {
-            if (carried.contains(operation.id()) || page.carried.contains(operation.id())) {
+            if (carried.contains(operation.id())
+                    || page.carried.contains(operation.id())
+                    || change.ignores(operation)) {
                 continue;
             }
-            String objection = objection(operation);
+            String objection = objection(transaction, operation);
             if (objection != null) {
-                page.objections.add(objection);
+                page.objections.addAll(change.isMoot(operation) ? List.of() : List.of(objection));
                 continue;
             }
             page.changed.add(operation);
@@ -108,19 +124,20 @@ public final class BulkChange {
                     .find(id)
                     .orElseThrow(() -> new Failure(
                             Failure.Type.MISSING, "there is no operation #" + id + "; nothing was changed"));
-            String objection = objection(operation);
-            if (objection != null) {
+            String objection = objection(transaction, operation);
+            if (objection != null && !change.isMoot(operation)) {
                 throw Failure.data(objection + ". Nothing was changed.");
             }
         }
         return true;
     }
 
-    private @Nullable String objection(Operation operation) {
+    private @Nullable String objection(Transaction transaction, Operation operation) {
         String objection = switch (operation.state()) {
-            case DELIVERED -> "is already delivered";
+            case DELIVERED ->
+                change.takesDelivered() ? change.objection(transaction, operation) : "is already delivered";
             case IN_FLIGHT -> "is in flight; wait for the attempt to end, or see `outbox recover --help`";
-            case PENDING, PARKED -> change.objection(operation);
+            case PENDING, PARKED -> change.objection(transaction, operation);
         };
         return objection == null ? null : "#" + operation.id() + " " + objection;
     }

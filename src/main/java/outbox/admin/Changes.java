@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 import outbox.model.Operation;
 import outbox.model.Removal;
 import outbox.model.State;
+import outbox.store.files.Folder;
 import outbox.store.tables.Transaction;
 import outbox.store.tables.Writer;
 
@@ -13,7 +14,7 @@ import outbox.store.tables.Writer;
 public final class Changes {
     public static final BulkChange.Change DISCARD = new BulkChange.Change() {
         @Override
-        public @Nullable String objection(Operation operation) {
+        public @Nullable String objection(Transaction transaction, Operation operation) {
             return null;
         }
 
@@ -30,20 +31,52 @@ public final class Changes {
      *
      * @param newKeys the source of new keys, or null to keep the old ones
      */
-    public record Retry(boolean pendingToo, @Nullable RandomGenerator newKeys, boolean force)
+    public record Retry(Selection selection, @Nullable RandomGenerator newKeys, boolean force)
             implements BulkChange.Change {
         @Override
-        public @Nullable String objection(Operation operation) {
-            if (operation.state() == State.PENDING && !pendingToo) {
+        public @Nullable String objection(Transaction transaction, Operation operation) {
+            if (operation.state() == State.PENDING
+                    && !selection.filter().states().contains(State.PENDING)) {
                 return "is pending, not parked; `outbox run --now` tries it at once";
             }
-            return force ? null : guard(operation, newKeys != null);
+            if (operation.isReceipt()) {
+                return "is delivered, and was not kept whole; see keep_delivered in " + Folder.CONFIG;
+            }
+            if (force) {
+                return null;
+            }
+            long lost = operation.awaits() ? transaction.chains().lostParent(operation) : 0;
+            if (lost != 0 && !selection.includes(transaction, lost)) {
+                return "follows #" + lost
+                        + ", which is parked or gone. It comes back with that one; --force sends it without";
+            }
+            long later = operation.state() == State.DELIVERED
+                    ? transaction.receipts().lastKeptWrite(operation)
+                    : 0;
+            if (later > operation.lastId()
+                    && operation.content().overwrites()
+                    && !selection.includes(transaction, later)) {
+                return "would put old data over that of #" + later
+                        + ", a later write to its URL. Take that one too, or use --force";
+            }
+            return guard(operation, newKeys != null);
+        }
+
+        @Override
+        public boolean takesDelivered() {
+            return selection.filter().states().contains(State.DELIVERED);
         }
 
         @Override
         public void apply(Transaction transaction, Operation operation) {
             Writer writer = transaction.writer();
-            (newKeys == null ? List.of(operation) : writer.rekey(operation, newKeys)).forEach(writer::revive);
+            if (force) {
+                transaction.chains().abandonLostParents(operation);
+            }
+            Operation stored = operation.state() == State.DELIVERED
+                    ? writer.replay(operation)
+                    : transaction.operations().require(operation.id(), operation.state());
+            (newKeys == null ? List.of(stored) : writer.rekey(stored, newKeys)).forEach(writer::revive);
         }
     }
 

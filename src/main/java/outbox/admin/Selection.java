@@ -19,6 +19,10 @@ public record Selection(@Nullable SortedSet<Long> ids, Filter filter) {
         return new Selection(null, filter);
     }
 
+    boolean includes(Transaction transaction, long id) {
+        return ids != null ? ids.contains(id) : transaction.operations().matches(filter, id);
+    }
+
     /**
      * Goes through them in order of id, a few to each transaction. That bounds memory, works on a full disk, and lets a
      * runner get between.

@@ -11,6 +11,7 @@ import outbox.request.Content;
  *
  * @param gap the least time between the starts of two requests; zero for no rate
  * @param stamp the fields to add at enqueue, by name
+ * @param keepDelivered for how long a delivered operation stays whole
  */
 public record KindConfig(
         Endpoint endpoint,
@@ -21,9 +22,19 @@ public record KindConfig(
         boolean gzip,
         @Nullable Batching batching,
         Map<String, Stamp> stamp,
-        Quota quota) {
+        Quota quota,
+        Duration keepDelivered) {
     public static final KindConfig DEFAULT = new KindConfig(
-            Endpoint.DEFAULT, RetryPolicy.DEFAULT, false, 0, Duration.ZERO, false, null, Map.of(), Quota.NONE);
+            Endpoint.DEFAULT,
+            RetryPolicy.DEFAULT,
+            false,
+            0,
+            Duration.ZERO,
+            false,
+            null,
+            Map.of(),
+            Quota.NONE,
+            Duration.ZERO);
 
     public enum Stamp {
         KEY,
@@ -40,7 +51,7 @@ public record KindConfig(
     }
 
     public KindConfig with(RetryPolicy other) {
-        return new KindConfig(endpoint, other, strict, priority, gap, gzip, batching, stamp, quota);
+        return new KindConfig(endpoint, other, strict, priority, gap, gzip, batching, stamp, quota, keepDelivered);
     }
 
     /** Whether it replaces what is at a URL. What is handed to a command without one has no such place. */

@@ -96,8 +96,10 @@ public final class CapacityCheck {
             // The running figures are estimates on the safe side, so look again before refusing.
             Space space = transaction.space();
             space.verify();
-            if ((need - freed > space.underLimit(maxSize) || needOnDisk > space.onDisk()) && need <= maxSize) {
-                transaction.receipts().clear();
+            boolean more = need <= maxSize;
+            while (more && (need - freed > space.underLimit(maxSize) || needOnDisk > space.onDisk())) {
+                more = transaction.writer().releaseKept(null, 16)
+                        || transaction.receipts().clear();
             }
             underLimit = space.underLimit(maxSize);
             onDisk = space.onDisk() - taken;

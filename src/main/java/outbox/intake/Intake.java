@@ -6,9 +6,12 @@ import java.util.List;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import outbox.config.StoreConfig;
+import outbox.request.Content;
 import outbox.store.Store;
 import outbox.store.files.Folder;
+import outbox.store.files.Reserve;
 import outbox.store.files.ScratchFile;
+import outbox.store.tables.Space;
 import outbox.util.Clock;
 import outbox.util.Failure;
 
@@ -37,6 +40,7 @@ public final class Intake {
     List<EnqueueResult> admit(
             List<NewOperation> operations, StoreConfig config, boolean ordered, @Nullable ScratchFile replyFile) {
         operations.forEach(this::syncBody);
+        makeWay(operations);
         return store.admit(transaction -> {
             CapacityCheck capacity = new CapacityCheck(transaction, config.maxSize());
             Admission admission = new Admission(transaction, capacity, clock.now(), random);
@@ -63,6 +67,22 @@ public final class Intake {
 
     public Folder folder() {
         return store.folder();
+    }
+
+    /** A file that a transaction lets go of frees the disk only after the commit. */
+    private void makeWay(List<NewOperation> operations) {
+        long need = 2 * Reserve.SIZE;
+        for (NewOperation draft : operations) {
+            Content content = draft.operation().content();
+            need += 2
+                    * Space.needFor(
+                            draft.operation().lane(),
+                            content.body() instanceof ScratchFile ? content.withBody(null) : content);
+        }
+        boolean more = true;
+        while (more && folder().freeBytes() < need) {
+            more = folder().giveWay();
+        }
     }
 
     /** Before the transaction, so that no other process waits for it. */

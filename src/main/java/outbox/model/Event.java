@@ -4,7 +4,8 @@ import outbox.util.Failure;
 
 /** Something that a commit has done, for whoever reports on it. */
 public sealed interface Event {
-    record Delivered(int count) implements Event {}
+    /** The operation is as it was claimed, and the count includes the rest of its batch. */
+    record Delivered(Operation operation, int count) implements Event {}
 
     /** The count includes the rest of its batch. */
     record Parked(Operation operation, int count) implements Event {}

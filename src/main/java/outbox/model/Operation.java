@@ -87,6 +87,11 @@ public record Operation(
         return content.options().has(Options.Name.AFTER);
     }
 
+    /** Whether it is delivered, and its request can no longer be had. */
+    public boolean isReceipt() {
+        return state == State.DELIVERED && !isHeadIntact();
+    }
+
     /** Whether all but its body is as it was stored. */
     public boolean isHeadIntact() {
         return checksumError() == 0;

@@ -24,8 +24,14 @@ import outbox.util.Labels;
  *
  * @param hold the lane's wait, which nothing lifts
  * @param overwrote it may have replaced what is at its URL
+ * @param keptUntil null unless it is delivered, and is to stay whole
  */
-public record Transition(State state, DeliveryState delivery, Deadline hold, boolean overwrote) {
+public record Transition(
+        State state,
+        DeliveryState delivery,
+        Deadline hold,
+        boolean overwrote,
+        @Nullable Instant keptUntil) {
     public record Parking(Reason reason, String why) {}
 
     public static final Outcome ABANDONED = Outcome.broken("the runner stopped during the attempt");
@@ -108,7 +114,8 @@ public record Transition(State state, DeliveryState delivery, Deadline hold, boo
                 done ? State.DELIVERED : delivery.state(),
                 delivery,
                 hold,
-                (done || unanswered) && config.overwrites(operation.content()));
+                (done || unanswered) && config.overwrites(operation.content()),
+                done && !config.keepDelivered().isZero() ? now.plus(config.keepDelivered()) : null);
     }
 
     /** What is left of the lease. An attempt that was ended early has more of it left. */

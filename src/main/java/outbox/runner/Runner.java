@@ -91,6 +91,7 @@ public final class Runner {
                 if (clock.hasReached(auditAt)) {
                     auditAt = clock.uptime().plus(AUDIT);
                     store.auditIfDue();
+                    untidySince = requireNonNullElse(untidySince, clock.uptime());
                 }
                 claims = hasWork(phase) ? commit(phase) : null;
                 phase = isDone(phase) ? RunState.Phase.OVER : phase;

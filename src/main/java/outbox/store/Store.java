@@ -36,6 +36,7 @@ public final class Store implements AutoCloseable {
     private static final String AUDITED = "outbox.audited";
     private static final long QUICK_TO_AUDIT = 512 << 10;
     private static final Duration AUDIT_EVERY = Duration.ofDays(1);
+    private static final int GIVE_WAY_AT_ONCE = 64;
     private static final Duration READER_WAIT = Duration.ofMillis(200);
 
     private final Folder folder;
@@ -52,6 +53,7 @@ public final class Store implements AutoCloseable {
         this.folder = folder;
         this.clock = clock;
         this.notices = notices;
+        folder.whenFull(this::giveWay);
     }
 
     /** Lets a second core load SQLite while the first reads the command line. */
@@ -121,6 +123,22 @@ public final class Store implements AutoCloseable {
         synchronized (this) {
             requireNonNull(database).restoreReserve();
         }
+    }
+
+    /**
+     * For a disk that is short of room: lets the oldest of the delivered operations that are whole go. False if there
+     * are none.
+     */
+    private boolean giveWay() {
+        if (!read(transaction -> transaction.receipts().keepsAny())) {
+            return false;
+        }
+        transact(
+                Database.Purpose.UPKEEP,
+                true,
+                transaction -> transaction.writer().releaseKept(null, GIVE_WAY_AT_ONCE));
+        tidy();
+        return true;
     }
 
     /** Checks the whole database, and salvages it if need be. */
@@ -200,7 +218,8 @@ public final class Store implements AutoCloseable {
     private boolean tidySome(Transaction transaction) {
         int most = transaction.isTight() ? 64 : 1024;
         transaction.waits().prune(clock.now());
-        if (transaction.receipts().prune(most)
+        if (transaction.writer().releaseKept(transaction.isTight() ? null : clock.now(), most)
+                || transaction.receipts().prune(most)
                 || transaction.knownKeys().prune(KnownKeys.KEPT, most)
                 || transaction.space().shrink(most)) {
             return true;

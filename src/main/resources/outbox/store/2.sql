@@ -27,6 +27,7 @@ CREATE TABLE operation (
     origin           TEXT NOT NULL,
     parked_reason    TEXT,
     receipt          INTEGER,  -- once delivered: its place in the order of delivery, which a batch shares
+    kept_until       INTEGER,  -- delivered and still whole, with a receipt of 0 until then
     batch            INTEGER,
     superseded       INTEGER NOT NULL DEFAULT 0,  -- by this operation
     enqueued_at      INTEGER NOT NULL,
@@ -35,13 +36,13 @@ CREATE TABLE operation (
     ttl_restarted_at INTEGER,
     reply_to         INTEGER,  -- the scratch file in which a `send` expects the whole reply
     method           TEXT NOT NULL CHECK (method <> ''),
-    url              TEXT NOT NULL,  -- masked once delivered
-    headers          TEXT NOT NULL,  -- names alone once delivered
+    url              TEXT NOT NULL,  -- masked in a receipt
+    headers          TEXT NOT NULL,  -- names alone in a receipt
     options          TEXT NOT NULL DEFAULT '',
     json             INTEGER NOT NULL DEFAULT 0,
-    checksum         INTEGER NOT NULL,  -- the id plus a CRC-32C of the whole request; once delivered, see Receipts
+    checksum         INTEGER NOT NULL,  -- the id plus a CRC-32C of the whole request; in a receipt, its address
     body_checksum    INTEGER NOT NULL,
-    body_length      INTEGER,  -- NULL for a request without a body, and once delivered
+    body_length      INTEGER,  -- NULL for a request without a body, and in a receipt
     body_file        INTEGER,
     body             BLOB,
     attempts         INTEGER NOT NULL DEFAULT 0 CHECK (attempts >= 0),  -- from here on, a batch's row speaks for it
@@ -71,6 +72,9 @@ CREATE INDEX in_lane ON operation (kind, grp, parked);
 CREATE INDEX in_order ON operation (delivered DESC, receipt, kind) WHERE parked = 0;
 CREATE INDEX parked ON operation (id) WHERE parked = 1;
 CREATE INDEX parked_on_url ON operation (kind, grp, url, superseded) WHERE parked = 1;
+CREATE INDEX kept ON operation (kept_until) WHERE kept_until IS NOT NULL;
+CREATE INDEX kept_write ON operation (kind, grp, url)
+    WHERE kept_until IS NOT NULL AND method IN ('PUT', 'PATCH', 'DELETE');
 CREATE INDEX with_file ON operation (body_file) WHERE body_file IS NOT NULL;
 
 CREATE TABLE batch (

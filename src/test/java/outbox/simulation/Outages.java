@@ -93,7 +93,8 @@ public final class Outages {
                 false,
                 batching,
                 Map.of(),
-                KindConfig.Quota.NONE);
+                KindConfig.Quota.NONE,
+                Duration.ZERO);
         config = new StoreConfig(StoreConfig.DEFAULT.maxSize(), kind, Map.of());
         ledger = new OutageLedger(strict);
         store = new Store(new Folder(directory.resolve("store")), clock, notice -> Ledger.check(false, notice));

@@ -20,6 +20,7 @@ import outbox.admin.Controls;
 import outbox.admin.Exporter;
 import outbox.admin.Importer;
 import outbox.admin.Selection;
+import outbox.admin.UrlChange;
 import outbox.body.Body;
 import outbox.config.StoreConfig;
 import outbox.intake.EnqueueOptions;
@@ -135,12 +136,12 @@ final class People {
             return;
         }
         Operation one = choice.get(random.nextInt(choice.size()));
-        Selection named = new Selection(new TreeSet<>(Set.of(one.id())), Filter.of(Filter.UNFINISHED));
+        Selection named = new Selection(new TreeSet<>(Set.of(one.id())), Filter.of(Set.of(State.PARKED)));
         Selection everyParked = new Selection(null, Filter.of(Set.of(State.PARKED)));
         switch (random.nextInt(6)) {
-            case 0 -> change(store, everyParked, new Changes.Retry(false, null, false));
-            case 1 -> change(store, named, new Changes.Retry(false, null, false));
-            case 2 -> change(store, named, new Changes.Retry(false, random, false));
+            case 0 -> change(store, everyParked, new Changes.Retry(everyParked, null, false));
+            case 1 -> change(store, named, new Changes.Retry(named, null, false));
+            case 2 -> change(store, named, new Changes.Retry(named, random, false));
             case 3 ->
                 change(
                         store,
@@ -150,8 +151,7 @@ final class People {
                                 body(number(one), "mended"),
                                 true,
                                 List.of(),
-                                null,
-                                null,
+                                UrlChange.NONE,
                                 true,
                                 false,
                                 clock,
@@ -165,8 +165,7 @@ final class People {
                                 null,
                                 false,
                                 List.of(Header.of("X-Try", "again")),
-                                null,
-                                null,
+                                UrlChange.NONE,
                                 false,
                                 false,
                                 clock,

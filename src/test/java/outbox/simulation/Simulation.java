@@ -417,7 +417,8 @@ public final class Simulation {
                             false,
                             batching,
                             Map.of(),
-                            quota));
+                            quota,
+                            Duration.ofDays(random.nextInt(2) * 30L)));
         }
         return new StoreConfig(StoreConfig.DEFAULT.maxSize(), KindConfig.DEFAULT, kinds);
     }

@@ -1,5 +1,7 @@
 package outbox.cli.args;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 import java.util.Stack;
 import java.util.function.BiConsumer;
@@ -43,6 +45,7 @@ public final class Flag {
         return new Flag(names, null, help, List.of());
     }
 
+    /** It takes a value for each word of {@code label}. */
     public static Flag valued(String names, String label, String help) {
         return new Flag(names, label, help, List.of());
     }
@@ -62,6 +65,10 @@ public final class Flag {
 
     public boolean takesValue() {
         return label != null;
+    }
+
+    public List<String> choices() {
+        return choices;
     }
 
     public String help() {
@@ -114,9 +121,11 @@ public final class Flag {
         /** As in curl, a value may begin with a dash. Only another long option is taken for a forgotten value. */
         @Override
         public void consumeParameters(Stack<String> rest, CommandLine.Model.ArgSpec option, CommandSpec command) {
-            boolean omitted = rest.isEmpty()
-                    || (rest.peek().startsWith("--") && command.optionsMap().containsKey(rest.peek()));
-            values.accept(Flag.this, omitted ? OMITTED : rest.pop());
+            for (int left = requireNonNull(label).split(" ", -1).length; left > 0; left--) {
+                boolean omitted = rest.isEmpty()
+                        || (rest.peek().startsWith("--") && command.optionsMap().containsKey(rest.peek()));
+                values.accept(Flag.this, omitted ? OMITTED : rest.pop());
+            }
         }
     }
 }

@@ -6,6 +6,7 @@ import java.util.TreeSet;
 import outbox.admin.Amendment;
 import outbox.admin.BulkChange;
 import outbox.admin.Selection;
+import outbox.admin.UrlChange;
 import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
 import outbox.cli.curl.CookieJar;
@@ -23,6 +24,8 @@ final class AmendCommand implements Command {
     private static final Flag URL = Flag.valued("--url", "URL", "A new URL, for one parked operation.");
     private static final Flag ORIGIN =
             Flag.valued("--origin", "ORIGIN", "A new scheme, host and port; each path stays.");
+    private static final Flag REPLACE =
+            Flag.valued("--replace-url", "OLD NEW", "Put NEW for the first OLD in each URL that has it.");
     private static final Flag FORCE = Flag.plain(
             "--force", "Go on despite a superseded write, a key that may have been applied, or several origins.");
 
@@ -35,8 +38,8 @@ final class AmendCommand implements Command {
                         "outbox amend 57 --json @fixed.json",
                         "outbox amend --kind api.example.com -H 'Authorization: Bearer NEW'",
                         "outbox amend --all --origin https://new.example.com"),
-                "A body or a URL is for one parked operation, and a new body means a new key. Headers and"
-                        + " --origin also go to pending ones, and filters take both unless --state"
+                "A body or a URL is for one parked operation, and a new body means a new key. Headers,"
+                        + " --origin and --replace-url also go to pending ones, and filters take both unless --state"
                         + " says otherwise. 'Name:' removes a header.",
                 Selectors.with(
                         CurlOptions.DATA,
@@ -46,24 +49,26 @@ final class AmendCommand implements Command {
                         CurlOptions.HEADER,
                         URL,
                         ORIGIN,
+                        REPLACE,
                         FORCE,
                         Selectors.DRY_RUN,
                         Selectors.ALL,
-                        Selectors.STATE));
+                        Selectors.CHANGED_STATE));
     }
 
     @Override
     public int run(Arguments arguments, Session session) {
-        arguments.exclude(URL, ORIGIN);
+        arguments.exclude(URL, ORIGIN, REPLACE);
+        arguments.exclude(ORIGIN, REPLACE);
         boolean newBody = RequestFlags.hasData(arguments);
-        if (!newBody && !arguments.has(CurlOptions.HEADER, URL, ORIGIN)) {
-            throw Failure.usage("say what to change: -d, --json, -H, --url or --origin");
+        if (!newBody && !arguments.has(CurlOptions.HEADER, URL, ORIGIN, REPLACE)) {
+            throw Failure.usage("say what to change: -d, --json, -H, --url, --origin or --replace-url");
         }
         if ((newBody || arguments.has(URL))
                 && (arguments.operands().size() != 1 || arguments.operands().contains("-"))) {
             throw Failure.usage("a new body or URL is for one operation; give its id");
         }
-        String origin = arguments.value(ORIGIN, AmendCommand::origin);
+        UrlChange url = urlChange(arguments);
         List<Header> headers =
                 new HeaderFlags(arguments, CurlData.of(session), new CookieJar(session.host), false).given;
         Selection selection = Selectors.selection(arguments, Set.of(State.PENDING, State.PARKED), session);
@@ -72,24 +77,46 @@ final class AmendCommand implements Command {
                 newBody ? CurlData.of(session).join(RequestFlags.pieces(arguments, false)) : null,
                 arguments.has(CurlOptions.JSON),
                 headers,
-                arguments.text(URL),
-                origin,
+                url,
                 selection.ids() != null,
                 arguments.has(FORCE),
                 session.host.clock(),
                 session.host.random());
-        if (origin != null && selection.ids() == null && !arguments.has(FORCE)) {
-            checkOneOrigin(session, selection, amendment, origin);
+        if (arguments.has(ORIGIN, REPLACE)) {
+            checkUrls(session, selection, amendment);
         }
         return BulkReport.run(arguments, session, selection, amendment, "amended");
     }
 
-    /** A filter that is too wide would send other servers' requests, and their credentials, to the new one. */
-    private static void checkOneOrigin(Session session, Selection selection, Amendment amendment, String origin) {
+    private static UrlChange urlChange(Arguments arguments) {
+        List<Arguments.Given> pair = arguments.all(REPLACE);
+        if (!pair.isEmpty() && (pair.size() != 2 || pair.get(0).value().isEmpty())) {
+            throw Failure.usage("--replace-url takes one OLD, which is not empty, and one NEW");
+        }
+        String whole = arguments.text(URL);
+        String origin = arguments.value(ORIGIN, AmendCommand::origin);
+        return whole != null
+                ? new UrlChange.Whole(whole)
+                : origin != null
+                        ? new UrlChange.Origin(origin)
+                        : pair.isEmpty()
+                                ? UrlChange.NONE
+                                : new UrlChange.Replacement(
+                                        pair.get(0).value(), pair.get(1).value());
+    }
+
+    /**
+     * Before any is changed. A filter that is too wide would send other servers' requests, and their credentials, to
+     * the new one.
+     */
+    private static void checkUrls(Session session, Selection selection, Amendment amendment) {
         Set<String> origins = new TreeSet<>();
-        new BulkChange(session.store, selection, amendment).run(true, operation -> origins.add(operation.origin()));
-        origins.remove(Url.originOf(origin));
-        if (origins.size() > 1) {
+        new BulkChange(session.store, selection, amendment).run(true, operation -> {
+            if (!Url.originOf(amendment.url().apply(operation.content().url())).equals(operation.origin())) {
+                origins.add(operation.origin());
+            }
+        });
+        if (origins.size() > 1 && !amendment.named() && !amendment.force()) {
             throw Failure.data("these operations are for " + origins.size() + " origins, such as "
                     + origins.iterator().next() + ". Nothing was changed; narrow them with --kind, or use --force.");
         }

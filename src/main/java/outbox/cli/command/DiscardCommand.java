@@ -16,7 +16,7 @@ final class DiscardCommand implements Command {
                 List.of("outbox discard 57", "outbox discard --reason expired --older-than 7d --dry-run"),
                 "One in flight is refused, and one bad id changes nothing. Filters take parked operations"
                         + " only, unless --state pending. It works on a full disk.",
-                Selectors.with(Selectors.DRY_RUN, Selectors.ALL, Selectors.STATE));
+                Selectors.with(Selectors.DRY_RUN, Selectors.ALL, Selectors.CHANGED_STATE));
     }
 
     @Override

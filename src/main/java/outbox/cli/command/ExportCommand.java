@@ -1,6 +1,5 @@
 package outbox.cli.command;
 
-import java.util.Collections;
 import java.util.List;
 import outbox.admin.Exporter;
 import outbox.cli.args.Arguments;
@@ -8,7 +7,6 @@ import outbox.cli.args.Flag;
 import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
 import outbox.model.Filter;
-import outbox.util.Failure;
 
 final class ExportCommand implements Command {
     @Override
@@ -18,15 +16,13 @@ final class ExportCommand implements Command {
                 "Write undelivered operations as JSON Lines.",
                 List.of("outbox export > queue.jsonl"),
                 "Keys, bodies and secrets are all in it, unmasked. The store is left as it is.",
-                Selectors.with(Selectors.STATE, Flag.plain("--json", "It always is; changes nothing.")));
+                Selectors.with(Selectors.UNFINISHED_STATE, Flag.plain("--json", "It always is; changes nothing.")));
     }
 
     @Override
     public int run(Arguments arguments, Session session) {
         Filter filter = Selectors.filter(arguments, Filter.UNFINISHED, session.now());
-        if (Collections.disjoint(filter.states(), Filter.UNFINISHED)) {
-            throw Failure.usage("a delivered operation has no body left to export");
-        }
+
         session.noteIfNoStore();
         new Exporter(session.store, session.out).write(filter, session.out::isOpen);
         return Exit.OK;

@@ -11,6 +11,7 @@ import java.io.Reader;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -27,14 +28,14 @@ import outbox.util.Durations;
 import outbox.util.Failure;
 import outbox.util.Labels;
 import outbox.util.Numbers;
+import outbox.util.Times;
 
 /** The flags that choose operations, for listings and for changes. */
 final class Selectors {
-    static final Flag STATE = Flag.choice(
-            "--state",
-            "STATE",
-            "Only pending, in_flight, parked or delivered ones; or all.",
-            "pending in_flight parked delivered all");
+    static final Flag STATE = state("pending in_flight parked delivered all");
+    static final Flag UNFINISHED_STATE = state("pending in_flight parked all");
+    static final Flag CHANGED_STATE = state("pending parked");
+    static final Flag RETRIED_STATE = state("pending parked delivered");
     static final Flag ALL = Flag.plain("--all", "Every one that the filters leave.");
     static final Flag DRY_RUN = Flag.plain("-n --dry-run", "List what would change, and change nothing.");
 
@@ -50,40 +51,58 @@ final class Selectors {
     private static final Flag NEWER =
             Flag.valued("--newer-than", "DURATION", "Only those last tried, or else enqueued, since then.");
 
+    private static final Flag SINCE = Flag.valued(
+            "--since", "TIME", "As --newer-than, from a date or a time. It is local unless it names a zone.");
+    private static final Flag UNTIL =
+            Flag.valued("--until", "TIME", "As --older-than, up to a time, or to the end of a date.");
+
     private Selectors() {}
+
+    private static Flag state(String choices) {
+        return Flag.choice(
+                "--state", "STATE", "Only those in this state: " + choices.replace(" ", ", ") + ".", choices);
+    }
 
     static List<Flag> with(Flag... own) {
         List<Flag> flags = new ArrayList<>(List.of(own));
-        flags.addAll(List.of(Flag.KIND, GROUP, REASON, STATUS, OLDER, NEWER));
+        flags.addAll(List.of(Flag.KIND, GROUP, REASON, STATUS, OLDER, NEWER, SINCE, UNTIL));
         return flags;
     }
 
     /** @param usual the states meant where --state is not given */
     static Filter filter(Arguments arguments, Set<State> usual, Instant now) {
-        Set<State> states = arguments.value(
-                STATE,
-                text -> text.equals("all") ? Set.of(State.values()) : Set.of(Labels.parse(State.values(), text)));
+        Flag state = stateFlag(arguments);
+        Set<State> states = arguments.value(state, text -> {
+            if (!state.choices().contains(text.toLowerCase(Locale.ROOT).replace('-', '_'))) {
+                throw Failure.data("\"" + text + "\" is not one of " + String.join(", ", state.choices()));
+            }
+            return text.equals("all") ? Set.of(State.values()) : Set.of(Labels.parse(State.values(), text));
+        });
+        arguments.exclude(SINCE, NEWER);
+        arguments.exclude(UNTIL, OLDER);
         return new Filter(
                 requireNonNullElse(states, usual),
                 arguments.text(Flag.KIND),
                 arguments.text(GROUP),
                 arguments.value(REASON, text -> Labels.parse(Reason.values(), text)),
                 arguments.value(STATUS, Numbers::positive),
-                arguments.value(OLDER, text -> now.minus(Durations.parse(text))),
-                arguments.value(NEWER, text -> now.minus(Durations.parse(text))));
+                arguments.has(UNTIL)
+                        ? arguments.value(UNTIL, Times::last)
+                        : arguments.value(OLDER, text -> now.minus(Durations.parse(text))),
+                arguments.has(SINCE)
+                        ? arguments.value(SINCE, text -> Times.first(text).minusMillis(1))
+                        : arguments.value(NEWER, text -> now.minus(Durations.parse(text))));
     }
 
     /** Ids, "-" for ids on stdin, --all, or filters. */
     static Selection selection(Arguments arguments, Set<State> usual, Session session) {
         Filter filter = filter(arguments, usual, session.now());
-        boolean filtered = arguments.has(ALL, Flag.KIND, GROUP, REASON, STATUS, OLDER, NEWER);
+        boolean filtered = arguments.has(ALL, Flag.KIND, GROUP, REASON, STATUS, OLDER, NEWER, SINCE, UNTIL);
         if (arguments.operands().isEmpty()) {
-            if (!filtered && !arguments.has(STATE)) {
+            if (!filtered && !arguments.has(stateFlag(arguments))) {
                 throw Failure.usage("say which operations: ids, - for ids on stdin, --all, or a filter such as --kind");
             }
-            if (!Set.of(State.PENDING, State.PARKED).containsAll(filter.states())) {
-                throw Failure.usage("--state takes pending or parked here");
-            }
+
             return Selection.of(filter);
         }
         if (filtered) {
@@ -114,6 +133,12 @@ final class Selectors {
             throw Failure.usage("\"" + Text.shorten(word, 40) + "\" is not an id; nothing was changed");
         }
         return Long.parseLong(digits);
+    }
+
+    /** Each command has its own, with the states that it takes. */
+    private static Flag stateFlag(Arguments arguments) {
+        List<Arguments.Given> given = arguments.all(STATE, UNFINISHED_STATE, CHANGED_STATE, RETRIED_STATE);
+        return given.isEmpty() ? STATE : given.get(0).flag();
     }
 
     private static void readIds(InputStream in, Set<Long> ids) {

@@ -51,7 +51,7 @@ final class ShowCommand implements Command {
                 "Show one operation, with its recent attempts and reply.",
                 List.of("outbox show 57", "outbox show --key sale-1041 --body"),
                 "Secrets are masked unless you ask. Of a delivered operation a receipt is left:"
-                        + " the body and the headers' values are gone.",
+                        + " the body and the headers' values are gone, unless its kind has keep_delivered.",
                 List.of(KEY, Flag.KIND, BODY, REPLY, Flag.JSON, Flag.REVEAL));
     }
 
@@ -124,7 +124,7 @@ final class ShowCommand implements Command {
     }
 
     private static void body(Operation operation, Session session) {
-        if (operation.state() == State.DELIVERED) {
+        if (operation.isReceipt()) {
             throw Failure.data("#" + operation.id() + " is delivered, and its body is no longer kept");
         }
         session.out.body(operation.content().bodyOrEmpty());
@@ -220,7 +220,7 @@ final class ShowCommand implements Command {
 
     private static List<String> headers(Operation operation, boolean reveal) {
         return operation.content().headers().list().stream()
-                .map(header -> operation.state() == State.DELIVERED
+                .map(header -> operation.isReceipt()
                         ? header.name()
                         : header.name() + ": " + (reveal ? header.value() : Secrets.mask(header)))
                 .toList();

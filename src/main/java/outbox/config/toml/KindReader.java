@@ -49,7 +49,8 @@ final class KindReader {
             "stamp",
             "max_pending",
             "max_size",
-            "overflow");
+            "overflow",
+            "keep_delivered");
 
     private static final int LARGEST_BATCH = 10_000;
 
@@ -102,7 +103,8 @@ final class KindReader {
                         kind.parse("max_pending", text -> (long) Numbers.positive(text))
                                 .orElse(Long.MAX_VALUE),
                         kind.parse("max_size", Sizes::parse).orElse(Long.MAX_VALUE),
-                        kind.parse("overflow", KindReader::dropsOldest).orElse(false)));
+                        kind.parse("overflow", KindReader::dropsOldest).orElse(false)),
+                kind.parse("keep_delivered", Durations::parse).orElse(Duration.ZERO));
     }
 
     private static RetryPolicy policy(TomlTable kind) {

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.util.Durations;
@@ -41,8 +42,19 @@ public final class Folder {
     /** Those made through this instance that are still open. */
     final Set<ScratchFile> scratchFiles = ConcurrentHashMap.newKeySet();
 
+    private volatile BooleanSupplier giveWay = () -> false;
+
     public Folder(Path path) {
         this.path = path.toAbsolutePath();
+    }
+
+    public void whenFull(BooleanSupplier freeSome) {
+        giveWay = freeSome;
+    }
+
+    /** Frees some of what is only nice to have. False if there is none. No transaction may be open. */
+    public boolean giveWay() {
+        return giveWay.getAsBoolean();
     }
 
     public void closeScratchFiles() {

@@ -88,6 +88,11 @@ public final class ScratchFile implements Body, AutoCloseable {
         return new FileBody(folder.resolve(name), 0).open();
     }
 
+    /** After a write that failed halfway. */
+    void truncate(long length) throws IOException {
+        channel.truncate(length);
+    }
+
     /** Once all is written. */
     public void sync() throws IOException {
         if (!synced) {

@@ -54,19 +54,32 @@ public final class Spool extends OutputStream {
     }
 
     private ScratchFile spill() {
-        try {
-            if (file == null) {
-                file = new ScratchFile(folder);
-                ScratchFile.sweep(folder);
+        while (true) {
+            try {
+                if (file == null) {
+                    file = new ScratchFile(folder);
+                    ScratchFile.sweep(folder);
+                }
+                write(file);
+                return file;
+            } catch (IOException e) {
+                if (!Folder.isLackOfRoom(e) || !folder.giveWay()) {
+                    throw new Failure(
+                            Failure.Type.FULL,
+                            "cannot hold the body in " + folder.path() + ", which may be full: " + Failure.cause(e)
+                                    + ". It was not stored.");
+                }
             }
-            memory.writeTo(file.out());
+        }
+    }
+
+    private void write(ScratchFile to) throws IOException {
+        try {
+            memory.writeTo(to.out());
             memory.reset();
-            return file;
         } catch (IOException e) {
-            throw new Failure(
-                    Failure.Type.FULL,
-                    "cannot hold the body in " + folder.path() + ", which may be full: " + Failure.cause(e)
-                            + ". It was not stored.");
+            to.truncate(length - memory.size());
+            throw e;
         }
     }
 }

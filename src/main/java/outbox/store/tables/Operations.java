@@ -125,6 +125,13 @@ public final class Operations {
         return page;
     }
 
+    public boolean matches(Filter filter, long id) {
+        transaction.lanes().flush();
+        return sql.number(
+                        "SELECT count(*) FROM operation o" + WHERE + MATCHES + " AND o.id = ?8", arguments(filter), id)
+                != 0;
+    }
+
     /** Shows each parked match to {@code visitor}. */
     public void eachCause(Filter filter, Consumer<Cause> visitor) {
         String query = "SELECT o.id, parked_reason, " + progress("last_status, last_error") + " FROM operation o "

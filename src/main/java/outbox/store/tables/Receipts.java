@@ -24,7 +24,8 @@ public final class Receipts {
     /** Pruning in every commit would write more pages each time. */
     private static final int PRUNE_EVERY = 250;
 
-    private static final String ALL = " FROM operation INDEXED BY in_order WHERE parked = 0 AND delivered = 1";
+    private static final String DELIVERED = " FROM operation INDEXED BY in_order WHERE parked = 0 AND delivered = 1";
+    private static final String ALL = DELIVERED + " AND receipt > 0";
 
     /** Of the whole replies, the newest so many bytes are kept. */
     private static final int WHOLE_REPLY_BYTES = 16 << 20;
@@ -72,8 +73,10 @@ public final class Receipts {
     public boolean addressWorked(Operation operation) {
         String kind = operation.lane().kind();
         Content content = operation.content();
-        String query = "SELECT EXISTS (SELECT 1" + ALL + " AND kind = ?"
-                + " AND iif(checksum, checksum = ?, (method, url, headers) = (?, ?, ?)))";
+        String query = "SELECT EXISTS (SELECT 1 FROM (SELECT kind, receipt, method, url, headers, checksum" + DELIVERED
+                + " ORDER BY receipt DESC, kind DESC, id DESC LIMIT ?6) WHERE kind = ?1"
+                + " AND CASE WHEN receipt = 0 THEN (method, url, headers) = (?3, ?7, ?8) WHEN checksum THEN checksum = ?2"
+                + " ELSE (method, url, headers) = (?3, ?4, ?5) END)";
         return transaction.kinds().lastAddress(kind) == operation.address()
                 || sql.number(
                                 query,
@@ -81,18 +84,36 @@ public final class Receipts {
                                 operation.address(),
                                 content.method(),
                                 Secrets.maskUrl(content.url()),
-                                content.headers().names().text())
+                                content.headers().names().text(),
+                                2 * KEPT,
+                                content.url(),
+                                content.headers().text())
                         != 0;
     }
 
-    /** They give way before anything is refused for room. */
-    public void clear() {
-        deleteUpTo(Long.MAX_VALUE);
+    /** Whether any delivered operation is still whole. */
+    public boolean keepsAny() {
+        return sql.number("SELECT EXISTS (SELECT 1 FROM operation INDEXED BY kept WHERE kept_until NOT NULL)") != 0;
+    }
+
+    /** The last write to the operation's URL in its lane that is delivered and still whole; zero for none. */
+    public long lastKeptWrite(Operation operation) {
+        return sql.number("""
+                SELECT max(id) FROM operation INDEXED BY kept_write WHERE kind = ? AND grp = ? AND url = ?
+                    AND kept_until IS NOT NULL AND method IN ('PUT', 'PATCH', 'DELETE')
+                """, operation.lane(), operation.content().url());
+    }
+
+    /** They give way before anything is refused for room. Says whether there were any. */
+    public boolean clear() {
+        return deleteUpTo(Long.MAX_VALUE);
     }
 
     /** About as much room as they take. */
     long bytes() {
-        return sql.number("SELECT sum(100 + length(url) + length(history) + coalesce(length(reply), 0))" + ALL)
+        return sql.number(
+                        "SELECT sum(100 + length(url) + length(history) + coalesce(length(reply), 0) + coalesce(body_length, 0))"
+                                + DELIVERED)
                 + sql.number("SELECT sum(length(body)) FROM whole_reply");
     }
 

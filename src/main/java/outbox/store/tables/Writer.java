@@ -116,10 +116,12 @@ public final class Writer {
         Receipts receipts = transaction.receipts();
         Receipts.Excerpt kept = receipts.keep(claimed, outcome);
         if (transition.state() != State.PENDING) {
-            OperationRows.Contents contents = rows.contents(claimed, transition.state() == State.DELIVERED);
+            Instant keptUntil = transaction.tight ? null : transition.keptUntil();
+            OperationRows.Contents contents =
+                    rows.contents(claimed, transition.state() == State.DELIVERED && keptUntil == null);
             receipts.handOver(contents.waiters(), outcome);
             if (transition.state() == State.DELIVERED) {
-                deliver(claimed, contents, now);
+                deliver(claimed, contents, now, keptUntil);
                 transaction.chains().changed(claimed, outcome.kept());
             }
         }
@@ -162,6 +164,33 @@ public final class Writer {
         if (operation.awaits()) {
             transaction.chains().adopt(operation.id());
         }
+    }
+
+    /** delivered → pending, for one that is still whole. A person has decided that it is not too late. */
+    public Operation replay(Operation delivered) {
+        OperationRows.Contents contents = rows.contents(delivered, false);
+        rows.setAll(delivered, "(receipt, kept_until, reply_to, ttl_waived) = (NULL, NULL, NULL, 1)");
+        kinds.add(delivered.lane().kind(), KindCounts.of(State.PENDING, contents.count(), contents.bytes()));
+        return requeue(delivered.with(State.PENDING, delivered.delivery()));
+    }
+
+    /**
+     * Turns about {@code most} of those kept whole into receipts: with a time, only what is due by then. Says whether
+     * it did.
+     */
+    public boolean releaseKept(@Nullable Instant due, int most) {
+        String query = "SELECT id FROM operation INDEXED BY kept WHERE kept_until <= ? ORDER BY kept_until LIMIT 1";
+        int released = 0;
+        for (long id;
+                released < most
+                        && (id = transaction.sql.number(query, due == null ? Long.MAX_VALUE : due.toEpochMilli()))
+                                != 0; ) {
+            Operation kept = transaction.operations().require(id, State.DELIVERED);
+            OperationRows.Contents contents = rows.contents(kept, true);
+            strip(kept, contents, kept.address());
+            released += Math.max(1, contents.count());
+        }
+        return released > 0;
     }
 
     /** pending or parked → gone. */
@@ -284,23 +313,31 @@ public final class Writer {
         return extended;
     }
 
-    /** The rows stay as receipts, less their bodies and secrets. */
-    private void deliver(Operation claimed, OperationRows.Contents contents, Instant now) {
-        Content content = claimed.content();
+    private void deliver(Operation claimed, OperationRows.Contents contents, Instant now, @Nullable Instant keptUntil) {
         int count = contents.count();
         long address = claimed.address();
+        if (keptUntil == null) {
+            strip(claimed, contents, address);
+        } else {
+            rows.setAll(claimed, "(receipt, kept_until) = (0, ?7)", keptUntil);
+        }
+        kinds.add(claimed.lane().kind(), new KindCounts(-count, 0, -contents.bytes(), count, 0));
+        kinds.setLastDelivery(claimed.lane().kind(), now, address);
+        transaction.events().add(new Event.Delivered(claimed, count));
+    }
+
+    /** The rows stay as receipts, less their bodies and secrets. */
+    private void strip(Operation unit, OperationRows.Contents contents, long address) {
+        Content content = unit.content();
         rows.setAll(
-                claimed,
-                (contents.bytes() > (long) count * REPACK_BYTES ? "id = id, " : "")
+                unit,
+                (contents.bytes() > (long) contents.count() * REPACK_BYTES ? "id = id, " : "")
                         + "(receipt, url, headers, checksum) = (?7, ?8, ?9, ?10),"
-                        + " (options, body_length, body_file, body) = ('', NULL, NULL, NULL)",
-                transaction.receipts().next(count),
+                        + " (options, kept_until, body_length, body_file, body) = ('', NULL, NULL, NULL, NULL)",
+                transaction.receipts().next(contents.count()),
                 Secrets.maskUrl(content.url()),
                 content.headers().names().text(),
                 address);
-        kinds.add(claimed.lane().kind(), new KindCounts(-count, 0, -contents.bytes(), count, 0));
-        kinds.setLastDelivery(claimed.lane().kind(), now, address);
-        transaction.events().add(new Event.Delivered(count));
     }
 
     /** Stores the progress, and parks or frees the unit as that says. */
