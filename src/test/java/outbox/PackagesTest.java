@@ -37,7 +37,7 @@ class PackagesTest {
         "transport, util body request model config",
         "store, util body request model config policy",
         "intake, util body request model config store",
-        "runner, util body request model config policy store transport",
+        "runner, util body request model config policy store transport intake",
         "admin, util body request model config policy store intake runner"
     })
     void eachPackageUsesOnlyThoseBelowIt(String name, String below) {

@@ -1,6 +1,8 @@
 package outbox.admin;
 
 import java.util.Optional;
+import java.util.function.Supplier;
+import outbox.intake.Notices;
 import outbox.store.Store;
 
 /** An operator's say over when things are sent. The empty kind stands for all. */
@@ -33,5 +35,21 @@ public final class Controls {
             }
             return true;
         });
+    }
+
+    /**
+     * Lets every follower hear of what was done to its parents, as a runner also would. Returns how many that parked.
+     */
+    public static long advanceChains(Store store, Supplier<Notices> notices) {
+        long parked = 0;
+        while (store.read(transaction -> transaction.chains().isBehind())) {
+            Notices current = notices.get();
+            parked += store.write(transaction -> {
+                transaction.chains().advance();
+                current.post(transaction);
+                return transaction.events().size();
+            });
+        }
+        return parked;
     }
 }

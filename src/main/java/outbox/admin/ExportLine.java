@@ -178,7 +178,7 @@ record ExportLine(
                 && (batchKey != null || Chain.of(content.options()).links().isEmpty())) {
             throw Failure.data("its option after is empty, or it is in a batch, which no follower is");
         }
-        return new NewOperation(operation, config.of(lane.kind()), known, null, false, null);
+        return new NewOperation(operation, config.of(lane.kind()), known, null, false);
     }
 
     private DeliveryState delivery() {

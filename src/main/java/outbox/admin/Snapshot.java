@@ -27,7 +27,8 @@ public record Snapshot(
         boolean runner,
         boolean full,
         long size,
-        List<String> damagedFiles) {
+        List<String> damagedFiles,
+        @Nullable String device) {
     /**
      * One kind's figures, or the sum of all.
      *
@@ -59,7 +60,8 @@ public record Snapshot(
                 runner,
                 exists && transaction.space().isFull(config.maxSize()),
                 store.databaseSize() + transaction.space().fileBytes(),
-                store.damagedFiles()));
+                store.damagedFiles(),
+                exists ? transaction.meta().device() : null));
     }
 
     public Kind total() {

@@ -4,6 +4,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
+import outbox.intake.Notices;
 import outbox.model.Filter;
 import outbox.model.Operation;
 import outbox.model.Reason;
@@ -18,14 +19,14 @@ import outbox.store.tables.Transaction;
  */
 public record Verification(long checked, Map<Long, String> damaged) {
     /** Damage to the file sets off a salvage. A damaged request is parked. */
-    public static Verification run(Store store) {
+    public static Verification run(Store store, Notices notices) {
         store.audit();
         AtomicLong checked = new AtomicLong();
         Map<Long, String> damaged = new TreeMap<>();
         Selection.of(Filter.of(Filter.UNFINISHED)).eachPage(store, false, (transaction, page) -> page, page -> {
             for (Operation operation : page) {
                 if (operation.damage() != null) {
-                    store.write(transaction -> parkIfDamaged(transaction, operation.id()))
+                    store.write(transaction -> parkIfDamaged(transaction, operation.id(), notices))
                             .ifPresent(why -> damaged.put(operation.id(), why));
                 }
             }
@@ -36,11 +37,12 @@ public record Verification(long checked, Map<Long, String> damaged) {
     }
 
     /** Looks again, since the operation may have moved on. The runner deals with one in flight or in a batch. */
-    private static Optional<String> parkIfDamaged(Transaction transaction, long id) {
+    private static Optional<String> parkIfDamaged(Transaction transaction, long id, Notices notices) {
         Operation operation = transaction.operations().find(id).orElse(null);
         String damage = operation == null || operation.state() == State.DELIVERED ? null : operation.damage();
         if (operation != null && damage != null && operation.state() != State.IN_FLIGHT && operation.batch() == null) {
             transaction.writer().park(operation, Reason.INVALID, damage);
+            notices.post(transaction);
         }
         return Optional.ofNullable(damage);
     }

@@ -12,6 +12,7 @@ import outbox.request.Content;
  * @param gap the least time between the starts of two requests; zero for no rate
  * @param stamp the fields to add at enqueue, by name
  * @param keepDelivered for how long a delivered operation stays whole
+ * @param notices the kinds that are told of each topic
  */
 public record KindConfig(
         Endpoint endpoint,
@@ -23,7 +24,8 @@ public record KindConfig(
         @Nullable Batching batching,
         Map<String, Stamp> stamp,
         Quota quota,
-        Duration keepDelivered) {
+        Duration keepDelivered,
+        Map<Topic, String> notices) {
     public static final KindConfig DEFAULT = new KindConfig(
             Endpoint.DEFAULT,
             RetryPolicy.DEFAULT,
@@ -34,13 +36,20 @@ public record KindConfig(
             null,
             Map.of(),
             Quota.NONE,
-            Duration.ZERO);
+            Duration.ZERO,
+            Map.of());
 
     public enum Stamp {
         KEY,
         TIME,
         DEVICE,
         SESSION
+    }
+
+    public enum Topic {
+        PARKED,
+        DELIVERED,
+        STALLED
     }
 
     public record Batching(
@@ -51,7 +60,8 @@ public record KindConfig(
     }
 
     public KindConfig with(RetryPolicy other) {
-        return new KindConfig(endpoint, other, strict, priority, gap, gzip, batching, stamp, quota, keepDelivered);
+        return new KindConfig(
+                endpoint, other, strict, priority, gap, gzip, batching, stamp, quota, keepDelivered, notices);
     }
 
     /** Whether it replaces what is at a URL. What is handed to a command without one has no such place. */

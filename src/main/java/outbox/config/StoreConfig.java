@@ -24,6 +24,14 @@ public record StoreConfig(long maxSize, KindConfig defaults, Map<String, KindCon
         return kinds.getOrDefault(kind, defaults);
     }
 
+    public boolean notifiesOf(KindConfig.Topic topic) {
+        boolean any = defaults.notices().containsKey(topic);
+        for (KindConfig kind : kinds.values()) {
+            any |= kind.notices().containsKey(topic);
+        }
+        return any;
+    }
+
     /** With every kind's patience changed, as the flags of {@code run} do. */
     public StoreConfig with(UnaryOperator<RetryPolicy> change) {
         Map<String, KindConfig> changed = new HashMap<>();

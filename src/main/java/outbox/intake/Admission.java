@@ -122,8 +122,11 @@ final class Admission {
         }
         Operation operation = draft.complete(id, key, body, now);
         checkBatch(operation);
-        int dropped = capacity.makeRoomFor(operation, draft.config().quota(), draft.replace());
+        int dropped = capacity.makeRoomFor(operation, draft);
         transaction.writer().add(operation);
+        if (draft.sender() != null) {
+            transaction.writer().setSender(operation, draft.sender());
+        }
         if (draft.givenKey() != null) {
             transaction.knownKeys().add(operation, draft.givenKey().contentHash());
         }

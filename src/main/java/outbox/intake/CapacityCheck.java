@@ -54,10 +54,13 @@ public final class CapacityCheck {
     }
 
     /** Refuses, or else removes what {@code --replace} and {@code drop-oldest} ask for. Returns how many it dropped. */
-    int makeRoomFor(Operation operation, KindConfig.Quota quota, boolean replace) {
+    int makeRoomFor(Operation operation, NewOperation draft) {
+        KindConfig.Quota quota = draft.config().quota();
         Victims victims = new Victims();
-        if (replace) {
-            transaction.operations().eachWaitingLike(operation.lane(), operation.content(), victims::offer);
+        if (draft.replace()) {
+            transaction
+                    .operations()
+                    .eachWaitingLike(operation.lane(), operation.content(), draft.sender(), victims::offer);
         }
         int replaced = victims.ids.size();
         // A line that is only being kept for a person to look at must not push good ones out.

@@ -125,12 +125,7 @@ public record EnqueueOptions(
         String ownKey = keyField == null ? key : Keys.check(field(whole.bodyOrEmpty(), keyField));
         Operation operation = operation(own, whole, body.json(), DeliveryState.NONE);
         return new NewOperation(
-                operation,
-                settings,
-                NewOperation.GivenKey.of(ownKey, own, whole, force),
-                body.stamping(),
-                replace,
-                null);
+                operation, settings, NewOperation.GivenKey.of(ownKey, own, whole, force), body.stamping(), replace);
     }
 
     /** Keeps an unusable line, parked. With keys from the bodies, the same line fed again is a repeat. */
@@ -140,8 +135,7 @@ public record EnqueueOptions(
                 ? null
                 : "invalid-" + Keys.contentHash(whole.method(), whole.url(), lane.group(), line);
         Operation operation = operation(lane, whole, false, DeliveryState.NONE.parked(Reason.INVALID, why));
-        return new NewOperation(
-                operation, settings, NewOperation.GivenKey.of(ownKey, lane, whole, force), null, false, null);
+        return new NewOperation(operation, settings, NewOperation.GivenKey.of(ownKey, lane, whole, force), null, false);
     }
 
     /** Refuses a request that could never be sent. */

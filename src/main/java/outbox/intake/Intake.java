@@ -49,6 +49,10 @@ public final class Intake {
                 try {
                     EnqueueResult result = admission.admit(operation);
                     results.add(result);
+                    if (operation.givenKey() != null && operation.givenKey().imported()) {
+                        // That it is parked is no news.
+                        transaction.takeNewEvents();
+                    }
                     if (replyFile != null && result instanceof EnqueueResult.Stored stored) {
                         transaction.receipts().await(stored.id(), replyFile);
                     }
@@ -61,6 +65,7 @@ public final class Intake {
             }
             transaction.space().setRefused(capacity.refusedBytes());
             transaction.chains().advance();
+            new Notices(config, clock.now(), random).post(transaction);
             return results;
         });
     }

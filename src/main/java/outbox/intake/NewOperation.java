@@ -18,6 +18,7 @@ import outbox.util.Failure;
  *
  * @param operation its id, key and checksum are still to be filled in, and so is its time unless it is imported
  * @param onConflict what to store in its place if its key is known with other content; null to refuse it
+ * @param sender a user who may replace only their own operations; null for the store's owner
  */
 public record NewOperation(
         Operation operation,
@@ -25,7 +26,17 @@ public record NewOperation(
         @Nullable GivenKey givenKey,
         @Nullable Stamping stamping,
         boolean replace,
-        @Nullable Function<Failure, NewOperation> onConflict) {
+        @Nullable Function<Failure, NewOperation> onConflict,
+        @Nullable String sender) {
+    public NewOperation(
+            Operation operation,
+            KindConfig config,
+            @Nullable GivenKey givenKey,
+            @Nullable Stamping stamping,
+            boolean replace) {
+        this(operation, config, givenKey, stamping, replace, null, null);
+    }
+
     /**
      * A key from the caller, and the hash of what it was given for.
      *
@@ -64,11 +75,15 @@ public record NewOperation(
                 draft.expiry(),
                 draft.batch(),
                 draft.delivery());
-        return new NewOperation(same, config, givenKey, stamping, replace, onConflict);
+        return new NewOperation(same, config, givenKey, stamping, replace, onConflict, sender);
     }
 
     NewOperation orElse(Function<Failure, NewOperation> other) {
-        return new NewOperation(operation, config, givenKey, stamping, replace, other);
+        return new NewOperation(operation, config, givenKey, stamping, replace, other, sender);
+    }
+
+    public NewOperation from(@Nullable String user) {
+        return new NewOperation(operation, config, givenKey, stamping, replace, onConflict, user);
     }
 
     Operation complete(long id, String key, @Nullable Body body, Instant now) {

@@ -45,7 +45,7 @@ public record Stamping(long offset, boolean empty, Map<String, KindConfig.Stamp>
             String value = switch (stamp) {
                 case KEY -> key;
                 case TIME -> now.toString();
-                case DEVICE -> meta.device(random);
+                case DEVICE -> meta.device();
                 case SESSION -> meta.session(now, random);
             };
             added.append(empty && added.isEmpty() ? "" : ",")

@@ -1,5 +1,7 @@
 package outbox.model;
 
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 import outbox.util.Failure;
 
 /** Something that a commit has done, for whoever reports on it. */
@@ -14,6 +16,9 @@ public sealed interface Event {
 
     /** It keeps answering, and accepts nothing. This comes once in each outage. */
     record Outage(Destination destination, String why) implements Event {}
+
+    /** The destination of {@code oldest} has accepted nothing for an hour. This comes once in each outage. */
+    record Stalled(Operation oldest, @Nullable Instant nextAttemptAt, Instant since, String why) implements Event {}
 
     /** The destination accepted an operation, or gave a verdict on one. */
     record Reachable(Destination destination) implements Event {}

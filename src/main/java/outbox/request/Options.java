@@ -20,6 +20,8 @@ public record Options(String text) {
         AFTER,
         /** With a chain: the body is an uploaded file, and no name in it is replaced. */
         VERBATIM,
+        /** It is a notice, and so causes none. */
+        NOTICE,
         INSECURE,
         /** The PEM itself or, for a large bundle, its absolute path. */
         CA,

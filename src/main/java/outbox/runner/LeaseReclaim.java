@@ -7,8 +7,10 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import outbox.config.StoreConfig;
+import outbox.intake.Notices;
 import outbox.model.Deadline;
 import outbox.model.Detour;
 import outbox.model.Event;
@@ -35,14 +37,17 @@ public record LeaseReclaim(
      *
      * @param force take unexpired leases too
      */
-    public static Optional<LeaseReclaim> run(Store store, StoreConfig config, Clock clock, boolean force) {
+    public static Optional<LeaseReclaim> run(
+            Store store, StoreConfig config, Clock clock, RandomGenerator random, boolean force) {
         return store.write(transaction -> {
             if (store.hasRunner()) {
                 return Optional.empty();
             }
             Instant now = clock.now();
             transaction.waits().repair(now);
-            return Optional.of(run(transaction, config, now, force, lane -> true));
+            LeaseReclaim result = run(transaction, config, now, force, lane -> true);
+            new Notices(config, now, random).post(transaction);
+            return Optional.of(result);
         });
     }
 

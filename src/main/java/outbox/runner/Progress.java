@@ -13,6 +13,7 @@ import outbox.model.Lane;
  * @param passBegan a single pass never reaches a wait that ends after this; null for a run that waits
  * @param renewAt when its leases are half over
  * @param reclaimAt when the first lease of a dead runner ends
+ * @param stallAt when a destination will have been in trouble for long enough to say so
  * @param seen the store as it last looked; null before the first step
  * @param unfinished there is more to do at once
  */
@@ -22,6 +23,7 @@ record Progress(
         @Nullable Instant passBegan,
         @Nullable Instant renewAt,
         @Nullable Instant reclaimAt,
+        @Nullable Instant stallAt,
         @Nullable Seen seen,
         boolean unfinished) {
     /** The counters by which other processes' changes show. */

@@ -75,7 +75,14 @@ public final class Runner {
         storeUsableAt = clock.uptime();
         auditAt = clock.uptime().plus(AUDIT);
         progress = new Progress(
-                Map.of(), plan.limit(), plan.mode() == Plan.Mode.ONCE ? steady.now() : null, null, null, null, true);
+                Map.of(),
+                plan.limit(),
+                plan.mode() == Plan.Mode.ONCE ? steady.now() : null,
+                null,
+                null,
+                null,
+                null,
+                true);
     }
 
     /** Does whatever is due, in at most one commit. If that fails, the outcomes are kept for the next step. */
@@ -188,7 +195,8 @@ public final class Runner {
             return Duration.ZERO;
         }
         boolean hasRoom = mayClaim(phase) && progress.inFlight().size() < plan.parallel();
-        Instant next = Deadline.sooner(hasRoom ? wakeAt() : null, progress.renewAt());
+        Instant next =
+                Deadline.sooner(hasRoom ? wakeAt() : null, Deadline.sooner(progress.renewAt(), progress.stallAt()));
         return next == null ? FOR_EVER : notNegative(Duration.between(steady.now(), next));
     }
 

@@ -80,6 +80,10 @@ final class Scheduler {
 
     void considerArrivals(StepContext step, long afterId) {
         consider(step, step.transaction().operations().destinationsAfter(afterId));
+        considerFilling(step);
+    }
+
+    void considerFilling(StepContext step) {
         consider(step, List.copyOf(filling));
     }
 

@@ -6,12 +6,16 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import outbox.config.KindConfig;
+import outbox.intake.Notices;
 import outbox.model.Deadline;
+import outbox.model.Destination;
 import outbox.model.Detour;
 import outbox.model.Event;
 import outbox.model.Lane;
@@ -97,19 +101,30 @@ final class Step {
             scheduler.considerArrivals(step, last.lastId());
         }
         boolean unfinished = transaction.chains().advance();
+        postNotices();
         Instant renewAt = inFlight.isEmpty() || jumped || isDue(before.renewAt()) ? renew() : before.renewAt();
         if (news.phase == RunState.Phase.RUNNING || news.phase == RunState.Phase.FLUSHING) {
             claim(passBegan);
         }
         // What the claims have parked may have followers.
         unfinished |= parkings > 0 && transaction.chains().advance();
+        Instant stallAt =
+                step.config().notifiesOf(KindConfig.Topic.STALLED) ? Stalls.report(step, untried(news)) : null;
+        unfinished |= postNotices();
         // There may have been no room to look at them.
         scheduler.consider(step, transaction.lanes().takeChanged());
         for (Claim claim : claims) {
             renewAt = Deadline.sooner(renewAt, halfway(claim));
         }
         Progress after = new Progress(
-                inFlight, budget, passBegan, renewAt, reclaimAt, seen, unfinished || parkings >= MOST_PARKINGS);
+                inFlight,
+                budget,
+                passBegan,
+                renewAt,
+                reclaimAt,
+                stallAt,
+                seen,
+                unfinished || parkings >= MOST_PARKINGS);
         return new Result(after, claims, transaction.events());
     }
 
@@ -126,6 +141,22 @@ final class Step {
             pace(claim);
         }
         scheduler.consider(step, List.of(claim.operation().destination()));
+    }
+
+    private boolean postNotices() {
+        boolean posted = new Notices(step.config(), step.now(), step.random()).post(transaction);
+        if (posted) {
+            scheduler.considerFilling(step);
+        }
+        return posted;
+    }
+
+    private Set<Destination> untried(News news) {
+        Set<Destination> untried = new HashSet<>();
+        inFlight.values().forEach(claim -> untried.add(claim.operation().destination()));
+        news.finished.forEach(
+                finished -> untried.remove(finished.claim().operation().destination()));
+        return untried;
     }
 
     private Progress.Seen look(Progress.@Nullable Seen last, News news, boolean anyway) {

@@ -48,6 +48,14 @@ public final class Durations {
         return seconds < 172_800 ? seconds / 3600 + "h" : seconds / 86_400 + "d";
     }
 
+    /** In the largest unit that loses nothing. */
+    public static String exact(Duration duration) {
+        String rounded = format(duration);
+        return parse(rounded).equals(duration)
+                ? rounded
+                : duration.toMillisPart() == 0 ? duration.toSeconds() + "s" : duration.toMillis() + "ms";
+    }
+
     public static Duration shorter(Duration a, Duration b) {
         return a.compareTo(b) < 0 ? a : b;
     }

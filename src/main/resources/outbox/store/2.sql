@@ -35,6 +35,7 @@ CREATE TABLE operation (
     ttl_waived       INTEGER NOT NULL DEFAULT 0,
     ttl_restarted_at INTEGER,
     reply_to         INTEGER,  -- the scratch file in which a `send` expects the whole reply
+    sender           TEXT,     -- the user who added it through a shared socket
     method           TEXT NOT NULL CHECK (method <> ''),
     url              TEXT NOT NULL,  -- masked in a receipt
     headers          TEXT NOT NULL,  -- names alone in a receipt
@@ -181,8 +182,11 @@ CREATE TABLE destination (
     reply_types    TEXT NOT NULL DEFAULT '',
     portal         TEXT NOT NULL,
     copy           TEXT NOT NULL CHECK (copy = hex(reply_types || ' ' || portal)),
+    stalled        INTEGER NOT NULL DEFAULT 0,  -- that has been reported, since it last accepted one
     PRIMARY KEY (kind, origin)
 ) STRICT, WITHOUT ROWID;
+
+CREATE INDEX in_trouble ON destination (since) WHERE since IS NOT NULL AND stalled = 0;
 
 -- Keys that callers gave. A generated key holds its operation's id and needs no row.
 CREATE TABLE known_key (
@@ -232,4 +236,6 @@ CREATE TABLE pause (
     intake INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
 
-INSERT INTO store (id) VALUES (1);
+-- The device is a version 4 UUID.
+INSERT INTO store (id, device) SELECT 1, lower(printf('%s-%s-4%s-8%s-%s',
+    hex(randomblob(4)), hex(randomblob(2)), substr(hex(randomblob(2)), 2), substr(hex(randomblob(2)), 2), hex(randomblob(6))));

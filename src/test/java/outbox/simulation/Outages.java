@@ -94,7 +94,8 @@ public final class Outages {
                 batching,
                 Map.of(),
                 KindConfig.Quota.NONE,
-                Duration.ZERO);
+                Duration.ZERO,
+                Map.of());
         config = new StoreConfig(StoreConfig.DEFAULT.maxSize(), kind, Map.of());
         ledger = new OutageLedger(strict);
         store = new Store(new Folder(directory.resolve("store")), clock, notice -> Ledger.check(false, notice));

@@ -19,6 +19,7 @@ import outbox.config.RetryPolicy;
 import outbox.config.SecretSource;
 import outbox.config.StoreConfig;
 import outbox.intake.Intake;
+import outbox.intake.Notices;
 import outbox.intake.socket.SocketServer;
 import outbox.model.BatchFormat;
 import outbox.model.Destination;
@@ -141,7 +142,7 @@ public final class Simulation {
         } else if (dice < 98) {
             people.togglePause(store);
         } else if (dice < 99) {
-            LeaseReclaim.run(store, config, clock, false)
+            LeaseReclaim.run(store, config, clock, random, false)
                     .ifPresent(result -> result.events().forEach(this::observe));
         } else {
             moveMachine();
@@ -377,7 +378,11 @@ public final class Simulation {
         }
         ledger.checkNothingLost(
                 left.stream().map(People::number).collect(Collectors.toSet()), people.mayBeDropped, people.dropped);
-        Ledger.check(Verification.run(store).damaged().isEmpty(), "a body was damaged");
+        Ledger.check(
+                Verification.run(store, new Notices(config, clock.now(), random))
+                        .damaged()
+                        .isEmpty(),
+                "a body was damaged");
     }
 
     private StoreConfig config() {
@@ -418,7 +423,8 @@ public final class Simulation {
                             batching,
                             Map.of(),
                             quota,
-                            Duration.ofDays(random.nextInt(2) * 30L)));
+                            Duration.ofDays(random.nextInt(2) * 30L),
+                            Map.of()));
         }
         return new StoreConfig(StoreConfig.DEFAULT.maxSize(), KindConfig.DEFAULT, kinds);
     }

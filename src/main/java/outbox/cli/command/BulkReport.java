@@ -1,6 +1,7 @@
 package outbox.cli.command;
 
 import outbox.admin.BulkChange;
+import outbox.admin.Controls;
 import outbox.admin.Selection;
 import outbox.cli.args.Arguments;
 import outbox.cli.report.Phrases;
@@ -39,6 +40,11 @@ final class BulkReport {
             session.say(risky[0] + " of them may have been applied already.");
         }
         if (!dryRun && report.changed() > 0) {
+            long orphaned = Controls.advanceChains(session.store, session::notices);
+            if (orphaned > 0) {
+                session.say(Numbers.count(orphaned, "follower") + " parked with that; see "
+                        + session.suggest("list-failed") + ".");
+            }
             session.store.tidy();
         }
         if (report.refused() == 0) {

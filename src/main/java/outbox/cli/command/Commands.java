@@ -24,7 +24,8 @@ public final class Commands {
             "pause",
             "resume",
             "export",
-            "import");
+            "import",
+            "config");
 
     private Commands() {}
 
@@ -46,6 +47,7 @@ public final class Commands {
             case "resume" -> new ResumeCommand();
             case "export" -> new ExportCommand();
             case "import" -> new ImportCommand();
+            case "config" -> new ConfigCommand();
             default -> throw unknown(name);
         };
     }

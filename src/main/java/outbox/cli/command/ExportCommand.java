@@ -1,6 +1,7 @@
 package outbox.cli.command;
 
 import java.util.List;
+import outbox.admin.Controls;
 import outbox.admin.Exporter;
 import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
@@ -24,6 +25,7 @@ final class ExportCommand implements Command {
         Filter filter = Selectors.filter(arguments, Filter.UNFINISHED, session.now());
 
         session.noteIfNoStore();
+        Controls.advanceChains(session.store, session::notices);
         new Exporter(session.store, session.out).write(filter, session.out::isOpen);
         return Exit.OK;
     }

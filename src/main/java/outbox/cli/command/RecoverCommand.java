@@ -3,6 +3,7 @@ package outbox.cli.command;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import outbox.admin.Controls;
 import outbox.admin.Verification;
 import outbox.body.JsonObject;
 import outbox.cli.args.Arguments;
@@ -39,14 +40,16 @@ final class RecoverCommand implements Command {
         JsonObject json = new JsonObject();
         List<String> lines = new ArrayList<>();
         if (arguments.has(VERIFY)) {
-            Verification found = Verification.run(session.store);
+            Verification found = Verification.run(session.store, session.notices());
             json.put("verified", found.checked()).put("invalid", found.damaged().size());
             lines.add(Numbers.count(found.checked(), "operation") + " verified, "
                     + found.damaged().size() + " invalid");
             found.damaged().forEach((id, why) -> session.warn("#" + id + " will not be sent: " + why));
         }
-        LeaseReclaim result = LeaseReclaim.run(session.store, config, session.host.clock(), arguments.has(FORCE))
+        LeaseReclaim result = LeaseReclaim.run(
+                        session.store, config, session.host.clock(), session.host.random(), arguments.has(FORCE))
                 .orElse(null);
+        Controls.advanceChains(session.store, session::notices);
         long reclaimed = result == null ? 0 : result.reclaimed();
         lines.add(Numbers.count(reclaimed, "operation") + " reclaimed");
         (arguments.has(Flag.JSON) ? List.of(json.put("reclaimed", reclaimed).toString()) : lines)

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import outbox.admin.ParkedGroups;
 import outbox.admin.Snapshot;
 import outbox.body.JsonObject;
 import outbox.cli.args.Arguments;
@@ -17,6 +18,7 @@ import outbox.cli.report.Monitoring;
 import outbox.cli.report.Phrases;
 import outbox.cli.session.Configs;
 import outbox.cli.session.Exit;
+import outbox.cli.session.ProcessContext;
 import outbox.cli.session.Session;
 import outbox.cli.terminal.Output;
 import outbox.cli.terminal.Table;
@@ -156,9 +158,21 @@ final class StatusCommand implements Command {
                     .put("since", blocker.since())
                     .put("until", blocker.until()));
         }
+        List<JsonObject> errors = new ArrayList<>();
+        for (ParkedGroups.Group group : ParkedGroups.of(session.store, Filter.of(Set.of(State.PARKED)))) {
+            errors.add(new JsonObject()
+                    .put("count", group.count())
+                    .put("reason", group.reason())
+                    .put("status", group.status())
+                    .put("error", group.error())
+                    .put("id", group.id()));
+        }
         return counts(snapshot.total())
                 .put("kinds", kinds)
                 .put("waits", waits)
+                .put("errors", errors)
+                .put("version", ProcessContext.version())
+                .put("device", snapshot.device())
                 .put("runner", snapshot.runner())
                 .put("paused", snapshot.pauses().containsKey(""))
                 .put("store", session.store.folder().path().toString())

@@ -7,6 +7,7 @@ import outbox.cli.terminal.Output;
 import outbox.cli.terminal.Terminal;
 import outbox.config.StoreConfig;
 import outbox.intake.Intake;
+import outbox.intake.Notices;
 import outbox.store.Store;
 import outbox.store.files.Folder;
 import outbox.transport.Transport;
@@ -48,6 +49,10 @@ public final class Session implements AutoCloseable {
             warn(loaded.warning());
         }
         return loaded;
+    }
+
+    public Notices notices() {
+        return new Notices(configs.load().config(), now(), host.random());
     }
 
     public Intake intake() {

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.dataformat.toml.TomlFactory;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,6 +26,7 @@ import outbox.config.KindConfig;
 import outbox.config.StoreConfig;
 import outbox.util.Failure;
 import outbox.util.Sizes;
+import outbox.util.Suggestions;
 import outbox.util.Users;
 
 /** A store's outbox.toml, which need not exist, or the copy of one. */
@@ -88,6 +90,15 @@ public final class ConfigFile {
         }
     }
 
+    /** What {@code contents} comes to, fit to be shown. */
+    public static Settings settings(Contents contents) {
+        try {
+            return new Settings(new TomlTable("", parse(contents.text())), contents.config());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     public String text() throws IOException {
         if (!Files.isRegularFile(file) || Files.size(file) > LARGEST) {
             throw Failure.config("must be a plain file of at most 1 MiB, or a link to one");
@@ -116,8 +127,24 @@ public final class ConfigFile {
         for (String kind : kinds.keys()) {
             settings.put(kind, reader.read(KindReader.inherit(kinds.table(kind), defaults)));
         }
+        checkNotices(defaults, settings);
+        kinds.keys().forEach(kind -> checkNotices(kinds.table(kind), settings));
         return new StoreConfig(
                 top.parse("max_size", Sizes::parse).orElse(StoreConfig.DEFAULT.maxSize()), ofDefaults, settings);
+    }
+
+    /** Notices for a kind that goes nowhere would pile up unseen. */
+    private static void checkNotices(TomlTable kind, Map<String, KindConfig> kinds) {
+        TomlTable notify = kind.table("notify");
+        for (String topic : notify.keys()) {
+            KindConfig target = kinds.get(notify.text(topic));
+            if (target == null || !target.endpoint().hasAddress()) {
+                throw notify.wrong(
+                        topic,
+                        "must name a kind that has a url or an exec"
+                                + (target == null ? Suggestions.hint(notify.text(topic), kinds.keySet()) : ""));
+            }
+        }
     }
 
     private static Map<String, Object> table(JsonParser parser) throws IOException {

@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,7 +51,8 @@ final class KindReader {
             "max_pending",
             "max_size",
             "overflow",
-            "keep_delivered");
+            "keep_delivered",
+            "notify");
 
     private static final int LARGEST_BATCH = 10_000;
 
@@ -104,7 +106,16 @@ final class KindReader {
                                 .orElse(Long.MAX_VALUE),
                         kind.parse("max_size", Sizes::parse).orElse(Long.MAX_VALUE),
                         kind.parse("overflow", KindReader::dropsOldest).orElse(false)),
-                kind.parse("keep_delivered", Durations::parse).orElse(Duration.ZERO));
+                kind.parse("keep_delivered", Durations::parse).orElse(Duration.ZERO),
+                notices(kind.table("notify")));
+    }
+
+    private static Map<KindConfig.Topic, String> notices(TomlTable notify) {
+        Map<KindConfig.Topic, String> kinds = new HashMap<>();
+        for (String topic : notify.allowOnly("parked", "delivered", "stalled").keys()) {
+            kinds.put(Labels.parse(KindConfig.Topic.values(), topic), notify.text(topic));
+        }
+        return kinds;
     }
 
     private static RetryPolicy policy(TomlTable kind) {

@@ -34,6 +34,10 @@ final class TomlTable {
         return entries.containsKey(key);
     }
 
+    Map<String, Object> entries() {
+        return entries;
+    }
+
     boolean isTable(String key) {
         return entries.get(key) instanceof Entries;
     }

@@ -75,7 +75,7 @@ final class Format1 {
         }
         move("store", "0", """
                 UPDATE store SET (last_id, device, session, session_used_at) = (max(store.last_id, o.last_id),
-                    coalesce(store.device, o.device), o.session, o.session_used_at)
+                    coalesce(o.device, store.device), o.session, o.session_used_at)
                 FROM old.store o WHERE o.id <= ?
                 """);
         move("kind", "0", """

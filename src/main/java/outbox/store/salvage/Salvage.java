@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import outbox.model.Filter;
@@ -190,6 +191,9 @@ public final class Salvage {
         String impossible = " SET last_id = 0 WHERE last_id NOT BETWEEN 0 AND " + Keys.HIGHEST_ID / 2;
         boolean idsKnown = sawStoreRow && !holed && (old || counted);
         idsKnown &= sql.update("UPDATE store" + impossible) + (old ? 0 : sql.update("UPDATE kind" + impossible)) == 0;
+        sql.update(
+                "UPDATE store SET device = ? WHERE device IS NULL",
+                UUID.randomUUID().toString());
         long saved = sql.number("SELECT count(*)" + undelivered);
         if (!counted || saved < expected) {
             // Feeding a lost operation again must store it again. Where that cannot be told from one that left long

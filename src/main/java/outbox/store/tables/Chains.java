@@ -70,6 +70,10 @@ public final class Chains {
         return false;
     }
 
+    public boolean isBehind() {
+        return sql.number("SELECT EXISTS (SELECT 1 FROM recheck)") != 0;
+    }
+
     /** For an operation that awaits others, and is new to the store or back in line. */
     public void adopt(long id) {
         used = true;

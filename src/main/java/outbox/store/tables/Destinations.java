@@ -36,12 +36,31 @@ public final class Destinations {
         List<List<?>> values = values(health);
         if (!values.equals(values(health(destination)))) {
             sql.update(
-                    "REPLACE INTO destination (kind, origin, " + COLUMNS + ", copy) VALUES (?" + ", ?".repeat(19)
-                            + ", hex(?19 || ' ' || ?20))",
+                    "REPLACE INTO destination (kind, origin, " + COLUMNS + ", copy, stalled) VALUES (?"
+                            + ", ?".repeat(19) + ", hex(?19 || ' ' || ?20),"
+                            + " ?8 NOT NULL AND EXISTS (SELECT 1 FROM destination WHERE kind = ?1 AND origin = ?2 AND stalled))",
                     destination,
                     values);
         }
         seen.put(destination, health);
+    }
+
+    /** Of those in trouble that have not been reported as stalled, the {@code most} whose trouble began first. */
+    public List<Destination> longestInTrouble(int most) {
+        String query =
+                "SELECT kind, origin FROM destination INDEXED BY in_trouble WHERE since IS NOT NULL AND stalled = 0 ORDER BY since LIMIT ?";
+        return sql.list(query, row -> new Destination(row.text(), row.text()), most);
+    }
+
+    /** It lasts until the destination accepts again. */
+    public void markStalled(Destination destination) {
+        sql.update("UPDATE destination SET stalled = 1 WHERE kind = ? AND origin = ?", destination);
+    }
+
+    /** For one that nothing waits for, so that its next trouble counts from its own start. */
+    public void forgetSince(Destination destination) {
+        sql.update("UPDATE destination SET since = NULL WHERE kind = ? AND origin = ?", destination);
+        seen.remove(destination);
     }
 
     private static List<List<?>> values(DestinationHealth health) {

@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
@@ -87,9 +88,14 @@ public final class Operations {
 
     /** The operation, or every member of its batch. */
     public List<Operation> unit(Operation operation) {
+        return unit(operation, member -> member);
+    }
+
+    /** As {@link #unit(Operation)}, keeping only what {@code view} makes of each. */
+    public <T> List<T> unit(Operation operation, Function<Operation, T> view) {
         String query =
                 SELECT + "INDEXED BY in_lane" + WHERE + Members.UNIT.replace(" id ", " o.id ") + " ORDER BY o.id";
-        return sql.list(query, this::read, Members.unit(operation));
+        return sql.list(query, row -> view.apply(read(row)), Members.unit(operation));
     }
 
     /** The first member of the batch with this key that is not delivered yet. */
@@ -168,18 +174,22 @@ public final class Operations {
         return sql.number("SELECT count(*) FROM (" + query + ")", kind, afterId, most);
     }
 
-    /** Shows the lane's waiting operations with this method and URL to {@code visitor}, until it returns false. */
-    public void eachWaitingLike(Lane lane, Content content, Predicate<Operation> visitor) {
+    /**
+     * Shows the lane's waiting operations with this method and URL to {@code visitor}, until it returns false. With a
+     * {@code sender}, only that one's.
+     */
+    public void eachWaitingLike(Lane lane, Content content, @Nullable String sender, Predicate<Operation> visitor) {
         long head = transaction.lanes().of(lane).head();
         String query = SELECT + "INDEXED BY in_lane" + WHERE
-                + "kind = ? AND grp = ? AND parked = 0 AND o.id >= ? AND delivered = 0 AND method = ? AND url = ?";
+                + "kind = ? AND grp = ? AND parked = 0 AND o.id >= ? AND delivered = 0 AND method = ? AND url = ? AND (?6 IS NULL OR sender = ?6)";
         sql.each(
                 query,
                 row -> visitor.test(read(row)),
                 lane,
                 head == 0 ? Long.MAX_VALUE : head,
                 content.method(),
-                content.url());
+                content.url(),
+                sender);
     }
 
     /** The older operations and batches of its lane that wait for the same URL. There are some only on a detour. */

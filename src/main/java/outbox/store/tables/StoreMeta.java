@@ -99,9 +99,8 @@ public final class StoreMeta {
         return lastId + 1;
     }
 
-    /** Minted on first use. */
-    public String device(RandomGenerator random) {
-        sql.update("UPDATE store SET device = ? WHERE device IS NULL", Keys.random(random));
+    /** Minted with the store. */
+    public String device() {
         return sql.first("SELECT device FROM store", Row::text).orElseThrow();
     }
 

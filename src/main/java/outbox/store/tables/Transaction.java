@@ -25,6 +25,7 @@ public final class Transaction {
     private final Destinations destinations;
     private final StoreMeta meta;
     private final Chains chains;
+    private int eventsTaken;
 
     public Transaction(Sql sql, Folder folder, boolean tight) {
         this.sql = sql;
@@ -70,6 +71,13 @@ public final class Transaction {
     /** What it has done so far. None of it may be reported before the commit. */
     public List<Event> events() {
         return events;
+    }
+
+    /** The events since the last call, so that each causes at most one notice. */
+    public List<Event> takeNewEvents() {
+        List<Event> taken = List.copyOf(events.subList(eventsTaken, events.size()));
+        eventsTaken = events.size();
+        return taken;
     }
 
     public Operations operations() {

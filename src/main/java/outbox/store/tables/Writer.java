@@ -203,7 +203,9 @@ public final class Writer {
         }
         rows.delete(operation);
         kinds.add(operation.lane().kind(), KindCounts.of(operation.state(), -contents.count(), -contents.bytes()));
-        kinds.add(operation.lane().kind(), new KindCounts(0, 0, 0, 0, removal == Removal.DROPPED ? 1 : 0));
+        if (removal == Removal.DROPPED) {
+            countDropped(operation.lane().kind());
+        }
         refresh(operation.lane());
         transaction.meta().revise();
     }
@@ -253,6 +255,15 @@ public final class Writer {
         rows.setBody(changed);
         kinds.add(operation.lane().kind(), KindCounts.of(operation.state(), 0, body.length() - before));
         return changed;
+    }
+
+    /** Counts one that was never stored. */
+    public void countDropped(String kind) {
+        kinds.add(kind, new KindCounts(0, 0, 0, 0, 1));
+    }
+
+    public void setSender(Operation operation, String sender) {
+        transaction.sql.update("UPDATE operation SET sender = ? WHERE id = ?", sender, operation.id());
     }
 
     /** See {@link Expiry#restartedAt}. */
@@ -323,7 +334,7 @@ public final class Writer {
         }
         kinds.add(claimed.lane().kind(), new KindCounts(-count, 0, -contents.bytes(), count, 0));
         kinds.setLastDelivery(claimed.lane().kind(), now, address);
-        transaction.events().add(new Event.Delivered(claimed, count));
+        transaction.events().add(new Event.Delivered(claimed.with(State.DELIVERED, claimed.delivery()), count));
     }
 
     /** The rows stay as receipts, less their bodies and secrets. */
