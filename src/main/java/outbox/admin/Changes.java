@@ -1,6 +1,5 @@
 package outbox.admin;
 
-import java.util.List;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import outbox.model.Operation;
@@ -76,7 +75,11 @@ public final class Changes {
             Operation stored = operation.state() == State.DELIVERED
                     ? writer.replay(operation)
                     : transaction.operations().require(operation.id(), operation.state());
-            (newKeys == null ? List.of(stored) : writer.rekey(stored, newKeys)).forEach(writer::revive);
+            if (newKeys != null) {
+                writer.rekey(stored, newKeys).forEach(writer::revive);
+            } else if (operation.state() != State.DELIVERED) {
+                writer.revive(stored);
+            }
         }
     }
 

@@ -85,6 +85,12 @@ public record DeliveryState(
                 Setbacks.NONE);
     }
 
+    /** Back in line after its delivery. It counts as unanswered, so that nothing but a person changes its key. */
+    public DeliveryState replayed() {
+        return new DeliveryState(
+                0, null, lastAttemptAt, lastStatus, null, lastAttemptAt, true, false, history, Setbacks.NONE);
+    }
+
     /** The mark of an unanswered attempt belongs to the key, and goes with it. */
     public DeliveryState underNewKey() {
         return new DeliveryState(

@@ -15,7 +15,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
-import outbox.intake.socket.SocketServer;
 import outbox.model.BatchFormat;
 import outbox.request.Secrets;
 import outbox.request.Url;
@@ -141,11 +140,11 @@ public final class Fuzz {
 
     private static void post(byte[] request) {
         try (SocketChannel client =
-                SocketChannel.open(UnixDomainSocketAddress.of(outbox.store.resolve(SocketServer.SOCKET)))) {
+                SocketChannel.open(UnixDomainSocketAddress.of(outbox.store.resolve("outbox.sock")))) {
             client.write(ByteBuffer.wrap(request));
             Channels.newInputStream(client.shutdownOutput()).readAllBytes();
         } catch (IOException hungUp) {
-            assertThat(outbox.store.resolve(SocketServer.SOCKET)).exists();
+            assertThat(outbox.store.resolve("outbox.sock")).exists();
         }
     }
 

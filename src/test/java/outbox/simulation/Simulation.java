@@ -20,6 +20,7 @@ import outbox.config.SecretSource;
 import outbox.config.StoreConfig;
 import outbox.intake.Intake;
 import outbox.intake.Notices;
+import outbox.intake.socket.SocketPlace;
 import outbox.intake.socket.SocketServer;
 import outbox.model.BatchFormat;
 import outbox.model.Destination;
@@ -289,7 +290,11 @@ public final class Simulation {
         runner = new Runner(runnersStore, () -> config, plan, clock, random, this::observe);
         if (plan.mode() == Plan.Mode.WATCH) {
             listener = new SocketServer(
-                    new Intake(runnersStore, clock, random), () -> config, stored -> {}, Duration.ofSeconds(10));
+                    SocketPlace.in(store.folder()),
+                    new Intake(runnersStore, clock, random),
+                    () -> config,
+                    stored -> {},
+                    Duration.ofSeconds(10));
         }
     }
 

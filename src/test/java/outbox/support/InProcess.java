@@ -75,7 +75,8 @@ public final class InProcess extends Driver {
     /** Returns once it is a runner that a signal can stop. */
     public Running startRunner(Object... arguments) {
         Running running = new Running(InputStream.nullInputStream(), "run", List.of(arguments));
-        boolean listens = words(arguments).contains("--listen");
+        boolean listens =
+                words(arguments).contains("--listen") || words(arguments).contains("--socket");
         until(() -> running.result.isDone()
                 || (running.onSignal.isDone() && (!listens || running.err().contains("listening"))));
         return running;

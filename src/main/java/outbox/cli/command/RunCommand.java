@@ -3,14 +3,13 @@ package outbox.cli.command;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import outbox.admin.Controls;
 import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
@@ -20,6 +19,7 @@ import outbox.cli.session.Session;
 import outbox.config.RetryPolicy;
 import outbox.config.StoreConfig;
 import outbox.intake.EnqueueResult;
+import outbox.intake.socket.SocketPlace;
 import outbox.intake.socket.SocketServer;
 import outbox.runner.Dispatcher;
 import outbox.runner.Plan;
@@ -37,6 +37,10 @@ final class RunCommand implements Command {
     private static final Flag WATCH = Flag.plain("--watch", "Stay, and send new work as it comes.");
     private static final Flag LISTEN =
             Flag.plain("--listen", "With --watch: take operations over HTTP on outbox.sock in the store.");
+    private static final Flag SOCKET =
+            Flag.valued("--socket", "FILE", "With --watch: take them on a socket at this path.");
+    private static final Flag SOCKET_GROUP = Flag.valued(
+            "--socket-group", "GROUP", "With --socket: let this Unix group add operations, and nothing else.");
     private static final Flag LIMIT = Flag.valued("--limit", "N", "Stop after trying this many operations.");
     private static final Flag MAX_TIME =
             Flag.valued("--max-time", "DURATION", "Start nothing after this long; requests in flight get 5s more.");
@@ -71,6 +75,8 @@ final class RunCommand implements Command {
                         DRAIN,
                         WATCH,
                         LISTEN,
+                        SOCKET,
+                        SOCKET_GROUP,
                         Flag.KIND,
                         LIMIT,
                         MAX_TIME,
@@ -89,6 +95,7 @@ final class RunCommand implements Command {
     public int run(Arguments arguments, Session session) {
         Plan plan = plan(arguments);
         boolean resident = plan.isResident();
+        List<SocketPlace> places = places(arguments, session);
         RunReport report = new RunReport(session, plan, arguments.has(QUIET), arguments.has(Flag.JSON));
         LiveConfig config = new LiveConfig(session.configs, overrides(arguments), report::log);
         checkLease(arguments, config.last());
@@ -119,21 +126,21 @@ final class RunCommand implements Command {
                 report.dropped(stored.dropped());
                 dispatcher.storeChanged();
             };
-            AtomicReference<@Nullable SocketServer> listening = new AtomicReference<>();
+            List<SocketServer> listening = new CopyOnWriteArrayList<>();
 
             // Before the socket appears, since that is what a supervisor waits for.
             session.host.onSignal().accept(() -> {
-                Optional.ofNullable(listening.get()).ifPresent(SocketServer::stop);
+                listening.forEach(SocketServer::stop);
                 dispatcher.stop();
             });
-            try (SocketServer listener = arguments.has(LISTEN)
-                    ? new SocketServer(session.intake(), config, onStored, CLIENT_PATIENCE)
-                    : null) {
-                listening.set(listener);
-                report.start(listener != null);
+            try {
+                places.forEach(place ->
+                        listening.add(new SocketServer(place, session.intake(), config, onStored, CLIENT_PATIENCE)));
+                report.start(places);
                 dispatcher.run();
             } finally {
                 report.clearProgress();
+                listening.forEach(SocketServer::stop);
             }
         }
         return report.finish(config.last());
@@ -153,9 +160,23 @@ final class RunCommand implements Command {
         }
     }
 
+    private static List<SocketPlace> places(Arguments arguments, Session session) {
+        arguments.require(LISTEN, WATCH);
+        arguments.require(SOCKET, WATCH);
+        arguments.require(SOCKET_GROUP, SOCKET);
+        List<SocketPlace> places =
+                new ArrayList<>(arguments.has(LISTEN) ? List.of(SocketPlace.in(session.store.folder())) : List.of());
+        String path = arguments.text(SOCKET);
+        if (path != null) {
+            places.add(new SocketPlace(
+                    session.host.directory().resolve(path), arguments.value(SOCKET_GROUP, SocketPlace::group)));
+        }
+        return places;
+    }
+
     private static Plan plan(Arguments arguments) {
         arguments.exclude(WATCH, DRAIN);
-        arguments.require(LISTEN, WATCH);
+
         int parallel = requireNonNullElse(arguments.value(PARALLEL, Numbers::positive), Plan.PARALLEL);
         if (parallel > MOST_PARALLEL) {
             throw Failure.usage("--parallel takes at most " + MOST_PARALLEL);

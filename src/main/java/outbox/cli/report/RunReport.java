@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import outbox.admin.Queries;
 import outbox.body.JsonObject;
@@ -15,7 +16,7 @@ import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
 import outbox.cli.terminal.Terminal;
 import outbox.config.StoreConfig;
-import outbox.intake.socket.SocketServer;
+import outbox.intake.socket.SocketPlace;
 import outbox.model.Destination;
 import outbox.model.Event;
 import outbox.policy.Eligibility;
@@ -53,10 +54,12 @@ public final class RunReport implements Consumer<Event> {
         progress = session.host.err().isTerminal() && !quiet && !resident;
     }
 
-    public void start(boolean listening) {
+    public void start(List<SocketPlace> sockets) {
         if (resident && !quiet) {
             log("watching " + session.store.folder().path()
-                    + (listening ? ", and listening on " + SocketServer.SOCKET + " there" : ""));
+                    + sockets.stream()
+                            .map(socket -> ", and listening on " + socket.path())
+                            .collect(Collectors.joining()));
         }
         draw(true);
     }

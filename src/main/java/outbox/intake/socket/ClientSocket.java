@@ -8,8 +8,10 @@ import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
+import java.nio.file.attribute.UserPrincipal;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
+import jdk.net.ExtendedSocketOptions;
 
 /** A Unix socket dressed as the {@link Socket} that HttpCore's server side needs, with a deadline for its client. */
 final class ClientSocket extends Socket {
@@ -25,6 +27,10 @@ final class ClientSocket extends Socket {
         this.channel = channel;
         this.patience = patience;
         expectClient();
+    }
+
+    UserPrincipal user() throws IOException {
+        return channel.getOption(ExtendedSocketOptions.SO_PEERCRED).user();
     }
 
     /** From now the client is on the clock. */

@@ -1,12 +1,12 @@
 package outbox.intake.socket;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.attribute.UserPrincipal;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -17,7 +17,6 @@ import org.apache.hc.core5.http.HttpEntity;
 import org.apache.hc.core5.http.HttpException;
 import org.apache.hc.core5.http.MalformedChunkCodingException;
 import org.apache.hc.core5.http.MessageConstraintException;
-import org.apache.hc.core5.http.NameValuePair;
 import org.apache.hc.core5.http.RequestHeaderFieldsTooLargeException;
 import org.apache.hc.core5.http.config.Http1Config;
 import org.apache.hc.core5.http.impl.io.DefaultBHttpServerConnection;
@@ -29,16 +28,14 @@ import org.apache.hc.core5.http.protocol.HttpCoreContext;
 import org.apache.hc.core5.http.protocol.HttpProcessorBuilder;
 import org.apache.hc.core5.http.protocol.ResponseConnControl;
 import org.apache.hc.core5.http.protocol.ResponseContent;
+import org.jspecify.annotations.Nullable;
 import outbox.body.Json;
 import outbox.config.StoreConfig;
 import outbox.intake.EnqueueOptions;
 import outbox.intake.EnqueueResult;
 import outbox.intake.GroupCommit;
 import outbox.intake.Intake;
-import outbox.request.Content;
 import outbox.request.Header;
-import outbox.request.Headers;
-import outbox.request.Url;
 import outbox.store.files.Folder;
 import outbox.store.files.Spool;
 import outbox.util.Failure;
@@ -46,13 +43,7 @@ import outbox.util.Limits;
 
 /** Turns the requests on one connection into operations, and answers each once it is durable. */
 final class SocketHandler {
-    private static final String GROUP = "Outbox-Group";
     private static final String MALFORMED = "this is not a well-formed HTTP request";
-
-    /** These describe the hop to us, or the answer that the client wants from us. */
-    private static final String LOCAL =
-            "host,connection,keep-alive,content-length,transfer-encoding,te,trailer,upgrade,expect,"
-                    + "accept-encoding,proxy-authorization,proxy-connection,outbox-group,";
 
     private static final Http1Config BOUNDS = Http1Config.custom()
             .setMaxLineLength(Limits.HEADER_BYTES)
@@ -64,7 +55,12 @@ final class SocketHandler {
     private final Supplier<StoreConfig> config;
     private final Consumer<EnqueueResult.Stored> onStored;
 
-    SocketHandler(Intake intake, Supplier<StoreConfig> config, Consumer<EnqueueResult.Stored> onStored) {
+    private final boolean shared;
+
+    /** On a {@code shared} socket the clients may not be the store's owner. */
+    SocketHandler(
+            Intake intake, Supplier<StoreConfig> config, Consumer<EnqueueResult.Stored> onStored, boolean shared) {
+        this.shared = shared;
         folder = intake.folder();
         commits = new GroupCommit(intake, false);
         this.config = config;
@@ -135,64 +131,40 @@ final class SocketHandler {
             Spool spool)
             throws IOException, HttpException {
         StoreConfig current = config.get();
-        EnqueueOptions options = options(request, current);
+        EnqueueOptions options = SocketRequest.options(request, current, shared);
         HttpEntity entity = request.getEntity();
         if (entity != null) {
             if (entity.getContentLength() > Limits.BODY_BYTES) {
                 throw Limits.bodyTooLarge();
             }
-            if (value(request, "Expect").equalsIgnoreCase("100-continue")) {
+            if (SocketRequest.value(request, "Expect").equalsIgnoreCase("100-continue")) {
                 answer.sendInformation(new BasicClassicHttpResponse(100));
             }
             entity.getContent().transferTo(spool);
         }
         client.excuseClient();
         boolean json = spool.length() > 0
-                && value(request, Header.CONTENT_TYPE).split(";", -1)[0].strip().equalsIgnoreCase(Header.JSON)
+                && SocketRequest.value(request, Header.CONTENT_TYPE)
+                        .split(";", -1)[0]
+                        .strip()
+                        .equalsIgnoreCase(Header.JSON)
                 && !request.containsHeader("Content-Encoding");
         List<EnqueueResult> result = new ArrayList<>();
         commits.add(
-                options.with(json, null, null, null, false).draft(entity == null ? null : spool.body()), result::add);
+                options.with(json, null, null, options.ttl(), options.replace())
+                        .draft(entity == null ? null : spool.body())
+                        .from(sender(client)),
+                result::add);
         commits.commit(current);
         return result.get(0).orThrow(failure -> failure);
     }
 
-    private static EnqueueOptions options(ClassicHttpRequest request, StoreConfig config) {
-        String target = requireNonNullElse(request.getPath(), "/");
-        int end = Math.min(1, target.length());
-        while (end < target.length() && target.charAt(end) != '/' && target.charAt(end) != '?') {
-            end++;
-        }
-        String kind = Url.decode(target.substring(Math.min(1, end), end));
-        if (!config.kinds().containsKey(kind) && !config.outdated()) {
-            throw new Failure(
-                    Failure.Type.MISSING,
-                    "the path must begin with a kind from " + Folder.CONFIG + ", and \"" + kind + "\" is not one");
-        }
-        String hop =
-                LOCAL + value(request, "Connection").toLowerCase(Locale.ROOT).replace(" ", "");
-        List<String> local = List.of(hop.split(",", -1));
-        List<Header> headers = new ArrayList<>();
-        for (NameValuePair given : request.getHeaders()) {
-            if (!local.contains(given.getName().toLowerCase(Locale.ROOT))) {
-                Header header = Header.of(given.getName(), given.getValue());
-                headers.add(isCurlDefault(header) ? Header.implied(header.name(), header.value()) : header);
-            }
-        }
-        return EnqueueOptions.of(
-                config,
-                kind,
-                value(request, GROUP),
-                new Content(request.getMethod(), target.substring(end), Headers.of(headers), null),
-                null);
-    }
-
-    /** The client may never have chosen these, so the kind's config outranks them. */
-    private static boolean isCurlDefault(Header header) {
-        return header.is("User-Agent")
-                || header.is("Accept")
-                || (header.is(Header.CONTENT_TYPE)
-                        && (header.value().equals(Header.FORM) || header.value().equals(Header.JSON)));
+    /** Null for those who could open the store itself. */
+    private @Nullable String sender(ClientSocket client) throws IOException {
+        UserPrincipal user = shared ? client.user() : null;
+        return user == null || user.getName().equals("root") || user.equals(Files.getOwner(folder.path()))
+                ? null
+                : user.getName();
     }
 
     private static int status(Failure.Type type) {
@@ -219,10 +191,5 @@ final class SocketHandler {
 
     private static void setBody(ClassicHttpResponse response, String type, String fields) {
         response.setEntity(new ByteArrayEntity(("{" + fields + "}\n").getBytes(UTF_8), ContentType.create(type)));
-    }
-
-    private static String value(ClassicHttpRequest request, String name) {
-        NameValuePair header = request.getFirstHeader(name);
-        return header == null ? "" : header.getValue();
     }
 }

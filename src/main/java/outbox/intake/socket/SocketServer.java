@@ -1,14 +1,10 @@
 package outbox.intake.socket;
 
 import java.io.IOException;
-import java.net.StandardProtocolFamily;
-import java.net.UnixDomainSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -26,18 +22,15 @@ import outbox.store.files.Folder;
 import outbox.util.Failure;
 import outbox.util.Threads;
 
-/** Takes operations over HTTP on a Unix socket in the store. Only the store's runner may open it. */
+/** Takes operations over HTTP on a Unix socket. Only the store's runner may open it. */
 public final class SocketServer implements AutoCloseable {
-    public static final String SOCKET = "outbox.sock";
 
     static final int CONNECTIONS = 64;
-
-    /** No longer than the final name, which is what the system's limit is checked against. */
-    private static final String UNREADY = "outbox.s~";
 
     private static final Duration CLOSE_WAIT = Duration.ofMillis(300);
 
     private final Path path;
+
     private final ServerSocketChannel server;
     private final SocketHandler handler;
     private final Duration patience;
@@ -52,19 +45,19 @@ public final class SocketServer implements AutoCloseable {
      * @param patience how long a client may take over a request, beside a second for each MiB
      */
     public SocketServer(
-            Intake intake, Supplier<StoreConfig> config, Consumer<EnqueueResult.Stored> onStored, Duration patience) {
+            SocketPlace place,
+            Intake intake,
+            Supplier<StoreConfig> config,
+            Consumer<EnqueueResult.Stored> onStored,
+            Duration patience) {
         this.patience = patience;
-        path = intake.folder().resolve(SOCKET);
-        handler = new SocketHandler(intake, config, onStored);
-        Path unready = intake.folder().resolve(UNREADY);
+        path = place.path();
+        handler = new SocketHandler(intake, config, onStored, place.group() != null);
         try {
-            Files.deleteIfExists(unready);
-            server = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
-            server.bind(UnixDomainSocketAddress.of(unready), 1024);
-            Files.setPosixFilePermissions(unready, PosixFilePermissions.fromString("rw-------"));
-            Folder.adopt(unready);
-            // This also replaces a socket that a killed runner left.
-            Files.move(unready, path, StandardCopyOption.ATOMIC_MOVE);
+            server = place.bind();
+            if (place.equals(SocketPlace.in(intake.folder()))) {
+                Folder.adopt(path);
+            }
         } catch (IOException e) {
             throw new Failure(Failure.Type.STORE, "cannot listen on " + path + ": " + Failure.cause(e));
         }

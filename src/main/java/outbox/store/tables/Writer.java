@@ -171,7 +171,10 @@ public final class Writer {
         OperationRows.Contents contents = rows.contents(delivered, false);
         rows.setAll(delivered, "(receipt, kept_until, reply_to, ttl_waived) = (NULL, NULL, NULL, 1)");
         kinds.add(delivered.lane().kind(), KindCounts.of(State.PENDING, contents.count(), contents.bytes()));
-        return requeue(delivered.with(State.PENDING, delivered.delivery()));
+        Operation pending = delivered.with(State.PENDING, delivered.delivery().replayed());
+        rows.setProgress(pending, pending.delivery(), null);
+        rejoin(pending);
+        return pending;
     }
 
     /**

@@ -40,7 +40,12 @@ class SocketServerTest extends Scenario {
         store.create();
         StoreConfig config =
                 new ConfigFile(outbox.store.resolve(Folder.CONFIG)).read().config();
-        closing(new SocketServer(new Intake(store, Clock.SYSTEM, new Random(1)), () -> config, stored -> {}, patience));
+        closing(new SocketServer(
+                SocketPlace.in(store.folder()),
+                new Intake(store, Clock.SYSTEM, new Random(1)),
+                () -> config,
+                stored -> {},
+                patience));
     }
 
     @Test
