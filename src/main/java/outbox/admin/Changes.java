@@ -44,9 +44,11 @@ public final class Changes {
             if (force) {
                 return null;
             }
-            long lost = operation.awaits() ? transaction.chains().lostParent(operation) : 0;
-            if (lost != 0 && !selection.includes(transaction, lost)) {
-                return "follows #" + lost
+            Long lost = operation.awaits()
+                    ? transaction.chains().lostParent(operation).orElse(null)
+                    : null;
+            if (lost != null && !selection.includes(transaction, lost)) {
+                return "follows " + (lost == 0 ? "another" : "#" + lost)
                         + ", which is parked or gone. It comes back with that one; --force sends it without";
             }
             long later = operation.state() == State.DELIVERED

@@ -30,6 +30,9 @@ import outbox.util.Failure;
  */
 public final class Placeholders {
     private static final Pattern BOUNDARY = Pattern.compile("(?i)^multipart/.*;\\s*boundary=\"?([^\";]{1,70})");
+    /** Scripts often send JSON with -d, and so under the type of a form. */
+    private static final Pattern JSON_START = Pattern.compile("\\s*(\\{\\s*\"|\\[\\s*[\"{\\[])");
+
     private static final int PEEKED_BYTES = 4096;
 
     private record Edit(long from, long to, String text) {}
@@ -137,9 +140,8 @@ public final class Placeholders {
         if (boundary.find()) {
             inParts(body, "--" + boundary.group(1), edits);
         } else if (type.toLowerCase(Locale.ROOT).contains("json")
-                || (form
-                        && peek(body, 0).matches("(?s)\\s*[{\\[]\\s*[\"{\\[].*")
-                        && !peek(body, 0).startsWith("{{"))) {
+                || ((form || type.isEmpty())
+                        && JSON_START.matcher(peek(body, 0)).lookingAt())) {
             inJson(body, 0, edits);
         } else if (form) {
             body.find(escaped).forEach((at, name) -> edits.add(new Edit(at, at + name.length(), percentEncoded(name))));

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Reply;
@@ -86,14 +87,16 @@ public final class ReplyWaiter {
     }
 
     /** Steps in real time, and becomes the runner if there is none. */
-    public void await(Transport transport, RandomGenerator random, Consumer<Event> listener) {
+    public void await(Supplier<Transport> transports, RandomGenerator random, Consumer<Event> listener) {
         begin();
         // Looking first keeps a failure by the other runner from being tried again here.
         for (Plan plan = step(); plan != null; plan = step()) {
             try (Store.RunnerLock lock = store.becomeRunner()) {
                 if (lock != null) {
                     Dispatcher own = new Dispatcher(
-                            new Runner(store, () -> config, plan, clock, random, listener), transport, store.folder());
+                            new Runner(store, () -> config, plan, clock, random, listener),
+                            transports.get(),
+                            store.folder());
                     dispatcher = own;
                     own.run();
                     Operation next = store.read(this::target).orElse(null);

@@ -103,7 +103,7 @@ final class Sending {
         }
         ReplyWaiter.Result result;
         try {
-            waiter.await(session.transport(), session.host.random(), event -> noteOther(event, id));
+            waiter.await(session::transport, session.host.random(), event -> noteOther(event, id));
             result = waiter.result(replyFile);
         } catch (Failure e) {
             return new Result(id, null, Reply.NONE, "#" + id + " is stored, but: " + e.sentence(), true);

@@ -85,9 +85,9 @@ public final class Chains {
         reconcile(id);
     }
 
-    /** The first of its parents that is parked or gone; zero for none. */
-    public long lostParent(Operation follower) {
-        return parents(follower.id()).stream().filter(this::isLost).findFirst().orElse(0L);
+    /** The first of its parents that is parked or gone. Zero stands for one that an import did not find. */
+    public Optional<Long> lostParent(Operation follower) {
+        return parents(follower.id()).stream().filter(this::isLost).findFirst();
     }
 
     /** Those that it still waits for, oldest first. */
@@ -144,20 +144,22 @@ public final class Chains {
         }
         Chain before = Chain.of(follower.content().options());
         Chain chain = before.with(link -> answer(link).orElse(null));
-        long lost = chain.parents().stream().filter(this::isLost).findFirst().orElse(0L);
+        Long lost = chain.parents().stream().filter(this::isLost).findFirst().orElse(null);
         DeliveryState delivery = follower.delivery();
         // One that a later write has superseded stays for a person to decide.
-        if (lost == 0 && delivery.parkedReason() == Reason.ORPHANED && !delivery.superseded()) {
+        if (lost == null && delivery.parkedReason() == Reason.ORPHANED && !delivery.superseded()) {
             follower = transaction.writer().requeue(follower);
         }
         try {
             follower = store(follower, before, chain);
-            if (lost != 0) {
+            if (lost != null) {
                 boolean gone = sql.number("SELECT count(*) FROM operation WHERE id = ?", lost) == 0;
                 park(
                         follower,
                         Reason.ORPHANED,
-                        "it follows #" + lost + ", which is " + (gone ? "no longer in the store" : "parked"));
+                        lost == 0
+                                ? "it follows one that was not imported"
+                                : "it follows #" + lost + ", which is " + (gone ? "no longer in the store" : "parked"));
             } else if (chain.parents().isEmpty() && follower.awaits() && follower.state() == State.PENDING) {
                 fill(follower, chain);
             }

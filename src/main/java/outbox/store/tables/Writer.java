@@ -356,8 +356,11 @@ public final class Writer {
 
     /** Stores the progress, and parks or frees the unit as that says. */
     private void move(Operation operation, DeliveryState delivery, Receipts.@Nullable Excerpt reply) {
-        rows.setProgress(operation, delivery, reply);
         State to = delivery.state();
+        // A row that is parked must have an error at every moment.
+        if (to == State.PARKED) {
+            rows.setProgress(operation, delivery, reply);
+        }
         boolean changes = (to == State.PARKED) != (operation.state() == State.PARKED);
         if (changes) {
             transaction.chains().changed(operation, null);
@@ -374,6 +377,9 @@ public final class Writer {
             if (changes && to == State.PARKED) {
                 transaction.events().add(new Event.Parked(operation.with(to, delivery), count));
             }
+        }
+        if (to != State.PARKED) {
+            rows.setProgress(operation, delivery, reply);
         }
     }
 
