@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import outbox.body.Body;
+import outbox.request.KeptReply;
 import outbox.transport.Request;
 
 /**
@@ -25,6 +26,13 @@ final class Ledger {
 
     final Set<Integer> applied = new HashSet<>();
 
+    /** By follower. */
+    final Map<Integer, Integer> parents = new HashMap<>();
+
+    /** The keys of the notices of deliveries that were applied, or that a store held at the end. */
+    final Set<String> notices = new HashSet<>();
+
+    private final Map<Integer, Set<Integer>> answers = new HashMap<>();
     private final Map<String, String> bodyByKey = new HashMap<>();
     private final Set<String> appliedKeys = new HashSet<>();
     private final Map<String, Integer> newestApplied = new HashMap<>();
@@ -49,6 +57,34 @@ final class Ledger {
                 bodyByKey.computeIfAbsent(request.key(), key -> body).equals(body),
                 "promise 3: a key was sent with two bodies");
         check(Collections.disjoint(numbersIn(Body.of(body)), removed), "promise 2: a removed operation was sent");
+        check(!body.contains("\"kind\":\"" + Simulation.NOTICES), "a notice caused another");
+        for (int number : numbersIn(Body.of(body))) {
+            check(
+                    !parents.containsKey(number) || answers.containsKey(parents.get(number)),
+                    number + " left before its parent was delivered");
+        }
+        Pattern.compile("\"n\":(\\d+),\"note\":\"\\w*\",\"of\":([^}]+)")
+                .matcher(body)
+                .results()
+                .forEach(bound -> check(
+                        answers.get(parents.get(Integer.parseInt(bound.group(1)))).stream()
+                                .map(String::valueOf)
+                                .anyMatch(bound.group(2)::equals),
+                        bound.group(1) + " was sent with a value that its parent's reply did not have"));
+    }
+
+    /** The reply to a request that is accepted. */
+    KeptReply answer(Request request, int id) {
+        numbersIn(request.content().bodyOrEmpty())
+                .forEach(number ->
+                        answers.computeIfAbsent(number, any -> new HashSet<>()).add(id));
+        return KeptReply.of(Map.of(), Body.of("{\"id\":" + id + "}"), null);
+    }
+
+    void noteNotice(String key, Body body) {
+        if (new String(body.bytes(), UTF_8).startsWith("{\"event\":\"delivered")) {
+            notices.add(key);
+        }
     }
 
     boolean knows(String key) {
@@ -60,6 +96,7 @@ final class Ledger {
         if (!appliedKeys.add(request.key())) {
             return;
         }
+        noteNotice(request.key(), request.content().bodyOrEmpty());
         for (int number : numbersIn(request.content().bodyOrEmpty())) {
             check(applied.add(number), "promise 3: operation " + number + " took effect twice");
             boolean inOrder = newestApplied.merge(request.lane().toString(), number, Math::max) == number;

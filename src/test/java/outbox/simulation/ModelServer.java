@@ -73,7 +73,8 @@ final class ModelServer {
             default -> {
                 outcome = poisoned
                         ? Outcome.of(Outcome.Type.REJECTED, "422", Outcome.Mark.BAD_BODY)
-                        : Outcome.of(Outcome.Type.DONE, "200");
+                        : Outcome.of(Outcome.Type.DONE, "200")
+                                .keeping(ledger.answer(request, random.nextInt(1_000_000)));
                 applyAt = soon;
             }
         }

@@ -8,10 +8,13 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import outbox.admin.Amendment;
 import outbox.admin.BulkChange;
@@ -30,9 +33,12 @@ import outbox.intake.NewOperation;
 import outbox.model.Filter;
 import outbox.model.Operation;
 import outbox.model.State;
+import outbox.request.Chain;
 import outbox.request.Content;
 import outbox.request.Header;
 import outbox.request.Headers;
+import outbox.request.Link;
+import outbox.request.Options;
 import outbox.store.Store;
 import outbox.support.LocalClient;
 import outbox.util.Failure;
@@ -47,6 +53,7 @@ final class People {
     final Set<String> paused = new HashSet<>();
     long dropped;
 
+    private final Map<Long, Integer> numbersById = new TreeMap<>();
     private int nextNumber;
     private boolean intakePaused;
 
@@ -56,7 +63,14 @@ final class People {
         this.ledger = ledger;
     }
 
+    /** Without the notices. */
     static List<Operation> unfinished(Store store) {
+        return stored(store).stream()
+                .filter(operation -> !operation.lane().kind().equals(Simulation.NOTICES))
+                .toList();
+    }
+
+    static List<Operation> stored(Store store) {
         return store.read(transaction -> transaction.operations().page(Filter.of(Filter.UNFINISHED), 0, 10_000));
     }
 
@@ -71,14 +85,22 @@ final class People {
         boolean replace = put && random.nextInt(4) == 0;
         String url = "http://" + (random.nextInt(8) == 0 ? "b" : "a") + ".test/" + (put ? random.nextInt(2) : "");
         String key = random.nextBoolean() ? "key-" + number : null;
+        List<Long> earlier = List.copyOf(numbersById.keySet());
+        long parent = earlier.isEmpty() || random.nextInt(4) > 0
+                ? 0
+                : earlier.get(Math.max(0, earlier.size() - 1 - random.nextInt(4)));
+        boolean binds = parent != 0 && random.nextBoolean();
+        Chain chain = new Chain(
+                parent == 0 ? List.of() : List.of(new Link.Open(parent, binds ? "of" : "", binds ? "/id" : "")));
         EnqueueOptions template = EnqueueOptions.of(
                         config,
                         kind,
                         "g" + random.nextInt(2),
-                        new Content(put ? "PUT" : "POST", url, Headers.NONE, null),
+                        new Content(put ? "PUT" : "POST", url, Headers.NONE, chain.into(Options.NONE), null),
                         key)
                 .with(true, null, null, random.nextInt(10) == 0 ? Duration.ofMinutes(2) : null, replace);
-        NewOperation draft = template.draft(body(number, random.nextInt(12) == 0 ? ModelServer.POISON : ""));
+        String note = random.nextInt(12) == 0 ? ModelServer.POISON : "";
+        NewOperation draft = template.draft(body(number, binds ? note + "\",\"of\":\"{{of}}" : note));
         List<Operation> before = replace ? unfinished(store) : List.of();
         Intake intake = new Intake(store, clock, random);
         EnqueueResult.Stored stored;
@@ -97,6 +119,11 @@ final class People {
             Ledger.check(intake.admit(draft, config, null).id() == stored.id(), "a repeated key was stored twice");
         }
         ledger.acknowledged.add(number);
+        if (parent != 0) {
+            ledger.parents.put(number, numbersById.get(parent));
+            ledger.passable.add(number);
+        }
+        numbersById.put(stored.id(), number);
         dropped += stored.dropped();
         if (kind.equals("capped")) {
             mayBeDropped.add(number);
@@ -132,6 +159,13 @@ final class People {
                 .filter(operation -> operation.state() == State.PARKED)
                 .toList();
         List<Operation> choice = parked.isEmpty() || random.nextInt(5) == 0 ? all : parked;
+        if (random.nextInt(8) == 0) {
+            Instant since = clock.now().minusSeconds(random.nextInt(300));
+            Selection delivered =
+                    Selection.of(new Filter(Set.of(State.DELIVERED), null, null, null, null, null, since));
+            change(store, delivered, new Changes.Retry(delivered, null, false));
+            return;
+        }
         if (choice.isEmpty()) {
             return;
         }
@@ -201,13 +235,14 @@ final class People {
     void carry(Store from, Store to) throws IOException {
         ByteArrayOutputStream export = new ByteArrayOutputStream();
         new Exporter(from, export).write(Filter.of(Filter.UNFINISHED), () -> true);
-        long count = unfinished(from).size();
+        numbersById.clear();
+        long count = stored(from).size();
         Importer importer = new Importer(new Intake(to, clock, random), StoreConfig.DEFAULT, false);
         for (int round = 0; round < 2; round++) {
             importer.read(new ByteArrayInputStream(export.toByteArray()));
         }
         Ledger.check(
-                importer.report().added() == count && unfinished(to).size() == count,
+                importer.report().added() == count && stored(to).size() == count,
                 "an import did not add each operation once");
     }
 

@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import outbox.admin.Controls;
 import outbox.admin.Verification;
 import outbox.config.Endpoint;
@@ -49,6 +50,7 @@ import outbox.transport.Request;
 public final class Simulation {
     static final List<String> KINDS = List.of("plain", "ledger", "writes", "events", "events", "capped");
 
+    static final String NOTICES = "notices";
     private static final int EVENTS = 150;
     static final Endpoint ENDPOINT = new Endpoint(
             new SecretSource.Literal("http://c.test"),
@@ -74,6 +76,9 @@ public final class Simulation {
     /** When each destination that is known to be silent may next be probed. */
     private final Map<String, Duration> quietUntil = new HashMap<>();
 
+    private final boolean notifies;
+    private long noticesOwed;
+    private long noticesAtMost;
     private StoreConfig config;
     private Store store;
     private Store runnersStore;
@@ -92,6 +97,7 @@ public final class Simulation {
         this.directory = directory;
         server = new ModelServer(random, clock, ledger, kind -> kind.equals("ledger"));
         people = new People(random, clock, ledger);
+        notifies = random.nextInt(3) == 0;
         config = config();
         store = newMachine();
     }
@@ -316,7 +322,19 @@ public final class Simulation {
         }
     }
 
+    /** Before a store is left. */
+    private void excuseDroppedNotices() {
+        noticesOwed -=
+                store.read(transaction -> transaction.kinds().counts(NOTICES).dropped());
+    }
+
     private void observe(Event event) {
+        if (event instanceof Event.Delivered delivered
+                && notifies
+                && !delivered.operation().lane().kind().equals(NOTICES)) {
+            noticesOwed += delivered.count();
+            noticesAtMost += delivered.count();
+        }
         if (event instanceof Event.Parked parked) {
             Ledger.check(
                     !parked.operation().delivery().lastError().isBlank(),
@@ -353,6 +371,7 @@ public final class Simulation {
         server.finishWork();
         quietUntil.clear();
         people.resume(store);
+        excuseDroppedNotices();
         try (Store old = store) {
             store = newMachine();
             people.carry(old, store);
@@ -377,12 +396,23 @@ public final class Simulation {
                     store.read(transaction -> new Survey(transaction, config, clock.now()).blocker(operation.lane()));
             Ledger.check(
                     operation.state() == State.PARKED
-                            || outlook.filter(why -> why.cause() == Eligibility.Cause.STRICT)
+                            || outlook.filter(why -> why.cause() == Eligibility.Cause.STRICT
+                                            || (why.cause() == Eligibility.Cause.AFTER
+                                                    && left.stream()
+                                                            .anyMatch(parent -> parent.id() == why.operationId()
+                                                                    && parent.state() == State.PENDING)))
                                     .isPresent(),
                     "promise 6: #" + operation.id() + " waits without a reason");
         }
         ledger.checkNothingLost(
                 left.stream().map(People::number).collect(Collectors.toSet()), people.mayBeDropped, people.dropped);
+        excuseDroppedNotices();
+        People.stored(store)
+                .forEach(operation ->
+                        ledger.noteNotice(operation.key(), operation.content().bodyOrEmpty()));
+        Ledger.check(
+                ledger.notices.size() >= noticesOwed && ledger.notices.size() <= noticesAtMost,
+                "a delivery had no notice, or two");
         Ledger.check(
                 Verification.run(store, new Notices(config, clock.now(), random))
                         .damaged()
@@ -400,7 +430,23 @@ public final class Simulation {
                 false,
                 null,
                 null);
+        Map<KindConfig.Topic, String> notices = new HashMap<>();
+        Stream.of(KindConfig.Topic.values()).filter(topic -> notifies).forEach(topic -> notices.put(topic, NOTICES));
         Map<String, KindConfig> kinds = new HashMap<>();
+        kinds.put(
+                NOTICES,
+                new KindConfig(
+                        ENDPOINT,
+                        policy,
+                        false,
+                        0,
+                        Duration.ZERO,
+                        false,
+                        null,
+                        Map.of(),
+                        KindConfig.Quota.NONE,
+                        Duration.ZERO,
+                        notices));
         for (String kind : KINDS) {
             BatchFormat frame = new BatchFormat(anyOf(BatchFormat.Shape.values()), "events", false);
             boolean batched =
@@ -429,7 +475,7 @@ public final class Simulation {
                             Map.of(),
                             quota,
                             Duration.ofDays(random.nextInt(2) * 30L),
-                            Map.of()));
+                            notices));
         }
         return new StoreConfig(StoreConfig.DEFAULT.maxSize(), KindConfig.DEFAULT, kinds);
     }

@@ -18,12 +18,6 @@ class SimulationTest {
         }
     }
 
-    @ParameterizedTest
-    @CsvSource({
-        "NEW_KEY_PER_ATTEMPT, took effect twice",
-        "NO_LEASE_WAIT, still working on its lane",
-        "LANE_OVERTAKEN, was overtaken"
-    })
     @Test
     void jitterSpreadsAFleetThatRegainsTheNetworkTogether() {
         // Without it they stay as bunched as they began. An even spread over the longest backoff would be 33 a second.
@@ -44,7 +38,9 @@ class SimulationTest {
 Simulation; took effect twice; runner/Claims.java; claimed.sentKey(); claimed.sentKey() + step.now()
 Simulation; still working on its lane; policy/Transition.java; Deadline.after(now, rest); Deadline.NONE
 Simulation; old data over new; store/tables/Writer.java; parkOverwritten(claimed, outcome); outcome.type()
-Outages; held against; policy/Verdict.java; case RETRY -> own; case RETRY -> true
+Simulation; before its parent; store/tables/Chains.java; if (!state(link.parent()).equals("delivered")); if (isLost(link.parent()))
+            Simulation; no notice; intake/Notices.java; ofMembers.isEmpty() ?; true ?
+            Outages; held against; policy/Verdict.java; case RETRY -> own; case RETRY -> true
 Outages; held against; policy/Verdict.java; >= REFUSALS ? Setbacks; < 0 ? Setbacks
 Outages; was overtaken; policy/Verdict.java; ofMinutes(30); ofMinutes(3)
 Outages; was overtaken; policy/Route.java; new Detour(cleared, frontier; new Detour(frontier, frontier
