@@ -342,6 +342,17 @@
             </configuration>
           </execution>
           <execution>
+            <id>compress-docs</id>
+            <phase>package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>sh</executable>
+              <commandlineArgs>src/main/dist/compress-docs ${project.version} target</commandlineArgs>
+            </configuration>
+          </execution>
+          <execution>
             <id>archive-start-up-classes</id>
             <phase>package</phase>
             <goals>
@@ -395,7 +406,7 @@
                 <data>
                   <type>archive</type>
                   <src>${project.build.directory}/outbox-${project.version}.tar.gz</src>
-                  <excludes>**/share/zsh/**</excludes>
+                  <excludes>**/share/zsh/**,**/share/man/**,**/native/FreeBSD/**,**/native/Mac/**,**/native/Linux-*/**</excludes>
                   <mapper>
                     <type>perm</type>
                     <strip>1</strip>
@@ -410,6 +421,21 @@
                   <type>file</type>
                   <src>completions/_outbox</src>
                   <dst>/usr/share/zsh/vendor-completions/_outbox</dst>
+                </data>
+                <data>
+                  <type>file</type>
+                  <src>${project.build.directory}/outbox.1.gz</src>
+                  <dst>/usr/share/man/man1/outbox.1.gz</dst>
+                </data>
+                <data>
+                  <type>file</type>
+                  <src>${project.build.directory}/changelog.gz</src>
+                  <dst>/usr/share/doc/outbox/changelog.gz</dst>
+                </data>
+                <data>
+                  <type>file</type>
+                  <src>src/main/dist/lintian-overrides</src>
+                  <dst>/usr/share/lintian/overrides/outbox</dst>
                 </data>
                 <data>
                   <type>directory</type>

@@ -11,6 +11,11 @@
       <fileMode>0755</fileMode>
     </file>
     <file>
+      <source>src/main/dist/archive-classes</source>
+      <outputDirectory>lib/outbox</outputDirectory>
+      <fileMode>0755</fileMode>
+    </file>
+    <file>
       <source>docs/outbox.1</source>
       <outputDirectory>share/man/man1</outputDirectory>
       <fileMode>0644</fileMode>
@@ -44,7 +49,6 @@
       <includes>
         <include>outbox.jar</include>
         <include>classes.list</include>
-        <include>archive-classes</include>
         <include>native/**</include>
       </includes>
       <fileMode>0644</fileMode>

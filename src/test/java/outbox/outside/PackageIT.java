@@ -7,10 +7,14 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import outbox.support.Disk;
 import outbox.support.Driver;
+import outbox.support.Launcher;
 import outbox.support.ProcessScenario;
 import outbox.support.Programs;
 import outbox.support.Result;
@@ -34,8 +38,8 @@ class PackageIT extends ProcessScenario {
                 dpkg -i "$1"
                 test -z "$(systemd-analyze verify /lib/systemd/system/outbox* 2>&1 | tee /dev/stderr)"
                 printf '[kinds.api]\\nurl = "%s"\\n' "$2" >> /etc/outbox/outbox.toml
-                as_service outbox enqueue --kind api -d by-the-hook
-                /etc/NetworkManager/dispatcher.d/90-outbox eth0 up
+                as_service outbox send --kind api -d first
+                ! setpriv --reuid 61001 --regid outbox --clear-groups cat /etc/outbox/outbox.toml || exit 1
                 as_service outbox enqueue --kind api -d kept
                 dpkg -i "$1"
                 dpkg --remove outbox
@@ -54,12 +58,30 @@ class PackageIT extends ProcessScenario {
                 .directory(directory.toFile());
         builder.environment().keySet().removeIf(name -> name.startsWith("XDG_") || name.equals("JAVA_HOME"));
         Result result = Programs.run(builder, InputStream.nullInputStream()).ok();
-        assertThat(server.bodies()).containsExactly("by-the-hook", "kept");
+        assertThat(server.bodies()).containsExactly("first", "kept");
         assertThat(result.out())
                 .contains(
                         "cli.Main source: shared",
                         "outbox 700 /var/lib/outbox",
                         "outbox 600 /var/lib/outbox/outbox.db",
                         "root 640 /etc/outbox/outbox.toml");
+    }
+
+    @Test
+    void lintianFindsNothingThatIsNotExplained() {
+        Programs.run("lintian", "--fail-on", "error,warning", built(".deb")).ok();
+    }
+
+    @Test
+    void everyServiceHasTheSameUserEnvironmentAndSandbox() throws IOException {
+        Set<List<String>> settings = new HashSet<>();
+        for (String unit : List.of("outbox", "outbox-run", "outbox-now")) {
+            settings.add(
+                    Files.readAllLines(Launcher.PROJECT.resolve("src/main/dist/systemd/" + unit + ".service")).stream()
+                            .dropWhile(line -> !line.startsWith("User="))
+                            .filter(line -> line.matches("(?!Runtime|WantedBy)\\w+=.*"))
+                            .toList());
+        }
+        assertThat(settings).singleElement().asString().contains("EnvironmentFile=", "ProtectSystem=strict");
     }
 }
