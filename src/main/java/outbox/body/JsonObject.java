@@ -9,6 +9,9 @@ import outbox.util.Labels;
 
 /** A JSON object on one line, safe for a terminal. It spares {@code status} the start-up of a JSON library. */
 public final class JsonObject {
+    /** A number or a boolean that is already text. */
+    public record Literal(String text) {}
+
     private final StringJoiner fields = new StringJoiner(",", "{", "}");
 
     /** The value is null, a number, a boolean, text, a time, an enum, another object or a list of these */
@@ -25,6 +28,9 @@ public final class JsonObject {
     private static String render(@Nullable Object value) {
         if (value instanceof String text) {
             return quote(text);
+        }
+        if (value instanceof Literal literal) {
+            return literal.text;
         }
         if (value instanceof Instant time) {
             return quote(time.toString());

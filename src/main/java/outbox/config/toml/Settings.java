@@ -129,10 +129,9 @@ public final class Settings {
         return json;
     }
 
-    /** JsonObject quotes only a String. */
     private static Object plain(Object value) {
         if (value instanceof Json.Scalar scalar) {
-            return scalar.token() == JsonToken.VALUE_STRING ? scalar.text() : new StringBuilder(scalar.text());
+            return scalar.token() == JsonToken.VALUE_STRING ? scalar.text() : new JsonObject.Literal(scalar.text());
         }
         return value instanceof TomlTable.Entries table
                 ? object(table.map())

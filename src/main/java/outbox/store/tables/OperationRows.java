@@ -88,7 +88,7 @@ final class OperationRows {
                 Arrays.asList(
                         delivery.unansweredAt(), delivery.riskAccepted(), transaction.tight ? "" : delivery.history()),
                 Arrays.asList(setbacks.count(), setbacks.epoch(), setbacks.refused() ? setbacks.doubt() : null),
-                reply == null ? null : reply.start(),
+                reply == null ? null : reply.start().bytes(),
                 reply == null ? null : reply.head(),
                 operation.unitId());
     }

@@ -31,7 +31,7 @@ public final class Receipts {
     private static final int WHOLE_REPLY_BYTES = 16 << 20;
 
     /** What a row has of a reply. {@code head} is a sealed {@link KeptReply}'s. */
-    record Excerpt(byte[] start, @Nullable String head) {}
+    record Excerpt(Body start, @Nullable String head) {}
 
     private final Transaction transaction;
     private final Sql sql;
@@ -129,7 +129,7 @@ public final class Receipts {
     /** The reply is scrubbed before it is cut, so that no part of a secret is left at the cut. */
     Excerpt keep(Operation sent, Outcome outcome) {
         if ((outcome.reply().length() == 0 && outcome.kept().isEmpty()) || transaction.tight) {
-            return new Excerpt(new byte[0], null);
+            return new Excerpt(Body.EMPTY, null);
         }
         List<String> secrets = sent.content().secrets();
         byte[] scrubbed = Secrets.scrub(outcome.reply().bytes(), secrets);
@@ -143,7 +143,7 @@ public final class Receipts {
                     "INSERT INTO whole_reply (position, unit, body) VALUES (?, ?, ?)", position, sent.unitId(), whole);
             sql.update("DELETE FROM whole_reply WHERE position <= ?", position - WHOLE_REPLY_BYTES);
         }
-        return new Excerpt(start, kept.isEmpty() ? null : kept.sealed());
+        return new Excerpt(Body.of(start), kept.isEmpty() ? null : kept.sealed());
     }
 
     /** Of a delivered operation. */
