@@ -31,7 +31,7 @@ public final class Bench {
     public static void main(String[] arguments) throws IOException {
         List<String> parts = arguments.length > 0
                 ? List.of(arguments)
-                : List.of("start", "intake", "drain", "latency", "syncs", "writes", "scale", "idle");
+                : List.of("start", "intake", "drain", "latency", "syncs", "writes", "scale", "chains", "idle");
         // Beside the build, because a temp folder may be in memory, where a sync costs nothing.
         try (Scratch scratch = new Scratch(Files.createTempDirectory(Launcher.PROJECT.resolve("target"), "bench"));
                 Nginx nginx = new Nginx(
@@ -51,6 +51,7 @@ public final class Bench {
                     case "syncs" -> run.syncs();
                     case "writes" -> new Costs(run.bench).writes();
                     case "scale" -> run.scale();
+                    case "chains" -> new Costs(run.bench).chains();
                     case "idle" -> new Costs(run.bench).idleWork();
                     default -> throw new IllegalArgumentException("there is no part called " + part);
                 }

@@ -49,6 +49,36 @@ final class Costs {
                 sends.get(50)[1]);
     }
 
+    /** Each is imported, parks with its first, comes back with it, and is delivered. */
+    void chains() throws IOException {
+        for (boolean fan : List.of(false, true)) {
+            double longer = chain(10 * COUNT, fan);
+            double shorter = chain(COUNT, fan);
+            System.out.printf(
+                    "| %s, for each | %.0f µs | 10,000, %.0f µs | %.2f |%n",
+                    fan ? "100,000 that follow one" : "A chain of 100,000", longer, shorter, longer / shorter);
+        }
+    }
+
+    private double chain(int length, boolean fan) throws IOException {
+        String line = "{\"key\":\"k%d\",\"kind\":\"api\",\"method\":\"POST\",\"headers\":[],\"body\":\"x\",\"url\":\""
+                + url + "\",%s}";
+        String follows = "\"options\":{\"after\":\"1\"},\"parents\":{\"1\":{\"kind\":\"api\",\"key\":\"k%d\"}}";
+        Path export = Files.write(
+                bench.directory.resolve("export"),
+                IntStream.range(0, length)
+                        .mapToObj(
+                                i -> line.formatted(i, i == 0 ? "\"ttl\":\"1ms\"" : follows.formatted(fan ? 0 : i - 1)))
+                        .toList());
+        Launcher outbox = bench.fresh("chain");
+        return (bench.time("import", outbox, 0, "import", export)
+                        + bench.drain(outbox, 0, 1)
+                        + bench.time("retry", outbox, 0, "retry", 1)
+                        + bench.drain(outbox, length, 0))
+                / length
+                * 1e6;
+    }
+
     void idleWork() throws IOException {
         blockedLanes();
         receipts();

@@ -58,7 +58,9 @@ class RecipesIT extends ProcessScenario {
                 ? Server.status(422)
                 : Server.reply(200, "{\"ok\":true,\"id\":41}", "Content-Type: application/json"));
         Path bin = Files.createDirectories(directory.resolve(".local/bin"));
-        Files.createSymbolicLink(bin.resolve("outbox"), Launcher.SCRIPT);
+        Files.writeString(bin.resolve("outbox"), "#!/bin/sh\nexec '" + Launcher.SCRIPT + "' \"$@\"")
+                .toFile()
+                .setExecutable(true);
         real.environment.put("HOME", directory.toString());
         real.environment.put("PATH", bin + ":" + System.getenv("PATH"));
         for (String name : List.of("report.csv", "p.jpg", "sales.jsonl", "order.json")) {

@@ -130,4 +130,11 @@ class UpgradeIT extends ProcessScenario {
         real.call("run").ok();
         assertThat(server.requests().get(0).body().length()).isEqualTo(10_000_000);
     }
+
+    /** dpkg would otherwise stop an unattended upgrade with a question, wherever the file has been edited. */
+    @Test
+    void thePackagesConfigIsTheOneThatWasReleased() {
+        String config = "src/main/dist/outbox.toml";
+        assertThat(Launcher.PROJECT.resolve(config)).hasSameBinaryContentAs(OLD.resolve(config));
+    }
 }
