@@ -68,7 +68,8 @@ public record Amendment(
     @Override
     public boolean ignores(Operation operation) {
         return url instanceof UrlChange.Replacement change
-                && !operation.content().url().contains(change.old());
+                ? !operation.content().url().contains(change.old())
+                : isMoot(operation) && !revives(operation);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package outbox.admin;
 
+import java.util.List;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import outbox.model.Operation;
@@ -11,19 +12,30 @@ import outbox.store.tables.Writer;
 
 /** The changes behind {@code retry} and {@code discard}, and the guards that they share with {@code amend}. */
 public final class Changes {
-    public static final BulkChange.Change DISCARD = new BulkChange.Change() {
+
+    private Changes() {}
+
+    /** Of a delivered operation, only what {@code keep_delivered} has kept goes. */
+    public record Discard(boolean takesDelivered) implements BulkChange.Change {
         @Override
         public @Nullable String objection(Transaction transaction, Operation operation) {
             return null;
         }
 
         @Override
-        public void apply(Transaction transaction, Operation operation) {
-            transaction.writer().remove(operation, Removal.DISCARDED);
+        public boolean ignores(Operation operation) {
+            return operation.isReceipt();
         }
-    };
 
-    private Changes() {}
+        @Override
+        public void apply(Transaction transaction, Operation operation) {
+            if (operation.state() == State.DELIVERED) {
+                transaction.writer().release(operation);
+            } else {
+                transaction.writer().remove(operation, Removal.DISCARDED);
+            }
+        }
+    }
 
     /**
      * Back to pending.
@@ -59,6 +71,19 @@ public final class Changes {
                     && !selection.includes(transaction, later)) {
                 return "would put old data over that of #" + later
                         + ", a later write to its URL. Take that one too, or use --force";
+            }
+            for (long parent : operation.state() == State.DELIVERED && newKeys != null
+                    ? transaction.chains().formerParents(operation.id(), true)
+                    : List.<Long>of()) {
+                if (selection.includes(transaction, parent)
+                        || transaction
+                                .operations()
+                                .find(parent)
+                                .filter(found -> found.state() != State.DELIVERED)
+                                .isPresent()) {
+                    return "has a value from the old reply to #" + parent
+                            + ", which will get a new one. Enqueue it afresh with --bind, or use --force";
+                }
             }
             return guard(operation, newKeys != null);
         }

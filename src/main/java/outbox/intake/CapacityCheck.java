@@ -1,6 +1,7 @@
 package outbox.intake;
 
 import java.util.LinkedHashSet;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
@@ -9,6 +10,8 @@ import outbox.model.KindCounts;
 import outbox.model.Operation;
 import outbox.model.Removal;
 import outbox.model.State;
+import outbox.request.Chain;
+import outbox.request.Options;
 import outbox.store.files.ScratchFile;
 import outbox.store.tables.Space;
 import outbox.store.tables.Transaction;
@@ -58,9 +61,24 @@ public final class CapacityCheck {
         KindConfig.Quota quota = draft.config().quota();
         Victims victims = new Victims();
         if (draft.replace()) {
+            Chain chain = Chain.of(operation.content().options());
+            // URLs that are yet to be filled in are the same only if their values will be.
+            boolean binds = chain.links().stream().anyMatch(link -> !link.name().isEmpty());
             transaction
                     .operations()
-                    .eachWaitingLike(operation.lane(), operation.content(), draft.sender(), victims::offer);
+                    .eachWaitingLike(
+                            operation.lane(),
+                            operation.content(),
+                            draft.sender(),
+                            old -> chain.parents().contains(old.id())
+                                    || (binds
+                                            && !Objects.equals(
+                                                    old.content().options().get(Options.Name.AFTER),
+                                                    operation
+                                                            .content()
+                                                            .options()
+                                                            .get(Options.Name.AFTER)))
+                                    || victims.offer(old));
         }
         int replaced = victims.ids.size();
         // A line that is only being kept for a person to look at must not push good ones out.

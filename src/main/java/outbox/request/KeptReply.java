@@ -1,5 +1,6 @@
 package outbox.request;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonToken;
@@ -131,6 +132,9 @@ public record KeptReply(String head, @Nullable Body body) {
             String json = link.source().startsWith("/") ? field(link.source()) : headerAsJson(link.source());
             if (json.length() > MOST_VALUE_CHARS) {
                 throw Failure.data("has a value over the limit of 16 KiB at " + link.source());
+            }
+            if (!UTF_8.newEncoder().canEncode(json)) {
+                throw Failure.data("has half of a surrogate pair at " + link.source());
             }
             if (json.contains(Secrets.MASK) && !header(MASKED).isEmpty()) {
                 throw Failure.data("repeats a secret at " + link.source() + ", which was not kept");

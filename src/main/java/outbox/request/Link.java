@@ -36,7 +36,13 @@ public sealed interface Link {
         /** From NAME=ID:/POINTER or NAME=ID:HEADER. */
         public static Open binding(String text) {
             Matcher parts = BINDING.matcher(text);
-            if (!parts.matches() || !(parts.group(3).startsWith("/") || Header.isToken(parts.group(3)))) {
+            if (!parts.matches()
+                    || !((parts.group(3).startsWith("/")
+                                    && !parts.group(3)
+                                            .replace("~0", "")
+                                            .replace("~1", "")
+                                            .contains("~"))
+                            || Header.isToken(parts.group(3)))) {
                 throw Failure.data("\"" + Text.shorten(text, 80) + "\" is not NAME=ID:/POINTER or NAME=ID:HEADER");
             }
             return new Open(Long.parseLong(parts.group(2)), parts.group(1), parts.group(3));

@@ -14,7 +14,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.StringJoiner;
+import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -31,13 +33,14 @@ import outbox.util.Failure;
 public final class Placeholders {
     private static final Pattern BOUNDARY = Pattern.compile("(?i)^multipart/.*;\\s*boundary=\"?([^\";]{1,70})");
     /** Scripts often send JSON with -d, and so under the type of a form. */
-    private static final Pattern JSON_START = Pattern.compile("\\s*(\\{\\s*\"|\\[\\s*[\"{\\[])");
+    private static final Pattern JSON_START = Pattern.compile("\\s*(\\{\\s*\"|\\[)");
 
     private static final int PEEKED_BYTES = 4096;
 
     private record Edit(long from, long to, String text) {}
 
     private final Map<String, Link> links = new HashMap<>();
+    private final Set<String> unused = new TreeSet<>();
     private final Pattern plain;
 
     /** As --data-urlencode leaves them, too. */
@@ -45,6 +48,7 @@ public final class Placeholders {
 
     private Placeholders(Chain chain) {
         chain.links().forEach(link -> links.put(link.name(), link));
+        unused.addAll(links.keySet());
         String names = links.keySet().stream().map(Pattern::quote).collect(Collectors.joining("|", "(?:", ")"));
         plain = Pattern.compile("\\{\\{" + names + "}}");
         escaped = Pattern.compile(plain + "|(?i:%7b%7b)" + names + "(?i:%7d%7d)");
@@ -57,17 +61,52 @@ public final class Placeholders {
      * @param json the body was checked to be JSON
      */
     public static Content fill(Content content, Chain chain, boolean json) {
-        Placeholders names = new Placeholders(chain);
+        return chain.links().isEmpty()
+                ? content.with(chain.into(content.options()))
+                : new Placeholders(chain).fill(content, json);
+    }
+
+    /** The URL alone, if all of its values have come and it would not be filled twice; otherwise as it is. */
+    public static String earlyUrl(String url, Chain chain) {
+        Placeholders names =
+                new Placeholders(chain.with(link -> link.name().isEmpty() ? null : new Link.Missing(link.name(), "")));
+        try {
+            String filled = names.links.isEmpty() ? url : names.anyUrl(url);
+            return names.escaped.matcher(filled).find() ? url : filled;
+        } catch (Failure notYet) {
+            return url;
+        }
+    }
+
+    /** The bound names that stand nowhere that is filled in. */
+    public static Set<String> unused(Content content, boolean json) {
+        Placeholders names = new Placeholders(Chain.of(content.options())
+                .with(link -> link.name().isEmpty() ? null : new Link.Value(link.name(), "1", "http://any/")));
+        try {
+            if (!names.links.isEmpty()) {
+                names.fill(content, json);
+            }
+        } catch (Failure unfit) {
+            return Set.of();
+        }
+        return names.unused;
+    }
+
+    private Content fill(Content content, boolean json) {
         Body body = content.body();
         Header type = content.headers().find(Header.CONTENT_TYPE);
         return new Content(
                 content.method(),
-                chain.named(content.url()).isPresent() ? names.wholeUrl(content.url()) : names.url(content.url()),
-                Headers.of(content.headers().list().stream().map(names::header).toList()),
+                anyUrl(content.url()),
+                Headers.of(content.headers().list().stream().map(this::header).toList()),
                 new Chain(List.of()).into(content.options()),
                 body == null || content.options().has(Options.Name.VERBATIM)
                         ? body
-                        : names.body(body, json ? Header.implied(Header.CONTENT_TYPE, Header.JSON) : type));
+                        : body(body, json ? Header.implied(Header.CONTENT_TYPE, Header.JSON) : type));
+    }
+
+    private String anyUrl(String url) {
+        return plain.matcher(url).matches() ? wholeUrl(url) : url(url);
     }
 
     private String wholeUrl(String placeholder) {
@@ -221,6 +260,7 @@ public final class Placeholders {
 
     private Link.Value value(String placeholder) {
         String name = name(placeholder);
+        unused.remove(name);
         if (links.get(name) instanceof Link.Missing missing) {
             throw Failure.data("there is no value for {{" + name + "}}: " + missing.why());
         }

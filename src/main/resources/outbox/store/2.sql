@@ -36,6 +36,7 @@ CREATE TABLE operation (
     ttl_restarted_at INTEGER,
     reply_to         INTEGER,  -- the scratch file in which a `send` expects the whole reply
     sender           TEXT,     -- the user who added it through a shared socket
+    followed         TEXT,     -- for a replay: its parents so far, each after a space, and after '=' too if it gave a value
     method           TEXT NOT NULL CHECK (method <> ''),
     url              TEXT NOT NULL,  -- masked in a receipt
     headers          TEXT NOT NULL,  -- names alone in a receipt

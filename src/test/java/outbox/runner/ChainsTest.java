@@ -159,4 +159,39 @@ class ChainsTest extends Scenario {
         outbox.call("enqueue", url, flag, value).expect(code);
         assertThat(outbox.count("pending")).isEqualTo(1);
     }
+
+    @Test
+    void replaceTakesNeitherAnotherFormsWriteNorItsOwnParent() {
+        outbox.enqueueLines(Driver.numbers(2), url + "/forms");
+        for (int form : List.of(1, 2, 2)) {
+            outbox.enqueue(url + "/{{id}}", "-X", "PUT", "--bind", "id=" + form + ":/id", "--replace");
+        }
+        outbox.enqueue(url + "/forms", "-d", "x", "--after", 1, "--after", 2, "--replace");
+        assertThat(outbox.call("list", "--ids").ids()).containsExactly(1L, 2L, 3L, 5L, 6L);
+    }
+
+    @Test
+    void anOrphanThatALaterWriteHasPassedDoesNotComeBack() {
+        server.inTurn(CREATED, Server.status(422), CREATED);
+        outbox.enqueueLines(Driver.numbers(2), url);
+        long old = outbox.enqueue(url + "/{{id}}", "-X", "PUT", "-d", "old", "--bind", "id=1:/id", "--after", 2);
+        outbox.enqueue(url + "/{{id}}", "-X", "PUT", "-d", "new", "--bind", "id=1:/id");
+        outbox.call("run").expect(1);
+        outbox.call("retry", 2).ok();
+        outbox.call("run").ok();
+        assertThat(server.bodies()).containsExactly("0", "1", "new", "1");
+        assertThat(field(old, "parked_reason")).isEqualTo("superseded");
+    }
+
+    @Test
+    void bracesThatAreNotBoundStayAndAnUnusedNameIsPointedOut() {
+        outbox.enqueue(url, "-d", "form");
+        outbox.enqueue(url, "--after", 1, "-d", "{{}}");
+        assertThat(outbox.call("enqueue", url, "--bind", "id=1:/id", "-d", "{{idd}}")
+                        .ok()
+                        .err())
+                .contains("{{id}} is bound");
+        outbox.call("run").ok();
+        assertThat(server.bodies()).containsExactly("form", "{{}}", "{{idd}}");
+    }
 }

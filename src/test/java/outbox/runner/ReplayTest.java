@@ -110,4 +110,33 @@ class ReplayTest extends Scenario {
         outbox.call("run").ok();
         assertThat(server.requests()).extracting(Server.Seen::target).containsOnly("/v2/a/v1", "/v3");
     }
+
+    @Test
+    void aFollowerWaitsForItsParentAgainAndIsNotSentWithAStaleValue() {
+        Server.Reply created = Server.reply(200, "{\"id\":41}");
+        server.inTurn(created, created, Server.status(422), created);
+        kind(KEEP);
+        outbox.enqueue("--kind", "api", "-d", "form");
+        outbox.enqueue("--kind", "api", "--group", "b", "--bind", "id=1:/id", "-d", "{{id}}");
+        outbox.call("run").ok();
+        assertThat(outbox.call("retry", 1, 2, "--state", "delivered", "--new-key")
+                        .expect(65)
+                        .err())
+                .contains("old reply");
+        outbox.call("retry", "--state", "delivered").ok();
+        outbox.call("run").expect(1);
+        outbox.call("retry", 1).ok();
+        outbox.call("run").ok();
+        assertThat(server.bodies()).containsExactly("form", "41", "form", "form", "41");
+    }
+
+    @Test
+    void discardTakesAKeptSecretOffTheDiskEarly() throws IOException {
+        kind(KEEP);
+        outbox.call("send", "--kind", "api", "-H", "Authorization: HUSH", "-d", "x")
+                .ok();
+        outbox.call("discard", "--state", "delivered").ok();
+        assertThat(outbox.storedBytes()).doesNotContain("HUSH");
+        assertThat(outbox.state(1)).isEqualTo("delivered");
+    }
 }

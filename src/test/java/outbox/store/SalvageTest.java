@@ -203,7 +203,7 @@ class SalvageTest extends Scenario {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"order-42", "tenant7", "key-9", "DELETE"})
+    @ValueSource(strings = {"order-42", "tenant7", "key-9", "DELETEhttp"})
     void aRequestThatFailsItsChecksumIsParkedAndNoChangeOfAnotherPartSendsIt(String part) throws IOException {
         outbox.enqueue(url + "/order-42", "-X", "DELETE", "-H", "Tenant: tenant7", "--key", "key-9");
         spoil(part);

@@ -3,6 +3,7 @@ package outbox.cli.command;
 import java.util.List;
 import java.util.Set;
 import outbox.admin.Changes;
+import outbox.admin.Selection;
 import outbox.cli.args.Arguments;
 import outbox.cli.session.Session;
 import outbox.model.State;
@@ -15,17 +16,18 @@ final class DiscardCommand implements Command {
                 "Remove parked or pending operations for good.",
                 List.of("outbox discard 57", "outbox discard --reason expired --older-than 7d --dry-run"),
                 "One in flight is refused, and one bad id changes nothing. Filters take parked operations"
-                        + " only, unless --state pending. It works on a full disk.",
-                Selectors.with(Selectors.DRY_RUN, Selectors.ALL, Selectors.CHANGED_STATE));
+                        + " only, unless --state says otherwise. Of delivered ones it removes what keep_delivered has kept. It works on a full disk.",
+                Selectors.with(Selectors.DRY_RUN, Selectors.ALL, Selectors.KEPT_STATE));
     }
 
     @Override
     public int run(Arguments arguments, Session session) {
+        Selection selection = Selectors.selection(arguments, Set.of(State.PARKED), session);
         return BulkReport.run(
                 arguments,
                 session,
-                Selectors.selection(arguments, Set.of(State.PARKED), session),
-                Changes.DISCARD,
+                selection,
+                new Changes.Discard(selection.filter().states().contains(State.DELIVERED)),
                 "discarded");
     }
 }

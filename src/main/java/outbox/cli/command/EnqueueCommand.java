@@ -3,6 +3,7 @@ package outbox.cli.command;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import java.util.function.Consumer;
 import outbox.cli.args.Arguments;
 import outbox.cli.curl.CookieJar;
 import outbox.cli.curl.CurlData;
@@ -14,6 +15,8 @@ import outbox.cli.session.Session;
 import outbox.config.StoreConfig;
 import outbox.intake.EnqueueResult;
 import outbox.intake.Lines;
+import outbox.intake.NewOperation;
+import outbox.request.Placeholders;
 import outbox.util.Numbers;
 
 final class EnqueueCommand implements Command {
@@ -43,7 +46,9 @@ final class EnqueueCommand implements Command {
                 new RequestFlags(arguments, CurlData.of(session), new CookieJar(session.host), false).parse(config);
         Printer printer = new Printer(session);
         if (!arguments.has(RequestFlags.LINES)) {
-            printer.stored(List.of(session.intake().admit(parsed.options().draft(parsed.body()), config, null)));
+            NewOperation draft = parsed.options().draft(parsed.body());
+            noteUnused(session::warn, draft);
+            printer.stored(List.of(session.intake().admit(draft, config, null)));
             return Exit.OK;
         }
         List<CurlData.Piece> pieces = RequestFlags.pieces(arguments, false);
@@ -69,6 +74,15 @@ final class EnqueueCommand implements Command {
                     + " discarded before under the same key; --force stores those again");
         }
         return count > 0;
+    }
+
+    static void noteUnused(Consumer<String> problems, NewOperation draft) {
+        if (draft.operation().awaits()) {
+            for (String name : Placeholders.unused(
+                    draft.operation().content(), draft.operation().json())) {
+                problems.accept("{{" + name + "}} is bound, and stands nowhere that is filled in");
+            }
+        }
     }
 
     static void noteDropped(Session session, long dropped) {

@@ -27,7 +27,7 @@ final class RetryCommand implements Command {
                         "outbox retry --state delivered --since 2026-03-02T09:00 --until 2026-03-02T11:30"),
                 "Each keeps its key and its place in its lane, and gets its attempts afresh. One bad id"
                         + " changes nothing. Filters take parked operations only, unless --state says otherwise. Delivered ones can go again if their kind has keep_delivered.",
-                Selectors.with(NEW_KEY, FORCE, Selectors.DRY_RUN, Selectors.ALL, Selectors.RETRIED_STATE));
+                Selectors.with(NEW_KEY, FORCE, Selectors.DRY_RUN, Selectors.ALL, Selectors.KEPT_STATE));
     }
 
     @Override

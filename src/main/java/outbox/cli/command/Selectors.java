@@ -35,7 +35,7 @@ final class Selectors {
     static final Flag STATE = state("pending in_flight parked delivered all");
     static final Flag UNFINISHED_STATE = state("pending in_flight parked all");
     static final Flag CHANGED_STATE = state("pending parked");
-    static final Flag RETRIED_STATE = state("pending parked delivered");
+    static final Flag KEPT_STATE = state("pending parked delivered");
     static final Flag ALL = Flag.plain("--all", "Every one that the filters leave.");
     static final Flag DRY_RUN = Flag.plain("-n --dry-run", "List what would change, and change nothing.");
 
@@ -137,7 +137,7 @@ final class Selectors {
 
     /** Each command has its own, with the states that it takes. */
     private static Flag stateFlag(Arguments arguments) {
-        List<Arguments.Given> given = arguments.all(STATE, UNFINISHED_STATE, CHANGED_STATE, RETRIED_STATE);
+        List<Arguments.Given> given = arguments.all(STATE, UNFINISHED_STATE, CHANGED_STATE, KEPT_STATE);
         return given.isEmpty() ? STATE : given.get(0).flag();
     }
 

@@ -92,6 +92,7 @@ final class Sending {
 
     /** The reply can be read until {@code replyFile} is closed. */
     Result send(NewOperation draft, Duration maxTime, ScratchFile replyFile) {
+        EnqueueCommand.noteUnused(problems, draft);
         EnqueueResult.Stored stored = session.intake().admit(draft, config.config(), replyFile);
         EnqueueCommand.noteDropped(session, stored.dropped());
         long id = stored.id();

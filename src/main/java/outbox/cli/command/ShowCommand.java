@@ -191,7 +191,10 @@ final class ShowCommand implements Command {
         if (!Phrases.error(operation).endsWith(words)) {
             field(out, "reply", words);
         }
-        if (reason != null) {
+        if (reason == Reason.ORPHANED) {
+            out.sentence("It comes back when its parent is retried or amended. To send it without: "
+                    + session.suggest("retry " + operation.id() + " --force") + ".");
+        } else if (reason != null) {
             String force = delivery.superseded() ? " --force" : "";
             out.sentence("Send it again with " + session.suggest("retry " + operation.id() + force)
                     + ", change it with "

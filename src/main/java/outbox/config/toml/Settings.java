@@ -97,9 +97,11 @@ public final class Settings {
             }
             if (value instanceof Json.Scalar scalar && scalar.token() == JsonToken.VALUE_STRING) {
                 return text(
-                        table.equals("headers") || table.equals("params")
+                        table.equals("headers")
                                 ? Secrets.mask(Header.implied(key, scalar.text()))
-                                : SECRET_KEYS.contains(key) && !table.equals("stamp")
+                                : (table.equals("params")
+                                                ? !key.equals("audience")
+                                                : SECRET_KEYS.contains(key) && !table.equals("stamp"))
                                         ? Secrets.MASK
                                         : key.endsWith("url") ? Secrets.maskUrl(scalar.text()) : scalar.text());
             }

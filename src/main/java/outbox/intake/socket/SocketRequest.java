@@ -56,6 +56,9 @@ final class SocketRequest {
                 && Url.decode(target.substring(end).split("[?#]", 2)[0]).matches("(?s).*[/\\\\]\\.\\.([/\\\\;].*)?")) {
             throw Failure.data("on a shared socket, a path may not hold \"..\"");
         }
+        if (request.containsHeader("Outbox-Bind")) {
+            throw Failure.data("the socket takes no Outbox-Bind; use `outbox enqueue --bind`");
+        }
         String hop =
                 LOCAL + value(request, "Connection").toLowerCase(Locale.ROOT).replace(" ", "");
         List<String> local = List.of(hop.split(",", -1));

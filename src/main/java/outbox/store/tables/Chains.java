@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Text;
@@ -95,6 +96,31 @@ public final class Chains {
         return sql.list("SELECT parent FROM link WHERE follower = ? ORDER BY parent", Row::number, follower);
     }
 
+    /** The parents that a delivered operation had; with {@code bound}, only those whose values it was sent with. */
+    public List<Long> formerParents(long follower, boolean bound) {
+        return Stream.of(sql.first("SELECT coalesce(followed, '') FROM operation WHERE id = ?", Row::text, follower)
+                        .orElse("")
+                        .split(" ", -1))
+                .filter(word -> word.matches(bound ? "=\\d{1,18}" : "=?\\d{1,18}"))
+                .map(word -> Long.valueOf(word.replace("=", "")))
+                .distinct()
+                .toList();
+    }
+
+    /**
+     * For one that is sent again: it waits once more for those of its parents that are too. Returns it as it now is.
+     */
+    Operation relink(Operation replayed) {
+        List<Link> links = formerParents(replayed.id(), false).stream()
+                .filter(parent -> sql.number("SELECT NOT delivered FROM operation WHERE id = ?", parent) != 0)
+                .<Link>map(parent -> new Link.Open(parent, "", ""))
+                .toList();
+        Content content = replayed.content();
+        return links.isEmpty() || replayed.batch() != null
+                ? replayed
+                : transaction.writer().rewrite(replayed, content.with(new Chain(links).into(content.options())));
+    }
+
     /** By a person's decision, it no longer waits for those that are parked or gone. */
     public void abandonLostParents(Operation follower) {
         if (follower.awaits() && follower.isHeadIntact()) {
@@ -146,8 +172,10 @@ public final class Chains {
         Chain chain = before.with(link -> answer(link).orElse(null));
         Long lost = chain.parents().stream().filter(this::isLost).findFirst().orElse(null);
         DeliveryState delivery = follower.delivery();
-        // One that a later write has superseded stays for a person to decide.
-        if (lost == null && delivery.parkedReason() == Reason.ORPHANED && !delivery.superseded()) {
+
+        if (lost == null && delivery.parkedReason() == Reason.ORPHANED && delivery.superseded()) {
+            park(follower, Reason.SUPERSEDED, "a later write to its URL went while it was orphaned");
+        } else if (lost == null && delivery.parkedReason() == Reason.ORPHANED) {
             follower = transaction.writer().requeue(follower);
         }
         try {
@@ -175,11 +203,19 @@ public final class Chains {
             return follower;
         }
         Content content = follower.content();
-        Operation stored = transaction.writer().rewrite(follower, content.with(chain.into(content.options())));
+        // A later write to its URL must find it under that URL, even while it waits for more.
+        String url = chain.parents().isEmpty() ? content.url() : Placeholders.earlyUrl(content.url(), chain);
+        Operation stored = transaction
+                .writer()
+                .rewrite(follower, content.at(url, content.headers()).with(chain.into(content.options())));
         Set<Long> open = Set.copyOf(chain.parents());
-        for (long parent : before.parents()) {
-            if (!open.contains(parent)) {
-                sql.update("DELETE FROM link WHERE parent = ? AND follower = ?", parent, follower.id());
+        for (Link link : before.links()) {
+            if (link instanceof Link.Open over && !open.contains(over.parent())) {
+                sql.update("DELETE FROM link WHERE parent = ? AND follower = ?", over.parent(), follower.id());
+                sql.update(
+                        "UPDATE operation SET followed = coalesce(followed, '') || ? WHERE id = ?",
+                        (over.name().isEmpty() ? " " : " =") + over.parent(),
+                        follower.id());
             }
         }
         return stored;

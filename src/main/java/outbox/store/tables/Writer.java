@@ -173,8 +173,19 @@ public final class Writer {
         kinds.add(delivered.lane().kind(), KindCounts.of(State.PENDING, contents.count(), contents.bytes()));
         Operation pending = delivered.with(State.PENDING, delivered.delivery().replayed());
         rows.setProgress(pending, pending.delivery(), null);
-        rejoin(pending);
-        return pending;
+        Operation linked = transaction.chains().relink(pending);
+        rejoin(linked);
+        if (linked.awaits()) {
+            transaction.chains().adopt(linked.id());
+        }
+        return transaction.operations().find(linked.id()).orElseThrow();
+    }
+
+    /** Turns one that was kept whole into a receipt. Returns how many that was. */
+    public int release(Operation kept) {
+        OperationRows.Contents contents = rows.contents(kept, true);
+        strip(kept, contents, kept.address());
+        return contents.count();
     }
 
     /**
@@ -188,10 +199,7 @@ public final class Writer {
                 released < most
                         && (id = transaction.sql.number(query, due == null ? Long.MAX_VALUE : due.toEpochMilli()))
                                 != 0; ) {
-            Operation kept = transaction.operations().require(id, State.DELIVERED);
-            OperationRows.Contents contents = rows.contents(kept, true);
-            strip(kept, contents, kept.address());
-            released += Math.max(1, contents.count());
+            released += Math.max(1, release(transaction.operations().require(id, State.DELIVERED)));
         }
         return released > 0;
     }
