@@ -45,7 +45,6 @@ import outbox.request.Url;
 import outbox.util.Durations;
 import outbox.util.Failure;
 import outbox.util.Labels;
-import outbox.util.Limits;
 
 /**
  * One line of an export. Any field may be missing from a line that is read, and those of later releases are ignored.
@@ -140,9 +139,7 @@ record ExportLine(
         List<Header> all = parse(required(headers, "headers"), false);
         all.addAll(parse(requireNonNullElse(impliedHeaders, List.of()), true));
         Body bytes = body != null ? Body.of(body) : bodyBase64;
-        if (bytes != null && bytes.length() > Limits.BODY_BYTES) {
-            throw Limits.bodyTooLarge();
-        }
+
         Content content = EnqueueOptions.check(new Content(
                 required(method, "method"),
                 requireNonNullElse(url, ""),

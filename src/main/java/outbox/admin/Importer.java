@@ -56,7 +56,7 @@ public final class Importer {
                 .registerModule(new SimpleModule().addDeserializer(Body.class, new JsonDeserializer<>() {
                     @Override
                     public Body deserialize(JsonParser parser, DeserializationContext unused) throws IOException {
-                        Spool spool = new Spool(intake.folder());
+                        Spool spool = Spool.forBody(intake.folder(), config.maxSize());
                         parser.readBinaryValue(spool);
                         return spool.body();
                     }

@@ -33,7 +33,10 @@ public interface Body {
 
     default void writeTo(OutputStream out) throws IOException {
         try (InputStream in = open()) {
-            in.transferTo(out);
+            byte[] piece = new byte[(int) Math.min(length() + 1, 1 << 16)];
+            for (int count; (count = in.read(piece)) >= 0; ) {
+                out.write(piece, 0, count);
+            }
         }
     }
 

@@ -16,6 +16,7 @@ import outbox.model.State;
 import outbox.request.Chain;
 import outbox.request.Content;
 import outbox.request.Link;
+import outbox.store.files.SourceFile;
 import outbox.store.tables.KnownKeys;
 import outbox.store.tables.Transaction;
 import outbox.util.Failure;
@@ -36,7 +37,25 @@ final class Admission {
 
     /** Throws a refusal. */
     EnqueueResult admit(NewOperation draft) {
-        return admit(draft.operation().awaits() ? withParents(draft) : draft, null);
+        SourceFile moved = draft.moved();
+        long earlier = moved == null ? 0 : transaction.knownKeys().movedAs(draft.moveName());
+        if (earlier != 0) {
+            transaction.meta().noteRepeat();
+            return new EnqueueResult.Stored(
+                    earlier,
+                    transaction.operations().find(earlier).orElseThrow().key(),
+                    true,
+                    0,
+                    null);
+        }
+        if (moved != null) {
+            moved.checkUnchanged();
+        }
+        EnqueueResult result = admit(draft.operation().awaits() ? withParents(draft) : draft, null);
+        if (moved != null && result instanceof EnqueueResult.Stored stored) {
+            transaction.knownKeys().beginMove(draft.moveName(), stored.id());
+        }
+        return result;
     }
 
     /** One that is gone is no reason to refuse the only copy of its follower, which parks. */

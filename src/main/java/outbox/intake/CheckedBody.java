@@ -26,8 +26,11 @@ public record CheckedBody(
         boolean mustBeJson = json || batchedAsJson || stamped;
         Body body = mustBeJson && given != null ? Text.withoutBom(Utf16.toUtf8(given)) : given;
         Body bytes = requireNonNullElse(body, Body.EMPTY);
-        if (bytes.length() > Limits.BODY_BYTES) {
-            throw Limits.bodyTooLarge();
+        if ((batching != null || stamped) && bytes.length() > Limits.LINE_BYTES) {
+            throw Limits.lineTooLong();
+        }
+        if (bytes.length() > settings.quota().maxBytes()) {
+            throw Limits.pastMaxSize("its kind", settings.quota().maxBytes());
         }
         try {
             if (mustBeJson) {

@@ -1,17 +1,17 @@
 package outbox.intake;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import outbox.config.StoreConfig;
-import outbox.request.Content;
 import outbox.store.Store;
 import outbox.store.files.Folder;
-import outbox.store.files.Reserve;
 import outbox.store.files.ScratchFile;
-import outbox.store.tables.Space;
+import outbox.store.files.SourceFile;
 import outbox.util.Clock;
 import outbox.util.Failure;
 
@@ -32,6 +32,21 @@ public final class Intake {
         return admit(List.of(operation), config, true, replyFile).get(0).orThrow(failure -> failure);
     }
 
+    /** Once the operation of a {@code --move} is stored. Says whether the file was still the same, and is now gone. */
+    public boolean finishMove(NewOperation stored) throws IOException {
+        SourceFile file = requireNonNull(stored.moved());
+        if (!file.isUnchanged()) {
+            return false;
+        }
+        file.remove();
+        try {
+            store.deliver(transaction -> transaction.knownKeys().endMove(stored.moveName()));
+        } catch (Failure busyOrFull) {
+            // The row names a file that is no more.
+        }
+        return true;
+    }
+
     /**
      * Returns a result for each that it reached.
      *
@@ -39,8 +54,15 @@ public final class Intake {
      */
     List<EnqueueResult> admit(
             List<NewOperation> operations, StoreConfig config, boolean ordered, @Nullable ScratchFile replyFile) {
-        operations.forEach(this::syncBody);
-        makeWay(operations);
+        try (Staging staging = new Staging(folder())) {
+            List<EnqueueResult> results = commit(staging.stage(operations), config, ordered, replyFile);
+            staging.makePrivate();
+            return results;
+        }
+    }
+
+    private List<EnqueueResult> commit(
+            List<NewOperation> operations, StoreConfig config, boolean ordered, @Nullable ScratchFile replyFile) {
         return store.admit(transaction -> {
             CapacityCheck capacity = new CapacityCheck(transaction, config.maxSize());
             Admission admission = new Admission(transaction, capacity, clock.now(), random);
@@ -72,32 +94,5 @@ public final class Intake {
 
     public Folder folder() {
         return store.folder();
-    }
-
-    /** A file that a transaction lets go of frees the disk only after the commit. */
-    private void makeWay(List<NewOperation> operations) {
-        long need = 2 * Reserve.SIZE;
-        for (NewOperation draft : operations) {
-            Content content = draft.operation().content();
-            need += 2
-                    * Space.needFor(
-                            draft.operation().lane(),
-                            content.body() instanceof ScratchFile ? content.withBody(null) : content);
-        }
-        boolean more = true;
-        while (more && folder().freeBytes() < need) {
-            more = folder().giveWay();
-        }
-    }
-
-    /** Before the transaction, so that no other process waits for it. */
-    private void syncBody(NewOperation operation) {
-        try {
-            if (operation.operation().content().body() instanceof ScratchFile file) {
-                file.sync();
-            }
-        } catch (IOException e) {
-            throw folder().unusable(e);
-        }
     }
 }

@@ -115,7 +115,7 @@ final class LineReader {
 
     private void append(int from, int to) {
         if (partial == null) {
-            partial = new Spool(folder);
+            partial = Spool.forLine(folder);
         }
         partial.write(buffer, from, to - from);
     }
@@ -135,8 +135,8 @@ final class LineReader {
         // Not only on the first line: files that were joined with cat have one each.
         Body text = Text.withoutBom(body);
         shape = text.length() == body.length() ? shape : new Shape(text);
-        if (text.length() > Limits.BODY_BYTES) {
-            throw Limits.bodyTooLarge();
+        if (text.length() > Limits.LINE_BYTES) {
+            throw Limits.lineTooLong();
         }
         if (shape.signs > 0 && !beginsJson(shape)) {
             lines.add(new Line(beganOn, text, spool, flaw(shape)));
@@ -152,7 +152,7 @@ final class LineReader {
         }
         records = new JsonRecords();
         if (records.next(shape.first) == JsonRecords.Place.INSIDE) {
-            partial = new Spool(folder);
+            partial = Spool.forLine(folder);
             partial.write(shape.first);
         }
         return true;

@@ -1,5 +1,7 @@
 package outbox.intake;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Instant;
 import java.util.Map;
 import java.util.function.Function;
@@ -11,6 +13,7 @@ import outbox.model.Keys;
 import outbox.model.Lane;
 import outbox.model.Operation;
 import outbox.request.Content;
+import outbox.store.files.SourceFile;
 import outbox.util.Failure;
 
 /**
@@ -19,6 +22,7 @@ import outbox.util.Failure;
  * @param operation its id, key and checksum are still to be filled in, and so is its time unless it is imported
  * @param onConflict what to store in its place if its key is known with other content; null to refuse it
  * @param sender a user who may replace only their own operations; null for the store's owner
+ * @param moved the file that is to leave its place once this is stored
  */
 public record NewOperation(
         Operation operation,
@@ -27,14 +31,15 @@ public record NewOperation(
         @Nullable Stamping stamping,
         boolean replace,
         @Nullable Function<Failure, NewOperation> onConflict,
-        @Nullable String sender) {
+        @Nullable String sender,
+        @Nullable SourceFile moved) {
     public NewOperation(
             Operation operation,
             KindConfig config,
             @Nullable GivenKey givenKey,
             @Nullable Stamping stamping,
             boolean replace) {
-        this(operation, config, givenKey, stamping, replace, null, null);
+        this(operation, config, givenKey, stamping, replace, null, null, null);
     }
 
     /**
@@ -75,15 +80,29 @@ public record NewOperation(
                 draft.expiry(),
                 draft.batch(),
                 draft.delivery());
-        return new NewOperation(same, config, givenKey, stamping, replace, onConflict, sender);
+        return new NewOperation(same, config, givenKey, stamping, replace, onConflict, sender, moved);
     }
 
     NewOperation orElse(Function<Failure, NewOperation> other) {
-        return new NewOperation(operation, config, givenKey, stamping, replace, other, sender);
+        return new NewOperation(operation, config, givenKey, stamping, replace, other, sender, moved);
     }
 
     public NewOperation from(@Nullable String user) {
-        return new NewOperation(operation, config, givenKey, stamping, replace, onConflict, user);
+        return new NewOperation(operation, config, givenKey, stamping, replace, onConflict, user, moved);
+    }
+
+    public NewOperation moving(SourceFile file) {
+        return new NewOperation(operation, config, givenKey, stamping, replace, onConflict, sender, file);
+    }
+
+    /** The same for the same file on its way to the same place. */
+    String moveName() {
+        return GivenKey.hash(
+                operation.lane(),
+                operation
+                        .content()
+                        .withBody(Body.of(operation.lane().kind() + " "
+                                + requireNonNull(moved).identity())));
     }
 
     Operation complete(long id, String key, @Nullable Body body, Instant now) {

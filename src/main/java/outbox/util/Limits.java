@@ -4,7 +4,9 @@ import java.time.Duration;
 
 /** Bounds on input, on what is kept of a reply, and on waiting. */
 public final class Limits {
-    public static final int BODY_BYTES = 64 << 20;
+    /** Also of a body that is batched or stamped, since that is read through while the store is locked. */
+    public static final int LINE_BYTES = 64 << 20;
+
     public static final int HEADER_BYTES = 64 << 10;
     public static final int URL_CHARS = 64 << 10;
     public static final int NAME_CHARS = 255;
@@ -25,7 +27,16 @@ public final class Limits {
         return new Failure(Failure.Type.TOO_LARGE, "the URL is over the limit of 64 KiB");
     }
 
-    public static Failure bodyTooLarge() {
-        return new Failure(Failure.Type.TOO_LARGE, "the body is over the limit of 64 MiB");
+    public static Failure lineTooLong() {
+        return new Failure(
+                Failure.Type.TOO_LARGE, "a line, or a body that is batched or stamped, is over the limit of 64 MiB");
+    }
+
+    /** {@code whose} is the store, or a kind. */
+    public static Failure pastMaxSize(String whose, long maxSize) {
+        return new Failure(
+                Failure.Type.FULL,
+                "the body is larger than all of " + whose + " may be (max_size is " + Sizes.format(maxSize)
+                        + "), so it was not stored");
     }
 }

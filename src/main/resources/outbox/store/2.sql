@@ -230,6 +230,13 @@ CREATE TABLE whole_reply (
     body     BLOB NOT NULL
 ) STRICT;
 
+-- Files that --move has stored, and may not have taken from their places yet. Moving one again only finishes that.
+CREATE TABLE move (
+    name         TEXT PRIMARY KEY,
+    tag          INTEGER NOT NULL DEFAULT -212,
+    operation_id INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
 -- An empty kind stands for all.
 CREATE TABLE pause (
     kind   TEXT PRIMARY KEY,

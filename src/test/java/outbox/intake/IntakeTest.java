@@ -159,10 +159,11 @@ class IntakeTest extends Scenario {
                         .expect(65)
                         .err())
                 .contains("64 KiB");
+        outbox.configure("max_size = \"9MiB\"");
         assertThat(outbox.feed(endless('x'), "enqueue", url, "-d", "@-")
-                        .expect(65)
+                        .expect(74)
                         .err())
-                .contains("64 MiB");
+                .contains("max_size is 9 MiB");
         Result lines = outbox.feed(
                         new SequenceInputStream(Body.of("fine\n").open(), endless('x')), "enqueue", url, "--lines")
                 .expect(65);

@@ -120,9 +120,9 @@ class StoryIT extends ProcessScenario {
     }
 
     @Test
-    void aBodyAtTheLimitTravelsUnderASmallHeapAndOneByteMoreIsRefused() throws IOException {
+    void aLineAtTheLimitTravelsUnderASmallHeapAndOneByteMoreIsRefused() throws IOException {
         real.environment.put("OUTBOX_JAVA_OPTS", "-Xmx24m");
-        Path file = file("large", "\"" + "x".repeat(Limits.BODY_BYTES - 2) + "\"");
+        Path file = file("large", "\"" + "x".repeat(Limits.LINE_BYTES - 2) + "\"");
         real.enqueue(url, "--json", "@large");
         real.call("enqueue", url, "--lines", "--json", "@large").ok();
         real.call("discard", 1).ok();
@@ -133,7 +133,10 @@ class StoryIT extends ProcessScenario {
         assertThat(server.requests().get(0).body().checksum())
                 .isEqualTo(Body.of(Files.readAllBytes(file)).checksum());
         Files.writeString(file, " ", StandardOpenOption.APPEND);
-        assertThat(real.call("enqueue", url, "-d", "@large").expect(65).err()).contains("64 MiB");
+        assertThat(real.call("enqueue", url, "--lines", "-d", "@large")
+                        .expect(65)
+                        .err())
+                .contains("64 MiB");
     }
 
     @Test

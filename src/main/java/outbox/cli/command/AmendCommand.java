@@ -15,6 +15,7 @@ import outbox.cli.curl.CurlOptions;
 import outbox.cli.curl.HeaderFlags;
 import outbox.cli.curl.RequestFlags;
 import outbox.cli.session.Session;
+import outbox.config.StoreConfig;
 import outbox.model.State;
 import outbox.request.Header;
 import outbox.request.Url;
@@ -69,12 +70,13 @@ final class AmendCommand implements Command {
             throw Failure.usage("a new body or URL is for one operation; give its id");
         }
         UrlChange url = urlChange(arguments);
-        List<Header> headers =
-                new HeaderFlags(arguments, CurlData.of(session), new CookieJar(session.host), false).given;
+        StoreConfig config = session.config();
+        CurlData data = CurlData.of(session, config);
+        List<Header> headers = new HeaderFlags(arguments, data, new CookieJar(session.host), false).given;
         Selection selection = Selectors.selection(arguments, Set.of(State.PENDING, State.PARKED), session);
         Amendment amendment = new Amendment(
-                session.config(),
-                newBody ? CurlData.of(session).join(RequestFlags.pieces(arguments, false)) : null,
+                config,
+                newBody ? data.join(RequestFlags.pieces(arguments, false)) : null,
                 arguments.has(CurlOptions.JSON),
                 headers,
                 url,

@@ -27,6 +27,7 @@ import outbox.config.StoreConfig;
 import outbox.intake.EnqueueOptions;
 import outbox.request.Options;
 import outbox.store.files.ScratchFile;
+import outbox.store.files.SourceFile;
 import outbox.util.Failure;
 
 final class CurlCommand implements Command {
@@ -104,9 +105,13 @@ final class CurlCommand implements Command {
         CookieJar jar = new CookieJar(session.host);
         List<Job> jobs = new ArrayList<>();
         for (Arguments arguments : CurlGrammar.parts(whole)) {
-            RequestFlags request = new RequestFlags(arguments, CurlData.of(session), jar, true);
+            RequestFlags request = new RequestFlags(arguments, CurlData.of(session, config), jar, true);
             ReplyFlags shown = new ReplyFlags(arguments, session, jar);
             List<Transfer> transfers = Transfer.all(arguments);
+            if (arguments.has(RequestFlags.MOVE)
+                    && transfers.stream().map(Transfer::upload).distinct().count() < transfers.size()) {
+                throw Failure.usage("--move cannot take one file to several URLs");
+            }
             for (Transfer transfer : transfers) {
                 Body body = request.body(transfer);
                 request.parse(config, transfer, body).draft(body);
@@ -116,7 +121,9 @@ final class CurlCommand implements Command {
                         request,
                         shown,
                         transfer,
-                        body == null || transfers.size() == 1 ? body : body.slice(0, body.length())));
+                        body == null || transfers.size() == 1 || body instanceof SourceFile
+                                ? body
+                                : body.slice(0, body.length())));
             }
         }
         return jobs;
@@ -136,8 +143,8 @@ final class CurlCommand implements Command {
                 session.warn("(" + ending.exit() + ") " + ending.error());
             }
         } else {
-            Sending.Result result =
-                    sending.send(options.draft(job.body), Sending.maxTime(arguments, USUAL_WAIT), replyFile);
+            Sending.Result result = sending.send(
+                    Storing.draft(options, job.body, arguments), Sending.maxTime(arguments, USUAL_WAIT), replyFile);
             ending = result.ending(options.content(), arguments, options.settings());
             otherwise = result.reply().cut() && !result.reply().heads().isEmpty() ? Ending.PARTIAL : Exit.OK;
             if (result.operation() == null && (result.hindered() ? showsErrors : !ReplyFlags.isSilent(arguments))) {

@@ -3,7 +3,6 @@ package outbox.cli.command;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
-import java.util.function.Consumer;
 import outbox.cli.args.Arguments;
 import outbox.cli.curl.CookieJar;
 import outbox.cli.curl.CurlData;
@@ -16,7 +15,6 @@ import outbox.config.StoreConfig;
 import outbox.intake.EnqueueResult;
 import outbox.intake.Lines;
 import outbox.intake.NewOperation;
-import outbox.request.Placeholders;
 import outbox.util.Numbers;
 
 final class EnqueueCommand implements Command {
@@ -42,17 +40,17 @@ final class EnqueueCommand implements Command {
     public int run(Arguments given, Session session) {
         Arguments arguments = CurlGrammar.withConfigs(given, usage().flags(), session.host);
         StoreConfig config = session.config();
-        RequestFlags.Parsed parsed =
-                new RequestFlags(arguments, CurlData.of(session), new CookieJar(session.host), false).parse(config);
+        RequestFlags.Parsed parsed = new RequestFlags(
+                        arguments, CurlData.of(session, config), new CookieJar(session.host), false)
+                .parse(config);
         Printer printer = new Printer(session);
         if (!arguments.has(RequestFlags.LINES)) {
-            NewOperation draft = parsed.options().draft(parsed.body());
-            noteUnused(session::warn, draft);
-            printer.stored(List.of(session.intake().admit(draft, config, null)));
+            NewOperation draft = Storing.draft(parsed.options(), parsed.body(), arguments);
+            printer.stored(List.of(Storing.store(session, draft, config, null, session::warn)));
             return Exit.OK;
         }
         List<CurlData.Piece> pieces = RequestFlags.pieces(arguments, false);
-        InputStream in = pieces.isEmpty() ? session.host.in() : CurlData.of(session).stream(pieces.get(0));
+        InputStream in = pieces.isEmpty() ? session.host.in() : CurlData.of(session, config).stream(pieces.get(0));
         try {
             new Lines(session.intake(), config, parsed.options(), printer).feed(in);
         } catch (IOException e) {
@@ -74,15 +72,6 @@ final class EnqueueCommand implements Command {
                     + " discarded before under the same key; --force stores those again");
         }
         return count > 0;
-    }
-
-    static void noteUnused(Consumer<String> problems, NewOperation draft) {
-        if (draft.operation().awaits()) {
-            for (String name : Placeholders.unused(
-                    draft.operation().content(), draft.operation().json())) {
-                problems.accept("{{" + name + "}} is bound, and stands nowhere that is filled in");
-            }
-        }
     }
 
     static void noteDropped(Session session, long dropped) {

@@ -9,6 +9,7 @@ import outbox.cli.curl.CurlData;
 import outbox.cli.curl.RequestFlags;
 import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
+import outbox.config.StoreConfig;
 import outbox.util.Failure;
 import outbox.util.Numbers;
 
@@ -30,8 +31,9 @@ final class ImportCommand implements Command {
             throw Failure.usage("give one file, or - for stdin");
         }
         String name = arguments.operands().get(0);
-        Importer importer = new Importer(session.intake(), session.config(), arguments.has(RequestFlags.FORCE));
-        InputStream in = CurlData.of(session).open(name);
+        StoreConfig config = session.config();
+        Importer importer = new Importer(session.intake(), config, arguments.has(RequestFlags.FORCE));
+        InputStream in = CurlData.of(session, config).open(name);
         try {
             importer.read(in);
         } catch (IOException e) {

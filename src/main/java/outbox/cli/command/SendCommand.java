@@ -51,8 +51,8 @@ final class SendCommand implements Command {
         Transfer transfer = Transfer.only(arguments);
         shown.checkWritable(transfer);
         RequestFlags.Parsed parsed =
-                new RequestFlags(arguments, CurlData.of(session), jar, false).parse(config.config());
-        NewOperation draft = parsed.options().draft(parsed.body());
+                new RequestFlags(arguments, CurlData.of(session, config.config()), jar, false).parse(config.config());
+        NewOperation draft = Storing.draft(parsed.options(), parsed.body(), arguments);
 
         Duration began = session.host.clock().uptime();
         Sending sending = new Sending(session, config, session::warn);

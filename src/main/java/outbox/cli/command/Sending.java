@@ -92,8 +92,7 @@ final class Sending {
 
     /** The reply can be read until {@code replyFile} is closed. */
     Result send(NewOperation draft, Duration maxTime, ScratchFile replyFile) {
-        EnqueueCommand.noteUnused(problems, draft);
-        EnqueueResult.Stored stored = session.intake().admit(draft, config.config(), replyFile);
+        EnqueueResult.Stored stored = Storing.store(session, draft, config.config(), replyFile, problems);
         EnqueueCommand.noteDropped(session, stored.dropped());
         long id = stored.id();
         String queued = "queued as #" + id + ", and not delivered yet.";

@@ -1,5 +1,7 @@
 package outbox.cli.curl;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.FileNotFoundException;
@@ -7,14 +9,20 @@ import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
 import java.util.List;
 import outbox.body.Body;
 import outbox.body.Text;
 import outbox.cli.session.ProcessContext;
 import outbox.cli.session.Session;
+import outbox.config.StoreConfig;
 import outbox.request.Url;
 import outbox.store.Store;
+import outbox.store.files.BodyFiles;
 import outbox.store.files.Folder;
+import outbox.store.files.SourceFile;
 import outbox.store.files.Spool;
 import outbox.util.Failure;
 import outbox.util.Limits;
@@ -38,19 +46,22 @@ public final class CurlData {
     final Store store;
     private final Folder folder;
 
-    private CurlData(Session session) {
+    private final long maxSize;
+
+    private CurlData(Session session, StoreConfig config) {
+        maxSize = config.maxSize();
         host = session.host;
         store = session.store;
         folder = store.folder();
     }
 
-    public static CurlData of(Session session) {
-        return new CurlData(session);
+    public static CurlData of(Session session, StoreConfig config) {
+        return new CurlData(session, config);
     }
 
     /** The pieces joined by "&amp;", except that JSON follows on directly. */
     public Body join(List<Piece> pieces) {
-        Spool spool = new Spool(folder);
+        Spool spool = spool();
         for (Piece piece : pieces) {
             if (spool.length() > 0 && piece.style != Style.JSON) {
                 spool.write('&');
@@ -76,11 +87,52 @@ public final class CurlData {
         return spool.body();
     }
 
-    /** A copy of a file, or of stdin for "-". */
+    /**
+     * A file, or stdin for "-". One that is small may lie about its size, as those in /proc do, and is copied at once.
+     */
     public Body file(String name) {
-        Spool spool = new Spool(folder);
+        Path path = host.directory().resolve(name);
+        if (!name.equals("-")
+                && Files.isRegularFile(path)
+                && Files.isReadable(path)
+                && path.toFile().length() > BodyFiles.INLINE_BYTES) {
+            return source(name);
+        }
+        Spool spool = spool();
         copy(name, spool);
         return spool.body();
+    }
+
+    /** For {@code --move}. */
+    SourceFile movable(String name) {
+        Path path = host.directory().resolve(name);
+        if (!name.equals("-") && !Files.isReadable(path)) {
+            throw unopenable(name, path.toFile());
+        }
+        if (name.equals("-") || !Files.isRegularFile(path, LinkOption.NOFOLLOW_LINKS)) {
+            throw Failure.usage("--move takes a plain file, and " + (name.equals("-") ? "stdin" : name) + " is none");
+        }
+        if (!Files.isWritable(requireNonNull(path.getParent()))) {
+            throw new Failure(
+                    Failure.Type.MISSING,
+                    "cannot move " + name + ": its directory may not be changed. Nothing was stored.");
+        }
+        return source(name);
+    }
+
+    private SourceFile source(String name) {
+        checkSize(name);
+        try {
+            return new SourceFile(host.directory().resolve(name));
+        } catch (IOException e) {
+            throw unreadable(name, e);
+        }
+    }
+
+    private void checkSize(String name) {
+        if (!name.equals("-") && host.directory().resolve(name).toFile().length() > maxSize) {
+            throw Limits.pastMaxSize("the store", maxSize);
+        }
     }
 
     /** The piece as a stream, for {@code --lines}. */
@@ -97,7 +149,7 @@ public final class CurlData {
     }
 
     Spool spool() {
-        return new Spool(folder);
+        return Spool.forBody(folder, maxSize);
     }
 
     String text(String name) {
@@ -131,13 +183,17 @@ public final class CurlData {
             // Not Files.newInputStream, whose available() fails on a pipe.
             return new FileInputStream(file);
         } catch (FileNotFoundException e) {
-            throw new Failure(
-                    Failure.Type.MISSING,
-                    "cannot read " + name + ": "
-                            + (!file.exists()
-                                    ? "no such file"
-                                    : file.isDirectory() ? "it is a directory" : "permission denied"));
+            throw unopenable(name, file);
         }
+    }
+
+    private static Failure unopenable(String name, File file) {
+        return new Failure(
+                Failure.Type.MISSING,
+                "cannot read " + name + ": "
+                        + (!file.exists()
+                                ? "no such file"
+                                : file.isDirectory() ? "it is a directory" : "permission denied"));
     }
 
     public static Failure unreadable(String name, IOException e) {
@@ -146,9 +202,7 @@ public final class CurlData {
     }
 
     private void copy(String name, Spool spool) {
-        if (!name.equals("-") && host.directory().resolve(name).toFile().length() > Limits.BODY_BYTES + 3) {
-            throw Limits.bodyTooLarge();
-        }
+        checkSize(name);
         try (InputStream in = open(name)) {
             in.transferTo(spool);
         } catch (IOException e) {

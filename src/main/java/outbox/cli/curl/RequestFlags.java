@@ -35,6 +35,7 @@ public final class RequestFlags {
     static final Flag TTL = Flag.valued("--ttl", "DURATION", "Park it as expired rather than send it later than this.");
     static final Flag REPLACE = Flag.plain("--replace", "Drop the lane's pending operations with this method and URL.");
     public static final Flag FORCE = Flag.plain("--force", "Store it even if the same was discarded under its key.");
+    public static final Flag MOVE = Flag.plain("--move", "With -T: take the file from its place once it is stored.");
     static final Flag KEY =
             Flag.valued("--key", "KEY", "The idempotency key. A repeat prints the first id, and adds nothing.");
     static final Flag KEY_FIELD =
@@ -88,7 +89,7 @@ public final class RequestFlags {
     /** Ours, then {@code own}, and then curl's. */
     public static List<Flag> with(CurlOptions.Scope scope, Flag... own) {
         List<Flag> flags =
-                new ArrayList<>(List.of(KIND, GROUP, TTL, REPLACE, FORCE, ChainFlags.AFTER, ChainFlags.BIND));
+                new ArrayList<>(List.of(KIND, GROUP, TTL, REPLACE, FORCE, MOVE, ChainFlags.AFTER, ChainFlags.BIND));
         flags.addAll(scope == CurlOptions.Scope.CURL ? List.of() : List.of(KEY, KEY_FIELD, GROUP_FIELD));
         flags.addAll(List.of(own));
         flags.addAll(CurlOptions.upTo(scope));
@@ -125,9 +126,11 @@ public final class RequestFlags {
     /** The body of a transfer. It may be stdin, so ask once. */
     public @Nullable Body body(Transfer transfer) {
         String upload = transfer.upload();
-        return upload != null
-                ? data.file(isStdin(upload) ? "-" : upload)
-                : arguments.has(CurlOptions.GET) ? null : shared;
+        return upload != null && arguments.has(MOVE)
+                ? data.movable(isStdin(upload) ? "-" : upload)
+                : upload != null
+                        ? data.file(isStdin(upload) ? "-" : upload)
+                        : arguments.has(CurlOptions.GET) ? null : shared;
     }
 
     public EnqueueOptions parse(StoreConfig config, Transfer transfer, @Nullable Body body) {
@@ -229,6 +232,7 @@ public final class RequestFlags {
         if (asCurl) {
             arguments.exclude(CurlOptions.FAIL, CurlOptions.FAIL_WITH_BODY);
         }
+        arguments.require(MOVE, CurlOptions.UPLOAD);
         arguments.exclude(GROUP, GROUP_FIELD);
         arguments.require(KEY_FIELD, CurlOptions.JSON);
         arguments.require(GROUP_FIELD, CurlOptions.JSON);

@@ -146,7 +146,7 @@ final class KindReader {
             throw batch.wrong("size", "must be 10000 or less");
         }
         long maxBytes = batch.parse("max_bytes", Sizes::parse).orElse(1L << 20);
-        if (maxBytes > Limits.BODY_BYTES) {
+        if (maxBytes > Limits.LINE_BYTES) {
             throw batch.wrong("max_bytes", "must be 64MiB or less");
         }
         BatchFormat.Shape format = batch.parse("format", text -> Labels.parse(BatchFormat.Shape.values(), text))

@@ -106,8 +106,9 @@ final class SocketHandler {
             throws IOException, HttpException {
         ClassicHttpResponse response = new BasicClassicHttpResponse(202);
         EnqueueResult.Stored stored = null;
-        try (Spool spool = new Spool(folder)) {
-            stored = store(request, answer, client, spool);
+        StoreConfig current = config.get();
+        try (Spool spool = Spool.forBody(folder, current.maxSize())) {
+            stored = store(request, answer, client, current, spool);
             setBody(response, Header.JSON, "\"id\":" + stored.id() + ",\"key\":" + Json.quote(stored.key()));
         } catch (Failure e) {
             problem(response, status(e.type()), e.sentence());
@@ -128,14 +129,16 @@ final class SocketHandler {
             ClassicHttpRequest request,
             HttpServerRequestHandler.ResponseTrigger answer,
             ClientSocket client,
+            StoreConfig current,
             Spool spool)
             throws IOException, HttpException {
-        StoreConfig current = config.get();
         EnqueueOptions options = SocketRequest.options(request, current, shared);
         HttpEntity entity = request.getEntity();
         if (entity != null) {
-            if (entity.getContentLength() > Limits.BODY_BYTES) {
-                throw Limits.bodyTooLarge();
+            if (entity.getContentLength() > current.maxSize()) {
+                throw new Failure(
+                        Failure.Type.TOO_LARGE,
+                        Limits.pastMaxSize("the store", current.maxSize()).sentence());
             }
             if (SocketRequest.value(request, "Expect").equalsIgnoreCase("100-continue")) {
                 answer.sendInformation(new BasicClassicHttpResponse(100));

@@ -7,9 +7,13 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 
 /**
@@ -28,18 +32,40 @@ public final class ScratchFile implements Body, AutoCloseable {
     private boolean synced;
     private boolean kept;
 
+    private @Nullable Long checksum;
+
     public ScratchFile(Folder folder) throws IOException {
+        this(folder, null);
+    }
+
+    private ScratchFile(Folder folder, @Nullable Path linked) throws IOException {
         this.folder = folder;
         folder.create();
         locks = Locks.open(folder);
         lock = requireNonNull(locks.tryLock(number));
         try {
-            channel = folder.open(name);
+            channel = linked == null
+                    ? folder.open(name)
+                    : FileChannel.open(Files.createLink(folder.resolve(name), linked));
         } catch (IOException e) {
             unlock();
             throw e;
         }
         folder.scratchFiles.add(this);
+    }
+
+    /**
+     * A second name for {@code source}, which costs no copy. Null where there can be none, as on another file system.
+     */
+    public static @Nullable ScratchFile linkTo(SourceFile source, Folder folder) throws IOException {
+        folder.create();
+        // A killed process may have left such a name.
+        sweep(folder);
+        try {
+            return source.mayBeLinkedInto(folder) ? new ScratchFile(folder, source.path()) : null;
+        } catch (FileSystemException e) {
+            return null;
+        }
     }
 
     /** Deletes what killed processes left. */
@@ -94,9 +120,29 @@ public final class ScratchFile implements Body, AutoCloseable {
     }
 
     /** Once all is written. */
+    @Override
+    public long checksum() {
+        if (checksum == null) {
+            checksum = Body.super.checksum();
+        }
+        return checksum;
+    }
+
+    /** Once it is a stored body. One that was linked has its user's mode until then. */
+    public void makePrivate() {
+        try {
+            if (kept) {
+                Files.setPosixFilePermissions(folder.resolve(name), PosixFilePermissions.fromString("rw-------"));
+            }
+        } catch (IOException delivered) {
+            // A runner was quicker.
+        }
+    }
+
+    /** Once all is written. */
     public void sync() throws IOException {
         if (!synced) {
-            channel.force(false);
+            channel.force(true);
             synced = true;
         }
     }

@@ -3,6 +3,7 @@ package outbox.store.files;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.util.Failure;
@@ -11,12 +12,25 @@ import outbox.util.Limits;
 /** Collects a body of unknown size: in memory while it is small, and then in a scratch file. */
 public final class Spool extends OutputStream {
     private final Folder folder;
+    private final long limit;
+    private final Supplier<Failure> refusal;
     private final ByteArrayOutputStream memory = new ByteArrayOutputStream();
     private @Nullable ScratchFile file;
     private long length;
 
-    public Spool(Folder folder) {
+    private Spool(Folder folder, long limit, Supplier<Failure> refusal) {
         this.folder = folder;
+        this.limit = limit;
+        this.refusal = refusal;
+    }
+
+    public static Spool forBody(Folder folder, long maxSize) {
+        return new Spool(folder, maxSize, () -> Limits.pastMaxSize("the store", maxSize));
+    }
+
+    /** It has room for a BOM and a CR, which are not part of the line. */
+    public static Spool forLine(Folder folder) {
+        return new Spool(folder, Limits.LINE_BYTES + 4, Limits::lineTooLong);
     }
 
     public long length() {
@@ -31,9 +45,8 @@ public final class Spool extends OutputStream {
     @Override
     public void write(byte[] bytes, int offset, int count) {
         length += count;
-        // Room for a BOM and a CR, which are not part of the body. Intake applies the exact limit.
-        if (length > Limits.BODY_BYTES + 4) {
-            throw Limits.bodyTooLarge();
+        if (length > limit) {
+            throw refusal.get();
         }
         memory.write(bytes, offset, count);
         if (memory.size() > BodyFiles.INLINE_BYTES) {

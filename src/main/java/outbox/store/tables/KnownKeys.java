@@ -68,6 +68,19 @@ public final class KnownKeys {
                 """, key, kind, Keys.idIn(key));
     }
 
+    /** The operation that has the file of a move that was cut short; zero for none. */
+    public long movedAs(String name) {
+        return sql.number("SELECT id FROM move JOIN operation ON id = operation_id WHERE name = ?", name);
+    }
+
+    public void beginMove(String name, long id) {
+        sql.update("REPLACE INTO move (name, operation_id) VALUES (?, ?)", name, id);
+    }
+
+    public boolean endMove(String name) {
+        return sql.update("DELETE FROM move WHERE name = ?", name) > 0;
+    }
+
     public List<KeyTrace> traces(String key) {
         return sql.list(
                 "SELECT operation_id, kind, removal FROM known_key WHERE key = ?",

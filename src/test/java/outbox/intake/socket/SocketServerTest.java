@@ -91,7 +91,7 @@ class SocketServerTest extends Scenario {
                 404, LocalClient.post(at, "/other", "a"),
                 400, LocalClient.post(at, "/api", "{", "Content-Type: application/json"),
                 409, LocalClient.post(at, "/api", "b", "Idempotency-Key: k"),
-                413, LocalClient.exchange(at, "POST /api HTTP/1.1\r\nContent-Length: 99999999\r\n\r\n"),
+                413, LocalClient.exchange(at, "POST /api HTTP/1.1\r\nContent-Length: 9999999999\r\n\r\n"),
                 431, LocalClient.post(at, "/api", "a", "X: " + "x".repeat(70_000)),
                 507, LocalClient.post(at, "/api", "b")));
         outbox.call("pause", "--intake").ok();

@@ -1,0 +1,54 @@
+package outbox.cli.command;
+
+import java.io.IOException;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import outbox.body.Body;
+import outbox.cli.args.Arguments;
+import outbox.cli.curl.RequestFlags;
+import outbox.cli.session.Session;
+import outbox.config.StoreConfig;
+import outbox.intake.EnqueueOptions;
+import outbox.intake.EnqueueResult;
+import outbox.intake.NewOperation;
+import outbox.model.Operation;
+import outbox.request.Placeholders;
+import outbox.store.files.ScratchFile;
+import outbox.store.files.SourceFile;
+import outbox.util.Failure;
+
+/** Stores the one operation of a command line, and says what its caller should know of that. */
+final class Storing {
+    private Storing() {}
+
+    /** {@code given} is the body as the flags named it. */
+    static NewOperation draft(EnqueueOptions options, @Nullable Body given, Arguments arguments) {
+        NewOperation draft = options.draft(given);
+        return arguments.has(RequestFlags.MOVE) && given instanceof SourceFile file ? draft.moving(file) : draft;
+    }
+
+    static EnqueueResult.Stored store(
+            Session session,
+            NewOperation draft,
+            StoreConfig config,
+            @Nullable ScratchFile replyFile,
+            Consumer<String> problems) {
+        Operation operation = draft.operation();
+        for (String name :
+                operation.awaits() ? Placeholders.unused(operation.content(), operation.json()) : Set.<String>of()) {
+            problems.accept("{{" + name + "}} is bound, and stands nowhere that is filled in");
+        }
+        EnqueueResult.Stored stored = session.intake().admit(draft, config, replyFile);
+        SourceFile moved = draft.moved();
+        try {
+            if (moved != null && !session.intake().finishMove(draft)) {
+                session.warn(moved.path() + " changed just after it was stored as #" + stored.id()
+                        + ", and stays in its place");
+            }
+        } catch (IOException e) {
+            session.warn("#" + stored.id() + " is stored, but its file stays in its place: " + Failure.cause(e));
+        }
+        return stored;
+    }
+}
