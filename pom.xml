@@ -23,6 +23,8 @@
     <!-- What the launcher runs: the jar, SQLite's native library and the start-up class list. -->
     <runtime.directory>${project.build.directory}/lib</runtime.directory>
     <excludedGroups>outside</excludedGroups>
+    <!-- It needs libraries that only the outside profile has. -->
+    <uncompiled>**/TusServer.java</uncompiled>
     <errorprone>-Xplugin:ErrorProne</errorprone>
   </properties>
 
@@ -73,6 +75,11 @@
       <groupId>org.bouncycastle</groupId>
       <artifactId>bcpkix-jdk18on</artifactId>
       <version>1.87</version>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>http-auth-aws</artifactId>
+      <version>2.59.7</version>
     </dependency>
     <dependency>
       <groupId>org.jspecify</groupId>
@@ -207,6 +214,9 @@
           <execution>
             <id>default-testCompile</id>
             <configuration>
+              <testExcludes>
+                <testExclude>${uncompiled}</testExclude>
+              </testExcludes>
               <compilerArgs combine.children="append">
                 <arg>${errorprone} -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=outbox</arg>
               </compilerArgs>
@@ -305,6 +315,9 @@
                     <Implementation-Version>${project.version}</Implementation-Version>
                     <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                   </manifestEntries>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE.txt</resource>
                 </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
                   <resource>META-INF/NOTICE</resource>
@@ -523,7 +536,44 @@
       <id>outside</id>
       <properties>
         <excludedGroups />
+        <uncompiled>none</uncompiled>
       </properties>
+      <dependencies>
+        <dependency>
+          <groupId>me.desair.tus</groupId>
+          <artifactId>tus-java-server</artifactId>
+          <version>1.0.0-3.0</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.tomcat.embed</groupId>
+          <artifactId>tomcat-embed-core</artifactId>
+          <version>11.0.29</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>s3proxy</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <artifact>org.gaul:s3proxy:2.6.0:jar:jar-with-dependencies</artifact>
+                  <outputDirectory>${project.build.directory}/outside</outputDirectory>
+                  <stripVersion>true</stripVersion>
+                  <stripClassifier>true</stripClassifier>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>

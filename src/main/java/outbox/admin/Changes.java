@@ -16,7 +16,12 @@ public final class Changes {
     private Changes() {}
 
     /** Of a delivered operation, only what {@code keep_delivered} has kept goes. */
-    public record Discard(boolean takesDelivered) implements BulkChange.Change {
+    public record Discard(Selection selection) implements BulkChange.Change {
+        @Override
+        public boolean takesDelivered() {
+            return selection.filter().states().contains(State.DELIVERED);
+        }
+
         @Override
         public @Nullable String objection(Transaction transaction, Operation operation) {
             return null;
@@ -24,7 +29,9 @@ public final class Changes {
 
         @Override
         public boolean ignores(Operation operation) {
-            return operation.isReceipt();
+            // A filter would otherwise take the aborts that it has just caused.
+            return operation.isReceipt()
+                    || (operation.isAbort() && operation.state() == State.PENDING && selection.ids() == null);
         }
 
         @Override

@@ -7,6 +7,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.config.StoreConfig;
+import outbox.model.Checkpoint;
 import outbox.model.Filter;
 import outbox.model.KeyTrace;
 import outbox.model.Operation;
@@ -21,9 +22,9 @@ public final class Queries {
     /**
      * An operation, as it is shown.
      *
-     * @param reply the start of the last; only where one operation was asked for
+     * @param reply the start of the last; only where one operation was asked for, as is {@code checkpoint}
      */
-    public record Entry(Operation operation, @Nullable Instant nextAttemptAt, Body reply) {}
+    public record Entry(Operation operation, @Nullable Instant nextAttemptAt, Body reply, Checkpoint checkpoint) {}
 
     private Queries() {}
 
@@ -63,7 +64,11 @@ public final class Queries {
         List<Entry> entries = new ArrayList<>();
         for (Operation operation : operations) {
             Body reply = replies ? Body.of(transaction.operations().reply(operation)) : Body.EMPTY;
-            entries.add(new Entry(operation, Survey.nextAttempt(transaction, operation), reply));
+            entries.add(new Entry(
+                    operation,
+                    Survey.nextAttempt(transaction, operation),
+                    reply,
+                    replies ? transaction.operations().checkpoint(operation.id()) : Checkpoint.NONE));
         }
         return entries;
     }

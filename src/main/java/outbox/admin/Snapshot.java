@@ -14,6 +14,7 @@ import outbox.model.KindCounts;
 import outbox.model.LaneState;
 import outbox.model.Operation;
 import outbox.model.State;
+import outbox.runner.Allowance;
 import outbox.runner.Blocker;
 import outbox.runner.Survey;
 import outbox.store.Store;
@@ -28,7 +29,8 @@ public record Snapshot(
         boolean full,
         long size,
         List<String> damagedFiles,
-        @Nullable String device) {
+        @Nullable String device,
+        List<Allowance.Account> budgets) {
     /**
      * One kind's figures, or the sum of all.
      *
@@ -39,7 +41,8 @@ public record Snapshot(
             KindCounts counts,
             long inFlight,
             @Nullable Duration oldest,
-            @Nullable Instant lastDeliveryAt) {
+            @Nullable Instant lastDeliveryAt,
+            long sentBytes) {
         public long count(State state) {
             return switch (state) {
                 case PENDING -> counts.waiting() - inFlight;
@@ -61,11 +64,15 @@ public record Snapshot(
                 exists && transaction.space().isFull(config.maxSize()),
                 store.databaseSize() + transaction.space().fileBytes(),
                 store.damagedFiles(),
-                exists ? transaction.meta().device() : null));
+                exists ? transaction.meta().device() : null,
+                transaction.kinds().names().stream()
+                        .flatMap(kind -> new Allowance(transaction, config, kind, now).accounts().stream())
+                        .distinct()
+                        .toList()));
     }
 
     public Kind total() {
-        Kind total = new Kind("", KindCounts.NONE, 0, null, null);
+        Kind total = new Kind("", KindCounts.NONE, 0, null, null, 0);
         for (Kind kind : kinds) {
             boolean older = kind.oldest != null && (total.oldest == null || kind.oldest.compareTo(total.oldest) > 0);
             total = new Kind(
@@ -73,7 +80,8 @@ public record Snapshot(
                     total.counts.plus(kind.counts),
                     total.inFlight + kind.inFlight,
                     older ? kind.oldest : total.oldest,
-                    null);
+                    null,
+                    total.sentBytes + kind.sentBytes);
         }
         return total;
     }
@@ -98,7 +106,8 @@ public record Snapshot(
                     transaction.kinds().counts(name),
                     inFlight.getOrDefault(name, 0L),
                     oldest,
-                    transaction.kinds().lastDeliveryAt(name)));
+                    transaction.kinds().lastDeliveryAt(name),
+                    transaction.kinds().sentBytes(name)));
         }
         return kinds;
     }

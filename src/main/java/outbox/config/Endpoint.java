@@ -14,6 +14,8 @@ import outbox.request.Header;
  * @param expect JSON Pointers, each with the value that a successful reply must have there, or with null if it must
  *     have none
  * @param exec the command that takes the place of HTTP; empty for none
+ * @param upload the protocol for sending in pieces, if any
+ * @param bytesPerSecond for all of the kind's lanes together; zero for no limit
  */
 public record Endpoint(
         @Nullable SecretSource url,
@@ -26,9 +28,11 @@ public record Endpoint(
         Map<Integer, Outcome.Type> statuses,
         Map<String, Json.@Nullable Scalar> expect,
         boolean portalCheck,
-        List<String> exec) {
+        List<String> exec,
+        @Nullable Upload upload,
+        long bytesPerSecond) {
     public static final Endpoint DEFAULT = new Endpoint(
-            null, Map.of(), null, null, Tls.SYSTEM, Header.KEY, false, Map.of(), Map.of(), true, List.of());
+            null, Map.of(), null, null, Tls.SYSTEM, Header.KEY, false, Map.of(), Map.of(), true, List.of(), null, 0);
 
     public sealed interface Login {}
 
@@ -50,6 +54,13 @@ public record Endpoint(
             Map<String, String> params)
             implements Login {}
 
+    public record Aws(
+            String region,
+            String service,
+            SecretSource keyId,
+            SecretSource secret,
+            @Nullable SecretSource token) implements Login {}
+
     public record Tls(
             @Nullable Path ca,
             @Nullable Path cert,
@@ -67,6 +78,19 @@ public record Endpoint(
     }
 
     public Endpoint withoutPortalCheck() {
-        return new Endpoint(url, headers, login, sign, tls, keyHeader, keyQuoted, statuses, expect, false, exec);
+        return new Endpoint(
+                url,
+                headers,
+                login,
+                sign,
+                tls,
+                keyHeader,
+                keyQuoted,
+                statuses,
+                expect,
+                false,
+                exec,
+                upload,
+                bytesPerSecond);
     }
 }

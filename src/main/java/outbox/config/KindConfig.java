@@ -25,7 +25,8 @@ public record KindConfig(
         Map<String, Stamp> stamp,
         Quota quota,
         Duration keepDelivered,
-        Map<Topic, String> notices) {
+        Map<Topic, String> notices,
+        @Nullable Budget budget) {
     public static final KindConfig DEFAULT = new KindConfig(
             Endpoint.DEFAULT,
             RetryPolicy.DEFAULT,
@@ -37,7 +38,8 @@ public record KindConfig(
             Map.of(),
             Quota.NONE,
             Duration.ZERO,
-            Map.of());
+            Map.of(),
+            null);
 
     public enum Stamp {
         KEY,
@@ -61,12 +63,13 @@ public record KindConfig(
 
     public KindConfig with(RetryPolicy other) {
         return new KindConfig(
-                endpoint, other, strict, priority, gap, gzip, batching, stamp, quota, keepDelivered, notices);
+                endpoint, other, strict, priority, gap, gzip, batching, stamp, quota, keepDelivered, notices, budget);
     }
 
-    /** Whether it replaces what is at a URL. What is handed to a command without one has no such place. */
+    /** Whether it replaces what is at a URL. What goes to a command without one, or by tus, has no such place. */
     public boolean overwrites(Content content) {
         return content.overwrites()
+                && !(endpoint.upload() == Upload.TUS && content.body() != null)
                 && (endpoint.exec().isEmpty() || !content.url().isEmpty());
     }
 }

@@ -3,21 +3,23 @@ package outbox.config;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The settings of a whole store.
  *
  * @param outdated it stands in for one that is broken, which may have other kinds
  */
-public record StoreConfig(long maxSize, KindConfig defaults, Map<String, KindConfig> kinds, boolean outdated) {
+public record StoreConfig(
+        long maxSize, @Nullable Budget budget, KindConfig defaults, Map<String, KindConfig> kinds, boolean outdated) {
     public static final StoreConfig DEFAULT = new StoreConfig(1L << 30, KindConfig.DEFAULT, Map.of());
 
     public StoreConfig(long maxSize, KindConfig defaults, Map<String, KindConfig> kinds) {
-        this(maxSize, defaults, kinds, false);
+        this(maxSize, null, defaults, kinds, false);
     }
 
     public StoreConfig asOutdated() {
-        return new StoreConfig(maxSize, defaults, kinds, true);
+        return new StoreConfig(maxSize, budget, defaults, kinds, true);
     }
 
     public KindConfig of(String kind) {
@@ -36,6 +38,6 @@ public record StoreConfig(long maxSize, KindConfig defaults, Map<String, KindCon
     public StoreConfig with(UnaryOperator<RetryPolicy> change) {
         Map<String, KindConfig> changed = new HashMap<>();
         kinds.forEach((kind, settings) -> changed.put(kind, settings.with(change.apply(settings.retryPolicy()))));
-        return new StoreConfig(maxSize, defaults.with(change.apply(defaults.retryPolicy())), changed, outdated);
+        return new StoreConfig(maxSize, budget, defaults.with(change.apply(defaults.retryPolicy())), changed, outdated);
     }
 }

@@ -12,6 +12,9 @@ public sealed interface Event {
     /** The count includes the rest of its batch. */
     record Parked(Operation operation, int count) implements Event {}
 
+    /** An upload in pieces has got this far. */
+    record Uploaded(long id, long done, long length) implements Event {}
+
     record Unreachable(Destination destination, String why) implements Event {}
 
     /** It keeps answering, and accepts nothing. This comes once in each outage. */

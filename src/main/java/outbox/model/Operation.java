@@ -27,6 +27,8 @@ public record Operation(
         @Nullable Batch batch,
         DeliveryState delivery) {
 
+    public static final String DAMAGED_BODY = "the stored body is damaged: it fails its checksum";
+
     public Destination destination() {
         return new Destination(lane.kind(), origin);
     }
@@ -65,7 +67,7 @@ public record Operation(
         if (!isHeadIntact()) {
             return "the stored request is damaged: it fails its checksum";
         }
-        return body.matches(checksum.body()) ? null : "the stored body is damaged: it fails its checksum";
+        return body.matches(checksum.body()) ? null : DAMAGED_BODY;
     }
 
     /** Under another key, or with other content. Damage to what stays is not forgotten. */
@@ -90,6 +92,11 @@ public record Operation(
     /** Whether it is delivered, and its request can no longer be had. */
     public boolean isReceipt() {
         return state == State.DELIVERED && !isHeadIntact();
+    }
+
+    /** Whether outbox itself made it, to end an upload that was given up. */
+    public boolean isAbort() {
+        return content.options().has(Options.Name.STOP_UPLOAD);
     }
 
     /** Whether all but its body is as it was stored. */

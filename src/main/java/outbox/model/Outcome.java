@@ -1,6 +1,7 @@
 package outbox.model;
 
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,8 @@ import outbox.request.KeptReply;
  * @param sentBytes how much of the body left
  * @param look for {@link Appearance}: the type of a success, or the likeness of a portal; empty where it does not
  *     matter
+ * @param wireBytes all that the attempt moved, in both directions
+ * @param checkpoint null unless it was a piece of an upload
  */
 public record Outcome(
         Type type,
@@ -26,7 +29,9 @@ public record Outcome(
         Set<Mark> marks,
         long sentBytes,
         String look,
-        KeptReply kept) {
+        KeptReply kept,
+        long wireBytes,
+        @Nullable Checkpoint checkpoint) {
     public static final int DETAIL_CHARS = 300;
 
     public enum Type {
@@ -53,13 +58,26 @@ public record Outcome(
         UNSURE,
         /** The body is at fault, so part of a batch may be fine. */
         BAD_BODY,
+        /** With {@code DONE}: only a piece is done, and more is to come. */
+        PARTIAL,
         /** The reply went on past what was read of it. */
         CUT
     }
 
     public Outcome(
             Type type, @Nullable Integer status, String detail, Body reply, Duration retryAfter, Set<Mark> marks) {
-        this(type, status, Text.shorten(detail, DETAIL_CHARS), reply, retryAfter, marks, 0, "", KeptReply.NONE);
+        this(
+                type,
+                status,
+                Text.shorten(detail, DETAIL_CHARS),
+                reply,
+                retryAfter,
+                marks,
+                0,
+                "",
+                KeptReply.NONE,
+                0,
+                null);
     }
 
     public static Outcome of(Type type, String detail, Mark... marks) {
@@ -79,15 +97,38 @@ public record Outcome(
     }
 
     public Outcome with(long sent, String newLook) {
-        return new Outcome(type, status, detail, reply, retryAfter, marks, sent, newLook, kept);
+        return new Outcome(type, status, detail, reply, retryAfter, marks, sent, newLook, kept, wireBytes, checkpoint);
     }
 
     public Outcome keeping(KeptReply forLater) {
-        return new Outcome(type, status, detail, reply, retryAfter, marks, sentBytes, look, forLater);
+        return new Outcome(
+                type, status, detail, reply, retryAfter, marks, sentBytes, look, forLater, wireBytes, checkpoint);
+    }
+
+    public Outcome costing(long bytes) {
+        return new Outcome(type, status, detail, reply, retryAfter, marks, sentBytes, look, kept, bytes, checkpoint);
+    }
+
+    /** Unless it is the {@code last}, a piece applies nothing, so it does not matter whether it was answered. */
+    public Outcome ofPiece(Checkpoint reached, boolean last) {
+        Set<Mark> left = new HashSet<>(marks);
+        left.removeIf(mark -> mark == Mark.UNANSWERED && !last);
+        return new Outcome(type, status, detail, reply, retryAfter, left, sentBytes, look, kept, wireBytes, reached);
     }
 
     public Outcome saying(String other) {
-        return new Outcome(type, status, other, reply, retryAfter, marks).with(sentBytes, look);
+        return new Outcome(
+                type,
+                status,
+                Text.shorten(other, DETAIL_CHARS),
+                reply,
+                retryAfter,
+                marks,
+                sentBytes,
+                look,
+                kept,
+                wireBytes,
+                checkpoint);
     }
 
     public boolean is(Mark mark) {

@@ -22,7 +22,8 @@ public record Eligibility(@Nullable Cause cause, @Nullable Instant until) {
         UNAVAILABLE,
         BACKOFF,
         PROBE,
-        RATE
+        RATE,
+        BUDGET
     }
 
     /**
@@ -30,9 +31,15 @@ public record Eligibility(@Nullable Cause cause, @Nullable Instant until) {
      *
      * @param busy a request to it is in flight
      * @param rate no request of its kind may start before this ends
+     * @param affordableAt when a budget will have room for the next request; null if all have now
      */
     public record Conditions(
-            KindConfig config, boolean paused, DestinationHealth health, boolean busy, Deadline rate) {}
+            KindConfig config,
+            boolean paused,
+            DestinationHealth health,
+            boolean busy,
+            Deadline rate,
+            @Nullable Instant affordableAt) {}
 
     private static final Eligibility GO = new Eligibility(null, null);
 
@@ -54,6 +61,9 @@ public record Eligibility(@Nullable Cause cause, @Nullable Instant until) {
         }
         if (config.strict() && lane.behind()) {
             return new Eligibility(Cause.STRICT, null);
+        }
+        if (conditions.affordableAt != null) {
+            return new Eligibility(Cause.BUDGET, conditions.affordableAt);
         }
         if (health.dueAt().isAfter(horizon)) {
             return new Eligibility(Cause.UNAVAILABLE, health.dueAt());

@@ -107,15 +107,19 @@ public record Transition(
         } else if (!done && spent && delivery.attempts() >= policy.maxAttempts()) {
             delivery = delivery.parked(Reason.EXHAUSTED, outcome.detail());
         }
-        // A server that we stopped waiting for may still be working, and must not be overtaken.
-        Duration rest = outcome.is(Outcome.Mark.TIMED_OUT) ? rest(policy, Duration.between(began, now)) : Duration.ZERO;
-        Deadline hold = Deadline.after(now, rest).orLater(Deadline.after(now, outcome.retryAfter()));
+
         return new Transition(
                 done ? State.DELIVERED : delivery.state(),
                 delivery,
-                hold,
+                hold(outcome, policy, began, now),
                 (done || unanswered) && config.overwrites(operation.content()),
                 done && !config.keepDelivered().isZero() ? now.plus(config.keepDelivered()) : null);
+    }
+
+    /** A server that we stopped waiting for may still be working, and must not be overtaken. */
+    static Deadline hold(Outcome outcome, RetryPolicy policy, Instant began, Instant now) {
+        Duration rest = outcome.is(Outcome.Mark.TIMED_OUT) ? rest(policy, Duration.between(began, now)) : Duration.ZERO;
+        return Deadline.after(now, rest).orLater(Deadline.after(now, outcome.retryAfter()));
     }
 
     /** What is left of the lease. An attempt that was ended early has more of it left. */

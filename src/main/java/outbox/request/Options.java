@@ -32,6 +32,12 @@ public record Options(String text) {
         DIGEST,
         /** The same, for a Basic challenge too. */
         ANY_AUTH,
+        /** The region, service, key id and secret, separated by colons. */
+        AWS_SIGV4,
+        /** For tus. */
+        FILE_NAME,
+        /** It only aborts the upload that has this {@code Checkpoint} state. */
+        STOP_UPLOAD,
         /** The most redirects to follow. */
         FOLLOW,
         /** Statuses beside 301, 307 and 308 that keep the method. */
@@ -99,7 +105,7 @@ public record Options(String text) {
 
     /** For another origin. */
     public Options withoutCredentials() {
-        return without(Name.CERT).without(Name.DIGEST).without(Name.ANY_AUTH);
+        return without(Name.CERT).without(Name.DIGEST).without(Name.ANY_AUTH).without(Name.AWS_SIGV4);
     }
 
     /** Zero if it is not there. */
@@ -127,7 +133,7 @@ public record Options(String text) {
     public Map<String, String> masked() {
         Map<String, String> values = values();
         values.replaceAll((name, value) -> value.contains("-----")
-                        || Stream.of(Name.PROXY_USER, Name.DIGEST, Name.ANY_AUTH)
+                        || Stream.of(Name.PROXY_USER, Name.DIGEST, Name.ANY_AUTH, Name.AWS_SIGV4, Name.STOP_UPLOAD)
                                 .map(Labels::of)
                                 .anyMatch(name::equals)
                 ? Secrets.MASK

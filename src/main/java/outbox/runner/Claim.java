@@ -14,9 +14,15 @@ import outbox.transport.Request;
  *
  * @param operation in flight; of a batch, the first
  * @param health of its destination when it was claimed
+ * @param reserved what the budgets were charged in advance, which stands if the runner dies
  */
 public record Claim(
-        Operation operation, List<Long> memberIds, KindConfig config, DestinationHealth health, Request request) {
+        Operation operation,
+        List<Long> memberIds,
+        KindConfig config,
+        DestinationHealth health,
+        Request request,
+        long reserved) {
     /** A claim with its outcome, ready to be settled. */
     public record Finished(Claim claim, Outcome outcome) {}
 

@@ -8,6 +8,7 @@ import outbox.config.KindConfig;
 import outbox.config.RetryPolicy;
 import outbox.model.Batch;
 import outbox.model.BatchFormat;
+import outbox.model.Checkpoint;
 import outbox.model.Keys;
 import outbox.model.Operation;
 import outbox.model.Reason;
@@ -21,6 +22,8 @@ import outbox.store.tables.Transaction;
 import outbox.store.tables.Writer;
 import outbox.transport.Request;
 import outbox.util.Failure;
+import outbox.util.Limits;
+import outbox.util.Sizes;
 
 /** From a lane's next operation to a claim: the last checks, and the making of batches. */
 final class Claims {
@@ -34,6 +37,12 @@ final class Claims {
     private final RetryPolicy policy;
     private final List<Members.Member> members = new ArrayList<>();
     private final List<Body> parts = new ArrayList<>();
+    private final Allowance allowance;
+    private final Checkpoint checkpoint;
+
+    /** Null if its body is checked before it is claimed. */
+    private final @Nullable GuardedBody guarded;
+
     private long bytes;
 
     /** Null unless a new batch is to be made. One that has been tried must stay under the key that it had. */
@@ -48,7 +57,15 @@ final class Claims {
         boolean fresh = head.batch() == null
                 && head.delivery().attempts() + head.delivery().setbacks().count() == 0
                 && !head.delivery().unanswered();
-        batching = fresh ? config.batching() : null;
+        allowance = new Allowance(transaction, step.config(), head.lane().kind(), step.now());
+        checkpoint = config.endpoint().upload() == null
+                ? Checkpoint.NONE
+                : transaction.operations().checkpoint(headId);
+        Body body = head.content().bodyOrEmpty();
+        guarded = body.length() > Limits.LINE_BYTES || !checkpoint.state().isEmpty()
+                ? new GuardedBody(body, head.checksum().body())
+                : null;
+        batching = fresh && guarded == null && !head.isAbort() ? config.batching() : null;
         if (head.batch() == null) {
             take(Members.Member.of(head));
         } else {
@@ -65,7 +82,7 @@ final class Claims {
     Claim claim(long most) {
         Writer writer = transaction.writer();
         Batch stored = head.batch();
-        String damage = head.damage();
+        String damage = guarded != null && head.isHeadIntact() ? null : head.damage();
         if (stored != null && (damage != null || members.size() != stored.size())) {
             breakUp(stored);
             return null;
@@ -81,10 +98,17 @@ final class Claims {
             writer.restartExpiry(head, step.now());
         }
         Operation unit = batching == null ? head : writer.form(head, fill(batching, Math.min(most, batching.size())));
+        long reserved = allowance.isLimited() ? allowance.cost(unit) : 0;
+        allowance.charge(reserved);
         Operation claimed = writer.claim(unit, step.now(), policy.lease(), config.overwrites(unit.content()));
         DestinationHealth health = transaction.destinations().health(head.destination());
         return new Claim(
-                claimed, members.stream().map(Members.Member::id).toList(), config, health, request(claimed, health));
+                claimed,
+                members.stream().map(Members.Member::id).toList(),
+                config,
+                health,
+                request(claimed, health),
+                reserved);
     }
 
     private Transition.@Nullable Parking objection() {
@@ -97,11 +121,20 @@ final class Claims {
             return new Transition.Parking(Reason.EXPIRED, "a member of its batch was not delivered within its ttl");
         }
         String misfit = parking == null ? misfit(members.get(0)) : null;
+        if (misfit == null && parking == null && allowance.isLimited()) {
+            long cost = allowance.cost(head);
+            misfit = allowance
+                    .exceededBy(cost)
+                    .map(account -> "one attempt takes " + Sizes.format(cost) + ", which is more than all of "
+                            + account.describe())
+                    .orElse(null);
+        }
         return misfit == null ? parking : new Transition.Parking(Reason.INVALID, misfit);
     }
 
     /** An operation that is not fit to go ends the batch, and is dealt with when it is the head. */
     private Batch fill(KindConfig.Batching limits, long size) {
+        long maxBytes = Math.min(limits.maxBytes(), allowance.room(head.content()));
 
         transaction.members().offerAfter(head, policy.ttl(), config.strict(), member -> {
             return members.size() < size
@@ -109,7 +142,7 @@ final class Claims {
                                     .size(
                                             members.size() + 1,
                                             bytes + member.body().length())
-                            <= limits.maxBytes()
+                            <= maxBytes
                     && !hasExpired(member)
                     && member.isIntact()
                     && misfit(member) == null
@@ -161,7 +194,8 @@ final class Claims {
     }
 
     private Request request(Operation claimed, DestinationHealth health) {
-        Content content = claimed.content();
+        Content content =
+                guarded == null ? claimed.content() : claimed.content().withBody(guarded);
         Batch batch = claimed.batch();
         if (batch != null) {
             Body whole = batch.format().wrap(parts);
@@ -181,6 +215,8 @@ final class Claims {
                 health.appearance(),
                 claimed.content().timeout(policy.timeout()),
                 config.endpoint(),
-                transaction.receipts().replyFiles(claimed));
+                transaction.receipts().replyFiles(claimed),
+                checkpoint,
+                claimed.delivery().lastError() != null);
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -45,8 +46,8 @@ final class Scheduler {
     private final Flushes flushes;
     private final NavigableMap<Integer, Set<Destination>> candidates = new TreeMap<>(Comparator.reverseOrder());
 
-    /** Passed over because their batches are not full, which any new operation of their kind may change. */
-    private final Set<Destination> filling = new LinkedHashSet<>();
+    /** Passed over for a batch that is not full or a budget that is, which an arrival or a refund may change. */
+    private final Set<Destination> passedOver = new LinkedHashSet<>();
 
     private final Set<String> warmKinds = new HashSet<>();
     private Timers timers = new Timers();
@@ -80,17 +81,17 @@ final class Scheduler {
 
     void considerArrivals(StepContext step, long afterId) {
         consider(step, step.transaction().operations().destinationsAfter(afterId));
-        considerFilling(step);
+        reconsider(step);
     }
 
-    void considerFilling(StepContext step) {
-        consider(step, List.copyOf(filling));
+    void reconsider(StepContext step) {
+        consider(step, List.copyOf(passedOver));
     }
 
     void consider(StepContext step, Collection<Destination> destinations) {
         for (Destination destination : destinations) {
             timers.set(destination, null);
-            filling.remove(destination);
+            passedOver.remove(destination);
             if (plan.covers(destination.kind())) {
                 candidates
                         .computeIfAbsent(step.config().of(destination.kind()).priority(), any -> new LinkedHashSet<>())
@@ -167,8 +168,20 @@ final class Scheduler {
         Survey survey = new Survey(step.transaction(), step.config(), step.now());
         LaneState chosen = null;
         Instant wakeAt = release.nextAt();
-        for (LaneState lane : lanesUpTo.apply(release.lastId())) {
+        List<LaneState> lanes = new ArrayList<>(lanesUpTo.apply(release.lastId()));
+        boolean unaffordable = false;
+        for (int i = 0; i < lanes.size(); i++) {
+            LaneState lane = lanes.get(i);
             Eligibility found = survey.eligibility(lane, busy, requireNonNullElse(passBegan, step.now()));
+            if (found.cause() == Eligibility.Cause.BUDGET) {
+                if (!unaffordable && (plan.target() == null || servesOthers)) {
+                    lanes.addAll(survey.cheaperThan(lane, release.lastId()));
+                }
+                unaffordable = true;
+                // Only a resident runner waits for the next day or month.
+                wakeAt = plan.isResident() ? Deadline.sooner(wakeAt, found.until()) : wakeAt;
+                continue;
+            }
             if (found.mayGo() && (chosen == null || goesBefore(lane, chosen, newFirst))) {
                 chosen = lane;
             }
@@ -179,8 +192,8 @@ final class Scheduler {
         }
         if (chosen == null) {
             timers.set(destination, wakeAt);
-            if (release.nextAt() != null) {
-                filling.add(destination);
+            if (release.nextAt() != null || unaffordable) {
+                passedOver.add(destination);
             }
         }
         return chosen;

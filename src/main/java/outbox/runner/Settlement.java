@@ -11,15 +11,18 @@ import outbox.config.SecretSource;
 import outbox.config.StoreConfig;
 import outbox.model.Batch;
 import outbox.model.BatchFormat;
+import outbox.model.Deadline;
 import outbox.model.Destination;
 import outbox.model.Detour;
 import outbox.model.Event;
 import outbox.model.Keys;
 import outbox.model.Operation;
 import outbox.model.Outcome;
+import outbox.model.Reason;
 import outbox.model.State;
 import outbox.policy.Attempted;
 import outbox.policy.DestinationHealth;
+import outbox.policy.Pieces;
 import outbox.policy.Route;
 import outbox.policy.Transition;
 import outbox.policy.Verdict;
@@ -58,6 +61,9 @@ final class Settlement {
     static void settle(StepContext step, Claim claim, Outcome given, boolean busy) {
         Transaction transaction = step.transaction();
         Operation claimed = claim.operation();
+        String kind = claimed.lane().kind();
+        transaction.kinds().addSentBytes(kind, given.wireBytes());
+        new Allowance(transaction, step.config(), kind, step.now()).charge(given.wireBytes() - claim.reserved());
         if (!transaction.writer().holds(claimed)) {
             return;
         }
@@ -76,7 +82,30 @@ final class Settlement {
                 new Backlog(transaction, claimed, claim.config()),
                 step.now(),
                 step.random().nextDouble());
+        if (outcome.type() != Outcome.Type.DONE
+                && claim.request().content().body() instanceof GuardedBody body
+                && body.isDamaged()) {
+            Transition parked = new Transition(
+                    State.PARKED,
+                    claimed.delivery().parked(Reason.INVALID, Operation.DAMAGED_BODY),
+                    Deadline.NONE,
+                    false,
+                    null);
+            transaction.writer().settle(claimed, parked, new Route(detour, Deadline.NONE), outcome, step.now());
+            return;
+        }
         Verdict verdict = Verdict.of(attempt);
+        if (outcome.checkpoint() != null) {
+            transaction.writer().setCheckpoint(claimed, outcome.checkpoint());
+            Pieces pieces = new Pieces(attempt, claim.request().checkpoint());
+            if (pieces.goesOn()) {
+                if (pieces.advanced() && outcome.type() == Outcome.Type.DONE) {
+                    record(transaction, attempt, verdict, DestinationHealth.after(attempt, verdict, false));
+                }
+                transaction.writer().settle(claimed, pieces.transition(), pieces.route(), outcome, step.now());
+                return;
+            }
+        }
         Transition transition = Transition.after(attempt, verdict);
         Route route = Route.after(attempt, verdict, transition);
         record(transaction, attempt, verdict, DestinationHealth.after(attempt, verdict, route.roundGoesOn()));

@@ -76,6 +76,9 @@ final class Step {
         } else if (jumped) {
             transaction.waits().shift(news.jump);
         }
+        if (last == null || jumped) {
+            Allowance.followClock(step);
+        }
         for (Claim.Finished finished : news.finished) {
             settle(finished);
         }
@@ -133,7 +136,11 @@ final class Step {
         inFlight.remove(claim.operation().lane());
         Settlement.settle(
                 step, claim, finished.outcome(), Claim.anyTo(claim.operation().destination(), inFlight.values()));
-        if (finished.outcome().type() == Outcome.Type.UNAVAILABLE) {
+        if (finished.outcome().wireBytes() < claim.reserved()) {
+            scheduler.reconsider(step);
+        }
+        if (finished.outcome().type() == Outcome.Type.UNAVAILABLE
+                || finished.outcome().is(Outcome.Mark.PARTIAL)) {
             budget += claim.operation().unitSize();
         }
         if (scheduler.isFirstOf(claim.operation().lane().kind())) {
@@ -146,7 +153,7 @@ final class Step {
     private boolean postNotices() {
         boolean posted = new Notices(step.config(), step.now(), step.random()).post(transaction);
         if (posted) {
-            scheduler.considerFilling(step);
+            scheduler.reconsider(step);
         }
         return posted;
     }

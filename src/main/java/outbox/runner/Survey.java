@@ -22,6 +22,7 @@ import outbox.model.State;
 import outbox.policy.DestinationHealth;
 import outbox.policy.Eligibility;
 import outbox.store.tables.Transaction;
+import outbox.util.Sizes;
 
 /** Puts the store's lanes to {@link Eligibility}, for the scheduler, {@code status} and {@code send} alike. */
 public final class Survey {
@@ -78,8 +79,28 @@ public final class Survey {
                 transaction.meta().pauses().stopSending(kind),
                 transaction.destinations().health(lane.destination()),
                 busy,
-                transaction.kinds().rate(kind));
+                transaction.kinds().rate(kind),
+                lacking(lane)
+                        .map(account -> account.spending().renewsAt(account.budget()))
+                        .orElse(null));
         return Eligibility.of(lane, conditions, horizon, now);
+    }
+
+    /** Others of the destination, for when this lane's next request is more than a budget has left. */
+    List<LaneState> cheaperThan(LaneState lane, long lastId) {
+        Allowance allowance = new Allowance(transaction, config, lane.lane().kind(), now);
+        long room = allowance.room(
+                transaction.operations().require(lane.next(), State.PENDING).content());
+        return room < 0
+                ? List.of()
+                : transaction.lanes().frontsBySize(lane.destination(), lastId, room, allowance.whole());
+    }
+
+    private Optional<Allowance.Account> lacking(LaneState lane) {
+        Allowance allowance = new Allowance(transaction, config, lane.lane().kind(), now);
+        return !allowance.isLimited() || lane.lease() != null || lane.next() == 0
+                ? Optional.empty()
+                : allowance.lacking(allowance.cost(transaction.operations().require(lane.next(), State.PENDING)));
     }
 
     private Optional<Blocker> blocker(LaneState lane) {
@@ -108,6 +129,11 @@ public final class Survey {
             since = Deadline.sooner(
                     since, lane.detour() == null ? null : lane.detour().spell().since());
             return Optional.of(new Blocker(destination, cause, detail, since, false, until, lane.head()));
+        }
+        if (cause == Eligibility.Cause.BUDGET) {
+            Allowance.Account account = lacking(lane).orElseThrow();
+            String detail = account.describe() + " has " + Sizes.format(Math.max(0, account.left())) + " left";
+            return Optional.of(new Blocker(destination, cause, detail, null, false, until, lane.next()));
         }
         if (cause == Eligibility.Cause.AFTER) {
             long parent = transaction.chains().parents(lane.head()).stream()

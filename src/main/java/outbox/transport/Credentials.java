@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Text;
 import outbox.config.SecretSource;
+import outbox.request.Header;
+import outbox.request.Secrets;
+import outbox.request.Url;
 import outbox.util.Failure;
 import outbox.util.Limits;
 
@@ -82,6 +85,27 @@ public final class Credentials {
             }
             List<String> command = ((SecretSource.FromCommand) source).arguments();
             return shared(command, () -> new Fetched(run(command, key), COMMAND_REUSE));
+        }
+
+        public Url url(SecretSource source, String key) throws NotSent {
+            String text = read(source, key);
+            secrets.addAll(Secrets.in(text, List.of()));
+            try {
+                return Url.parse(text);
+            } catch (Failure e) {
+                throw new NotSent("what was read for " + key + " is not an http or https URL");
+            }
+        }
+
+        /** Refuses one that cannot be sent, and keeps any secret in it out of the outcome. */
+        public Header header(String name, String value) throws NotSent {
+            try {
+                Header header = Header.of(name, value);
+                secrets.addAll(Secrets.in("", List.of(header)));
+                return header;
+            } catch (Failure e) {
+                throw new NotSent("from the config, " + e.sentence());
+            }
         }
 
         public String shared(Object identity, Fetcher fetcher) throws NotSent {

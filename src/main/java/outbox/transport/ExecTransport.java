@@ -76,6 +76,7 @@ public final class ExecTransport {
         }
         String words = Secrets.quote(result.err().length() > 0 ? result.err() : result.out(), List.of());
         return new Outcome(type, exit, "exit " + exit + " " + words, result.out(), Duration.ZERO, marks)
-                .keeping(KeptReply.of(Map.of(), result.out(), null));
+                .keeping(KeptReply.of(Map.of(), result.out(), null))
+                .costing(body.length());
     }
 }

@@ -4,9 +4,12 @@ import java.time.Duration;
 import java.util.List;
 import outbox.body.ReplyFile;
 import outbox.config.Endpoint;
+import outbox.config.Upload;
 import outbox.model.Appearance;
+import outbox.model.Checkpoint;
 import outbox.model.Lane;
 import outbox.request.Content;
+import outbox.request.Options;
 
 /**
  * One attempt, as a transport is asked to make it.
@@ -14,6 +17,7 @@ import outbox.request.Content;
  * @param attempt counts from 1, whether or not the earlier ones were spent
  * @param unanswered an earlier attempt under this key may have been applied
  * @param appearance while it names a portal, only the check for that may be sent
+ * @param troubled its last attempt failed, or was cut short
  */
 public record Request(
         long id,
@@ -26,4 +30,13 @@ public record Request(
         Appearance appearance,
         Duration timeout,
         Endpoint endpoint,
-        List<ReplyFile> replyFiles) {}
+        List<ReplyFile> replyFiles,
+        Checkpoint checkpoint,
+        boolean troubled) {
+    /** Whether its errors are in AWS's manner. */
+    public boolean speaksAws() {
+        return endpoint.upload() == Upload.S3
+                || endpoint.login() instanceof Endpoint.Aws
+                || content.options().has(Options.Name.AWS_SIGV4);
+    }
+}

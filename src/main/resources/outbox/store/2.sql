@@ -57,6 +57,7 @@ CREATE TABLE operation (
     failures         INTEGER NOT NULL DEFAULT 0,
     failed_epoch     INTEGER NOT NULL DEFAULT 0,
     doubt            TEXT CHECK (doubt IN ('suspect', 'doubted')),
+    checkpoint       TEXT,  -- of an upload in pieces
     reply            BLOB,  -- its start
     reply_head       TEXT,  -- once delivered; see KeptReply
     parked           INTEGER AS (parked_reason IS NOT NULL),
@@ -151,6 +152,7 @@ CREATE TABLE kind (
     bytes            INTEGER NOT NULL DEFAULT 0,
     delivered        INTEGER NOT NULL DEFAULT 0,
     dropped          INTEGER NOT NULL DEFAULT 0,
+    sent_bytes       INTEGER NOT NULL DEFAULT 0,  -- on the wire, in both directions
     last_id          INTEGER NOT NULL DEFAULT 0,  -- tells salvage which ids are used, if the newest rows are lost
     last_delivery_at INTEGER,
     last_address     INTEGER NOT NULL DEFAULT 0,  -- of that delivery, which outlasts its receipt
@@ -235,6 +237,13 @@ CREATE TABLE move (
     name         TEXT PRIMARY KEY,
     tag          INTEGER NOT NULL DEFAULT -212,
     operation_id INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+-- What has been used of each budget. An empty kind stands for the store.
+CREATE TABLE spending (
+    kind   TEXT PRIMARY KEY,
+    tag    INTEGER NOT NULL DEFAULT -213,
+    ledger TEXT NOT NULL  -- see Spending
 ) STRICT, WITHOUT ROWID;
 
 -- An empty kind stands for all.

@@ -95,7 +95,8 @@ public final class Outages {
                 Map.of(),
                 KindConfig.Quota.NONE,
                 Duration.ZERO,
-                Map.of());
+                Map.of(),
+                null);
         config = new StoreConfig(StoreConfig.DEFAULT.maxSize(), kind, Map.of());
         ledger = new OutageLedger(strict);
         store = new Store(new Folder(directory.resolve("store")), clock, notice -> Ledger.check(false, notice));

@@ -205,7 +205,7 @@ final class People {
                                 clock,
                                 random));
             default -> {
-                if (change(store, named, new Changes.Discard(false))) {
+                if (change(store, named, new Changes.Discard(named))) {
                     all.stream()
                             .filter(other -> other.sentKey().equals(one.sentKey()))
                             .forEach(other -> ledger.removed.add(number(other)));

@@ -63,7 +63,9 @@ public final class Simulation {
             Map.of(),
             Map.of(),
             true,
-            List.of());
+            List.of(),
+            null,
+            0);
 
     private final Random random;
 
@@ -446,7 +448,8 @@ public final class Simulation {
                         Map.of(),
                         KindConfig.Quota.NONE,
                         Duration.ZERO,
-                        notices));
+                        notices,
+                        null));
         for (String kind : KINDS) {
             BatchFormat frame = new BatchFormat(anyOf(BatchFormat.Shape.values()), "events", false);
             boolean batched =
@@ -475,7 +478,8 @@ public final class Simulation {
                             Map.of(),
                             quota,
                             Duration.ofDays(random.nextInt(2) * 30L),
-                            notices));
+                            notices,
+                            null));
         }
         return new StoreConfig(StoreConfig.DEFAULT.maxSize(), KindConfig.DEFAULT, kinds);
     }

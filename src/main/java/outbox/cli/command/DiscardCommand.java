@@ -23,11 +23,6 @@ final class DiscardCommand implements Command {
     @Override
     public int run(Arguments arguments, Session session) {
         Selection selection = Selectors.selection(arguments, Set.of(State.PARKED), session);
-        return BulkReport.run(
-                arguments,
-                session,
-                selection,
-                new Changes.Discard(selection.filter().states().contains(State.DELIVERED)),
-                "discarded");
+        return BulkReport.run(arguments, session, selection, new Changes.Discard(selection), "discarded");
     }
 }

@@ -26,6 +26,7 @@ import outbox.intake.EnqueueOptions;
 import outbox.intake.EnqueueResult;
 import outbox.intake.NewOperation;
 import outbox.model.Appearance;
+import outbox.model.Checkpoint;
 import outbox.model.Event;
 import outbox.model.Keys;
 import outbox.model.Operation;
@@ -158,7 +159,9 @@ final class Sending {
                 Appearance.UNKNOWN,
                 content.timeout(options.settings().retryPolicy().timeout()),
                 options.settings().endpoint().withoutPortalCheck(),
-                List.of(replyFile));
+                List.of(replyFile),
+                Checkpoint.NONE,
+                false);
         Transport transport = session.transport();
         current = transport::abort;
         CompletableFuture<Boolean> deadline = CompletableFuture.supplyAsync(

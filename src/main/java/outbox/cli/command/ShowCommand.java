@@ -140,6 +140,11 @@ final class ShowCommand implements Command {
                 .put("after", links(operation))
                 .put("body_bytes", body == null ? null : body.length())
                 .put(
+                        "uploaded_bytes",
+                        entry.checkpoint().state().isEmpty()
+                                ? null
+                                : entry.checkpoint().done())
+                .put(
                         "history",
                         Attempt.parse(operation.delivery().history()).stream()
                                 .map(attempt -> new JsonObject()
@@ -166,6 +171,9 @@ final class ShowCommand implements Command {
         Body body = operation.content().body();
         if (body != null) {
             field(out, "body", Sizes.format(body.length()) + preview(operation, body, reveal));
+            if (!entry.checkpoint().state().isEmpty()) {
+                field(out, "uploaded", Phrases.share(entry.checkpoint().done(), body.length()));
+            }
         }
         String group = operation.lane().group();
         field(out, "kind", operation.lane().kind() + (group.isEmpty() ? "" : ", group " + group));

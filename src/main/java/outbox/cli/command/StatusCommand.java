@@ -25,6 +25,7 @@ import outbox.cli.terminal.Table;
 import outbox.config.StoreConfig;
 import outbox.model.Filter;
 import outbox.model.State;
+import outbox.runner.Allowance;
 import outbox.runner.Blocker;
 import outbox.util.Durations;
 import outbox.util.Failure;
@@ -94,7 +95,15 @@ final class StatusCommand implements Command {
         } else {
             boolean drops = snapshot.total().counts().dropped() > 0;
             Table table = new Table(
-                    out, "KIND", "PENDING", "IN FLIGHT", "PARKED", "DELIVERED", "OLDEST", drops ? "DROPPED" : "");
+                    out,
+                    "KIND",
+                    "PENDING",
+                    "IN FLIGHT",
+                    "PARKED",
+                    "DELIVERED",
+                    "OLDEST",
+                    "SENT",
+                    drops ? "DROPPED" : "");
             for (Snapshot.Kind kind : snapshot.kinds()) {
 
                 table.add(
@@ -106,6 +115,7 @@ final class StatusCommand implements Command {
                         kind.oldest() == null
                                 ? "-"
                                 : Durations.format(kind.oldest().truncatedTo(ChronoUnit.SECONDS)),
+                        Sizes.format(kind.sentBytes()),
                         drops ? String.valueOf(kind.counts().dropped()) : "");
             }
             table.print();
@@ -130,6 +140,11 @@ final class StatusCommand implements Command {
         snapshot.pauses()
                 .forEach((kind, intake) -> out.sentence(
                         "Paused: " + (kind.isEmpty() ? "all kinds" : kind) + (intake ? ", intake too" : "")));
+        for (Allowance.Account account : snapshot.budgets()) {
+            out.sentence("Budget: " + (account.kind().isEmpty() ? "the store" : account.kind()) + " has used "
+                    + Sizes.format(account.spending().used()) + " of "
+                    + account.budget().text());
+        }
         out.sentence("Store:  " + session.store.folder().path() + " (" + Sizes.format(snapshot.size()) + " of "
                 + Sizes.format(config.maxSize()) + (snapshot.full() ? "; full" : "") + ")");
         out.sentence("Config: "
@@ -171,6 +186,15 @@ final class StatusCommand implements Command {
                 .put("kinds", kinds)
                 .put("waits", waits)
                 .put("errors", errors)
+                .put(
+                        "budgets",
+                        snapshot.budgets().stream()
+                                .map(account -> new JsonObject()
+                                        .put("kind", account.kind().isEmpty() ? null : account.kind())
+                                        .put("bytes", account.budget().bytes())
+                                        .put("used_bytes", account.spending().used())
+                                        .put("renews_at", account.spending().renewsAt(account.budget())))
+                                .toList())
                 .put("version", ProcessContext.version())
                 .put("device", snapshot.device())
                 .put("runner", snapshot.runner())
@@ -193,6 +217,7 @@ final class StatusCommand implements Command {
             json.put(Labels.of(state), kind.count(state));
         }
         return json.put("dropped", kind.counts().dropped())
+                .put("sent_bytes", kind.sentBytes())
                 .put("oldest_pending_seconds", oldest == null ? null : oldest.toSeconds());
     }
 }

@@ -63,6 +63,8 @@ public final class CurlOptions {
     static final Flag USER = request("-u --user", "USER:PASSWORD", "Basic authentication.");
     static final Flag DIGEST = request("--digest", "", "With -u: Digest authentication.");
     static final Flag ANY_AUTH = request("--anyauth", "", "With -u: Digest or Basic, as the server asks.");
+    static final Flag AWS = request(
+            "--aws-sigv4", "aws:amz:REGION:SERVICE", "With -u KEY:SECRET: sign for AWS, afresh for each attempt.");
     static final Flag BEARER = request("--oauth2-bearer", "TOKEN", "A bearer token.");
     static final Flag NETRC = request("-n --netrc-optional --netrc", "", "Take the user and password from ~/.netrc.");
     static final Flag NETRC_FILE = request("--netrc-file", "FILE", "As -n, from this file.");
@@ -193,8 +195,8 @@ public final class CurlOptions {
                         + " ftp-account= ftp-alternative-to-user= ftp-create-dirs ftp-method= ftp-pasv ftp-pret ftp-skip-pasv-ip ftp-ssl ftp-ssl-ccc ftp-ssl-ccc-mode= ftp-ssl-control hostpubmd5= hostpubsha256= krb= login-options="
                         + " mail-auth= mail-from= mail-rcpt= mail-rcpt-allowfails proxy-service-name= pubkey= sasl-authzid= sasl-ir service-name= socks5-basic socks5-gssapi socks5-gssapi-nec socks5-gssapi-service= ssl ssl-reqd tftp-blksize= tftp-no-options");
         refuse(
-                "outbox signs in with Basic, Digest or a bearer token; to deliver through curl itself, give the kind an exec",
-                "negotiate ntlm ntlm-wb aws-sigv4= proxy-anyauth proxy-digest proxy-negotiate proxy-ntlm");
+                "outbox signs in with Basic, Digest, a bearer token or AWS's signature; to deliver through curl itself, give the kind an exec",
+                "negotiate ntlm ntlm-wb proxy-anyauth proxy-digest proxy-negotiate proxy-ntlm");
         refuse(
                 "outbox cannot connect that way; to deliver through curl itself, give the kind an exec",
                 "unix-socket= abstract-unix-socket= interface= local-port= dns-interface= dns-ipv4-addr= dns-ipv6-addr= dns-servers= doh-url= haproxy-protocol http2-prior-knowledge http3 http3-only alt-svc= hsts="

@@ -92,8 +92,11 @@ public final class HeaderFlags {
         return Headers.of(kept);
     }
 
-    /** A login that waits for the server's challenge cannot be a header. */
+    /** A login that waits for the server's challenge, or signs each request, cannot be a header. */
     Options withLogin(String url, Options options) {
+        if (arguments.has(CurlOptions.AWS)) {
+            return options.with(Options.Name.AWS_SIGV4, aws(Url.isRelative(url) ? null : Url.parse(url)));
+        }
         if (!arguments.has(CurlOptions.DIGEST, CurlOptions.ANY_AUTH)) {
             return options;
         }
@@ -105,11 +108,30 @@ public final class HeaderFlags {
                 .orElse(options);
     }
 
+    /** As in curl, a service or a region that is left out is the first or second part of the host's name. */
+    private String aws(@Nullable Url url) {
+        String[] parts = (arguments.text(CurlOptions.AWS) + ":::").split(":", -1);
+        if (!parts[0].equalsIgnoreCase("aws") || !(parts[1].isEmpty() || parts[1].equalsIgnoreCase("amz"))) {
+            throw Failure.usage("--aws-sigv4 takes only the providers aws:amz, so nothing was stored");
+        }
+        String[] labels = url == null ? new String[0] : url.host().split("[.]", -1);
+        String region = !parts[2].isEmpty() ? parts[2] : labels.length > 2 ? labels[1] : "";
+        String service = !parts[3].isEmpty() ? parts[3] : labels.length > 1 ? labels[0] : "";
+        if (!region.matches("[\\w.-]+") || !service.matches("[\\w.-]+")) {
+            throw Failure.usage("--aws-sigv4 needs a region and a service, as in aws:amz:eu-west-1:s3");
+        }
+        String user = login(url)
+                .or(() -> Optional.ofNullable(url).map(Url::userInfo).map(Url::decode))
+                .filter(pair -> pair.contains(":") && Header.isSendable(pair))
+                .orElseThrow(() -> Failure.usage("--aws-sigv4 needs -u KEY:SECRET"));
+        return region + ":" + service + ":" + user;
+    }
+
     private Optional<Header> authorization(@Nullable Url url) {
         if (arguments.has(CurlOptions.BEARER)) {
             return Optional.of(Header.of("Authorization", "Bearer " + arguments.text(CurlOptions.BEARER)));
         }
-        return arguments.has(CurlOptions.DIGEST, CurlOptions.ANY_AUTH)
+        return arguments.has(CurlOptions.DIGEST, CurlOptions.ANY_AUTH, CurlOptions.AWS)
                 ? Optional.empty()
                 : login(url).map(user -> Header.basic("Authorization", user));
     }

@@ -1,6 +1,7 @@
 package outbox.cli.curl;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
@@ -16,6 +17,7 @@ import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
 import outbox.config.RetryPolicy;
 import outbox.config.StoreConfig;
+import outbox.config.Upload;
 import outbox.intake.EnqueueOptions;
 import outbox.request.Content;
 import outbox.request.Header;
@@ -135,7 +137,17 @@ public final class RequestFlags {
 
     public EnqueueOptions parse(StoreConfig config, Transfer transfer, @Nullable Body body) {
         String upload = transfer.upload();
-        String url = upload == null ? transfer.url() : withFileName(transfer.url(), upload);
+        String typed = transfer.url();
+        String kind = arguments.has(KIND)
+                ? requireNonNull(arguments.text(KIND))
+                : Url.isRelative(typed) ? "" : Url.parse(typed).authority();
+        Upload protocol = upload == null ? null : config.of(kind).endpoint().upload();
+        String url = upload == null || protocol == Upload.TUS
+                ? typed
+                : withFileName(protocol == Upload.S3 && typed.isEmpty() && !isStdin(upload) ? "/" : typed, upload);
+        Options named = upload != null && protocol == Upload.TUS && !isStdin(upload)
+                ? options.with(Options.Name.FILE_NAME, upload.substring(upload.lastIndexOf('/') + 1))
+                : options;
         if (arguments.has(CurlOptions.GET) && shared != null) {
             url = withQuery(url, shared);
         }
@@ -156,7 +168,7 @@ public final class RequestFlags {
                 requireNonNullElse(arguments.text(CurlOptions.METHOD), usual),
                 url,
                 headers.all(url, brought),
-                ChainFlags.addTo(headers.withLogin(url, options), arguments, upload != null || isUntypedFile()),
+                ChainFlags.addTo(headers.withLogin(url, named), arguments, upload != null || isUntypedFile()),
                 body);
         EnqueueOptions template = EnqueueOptions.of(
                         config,

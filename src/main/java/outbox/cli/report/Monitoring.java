@@ -74,6 +74,12 @@ public final class Monitoring {
                         kind -> kind.counts().dropped())
                 + byKind(
                         snapshot,
+                        "sent_bytes_total",
+                        "counter",
+                        "Bytes on the wire, in both directions.",
+                        Snapshot.Kind::sentBytes)
+                + byKind(
+                        snapshot,
                         "oldest_pending_seconds",
                         "gauge",
                         "Age of the oldest waiting operation; 0 if none waits.",

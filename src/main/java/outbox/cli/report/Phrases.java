@@ -15,6 +15,7 @@ import outbox.runner.Blocker;
 import outbox.store.files.Folder;
 import outbox.util.Durations;
 import outbox.util.Numbers;
+import outbox.util.Sizes;
 
 /** What stopped and why, in the words that several commands share. */
 public final class Phrases {
@@ -56,6 +57,11 @@ public final class Phrases {
         return unit(operation.id(), count) + " " + how + ": " + error(operation);
     }
 
+    public static String share(long done, long length) {
+        return Sizes.format(done) + " of " + Sizes.format(length) + " (" + (length == 0 ? 100 : done * 100 / length)
+                + "%)";
+    }
+
     static String outage(Event.Outage outage) {
         return outage.destination().name() + " is accepting nothing (" + outage.why() + "). " + NOTHING_LOST;
     }
@@ -89,6 +95,7 @@ public final class Phrases {
             case STRICT ->
                 name + " is in strict order, behind the parked " + id + "; see "
                         + session.suggest("show " + blocker.operationId());
+            case BUDGET -> name + ": " + id + " does not fit, since " + blocker.detail() + "; that is renewed " + when;
             case AFTER -> name + ": " + blocker.detail() + ", which is not delivered yet";
             case PROBE, RATE -> name + " keeps to its rate; next request " + when;
         };

@@ -40,6 +40,7 @@ public final class RunReport implements Consumer<Event> {
     private final Map<Destination, String> unreachable = new LinkedHashMap<>();
     private final Map<Destination, Event.Outage> outages = new LinkedHashMap<>();
     private final Map<String, Duration> loggedAt = new HashMap<>();
+    private Event.@Nullable Uploaded upload;
     private long delivered;
     private long parked;
     private long dropped;
@@ -69,6 +70,10 @@ public final class RunReport implements Consumer<Event> {
         boolean news = false;
         if (event instanceof Event.Delivered done) {
             delivered += done.count();
+            upload = upload != null && upload.id() == done.operation().id() ? null : upload;
+        } else if (event instanceof Event.Uploaded further) {
+            news = upload == null;
+            upload = further;
         } else if (event instanceof Event.Parked stopped) {
             parked += stopped.count();
             if (resident) {
@@ -193,8 +198,14 @@ public final class RunReport implements Consumer<Event> {
                     .err()
                     .verbatim("\r"
                             + Terminal.fit(
-                                    counts(waiting()) + trouble,
-                                    session.host.err().columns() - 1) + "\033[K");
+                                    counts(waiting())
+                                            + (upload == null
+                                                    ? ""
+                                                    : "; #" + upload.id() + ": "
+                                                            + Phrases.share(upload.done(), upload.length()))
+                                            + trouble,
+                                    session.host.err().columns() - 1)
+                            + "\033[K");
             session.host.err().flush();
         }
     }

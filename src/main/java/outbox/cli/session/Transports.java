@@ -2,6 +2,7 @@ package outbox.cli.session;
 
 import org.jspecify.annotations.Nullable;
 import outbox.model.Outcome;
+import outbox.request.Options;
 import outbox.transport.ExecTransport;
 import outbox.transport.NotSent;
 import outbox.transport.Request;
@@ -25,6 +26,7 @@ public final class Transports implements Transport {
     public Outcome send(Request request) {
         try {
             return request.endpoint().exec().isEmpty()
+                            || request.content().options().has(Options.Name.STOP_UPLOAD)
                     ? http().send(request)
                     : new ExecTransport(children).send(request);
         } catch (NotSent e) {

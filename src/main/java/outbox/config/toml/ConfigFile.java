@@ -22,6 +22,7 @@ import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Json;
 import outbox.body.Text;
+import outbox.config.Budget;
 import outbox.config.KindConfig;
 import outbox.config.StoreConfig;
 import outbox.util.Failure;
@@ -119,7 +120,7 @@ public final class ConfigFile {
     }
 
     private static StoreConfig config(TomlTable top, KindReader reader) {
-        top.allowOnly(List.of("max_size", "defaults", "kinds"), KindReader.KEYS);
+        top.allowOnly(List.of("max_size", "budget", "defaults", "kinds"), KindReader.KEYS);
         TomlTable defaults = top.table("defaults");
         KindConfig ofDefaults = reader.read(defaults);
         TomlTable kinds = top.table("kinds");
@@ -130,7 +131,11 @@ public final class ConfigFile {
         checkNotices(defaults, settings);
         kinds.keys().forEach(kind -> checkNotices(kinds.table(kind), settings));
         return new StoreConfig(
-                top.parse("max_size", Sizes::parse).orElse(StoreConfig.DEFAULT.maxSize()), ofDefaults, settings);
+                top.parse("max_size", Sizes::parse).orElse(StoreConfig.DEFAULT.maxSize()),
+                top.parse("budget", Budget::parse).orElse(null),
+                ofDefaults,
+                settings,
+                false);
     }
 
     /** Notices for a kind that goes nowhere would pile up unseen. */

@@ -13,16 +13,19 @@ import org.jspecify.annotations.Nullable;
 import outbox.body.Json;
 import outbox.config.Endpoint;
 import outbox.config.SecretSource;
+import outbox.config.Upload;
 import outbox.model.Outcome;
 import outbox.request.Header;
 import outbox.request.Secrets;
 import outbox.request.Url;
+import outbox.util.Failure;
 import outbox.util.Labels;
 import outbox.util.Numbers;
+import outbox.util.Sizes;
 
 /** Reads the keys of a kind that say how to reach its server. */
 final class EndpointReader {
-    static final List<String> LOGINS = List.of("bearer", "basic", "oauth2");
+    static final List<String> LOGINS = List.of("bearer", "basic", "oauth2", "aws_sigv4");
 
     private enum ClientAuth {
         BASIC,
@@ -45,6 +48,11 @@ final class EndpointReader {
         if (kind.has("url") && kind.has("exec")) {
             throw kind.wrong("exec", "cannot go with url; remove one of them");
         }
+        for (String other : List.of("exec", "batch", "sign", "gzip")) {
+            if (kind.has("upload") && (other.equals("gzip") ? kind.flag(other, false) : kind.has(other))) {
+                throw kind.wrong("upload", "cannot go with " + other + "; remove one of them");
+            }
+        }
         String keyHeader = kind.has("key_header") ? kind.text("key_header") : Header.KEY;
         checkName(kind, "key_header", keyHeader);
         return new Endpoint(
@@ -58,7 +66,32 @@ final class EndpointReader {
                 statuses(kind.table("statuses"), kind.has("exec")),
                 expect(kind.table("expect")),
                 kind.flag("portal_check", true),
-                kind.has("exec") ? command(kind, "exec") : List.of());
+                kind.has("exec") ? command(kind, "exec") : List.of(),
+                kind.parse("upload", text -> Labels.parse(Upload.values(), text))
+                        .orElse(null),
+                kind.parse("limit_rate", EndpointReader::bytesPerSecond).orElse(0L));
+    }
+
+    private static long bytesPerSecond(String text) {
+        if (!text.endsWith("/s")) {
+            throw Failure.data("\"" + text + "\" is not a speed; write \"50KiB/s\"");
+        }
+        return Sizes.parse(text.substring(0, text.length() - 2));
+    }
+
+    private Endpoint.Aws aws(TomlTable aws) {
+        aws.allowOnly("region", "service", "access_key_id", "secret_access_key", "session_token");
+        for (String name : List.of("region", "service")) {
+            if (!aws.text(name).matches("[\\w.-]+")) {
+                throw aws.wrong(name, "must be a name such as eu-west-1 or s3");
+            }
+        }
+        return new Endpoint.Aws(
+                aws.text("region"),
+                aws.text("service"),
+                source(aws, "access_key_id", any -> any),
+                source(aws, "secret_access_key", any -> any),
+                aws.has("session_token") ? source(aws, "session_token", any -> any) : null);
     }
 
     private Map<String, SecretSource> headers(TomlTable table, String keyHeader) {
@@ -87,6 +120,9 @@ final class EndpointReader {
         }
         if (kind.has("bearer")) {
             return new Endpoint.Bearer(source(kind, "bearer", token -> Header.of("Authorization", token)));
+        }
+        if (kind.has("aws_sigv4")) {
+            return aws(kind.table("aws_sigv4"));
         }
         if (kind.has("basic")) {
             TomlTable basic = kind.table("basic").allowOnly("user", "password");

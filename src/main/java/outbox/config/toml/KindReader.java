@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import outbox.config.Budget;
 import outbox.config.KindConfig;
 import outbox.config.RetryPolicy;
 import outbox.model.BatchFormat;
@@ -52,7 +53,11 @@ final class KindReader {
             "max_size",
             "overflow",
             "keep_delivered",
-            "notify");
+            "notify",
+            "aws_sigv4",
+            "upload",
+            "limit_rate",
+            "budget");
 
     private static final int LARGEST_BATCH = 10_000;
 
@@ -107,7 +112,8 @@ final class KindReader {
                         kind.parse("max_size", Sizes::parse).orElse(Long.MAX_VALUE),
                         kind.parse("overflow", KindReader::dropsOldest).orElse(false)),
                 kind.parse("keep_delivered", Durations::parse).orElse(Duration.ZERO),
-                notices(kind.table("notify")));
+                notices(kind.table("notify")),
+                kind.parse("budget", Budget::parse).orElse(null));
     }
 
     private static Map<KindConfig.Topic, String> notices(TomlTable notify) {

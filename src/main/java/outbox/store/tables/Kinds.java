@@ -13,7 +13,7 @@ import outbox.store.sqlite.Sql;
 /** Each kind's running counts and rate. Changes gather in memory, and are written once, before the commit. */
 public final class Kinds {
     private static final String COLUMNS =
-            "waiting, parked, bytes, delivered, dropped, last_id, last_delivery_at, last_address, turn, rate_until, rate_length";
+            "waiting, parked, bytes, delivered, dropped, last_id, last_delivery_at, last_address, turn, rate_until, rate_length, sent_bytes";
 
     private static final class Entry {
         KindCounts counts = KindCounts.NONE;
@@ -24,6 +24,7 @@ public final class Kinds {
 
         long lastAddress;
         long turn;
+        long sentBytes;
         Deadline rate = Deadline.NONE;
         boolean changed;
     }
@@ -63,6 +64,15 @@ public final class Kinds {
         change(kind).rate = rate;
     }
 
+    /** On the wire, in both directions. */
+    public long sentBytes(String kind) {
+        return entry(kind).sentBytes;
+    }
+
+    public void addSentBytes(String kind, long bytes) {
+        change(kind).sentBytes += bytes;
+    }
+
     long nextTurn(String kind) {
         return ++change(kind).turn;
     }
@@ -91,9 +101,9 @@ public final class Kinds {
             if (entry.changed) {
                 sql.update(
                         "INSERT INTO kind (name, " + COLUMNS
-                                + ") VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)"
+                                + ") VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)"
                                 + " ON CONFLICT DO UPDATE SET (" + COLUMNS
-                                + ") = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)",
+                                + ") = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)",
                         named.getKey(),
                         counts.waiting(),
                         counts.parked(),
@@ -104,7 +114,8 @@ public final class Kinds {
                         entry.lastDeliveryAt,
                         entry.lastAddress,
                         entry.turn,
-                        entry.rate);
+                        entry.rate,
+                        entry.sentBytes);
             }
         }
         seen.clear();
@@ -131,6 +142,7 @@ public final class Kinds {
         entry.lastAddress = row.number();
         entry.turn = row.number();
         entry.rate = row.deadline();
+        entry.sentBytes = row.number();
         return entry;
     }
 }

@@ -109,6 +109,20 @@ public final class Lanes {
         return fronts;
     }
 
+    /**
+     * As {@link #fronts}, of the lanes whose next body is at most {@code small} or more than {@code huge}. It may look
+     * at them all.
+     */
+    public List<LaneState> frontsBySize(Destination destination, long lastId, long small, long huge) {
+        flush();
+        String query = SELECT + "INDEXED BY lane_due WHERE stage = ? AND kind = ? AND origin = ? AND next <= ?"
+                + " AND (SELECT coalesce(body_length, 0) NOT BETWEEN ? + 1 AND ? FROM operation WHERE id = next) ORDER BY "
+                + DUE + ", turn LIMIT 1";
+        return UNCLAIMED.stream()
+                .flatMap(stage -> sql.list(query, Lanes::read, stage, destination, lastId, small, huge).stream())
+                .toList();
+    }
+
     /** For each destination, one lane whose head follows an operation that is not delivered yet. */
     public List<LaneState> awaiting() {
         flush();

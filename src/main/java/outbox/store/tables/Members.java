@@ -86,6 +86,12 @@ public final class Members {
                 content.options().text());
     }
 
+    /** Of all the bodies in the operation's batch. */
+    public long bytes(Operation member) {
+        return transaction.sql.number(
+                "SELECT sum(body_length) FROM operation INDEXED BY in_lane WHERE " + UNIT, unit(member));
+    }
+
     static List<@Nullable Object> unit(Operation operation) {
         Batch batch = operation.batch();
         boolean parked = operation.state() == State.PARKED;

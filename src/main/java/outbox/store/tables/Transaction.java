@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.function.Function;
 import outbox.body.Body;
 import outbox.model.Event;
+import outbox.model.Operation;
 import outbox.store.files.BodyFiles;
 import outbox.store.files.Folder;
 import outbox.store.sqlite.Sql;
@@ -18,6 +19,9 @@ public final class Transaction {
 
     /** The disk is full, so only what must be kept is. */
     final boolean tight;
+
+    /** Stored last, since an id may have been promised to another operation meanwhile. */
+    final List<Operation> aborts = new ArrayList<>();
 
     private final List<Event> events = new ArrayList<>();
     private final Kinds kinds;
@@ -44,6 +48,7 @@ public final class Transaction {
         sql.update(writes ? "BEGIN IMMEDIATE" : "BEGIN");
         try (bodyFiles) {
             T result = work.apply(this);
+            aborts.forEach(writer()::addAbort);
             lanes.flush();
             kinds.flush();
             sql.update("COMMIT");
@@ -102,6 +107,10 @@ public final class Transaction {
 
     public Destinations destinations() {
         return destinations;
+    }
+
+    public Spendings spendings() {
+        return new Spendings(sql);
     }
 
     public Waits waits() {

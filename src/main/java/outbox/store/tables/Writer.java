@@ -10,6 +10,8 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.model.Batch;
+import outbox.model.Checkpoint;
+import outbox.model.Checksum;
 import outbox.model.Deadline;
 import outbox.model.DeliveryState;
 import outbox.model.Detour;
@@ -28,6 +30,7 @@ import outbox.policy.Route;
 import outbox.policy.Transition;
 import outbox.request.Content;
 import outbox.request.Headers;
+import outbox.request.Options;
 import outbox.request.Secrets;
 import outbox.store.sqlite.SqlError;
 
@@ -116,7 +119,7 @@ public final class Writer {
         Receipts receipts = transaction.receipts();
         Receipts.Excerpt kept = receipts.keep(claimed, outcome);
         if (transition.state() != State.PENDING) {
-            Instant keptUntil = transaction.tight ? null : transition.keptUntil();
+            Instant keptUntil = transaction.tight || claimed.isAbort() ? null : transition.keptUntil();
             OperationRows.Contents contents =
                     rows.contents(claimed, transition.state() == State.DELIVERED && keptUntil == null);
             receipts.handOver(contents.waiters(), outcome);
@@ -132,6 +135,16 @@ public final class Writer {
             markSuperseded(claimed, claimed.id(), 0);
         }
         release(claimed, transition.hold(), route);
+    }
+
+    public void setCheckpoint(Operation claimed, Checkpoint checkpoint) {
+        transaction.sql.update("UPDATE operation SET checkpoint = ? WHERE id = ?", checkpoint.text(), claimed.id());
+        transaction
+                .events()
+                .add(new Event.Uploaded(
+                        claimed.id(),
+                        checkpoint.done(),
+                        claimed.content().bodyOrEmpty().length()));
     }
 
     /** in_flight → pending, as two batches. */
@@ -207,6 +220,7 @@ public final class Writer {
     /** pending or parked → gone. */
     public void remove(Operation operation, Removal removal) {
         OperationRows.Contents contents = rows.contents(operation, true);
+        abandonUpload(operation);
         transaction.knownKeys().remove(operation, removal);
         transaction.chains().changed(operation, null);
         if (operation.awaits()) {
@@ -226,6 +240,7 @@ public final class Writer {
      * Returns the operations that there now are.
      */
     public List<Operation> rekey(Operation operation, RandomGenerator random) {
+        abandonUpload(operation);
         List<Operation> singles = new ArrayList<>();
         for (Operation member : transaction.operations().unit(operation)) {
             Operation single =
@@ -248,6 +263,9 @@ public final class Writer {
 
     /** Returns the operation as it now is. */
     public Operation readdress(Operation operation, String url, Headers headers) {
+        if (!url.split("[?]", 2)[0].equals(operation.content().url().split("[?]", 2)[0])) {
+            abandonUpload(operation);
+        }
         for (Operation member : transaction.operations().unit(operation)) {
             Content content = member.content().at(url, headers);
             rows.setRequest(
@@ -308,6 +326,44 @@ public final class Writer {
         return changed;
     }
 
+    /** Of an upload that was given up. It is an operation, so that it waits for the link as any other does. */
+    void addAbort(Operation abort) {
+        long id = transaction.meta().nextId();
+        Lane lane = new Lane(abort.lane().kind(), "aborted uploads");
+        add(new Operation(
+                id,
+                abort.key(),
+                lane,
+                abort.origin(),
+                State.PENDING,
+                abort.content(),
+                Checksum.of(abort.key(), lane, abort.content()),
+                false,
+                abort.enqueuedAt(),
+                new Expiry(null, true, null),
+                null,
+                DeliveryState.NONE));
+    }
+
+    private void abandonUpload(Operation upload) {
+        String state = upload.content().body() == null
+                ? ""
+                : transaction.operations().checkpoint(upload.id()).handle();
+        if (!state.isEmpty()) {
+            transaction.sql.update("UPDATE operation SET checkpoint = NULL WHERE id = ?", upload.id());
+            Content old = upload.content();
+            Options options =
+                    old.options().with(Options.Name.STOP_UPLOAD, state).with(Options.Name.NOTICE, "");
+            if (upload.isHeadIntact()) {
+                transaction.aborts.add(upload.rewritten(
+                        "abort-" + upload.id() + "-" + upload.checksum().request(),
+                        new Content("ABORT", old.url(), old.headers(), options, null),
+                        0,
+                        false));
+            }
+        }
+    }
+
     private void rejoin(Operation operation) {
         LaneState lane = lanes.of(operation.lane());
         long id = operation.unitId();
@@ -341,11 +397,14 @@ public final class Writer {
         if (keptUntil == null) {
             strip(claimed, contents, address);
         } else {
-            rows.setAll(claimed, "(receipt, kept_until) = (0, ?7)", keptUntil);
+            rows.setAll(claimed, "(receipt, kept_until, checkpoint) = (0, ?7, NULL)", keptUntil);
         }
-        kinds.add(claimed.lane().kind(), new KindCounts(-count, 0, -contents.bytes(), count, 0));
-        kinds.setLastDelivery(claimed.lane().kind(), now, address);
-        transaction.events().add(new Event.Delivered(claimed.with(State.DELIVERED, claimed.delivery()), count));
+        kinds.add(
+                claimed.lane().kind(), new KindCounts(-count, 0, -contents.bytes(), claimed.isAbort() ? 0 : count, 0));
+        if (!claimed.isAbort()) {
+            kinds.setLastDelivery(claimed.lane().kind(), now, address);
+            transaction.events().add(new Event.Delivered(claimed.with(State.DELIVERED, claimed.delivery()), count));
+        }
     }
 
     /** The rows stay as receipts, less their bodies and secrets. */
@@ -355,7 +414,7 @@ public final class Writer {
                 unit,
                 (contents.bytes() > (long) contents.count() * REPACK_BYTES ? "id = id, " : "")
                         + "(receipt, url, headers, checksum) = (?7, ?8, ?9, ?10),"
-                        + " (options, kept_until, body_length, body_file, body) = ('', NULL, NULL, NULL, NULL)",
+                        + " (options, checkpoint, kept_until, body_length, body_file, body) = ('', NULL, NULL, NULL, NULL, NULL)",
                 transaction.receipts().next(contents.count()),
                 Secrets.maskUrl(content.url()),
                 content.headers().names().text(),

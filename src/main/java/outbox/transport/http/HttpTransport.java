@@ -1,24 +1,27 @@
 package outbox.transport.http;
 
-import java.util.List;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import outbox.model.Outcome;
-import outbox.request.KeptReply;
-import outbox.request.Options;
-import outbox.request.Url;
 import outbox.transport.Credentials;
 import outbox.transport.NotSent;
 import outbox.transport.Request;
 import outbox.transport.Subprocesses;
 import outbox.transport.TransportContext;
-import outbox.transport.wire.Answer;
-import outbox.transport.wire.Call;
+import outbox.transport.wire.Meter;
+import outbox.transport.wire.Pace;
 import outbox.transport.wire.Wire;
 
-/** One attempt over HTTP: credentials, the request, the check for a portal, and the outcome. */
+/** Makes attempts over HTTP, and holds what they share: connections, secrets, paces and servers' clocks. */
 public final class HttpTransport {
     private final TransportContext surroundings;
     private final Credentials credentials;
     private final Wire wire;
+    private final Map<String, Pace> paces = new ConcurrentHashMap<>();
+
+    /** By origin, how far its clock is ahead of ours, where a signature was refused for that. */
+    private final Map<String, Duration> skews = new ConcurrentHashMap<>();
 
     public HttpTransport(TransportContext surroundings, Subprocesses children) {
         this.surroundings = surroundings;
@@ -26,69 +29,22 @@ public final class HttpTransport {
         wire = new Wire(surroundings.environment(), surroundings.clock());
     }
 
-    public Outcome send(Request request) throws NotSent {
-        Credentials.Reading reading = credentials.begin(request.timeout());
-        List<String> secrets = reading.secrets();
-        Outgoing outgoing = Outgoing.of(request, reading, wire, surroundings);
-        boolean checkPortal = request.endpoint().portalCheck()
-                && (!outgoing.call().url().secure()
-                        || request.content().options().has(Options.Name.INSECURE));
-        String portal = request.appearance().portal();
-        if (checkPortal && !portal.isEmpty() && Portal.isPresent(outgoing.call(), portal, wire)) {
-            return Portal.outcome(portal, false);
+    public Outcome send(Request request) {
+        long rate = request.endpoint().bytesPerSecond();
+        Meter meter = new Meter(
+                rate == 0
+                        ? null
+                        : paces.computeIfAbsent(rate + " " + request.lane().kind(), any -> new Pace(rate)));
+        Outcome outcome;
+        try {
+            outcome = new HttpAttempt(request, credentials, call -> wire.call(call, meter), skews, surroundings).make();
+        } catch (NotSent e) {
+            outcome = e.outcome();
         }
-
-        Answer answer = wire.call(outgoing.call());
-        if (refusesCredentials(answer, request, outgoing)) {
-            reading.expire();
-            Credentials.Reading fresh = credentials.begin(request.timeout());
-            Outgoing again = Outgoing.of(request, fresh, wire, surroundings);
-            if (!fresh.secrets().equals(secrets)) {
-                secrets.addAll(fresh.secrets());
-                outgoing = again;
-                answer = wire.call(again.call());
-            }
-        }
-        Call first = outgoing.call();
-        Redirects followed = Redirects.follow(first, answer, request.endpoint(), wire);
-        if (checkPortal && followed.areSuspect() && Portal.isPresent(first, Portal.REDIRECT, wire)) {
-            return Portal.outcome(Portal.REDIRECT, true);
-        }
-        if (!(followed.answer() instanceof Answer.Reply reply)) {
-            return followed.judge(((Answer.None) followed.answer()).outcome(), false);
-        }
-        boolean direct = followed.count() == 0;
-        if (checkPortal
-                && direct
-                && Portal.isSuspected(reply, first.url(), request.appearance())
-                && Portal.isPresent(first, Portal.likeness(reply, first.url()), wire)) {
-            return Portal.outcome(Portal.likeness(reply, first.url()), true);
-        }
-        Outcome outcome = followed.judge(
-                OutcomeTable.outcome(reply, request, outgoing, secrets, surroundings.clock()), first.body() != null);
-        Url last = followed.last().url();
-        return outcome.with(
-                        reply.sentBytes(),
-                        checkPortal && direct && reply.isSuccess() ? Portal.type(reply, first.url()) : "")
-                .keeping(
-                        outcome.type() != Outcome.Type.DONE
-                                ? KeptReply.NONE
-                                : KeptReply.of(
-                                                reply.headers(),
-                                                reply.decoded(),
-                                                last.origin().equals(first.url().origin()) ? last : null)
-                                        .without(secrets));
+        return outcome.costing(meter.bytes());
     }
 
     public void abort() {
         wire.abort();
-    }
-
-    private static boolean refusesCredentials(Answer answer, Request request, Outgoing outgoing) {
-        return answer instanceof Answer.Reply reply
-                && reply.status() == 401
-                && outgoing.credentialed()
-                && request.endpoint().statuses().getOrDefault(401, Outcome.Type.UNAVAILABLE)
-                        == Outcome.Type.UNAVAILABLE;
     }
 }

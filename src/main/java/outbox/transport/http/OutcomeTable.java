@@ -3,6 +3,7 @@ package outbox.transport.http;
 import com.fasterxml.jackson.core.JsonToken;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -17,7 +18,9 @@ import outbox.model.Outcome;
 import outbox.request.Options;
 import outbox.request.Secrets;
 import outbox.transport.Request;
+import outbox.transport.upload.AwsErrors;
 import outbox.transport.wire.Answer;
+import outbox.transport.wire.RetryAfter;
 import outbox.util.Clock;
 import outbox.util.Failure;
 import outbox.util.Limits;
@@ -35,12 +38,22 @@ final class OutcomeTable {
         int status = reply.status();
         Set<Outcome.Mark> marks = EnumSet.noneOf(Outcome.Mark.class);
         Outcome.Type type = request.endpoint().statuses().get(status);
+        // What a download fetches may itself be an error's XML.
+        boolean aws = request.speaksAws()
+                && !(reply.isSuccess() && request.content().method().equals("GET"));
+        if (aws && (type == null || reply.isSuccess())) {
+            Outcome.Type ofAws = AwsErrors.type(reply);
+            type = ofAws != null ? ofAws : type;
+        }
         if (type == null) {
             type = usualType(reply, request, outgoing.credentialed(), marks);
         }
         String prefix = outgoing.withheld() && (status == 401 || status == 403)
                 ? "(the config's credentials go only to the origin of the kind's url, and never with -k) "
                 : "";
+        if (aws && AwsErrors.isWrongClock(reply)) {
+            prefix = "(check this machine's clock, which says " + clock.now().truncatedTo(ChronoUnit.SECONDS) + ") ";
+        }
         String unmet = type == Outcome.Type.DONE && reply.isSuccess()
                 ? unmet(request.endpoint().expect(), reply)
                 : null;
@@ -128,7 +141,8 @@ final class OutcomeTable {
                             ? ", which cannot be followed"
                             : ", which is not followed without -L");
         }
-        String words = Secrets.quote(reply.decoded(), secrets);
+        String ofAws = request.speaksAws() ? AwsErrors.words(reply) : "";
+        String words = Secrets.quote(ofAws.isEmpty() ? reply.decoded() : Body.of(ofAws), secrets);
         if (Portal.isPage(reply)) {
             words = words.replaceAll("(?is)<(head|style|script)\\b.*?</\\1>|<[^>]*>", " ")
                     .strip()

@@ -1,16 +1,11 @@
 package outbox.transport.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import java.security.GeneralSecurityException;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import javax.crypto.Mac;
-import javax.crypto.spec.SecretKeySpec;
 import outbox.body.Body;
 import outbox.body.Gzip;
 import outbox.config.Endpoint;
@@ -25,34 +20,27 @@ import outbox.transport.Credentials;
 import outbox.transport.NotSent;
 import outbox.transport.Request;
 import outbox.transport.TransportContext;
+import outbox.transport.auth.Authorizer;
+import outbox.transport.auth.Logins;
+import outbox.transport.auth.WebhookSignature;
+import outbox.transport.upload.Uploads;
 import outbox.transport.wire.Call;
-import outbox.transport.wire.Wire;
-import outbox.util.Failure;
+import outbox.transport.wire.Caller;
 
 /**
  * A request, joined with its kind's config.
  *
- * @param credentialed whether credentials from the config went into it
+ * @param call without its credentials, which {@code authorizers} add
+ * @param credentialed whether credentials from the config go with it
  * @param withheld the kind has credentials, and they are not for this origin
  */
-record Outgoing(Call call, boolean credentialed, boolean withheld) {
-    private static final String AUTHORIZATION = "Authorization";
-    private static final String SIGNATURE = "webhook-";
+record Outgoing(Call call, List<Authorizer> authorizers, boolean credentialed, boolean withheld) {
 
-    private interface Grant {
-        String token(Endpoint.OAuth2 login) throws NotSent;
-    }
-
-    static Outgoing of(Request request, Credentials.Reading reading, Wire wire, TransportContext surroundings)
+    static Outgoing of(Request request, Credentials.Reading reading, Caller caller, TransportContext surroundings)
             throws NotSent {
         Content content = request.content();
         Endpoint endpoint = request.endpoint();
-        Url base = null;
-        if (endpoint.url() != null) {
-            String text = reading.read(endpoint.url(), "url");
-            base = url(text, "url");
-            reading.secrets().addAll(Secrets.in(text, List.of()));
-        }
+        Url base = endpoint.url() == null ? null : reading.url(endpoint.url(), "url");
         boolean relative = Url.isRelative(content.url());
         if (relative && base == null) {
             throw new NotSent("the kind has no url in the config");
@@ -83,38 +71,29 @@ record Outgoing(Call call, boolean credentialed, boolean withheld) {
             withheld |= secret && !home;
             if (!has(headers, name)
                     && (home || (!secret && (base == null || base.origin().equals(url.origin()))))) {
-                Header header = header(
+                headers.add(reading.header(
                         name,
                         secret
                                 ? reading.secret(entry.getValue(), "headers." + name)
-                                : reading.read(entry.getValue(), name));
-                reading.secrets().addAll(Secrets.in("", List.of(header)));
-                headers.add(header);
+                                : reading.read(entry.getValue(), name)));
                 credentialed |= secret;
             }
         }
-        if (home && endpoint.login() != null && !has(headers, AUTHORIZATION)) {
-            Header header = authorization(
-                    endpoint.login(),
-                    reading,
-                    oauth -> OAuth.token(oauth, request, url.origin(), reading, wire, surroundings.clock()));
-            reading.secrets().addAll(Secrets.in("", List.of(header)));
-            headers.add(header);
+        List<Authorizer> authorizers = new ArrayList<>();
+        if (home && endpoint.sign() != null) {
+            authorizers.add(new WebhookSignature(request, reading.secret(endpoint.sign(), "sign")));
             credentialed = true;
         }
-        if (home && endpoint.sign() != null) {
-            headers.removeIf(header -> header.is(SIGNATURE + "id")
-                    || header.is(SIGNATURE + "timestamp")
-                    || header.is(SIGNATURE + "signature"));
-            headers.addAll(signature(
-                    request,
-                    reading.secret(endpoint.sign(), "sign"),
-                    surroundings.clock().now()));
+        String aws = content.options().get(Options.Name.AWS_SIGV4);
+        if (aws != null && !has(headers, Logins.AUTHORIZATION)) {
+            authorizers.add(Logins.ofOption(aws));
+        } else if (home && endpoint.login() != null && !has(headers, Logins.AUTHORIZATION)) {
+            authorizers.add(Logins.of(endpoint.login(), request, url.origin(), reading, caller, surroundings.clock()));
             credentialed = true;
         }
         if (url.userInfo() != null && content.options().login() == null) {
             String pair = Url.decode(url.userInfo());
-            addIfAbsent(headers, Header.basic(AUTHORIZATION, pair.contains(":") ? pair : pair + ":"));
+            addIfAbsent(headers, Header.basic(Logins.AUTHORIZATION, pair.contains(":") ? pair : pair + ":"));
         }
         for (Header header : stored) {
             if (header.implied()) {
@@ -153,57 +132,27 @@ record Outgoing(Call call, boolean credentialed, boolean withheld) {
                         body,
                         tls,
                         request.timeout(),
-                        content.options(),
+                        // S3 takes no chunks, and a piece has a length.
+                        request.speaksAws() || Uploads.takes(request)
+                                ? content.options()
+                                        .without(Options.Name.CHUNKED)
+                                        .without(Options.Name.NO_LENGTH)
+                                : content.options(),
                         request.replyFiles()),
+                authorizers,
                 credentialed,
                 withheld);
     }
 
-    static Url url(String text, String key) throws NotSent {
-        try {
-            return Url.parse(text);
-        } catch (Failure e) {
-            throw new NotSent("what was read for " + key + " is not an http or https URL");
+    /** Any call of the attempt, as it may leave: with the credentials only for their own origin. */
+    Call authorized(Call next, Endpoint endpoint, Instant now) throws NotSent {
+        if (!next.url().origin().equals(call.url().origin())) {
+            return next.abroad(endpoint);
         }
-    }
-
-    private static Header authorization(Endpoint.Login login, Credentials.Reading reading, Grant grant) throws NotSent {
-        if (login instanceof Endpoint.Basic basic) {
-            return Header.basic(
-                    AUTHORIZATION,
-                    reading.read(basic.user(), "basic.user") + ":"
-                            + reading.secret(basic.password(), "basic.password"));
+        for (Authorizer authorizer : authorizers) {
+            next = authorizer.authorize(next, now);
         }
-        String token = login instanceof Endpoint.Bearer bearer
-                ? reading.secret(bearer.token(), "bearer")
-                : grant.token((Endpoint.OAuth2) login);
-        return header(AUTHORIZATION, "Bearer " + token);
-    }
-
-    /** Standard Webhooks, version 1, over the body before any compression. */
-    private static List<Header> signature(Request request, String secret, Instant now) throws NotSent {
-        String timestamp = String.valueOf(now.getEpochSecond());
-        try {
-            Mac mac = Mac.getInstance("HmacSHA256");
-            mac.init(new SecretKeySpec(Secrets.signingKey(secret), "HmacSHA256"));
-            mac.update((request.key() + "." + timestamp + ".").getBytes(UTF_8));
-            request.content().bodyOrEmpty().scan(mac::update);
-            return List.of(
-                    Header.of(SIGNATURE + "id", request.key()),
-                    Header.of(SIGNATURE + "timestamp", timestamp),
-                    Header.of(
-                            SIGNATURE + "signature", "v1," + Base64.getEncoder().encodeToString(mac.doFinal())));
-        } catch (Failure | GeneralSecurityException e) {
-            throw new NotSent("cannot sign: " + Failure.cause(e));
-        }
-    }
-
-    private static Header header(String name, String value) throws NotSent {
-        try {
-            return Header.of(name, value);
-        } catch (Failure e) {
-            throw new NotSent("from the config, " + e.sentence());
-        }
+        return next;
     }
 
     private static void addIfAbsent(List<Header> headers, Header header) {

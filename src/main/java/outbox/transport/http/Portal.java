@@ -19,7 +19,7 @@ import outbox.request.Url;
 import outbox.transport.NotSent;
 import outbox.transport.wire.Answer;
 import outbox.transport.wire.Call;
-import outbox.transport.wire.Wire;
+import outbox.transport.wire.Caller;
 import outbox.util.Failure;
 
 /** Tells a captive portal, a sinkhole or a carrier's notice from the server: only they say the same to every path. */
@@ -93,7 +93,7 @@ final class Portal {
     }
 
     /** Asks for a path that no server has, with none of the operation's credentials, and compares what comes. */
-    static boolean isPresent(Call call, String likeness, Wire wire) throws NotSent {
+    static boolean isPresent(Call call, String likeness, Caller wire) throws NotSent {
         Url url = call.url()
                 .withTarget("/outbox-portal-check-"
                         + Long.toHexString(ThreadLocalRandom.current().nextLong()));

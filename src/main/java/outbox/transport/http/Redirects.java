@@ -23,7 +23,7 @@ import outbox.request.Url;
 import outbox.transport.NotSent;
 import outbox.transport.wire.Answer;
 import outbox.transport.wire.Call;
-import outbox.transport.wire.Wire;
+import outbox.transport.wire.Caller;
 import outbox.util.Failure;
 
 /**
@@ -36,7 +36,7 @@ import outbox.util.Failure;
 record Redirects(Call last, Answer answer, int count, int toGet, boolean moved) {
     private static final Set<Integer> STATUSES = Set.of(301, 302, 303, 307, 308);
 
-    static Redirects follow(Call first, Answer answer, Endpoint endpoint, Wire wire) throws NotSent {
+    static Redirects follow(Call first, Answer answer, Endpoint endpoint, Caller wire) throws NotSent {
         Redirects so = new Redirects(first, answer, 0, 0, true);
         while (so.answer instanceof Answer.Reply reply
                 && so.count < first.options().number(Options.Name.FOLLOW)) {
@@ -110,13 +110,9 @@ record Redirects(Call last, Answer answer, int count, int toGet, boolean moved) 
         boolean away = !url.origin().equals(call.url().origin());
         List<Header> headers = new ArrayList<>();
         for (Header header : call.headers()) {
-            boolean key = header.is(endpoint.keyHeader());
-            boolean ofBody = key || header.name().toLowerCase(Locale.ROOT).matches("content-.*|webhook-.*|expect");
-            boolean ofOrigin = !key
-                    && (Secrets.isSecret(header)
-                            || header.is("Host")
-                            || endpoint.headers().keySet().stream().anyMatch(header::is));
-            if ((keeps || !ofBody) && !(away && ofOrigin)) {
+            if (keeps
+                    || !(header.is(endpoint.keyHeader())
+                            || header.name().toLowerCase(Locale.ROOT).matches("content-.*|webhook-.*|expect"))) {
                 headers.add(header);
             }
         }
@@ -129,15 +125,16 @@ record Redirects(Call last, Answer answer, int count, int toGet, boolean moved) 
         if (options.has(Options.Name.COOKIES) && !away) {
             addCookies(reply, headers);
         }
-        return new Call(
+        Call next = new Call(
                 keeps ? call.method() : "GET",
                 url,
                 headers,
                 keeps ? call.body() : null,
-                away ? call.tls().withoutCertificate() : call.tls(),
+                call.tls(),
                 call.timeout(),
-                away ? options.withoutCredentials() : options,
+                options,
                 call.replyFiles().stream().map(file -> file.after(reply.head())).toList());
+        return away ? next.abroad(endpoint) : next;
     }
 
     private static void addCookies(Answer.Reply reply, List<Header> headers) {

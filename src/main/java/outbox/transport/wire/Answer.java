@@ -4,12 +4,23 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Codings;
 import outbox.model.Outcome;
 
 /** What came of a {@link Call}. */
 public sealed interface Answer {
+    /** Null unless it is a reply with a 2xx status. */
+    default @Nullable Reply success() {
+        return this instanceof Reply reply && reply.isSuccess() ? reply : null;
+    }
+
+    default boolean hasStatus(int... statuses) {
+        return this instanceof Reply reply && IntStream.of(statuses).anyMatch(status -> status == reply.status());
+    }
+
     /**
      * The server answered.
      *

@@ -8,7 +8,6 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import org.apache.hc.client5.http.HttpRoute;
-import org.apache.hc.client5.http.SchemePortResolver;
 import org.apache.hc.client5.http.config.ConnectionConfig;
 import org.apache.hc.client5.http.config.RequestConfig;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
@@ -116,7 +115,8 @@ final class Clients {
     private PoolingHttpClientConnectionManager pool(@Nullable TlsSocketStrategy tls, Call call) {
         DefaultHttpClientConnectionOperator operator =
                 new DefaultHttpClientConnectionOperator(
-                        (SchemePortResolver) null,
+                        unused -> Meter.socket(),
+                        null,
                         new Resolver(call, aborted),
                         scheme -> scheme.equals("https") ? tls : null) {
                     @Override

@@ -7,6 +7,7 @@ import java.io.InterruptedIOException;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.atomic.AtomicLong;
@@ -47,11 +48,14 @@ final class Exchange {
     /** Each further timeout lets this much of that arrive, which with the usual timeout is 8 kbit/s. */
     private static final long BYTES_PER_TIMEOUT = 30_000;
 
+    private static final long SMALLEST_BLOCK = 256;
     private static final long LOOK_NANOS = 1_000_000_000;
 
     final Call call;
     final @Nullable Url proxy;
     final HttpUriRequestBase request;
+    final Meter meter;
+    private final List<Pace> paces = new ArrayList<>(2);
 
     private volatile Phase phase = Phase.CONNECTING;
     private volatile long deadline;
@@ -66,7 +70,15 @@ final class Exchange {
     private long lookedAt = System.nanoTime();
     private long queued = -1;
 
-    Exchange(Call call, @Nullable Url proxy, HttpUriRequestBase request) {
+    Exchange(Call call, @Nullable Url proxy, HttpUriRequestBase request, Meter meter) {
+        this.meter = meter;
+        long rate = call.options().number(Options.Name.BYTES_PER_SECOND);
+        if (rate > 0) {
+            paces.add(new Pace(rate));
+        }
+        if (meter.pace != null) {
+            paces.add(meter.pace);
+        }
         this.call = call;
         this.proxy = proxy;
         this.request = request;
@@ -122,13 +134,26 @@ final class Exchange {
         advance(Phase.SENDING);
     }
 
-    /** Waits for as long as {@code bytes} take at the operation's own rate, which is no stall. */
+    /** The most to write at once: under a limit, so little that no connection falls silent for long. */
+    int blockBytes(int usual) {
+        long block = usual;
+        for (Pace pace : paces) {
+            block = Math.min(block, Math.max(SMALLEST_BLOCK, pace.bytesPerSecond / 8));
+        }
+        return (int) block;
+    }
+
+    boolean isPaced() {
+        return !paces.isEmpty();
+    }
+
+    /** Waits for as long as {@code bytes} take at the rates of the operation and its kind, which is no stall. */
     void pace(int bytes) {
-        long rate = call.options().number(Options.Name.BYTES_PER_SECOND);
-        long until = rate == 0 ? 0 : System.nanoTime() + bytes * 1_000_000_000L / rate;
-        while (rate > 0 && !request.isCancelled() && until - System.nanoTime() > 0) {
-            advance(phase);
-            LockSupport.parkNanos(Math.min(20_000_000, until - System.nanoTime()));
+        for (Pace pace : paces) {
+            for (long until = pace.take(bytes); !request.isCancelled() && until - System.nanoTime() > 0; ) {
+                advance(phase);
+                LockSupport.parkNanos(Math.min(20_000_000, until - System.nanoTime()));
+            }
         }
     }
 

@@ -101,6 +101,7 @@ final class Sender extends HttpRequestExecutor {
         CompletableFuture<Boolean> wanted = new CompletableFuture<>();
         CompletableFuture<Boolean> whole = new CompletableFuture<>();
         Threads.start("upload", () -> {
+            exchange.meter.takeThread();
             try {
                 if (!asksFirst || within(wanted, true)) {
                     sendBody(request, connection, exchange);

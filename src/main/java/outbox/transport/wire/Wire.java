@@ -47,14 +47,15 @@ public final class Wire {
         clients = new Clients(new TlsContexts(environment, clock), watchdog::isAborted);
     }
 
-    public Answer call(Call call) throws NotSent {
+    public Answer call(Call call, Meter meter) throws NotSent {
+        meter.takeThread();
         Url proxy = proxies.forUrl(call.url(), call.options());
         CloseableHttpClient client = clients.of(call, call.url().secure() || (proxy != null && proxy.secure()));
         boolean askFirst = call.body() != null
                 && call.body().length() > ASK_FIRST_BYTES
                 && !call.options().has(Options.Name.HTTP_1_0);
         while (true) {
-            Exchange exchange = exchange(call, proxy, askFirst);
+            Exchange exchange = exchange(call, proxy, askFirst, meter);
             watchdog.watch(exchange);
             try {
                 Answer answer = answer(
@@ -80,7 +81,7 @@ public final class Wire {
         watchdog.abort();
     }
 
-    private static Exchange exchange(Call call, @Nullable Url proxy, boolean askFirst) {
+    private static Exchange exchange(Call call, @Nullable Url proxy, boolean askFirst, Meter meter) {
         Url url = call.url();
         HttpUriRequestBase request = new HttpUriRequestBase(call.method(), PLACEHOLDER);
         request.setScheme(url.scheme());
@@ -95,7 +96,7 @@ public final class Wire {
         if (call.headers().contains(Header.implied("Expect", ""))) {
             request.removeHeaders("Expect");
         }
-        Exchange exchange = new Exchange(call, proxy, request);
+        Exchange exchange = new Exchange(call, proxy, request, meter);
         Body body = call.body();
         if (body != null) {
             request.setEntity(new EntityTemplate(
@@ -111,9 +112,13 @@ public final class Wire {
         return new FilterOutputStream(wire) {
             @Override
             public void write(byte[] bytes, int offset, int length) throws IOException {
-                for (int done = 0; done < length; done += PROGRESS_BYTES) {
-                    out.write(bytes, offset + done, Math.min(PROGRESS_BYTES, length - done));
-                    exchange.sent(Math.min(PROGRESS_BYTES, length - done));
+                int block = exchange.blockBytes(PROGRESS_BYTES);
+                for (int done = 0; done < length; done += block) {
+                    out.write(bytes, offset + done, Math.min(block, length - done));
+                    if (exchange.isPaced()) {
+                        out.flush();
+                    }
+                    exchange.sent(Math.min(block, length - done));
                 }
             }
         };

@@ -1,4 +1,4 @@
-package outbox.transport.http;
+package outbox.transport.auth;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -21,7 +21,8 @@ import outbox.transport.NotSent;
 import outbox.transport.Request;
 import outbox.transport.wire.Answer;
 import outbox.transport.wire.Call;
-import outbox.transport.wire.Wire;
+import outbox.transport.wire.Caller;
+import outbox.transport.wire.RetryAfter;
 import outbox.util.Clock;
 import outbox.util.Durations;
 import outbox.util.Failure;
@@ -35,9 +36,14 @@ final class OAuth {
 
     /** The kind's client certificate goes along only if the token comes from the kind's own {@code origin}. */
     static String token(
-            Endpoint.OAuth2 login, Request request, String origin, Credentials.Reading reading, Wire wire, Clock clock)
+            Endpoint.OAuth2 login,
+            Request request,
+            String origin,
+            Credentials.Reading reading,
+            Caller wire,
+            Clock clock)
             throws NotSent {
-        Url url = Outgoing.url(reading.read(login.tokenUrl(), "oauth2.token_url"), "oauth2.token_url");
+        Url url = reading.url(login.tokenUrl(), "oauth2.token_url");
         String id = reading.read(login.clientId(), "oauth2.client_id");
         String secret = reading.secret(login.clientSecret(), "oauth2.client_secret");
         reading.secrets().add(encode(secret));
@@ -68,7 +74,7 @@ final class OAuth {
         return token;
     }
 
-    private static Credentials.Fetched fetch(Call call, Wire wire, List<String> secrets, Clock clock) throws NotSent {
+    private static Credentials.Fetched fetch(Call call, Caller wire, List<String> secrets, Clock clock) throws NotSent {
         String failed = "no OAuth2 token from " + call.url().authority() + ": ";
         Answer answer = wire.call(call);
         if (!(answer instanceof Answer.Reply reply)) {

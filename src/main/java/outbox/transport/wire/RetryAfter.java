@@ -1,4 +1,4 @@
-package outbox.transport.http;
+package outbox.transport.wire;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -12,17 +12,16 @@ import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoField;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
-import outbox.transport.wire.Answer;
 import outbox.util.Numbers;
 
 /** Reads Retry-After: seconds, or any of HTTP's three date forms. */
-final class RetryAfter {
+public final class RetryAfter {
     private static final Duration LONGEST = Duration.ofHours(1);
 
     private RetryAfter() {}
 
     /** A date is measured against the reply's own, since our clock may be days wrong. Zero if it is unreadable. */
-    static Duration of(Answer.Reply reply, Instant now) {
+    public static Duration of(Answer.Reply reply, Instant now) {
         String value = reply.header("retry-after");
         Duration wait = Duration.ZERO;
         if (Numbers.isDigits(value)) {
@@ -39,7 +38,7 @@ final class RetryAfter {
      *
      * @param near picks the century for a two-digit year
      */
-    private static @Nullable Instant date(String text, Instant near) {
+    public static @Nullable Instant date(String text, Instant near) {
         String withoutWeekday = text.substring(text.indexOf(' ') + 1).strip().replace("  ", " ");
         DateTimeFormatter forms = new DateTimeFormatterBuilder()
                 .appendPattern("[d MMM yyyy HH:mm:ss 'GMT'][MMM d HH:mm:ss yyyy][dd-MMM-")

@@ -1,0 +1,25 @@
+package outbox.config;
+
+import outbox.body.Body;
+import outbox.request.Content;
+
+/** The protocols for sending a body in pieces. */
+public enum Upload {
+    TUS,
+    S3;
+
+    private static final long TUS_PIECE = 1 << 20;
+    private static final long SMALLEST_PART = 5 << 20;
+    private static final long MOST_PARTS = 10_000;
+
+    /** The most that one attempt sends of a body of this length. */
+    public long piece(long length) {
+        return this == TUS ? TUS_PIECE : Math.max(SMALLEST_PART, (length + MOST_PARTS - 1) / MOST_PARTS);
+    }
+
+    /** Any other request goes as it is. */
+    public boolean takes(Content content) {
+        Body body = content.body();
+        return body != null && (this == TUS || (content.method().equals("PUT") && body.length() > SMALLEST_PART));
+    }
+}

@@ -1,0 +1,106 @@
+package outbox.policy;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import outbox.config.Budget;
+
+/**
+ * What has been used of a budget, by a clock that may be wrong. A period starts from nothing only the first time that
+ * the clock moves forward into it. What is spent under any other reading counts against the period that the clock
+ * returns to.
+ *
+ * @param periods the last few, the current one first
+ * @param recent the bytes spent since the current one became so
+ * @param behindSince when the clock was first seen before it, in a period that is not known; null while it is not
+ */
+public record Spending(
+        boolean monthly,
+        List<Period> periods,
+        long recent,
+        @Nullable Instant behindSince) {
+    public record Period(long number, long bytes) {}
+
+    public static final Spending NONE = new Spending(false, List.of(), 0, null);
+    private static final int KEPT = 24;
+
+    /** From {@link #text}. What is damaged counts as nothing. */
+    public static Spending parse(String text) {
+        if (!text.matches("(month|day) \\d{1,18} (none|-?\\d{1,15})( -?\\d{1,7}:\\d{1,18})+")) {
+            return NONE;
+        }
+        String[] words = text.split(" ", -1);
+        List<Period> periods = Stream.of(words)
+                .skip(3)
+                .map(word -> word.split(":", 2))
+                .map(pair -> new Period(Long.parseLong(pair[0]), Long.parseLong(pair[1])))
+                .toList();
+        return new Spending(
+                words[0].equals("month"),
+                periods,
+                Long.parseLong(words[1]),
+                words[2].equals("none") ? null : Instant.ofEpochMilli(Long.parseLong(words[2])));
+    }
+
+    public String text() {
+        StringBuilder text = new StringBuilder((monthly ? "month " : "day ") + recent + " "
+                + (behindSince == null ? "none" : behindSince.toEpochMilli()));
+        periods.forEach(
+                period -> text.append(' ').append(period.number).append(':').append(period.bytes));
+        return text.toString();
+    }
+
+    /** As it stands now. The other methods take only what this returns. */
+    public Spending at(Budget budget, Instant now) {
+        long number = budget.period(now);
+        if (periods.isEmpty() || monthly != budget.monthly()) {
+            return new Spending(budget.monthly(), List.of(new Period(number, 0)), 0, null);
+        }
+        long current = periods.get(0).number;
+        if (number == current) {
+            return new Spending(monthly, periods, recent, null);
+        }
+        Optional<Period> known =
+                periods.stream().filter(period -> period.number == number).findFirst();
+        Duration behind = behindSince == null ? Duration.ZERO : Duration.between(behindSince, now);
+        boolean steady = behindSince != null && !behind.isNegative() && behind.compareTo(length().multipliedBy(2)) < 0;
+        // A clock that has run on for a whole period is the right one, and the one that was ahead was wrong.
+        if (known.isPresent() || number > current || (steady && behind.compareTo(length()) >= 0)) {
+            return first(
+                    new Period(
+                            number, known.map(period -> period.bytes + recent).orElse(0L)),
+                    0,
+                    null);
+        }
+        return new Spending(monthly, periods, recent, steady ? behindSince : now);
+    }
+
+    public long used() {
+        return periods.get(0).bytes;
+    }
+
+    /** Negative for a refund. */
+    public Spending plus(long bytes) {
+        return first(
+                new Period(periods.get(0).number, Math.max(0, used() + bytes)),
+                Math.max(0, recent + bytes),
+                behindSince);
+    }
+
+    public Instant renewsAt(Budget budget) {
+        return behindSince != null ? behindSince.plus(length()) : budget.start(periods.get(0).number + 1);
+    }
+
+    private Spending first(Period current, long newRecent, @Nullable Instant since) {
+        Stream<Period> others = periods.stream().filter(period -> period.number != current.number);
+        return new Spending(
+                monthly, Stream.concat(Stream.of(current), others).limit(KEPT).toList(), newRecent, since);
+    }
+
+    private Duration length() {
+        return Duration.ofDays(monthly ? 31 : 1);
+    }
+}

@@ -1,0 +1,143 @@
+package outbox.runner;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import outbox.body.Gzip;
+import outbox.config.Budget;
+import outbox.config.KindConfig;
+import outbox.config.StoreConfig;
+import outbox.config.Upload;
+import outbox.model.Operation;
+import outbox.policy.Spending;
+import outbox.request.Content;
+import outbox.store.tables.Spendings;
+import outbox.store.tables.Transaction;
+import outbox.util.Limits;
+
+/** What the budgets of one kind, and of the store, still allow it. */
+public final class Allowance {
+    /** For the request line, the headers that the transport adds, and the head of the reply. */
+    private static final int OVERHEAD = 500;
+
+    /** {@code kind} is empty for the store's. */
+    public record Account(String kind, Budget budget, Spending spending) {
+        long left() {
+            return budget.bytes() - spending.used();
+        }
+
+        String describe() {
+            return (kind.isEmpty() ? "the store's" : "its") + " budget of " + budget.text();
+        }
+    }
+
+    private final Transaction transaction;
+    private final KindConfig config;
+    private final List<Account> accounts = new ArrayList<>(0);
+
+    public Allowance(Transaction transaction, StoreConfig store, String kind, Instant now) {
+        this.transaction = transaction;
+        config = store.of(kind);
+        open(kind, config.budget(), now);
+        // A command may never touch the link.
+        open("", config.endpoint().exec().isEmpty() ? store.budget() : null, now);
+    }
+
+    /** Notes where the clock stands, which a budget that is used up would otherwise never learn. */
+    static void followClock(StepContext step) {
+        Spendings spendings = step.transaction().spendings();
+        for (String kind : spendings.kinds()) {
+            Budget budget = kind.isEmpty()
+                    ? step.config().budget()
+                    : step.config().of(kind).budget();
+            if (budget != null) {
+                spendings.set(kind, spendings.of(kind).at(budget, step.now()));
+            }
+        }
+    }
+
+    public List<Account> accounts() {
+        return accounts;
+    }
+
+    boolean isLimited() {
+        return !accounts.isEmpty();
+    }
+
+    /** The largest body that fits now, in a request like this one. */
+    long room(Content like) {
+        long room = Long.MAX_VALUE;
+        for (Account account : accounts) {
+            room = Math.min(room, account.left() - overhead(like));
+        }
+        return room;
+    }
+
+    /** A larger body can never go, and its operation parks. */
+    long whole() {
+        return config.endpoint().upload() != null
+                ? Long.MAX_VALUE
+                : accounts.stream()
+                        .mapToLong(account -> account.budget.bytes())
+                        .min()
+                        .orElse(Long.MAX_VALUE);
+    }
+
+    /** About what the operation's next attempt will move. */
+    long cost(Operation next) {
+        Content content = next.content();
+        long bytes = next.batch() == null
+                ? content.bodyOrEmpty().length()
+                : transaction.members().bytes(next);
+        Upload upload = config.endpoint().upload();
+        if (upload != null && upload.takes(content)) {
+            bytes = Math.min(
+                    upload.piece(bytes),
+                    bytes - transaction.operations().checkpoint(next.id()).done());
+        } else if (config.gzip()
+                && next.batch() == null
+                && bytes > room(content)
+                && bytes <= Limits.LINE_BYTES
+                && next.damage() == null) {
+            bytes = Gzip.of(content.bodyOrEmpty()).length();
+        }
+        return Math.max(0, bytes) + overhead(content);
+    }
+
+    /** The budget that is too small for this at any time. */
+    Optional<Account> exceededBy(long cost) {
+        return accounts.stream()
+                .filter(account -> cost > account.budget.bytes())
+                .findFirst();
+    }
+
+    /** The budget that this must wait for longest. */
+    Optional<Account> lacking(long cost) {
+        return exceededBy(cost).isPresent()
+                ? Optional.empty()
+                : accounts.stream()
+                        .filter(account -> cost > account.left())
+                        .max(Comparator.comparing(account -> account.spending.renewsAt(account.budget)));
+    }
+
+    /** Negative for a refund. */
+    void charge(long bytes) {
+        accounts.forEach(account -> transaction.spendings().set(account.kind, account.spending.plus(bytes)));
+    }
+
+    static long overhead(Content content) {
+        return (long) OVERHEAD
+                + content.url().length()
+                + content.headers().text().length();
+    }
+
+    private void open(String kind, @Nullable Budget budget, Instant now) {
+        if (budget != null) {
+            accounts.add(
+                    new Account(kind, budget, transaction.spendings().of(kind).at(budget, now)));
+        }
+    }
+}
