@@ -61,6 +61,7 @@ class PackagesTest {
         "org.apache.hc.client5.., outbox.transport.wire",
         "org.apache.hc.core5.., outbox.transport.wire outbox.intake.socket",
         "org.bouncycastle.., outbox.transport.wire",
+        "software.amazon.awssdk.., outbox.transport.auth",
         "org.brotli.., outbox.body",
         "io.airlift.., outbox.body",
         "com.fasterxml.jackson.databind.., outbox.admin",

@@ -31,7 +31,8 @@ public final class Bench {
     public static void main(String[] arguments) throws IOException {
         List<String> parts = arguments.length > 0
                 ? List.of(arguments)
-                : List.of("start", "intake", "drain", "latency", "syncs", "writes", "scale", "chains", "idle");
+                : List.of(
+                        "start", "intake", "drain", "latency", "syncs", "writes", "scale", "chains", "uploads", "idle");
         // Beside the build, because a temp folder may be in memory, where a sync costs nothing.
         try (Scratch scratch = new Scratch(Files.createTempDirectory(Launcher.PROJECT.resolve("target"), "bench"));
                 Nginx nginx = new Nginx(
@@ -52,6 +53,7 @@ public final class Bench {
                     case "writes" -> new Costs(run.bench).writes();
                     case "scale" -> run.scale();
                     case "chains" -> new Costs(run.bench).chains();
+                    case "uploads" -> new LargeFiles(run.bench).measure();
                     case "idle" -> new Costs(run.bench).idleWork();
                     default -> throw new IllegalArgumentException("there is no part called " + part);
                 }

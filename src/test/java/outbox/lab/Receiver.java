@@ -1,12 +1,16 @@
 package outbox.lab;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
+import outbox.body.Body;
 import outbox.support.Server;
+import outbox.support.TusMock;
 
 /** Counts what a server that honours keys would have applied, against what outbox acknowledged. */
 final class Receiver implements AutoCloseable {
@@ -14,6 +18,7 @@ final class Receiver implements AutoCloseable {
 
     final Server server = new Server().forgetful().answer(this::answer).start();
 
+    private final TusMock tus = new TusMock(this::apply);
     private final AtomicLong numbers = new AtomicLong();
     private final Set<Long> acknowledged = new HashSet<>();
     private final Set<Long> delivered = new HashSet<>();
@@ -34,7 +39,7 @@ final class Receiver implements AutoCloseable {
         return "{\"lane\":\"" + lane + "\",\"n\":" + number + "}";
     }
 
-    /** Two kinds: "single", and "batched". */
+    /** The kinds "single", "batched" and "tus". */
     String config() {
         return """
                 [defaults]
@@ -47,6 +52,9 @@ final class Receiver implements AutoCloseable {
                 [kinds.single]
                 [kinds.batched]
                 batch = { size = 7, interval = "20ms" }
+                [kinds.tus]
+                url = "%<s/files"
+                upload = "tus"
                 """.formatted(server.url());
     }
 
@@ -95,17 +103,28 @@ final class Receiver implements AutoCloseable {
         if (!powered) {
             return Server.DROP;
         }
+        if (request.target().startsWith("/files")) {
+            return tus.answer(request);
+        }
+        Server.Reply echo = request.text().contains("\"parents\"") ? Server.reply(200, request.text()) : Server.OK;
         Long earlier = checksums.putIfAbsent(request.key(), request.body().checksum());
         if (earlier != null) {
             repeated++;
             changed += earlier == request.body().checksum() ? 0 : 1;
-            return Server.OK;
+            return echo;
         }
-        EVENT.matcher(request.text()).results().forEach(event -> {
+        apply(request.body());
+        return echo;
+    }
+
+    private void apply(Body body) {
+        String text = new String(body.bytes(), UTF_8);
+        // A follower must have its parent's number, by way of the reply.
+        changed += text.contains("\"bound\"") && !text.matches(".*\"parent\":(\\d+),\"bound\":\\1}") ? 1 : 0;
+        EVENT.matcher(text).results().forEach(event -> {
             long number = Long.parseLong(event.group(2));
             doubled += delivered.add(number) ? 0 : 1;
             reordered += newest.merge(event.group(1), number, Math::max) == number ? 0 : 1;
         });
-        return Server.OK;
     }
 }

@@ -14,6 +14,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import outbox.store.files.Folder;
 import outbox.support.Disk;
 import outbox.support.Driver;
 import outbox.support.Launcher;
@@ -88,7 +89,8 @@ public final class Torture {
                             "outbox.s~",
                             "outbox.toml",
                             "outbox.toml.good.gz",
-                            "outbox.audited")
+                            "outbox.audited",
+                            "bodies")
                     .containsAll(files)) {
                 System.out.println("The kills left litter or damage: " + files);
                 failed.set(true);
@@ -216,8 +218,8 @@ public final class Torture {
     }
 
     /**
-     * Starts a runner and three producers, lets the fault strike, and kills each at a random moment. Returns how many
-     * it killed.
+     * Starts a runner and four producers, lets the fault strike, and kills each at a random moment. Returns how many it
+     * killed.
      */
     private int round(Launcher outbox, Receiver receiver, Runnable fault) {
         boolean resident = random.nextBoolean();
@@ -225,11 +227,12 @@ public final class Torture {
                 outbox.start("run", resident ? List.of("--watch", "--listen") : List.of("--now", "--drain"));
         Producer single = new Producer(outbox, receiver, kind(), "one", false);
         Producer lines = new Producer(outbox, receiver, kind(), "lines", true);
+        Workflows workflows = new Workflows(outbox, receiver);
         String socketKind = kind();
         CompletableFuture<Void> client =
                 CompletableFuture.runAsync(() -> useSocket(outbox, receiver, socketKind, runner), Server::background);
         fault.run();
-        List<BooleanSupplier> victims = new ArrayList<>(List.of(single::kill, lines::kill, () -> {
+        List<BooleanSupplier> victims = new ArrayList<>(List.of(single::kill, lines::kill, workflows::kill, () -> {
             runner.kill();
             return runner.exitCode() == 128 + 9;
         }));
@@ -263,10 +266,12 @@ public final class Torture {
     }
 
     private void finish(Launcher outbox, Receiver receiver, String trial) {
+        Workflows.movesLeft(outbox).forEach(move -> outbox.call(move).ok());
         outbox.call("run", "--drain").ok();
+        List<String> orphans = new Folder(outbox.store).namesStartingWith("bodies/");
         Result verified = outbox.call("recover", "--verify").ok();
         System.out.println(receiver.row(trial));
-        require(receiver.isSound() && !verified.err().contains("damaged"));
+        require(receiver.isSound() && orphans.isEmpty() && !verified.err().contains("damaged"));
     }
 
     private void require(boolean holds) {

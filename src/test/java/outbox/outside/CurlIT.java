@@ -110,7 +110,8 @@ class CurlIT extends ProcessScenario {
         assertThat(CurlOptions.table())
                 .filteredOn(entry -> entry.fate() == CurlOptions.Fate.HONOURED && !tried.contains(entry.flag()))
                 .extracting(entry -> entry.flag().name())
-                .isEmpty();
+                // A signature holds the time, so UploadsIT tries that one.
+                .containsOnly("--aws-sigv4");
     }
 
     @Test

@@ -12,6 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import outbox.support.Driver;
+import outbox.support.FlakyLink;
 import outbox.support.Nginx;
 import outbox.support.ProcessScenario;
 import outbox.support.Programs;

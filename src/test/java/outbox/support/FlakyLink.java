@@ -1,4 +1,4 @@
-package outbox.outside;
+package outbox.support;
 
 import java.io.IOException;
 import java.net.InetAddress;
@@ -6,15 +6,29 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
-import outbox.support.Server;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntPredicate;
+import java.util.function.IntToDoubleFunction;
 
 /** Forwards a loopback port, and now and then drops the connection in either direction. */
-final class FlakyLink implements AutoCloseable {
+public final class FlakyLink implements AutoCloseable {
     private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
-    private final Random random = new Random(1);
+    private final AtomicLong carried = new AtomicLong();
+    private final IntPredicate dropsAt;
     private final AtomicInteger drops = new AtomicInteger();
 
-    FlakyLink(int target) throws IOException {
+    /** It drops about one read in twelve. */
+    public FlakyLink(int target) throws IOException {
+        this(target, sometimes(new Random(1), count -> 1.0 / 12));
+    }
+
+    /** It drops at random, once in so many bytes on average. */
+    public FlakyLink(int target, long meanBytes) throws IOException {
+        this(target, sometimes(new Random(1), count -> (double) count / (double) meanBytes));
+    }
+
+    private FlakyLink(int target, IntPredicate dropsAt) throws IOException {
+        this.dropsAt = dropsAt;
         Server.background(() -> {
             try {
                 while (true) {
@@ -29,11 +43,16 @@ final class FlakyLink implements AutoCloseable {
         });
     }
 
-    int port() {
+    /** In both directions. */
+    public long carried() {
+        return carried.get();
+    }
+
+    public int port() {
         return listener.getLocalPort();
     }
 
-    int drops() {
+    public int drops() {
         return drops.get();
     }
 
@@ -42,13 +61,18 @@ final class FlakyLink implements AutoCloseable {
         listener.close();
     }
 
+    private static IntPredicate sometimes(Random random, IntToDoubleFunction chance) {
+        return count -> random.nextDouble() < chance.applyAsDouble(count);
+    }
+
     private void forward(Socket from, Socket to) {
         byte[] buffer = new byte[16 << 10];
         try (from;
                 to) {
             to.setTcpNoDelay(true);
             for (int count; (count = from.getInputStream().read(buffer)) >= 0; ) {
-                if (random.nextInt(12) == 0) {
+                carried.addAndGet(count);
+                if (dropsAt.test(count)) {
                     drops.incrementAndGet();
                     return;
                 }

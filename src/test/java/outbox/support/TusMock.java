@@ -1,0 +1,54 @@
+package outbox.support;
+
+import java.io.ByteArrayOutputStream;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import outbox.body.Body;
+
+/** The least of a tus server, at /files. It keeps whole requests only. */
+public final class TusMock {
+    private final Map<String, ByteArrayOutputStream> uploads = new HashMap<>();
+    private final Map<String, Long> lengths = new HashMap<>();
+    private final Set<String> complete = new HashSet<>();
+    private final Consumer<Body> onComplete;
+
+    public TusMock(Consumer<Body> onComplete) {
+        this.onComplete = onComplete;
+    }
+
+    public synchronized void forget() {
+        uploads.clear();
+    }
+
+    public synchronized Server.Reply answer(Server.Seen request) {
+        if (request.method().equals("POST")) {
+            String url = "/files/" + lengths.size();
+            lengths.put(url, Long.valueOf(request.header("Upload-Length")));
+            uploads.put(url, new ByteArrayOutputStream());
+            return Server.reply(201, "", "Location: " + url);
+        }
+        ByteArrayOutputStream upload = uploads.get(request.target());
+        if (upload == null) {
+            return Server.status(404);
+        }
+        if (request.method().equals("PATCH")) {
+            if (Integer.parseInt(request.header("Upload-Offset")) != upload.size()) {
+                return Server.status(409);
+            }
+            upload.writeBytes(request.body().bytes());
+            if (upload.size() == lengths.get(request.target())) {
+                onComplete.accept(Body.of(upload.toByteArray()));
+                upload.reset();
+                complete.add(request.target());
+            }
+        }
+        return Server.reply(
+                204,
+                "",
+                "Upload-Offset: "
+                        + (complete.contains(request.target()) ? lengths.get(request.target()) : upload.size()));
+    }
+}
