@@ -40,6 +40,7 @@ class RecipesIT extends ProcessScenario {
         TARGETS.put("A till", List.of("/sales"));
         TARGETS.put("A bad deploy threw sales away", List.of("/sales", "/sales"));
         TARGETS.put("An inspection made offline", List.of("/inspections", "/inspections/41/photos", "/notes"));
+        TARGETS.put("A camera's folder to S3, on 500 MB a month", List.of("/gate/0001.jpg"));
         TARGETS.put("A device that calls for help", List.of("/reports/report.csv"));
         TARGETS.put("Several users, one queue", List.of("/events"));
         TARGETS.put("A config for the whole fleet", List.of());
@@ -66,6 +67,9 @@ class RecipesIT extends ProcessScenario {
         for (String name : List.of("report.csv", "p.jpg", "sales.jsonl", "order.json")) {
             file(name, "{\"id\":1,\"till\":7}\n");
         }
+        Files.createDirectory(directory.resolve("camera"));
+        file("camera/0001.jpg", "picture").toFile().setLastModified(0);
+        real.environment.putAll(Map.of("KEY_ID", "id", "KEY", "hush"));
         file("new.toml", "max_size = \"2GiB\"");
     }
 
