@@ -2,13 +2,12 @@ package outbox.lab;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import outbox.cli.terminal.Terminal;
 import outbox.support.Launcher;
 import outbox.support.Programs;
 import outbox.support.Scratch;
@@ -20,8 +19,8 @@ import outbox.support.Server;
  */
 public final class Demo {
     private final Map<String, String> ledger = new LinkedHashMap<>();
-    private final Set<String> catalogue = new HashSet<>(Set.of("tea", "jam", "oats"));
     private final Launcher outbox;
+    private volatile boolean gatewayDown = true;
     private boolean lostOne;
     private int repeats;
 
@@ -38,55 +37,64 @@ public final class Demo {
     }
 
     private void tell(Server server) {
-        say("The server is down. Five orders are stored all the same.");
-        for (String sku : List.of("tea", "jam", "figs", "oats", "gravel")) {
-            run(0, "enqueue", server.url() + "/orders", "--kind", "orders", "--json", "{\"sku\":\"" + sku + "\"}");
-        }
-        run(75, "run");
+        String orders = server.url() + "/orders";
+        say("The link is down. With outbox in front of curl, the script goes on and its orders are kept.");
+        run(0, "curl", "-f", orders, "--json", order("tea"));
+        run(0, "curl", "-fsS", orders, "--json", order("jam"));
+        run(0, "curl", "-fsS", orders, "--json", order("gravel"));
+        say("A chain: the note needs the id that the server will give order 4.");
+        run(0, "enqueue", orders, "--json", order("oats"));
+        run(0, "enqueue", orders + "/{{id}}/notes", "--bind", "id=4:/id", "-d", "gift");
 
-        say("It comes up. It will lose its reply to the jam, and it knows neither figs nor gravel.");
+        say("The link is back, but a gateway answers everything with 502. Nothing is given up.");
         server.start();
-        run(1, "run", "--now", "--drain");
-        run(0, "list-failed");
-
-        say("Figs are added to its catalogue. The gravel was a mistake.");
-        stock("figs");
-        run(0, "retry", "3");
-        run(0, "discard", "5");
-        run(0, "run");
+        run(75, "run", "--now");
+        run(75, "run", "--now");
         run(0, "status");
+
+        say("The server is well. It will lose its reply to the jam, and it sells no gravel.");
+        gatewayDown = false;
+        run(1, "run", "--now", "--drain");
+        run(0, "amend", "3", "--json", order("figs"));
+        run(0, "run");
         check();
     }
 
-    private synchronized void stock(String sku) {
-        catalogue.add(sku);
+    private static String order(String sku) {
+        return "{\"sku\":\"" + sku + "\"}";
     }
 
     private synchronized void check() {
         say("The receiver's ledger, after " + repeats + " repeated request:");
-        ledger.forEach((key, sku) -> System.out.println(key + "  " + sku));
-        if (!List.copyOf(ledger.values()).equals(List.of("tea", "jam", "oats", "figs")) || repeats != 1) {
+        ledger.forEach((key, entry) -> System.out.println(key + "  " + entry));
+        List<String> expected = List.of(
+                "/orders " + order("tea"),
+                "/orders " + order("jam"),
+                "/orders " + order("oats"),
+                "/orders/103/notes gift",
+                "/orders " + order("figs"));
+        if (!List.copyOf(ledger.values()).equals(expected) || repeats != 1) {
             throw new AssertionError("the ledger is wrong");
         }
-        say("Each order took effect once.");
+        say("Each took effect once.");
     }
 
     private synchronized Server.Reply receive(Server.Seen request) {
-        String sku = request.text().split("\"", -1)[3];
-        if (!catalogue.contains(sku)) {
-            return Server.reply(422, "sku \"" + sku + "\" does not exist");
+        if (gatewayDown) {
+            return Server.reply(502, "Bad Gateway");
         }
-        repeats += ledger.putIfAbsent(request.key(), sku) == null ? 0 : 1;
-        boolean lose = sku.equals("jam") && !lostOne;
+        if (request.text().contains("gravel")) {
+            return Server.reply(422, "no such sku");
+        }
+        repeats += ledger.putIfAbsent(request.key(), request.target() + " " + request.text()) == null ? 0 : 1;
+        boolean lose = request.text().contains("jam") && !lostOne;
         lostOne |= lose;
-        return lose ? Server.DROP : Server.status(201);
+        return lose ? Server.DROP : Server.reply(201, "{\"id\":" + (100 + ledger.size()) + "}");
     }
 
     private void run(int expectedCode, String... words) {
-        System.out.println("$ outbox "
-                + Stream.of(words)
-                        .map(word -> word.startsWith("{") ? "'" + word + "'" : word)
-                        .collect(Collectors.joining(" ")));
+        System.out.println(
+                "$ outbox " + Stream.of(words).map(Terminal::shellWord).collect(Collectors.joining(" ")));
         System.out.print(
                 Programs.run(outbox.builder(List.of(words)).redirectErrorStream(true), InputStream.nullInputStream())
                         .expect(expectedCode)

@@ -5,15 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import outbox.support.Launcher;
 import outbox.support.ProcessScenario;
@@ -91,7 +94,37 @@ class RecipesIT extends ProcessScenario {
         assertThat(outbox.count("parked")).isZero();
     }
 
-    private String type(String markdown) {
+    /** The link is down until {@code firstOnline}. What follows "..." is not compared. */
+    @ParameterizedTest
+    @CsvSource({"README.md, outbox run", "docs/ideas.md, outbox run --now"})
+    void aPagePrintsWhatItShows(String page, String firstOnline) throws IOException {
+        Server api = closing(new Server()
+                .answer(request -> request.text().contains("gravel") ? Server.reply(422, "no such sku") : Server.OK));
+        String text = Files.readString(Launcher.PROJECT.resolve(page))
+                .replace("https://api.example.com", api.url())
+                .replace("api.example.com port 443", "127.0.0.1 port " + api.port())
+                .replace("api.example.com", "127.0.0.1:" + api.port());
+        real.command.clear();
+        List<MatchResult> steps = Pattern.compile("(?m)^\\$ (.*)\n((?:(?!\\$ |```).*\n)*)|```toml\n([^`]*)")
+                .matcher(text)
+                .results()
+                .toList();
+        for (MatchResult step : steps) {
+            if (step.group(3) != null) {
+                outbox.configure(step.group(3));
+                continue;
+            }
+            if (step.group(1).equals(firstOnline)) {
+                api.start();
+                Server.pause(Duration.ofSeconds(1));
+            }
+            assertThat(real.call("sh", "-c", step.group(1) + " 2>&1").out())
+                    .startsWith(step.group(2).split(" ?[.]{3}", 2)[0]);
+        }
+        assertThat(steps).hasSizeGreaterThan(2);
+    }
+
+    private void type(String markdown) {
         String local = markdown.replaceAll("https://[\\w.-]+\\.example\\.com", url)
                 .replaceAll("/(run/outbox|media/stick|srv/fleet)/", directory + "/")
                 .replace("--socket-group outbox", "--socket-group $(id -g)");
@@ -107,7 +140,7 @@ class RecipesIT extends ProcessScenario {
             }
         });
         real.command.clear();
-        return real.call("sh", "-ec", script).ok().out();
+        real.call("sh", "-ec", script).ok();
     }
 
     private static Map<String, String> sections(String page) throws IOException {
