@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import outbox.support.Authority;
 import outbox.support.Driver;
 import outbox.support.Launcher;
 import outbox.support.Nginx;
@@ -82,6 +83,7 @@ public final class Bench {
         times("`run` with nothing due", seconds[3], "empty JVM", seconds[0]);
         times("`status`", seconds[4], "empty JVM", seconds[0]);
 
+        calls(java);
         idle.configure("[kinds.api]\nurl = \"" + url + "\"\n");
         double[] configured = Timing.medians(
                 CALLS,
@@ -106,6 +108,45 @@ public final class Bench {
                             "http://outbox/api"));
             times("One enqueue by curl on the socket", calls[1], "plain curl", calls[0]);
             bench.notePeak("run --watch --listen", Workbench.status(runner.process(), "VmHWM"));
+        }
+    }
+
+    /** The system's bundle has the test's authority added at its end. */
+    private void calls(Path java) throws IOException {
+        Path ca = bench.directory.resolve("ca.pem");
+        Path leaf = bench.directory.resolve("leaf.pem");
+        try {
+            Authority authority = new Authority();
+            Authority.Issued issued = authority.issue("RSA", "127.0.0.1");
+            Authority.writePem(ca, authority.certificate);
+            Authority.writePem(leaf, issued.certificate(), issued.keys().getPrivate());
+        } catch (Exception e) {
+            throw new IOException(e);
+        }
+        Launcher outbox = bench.fresh("calls");
+        Launcher system = bench.fresh("system");
+        String bundle = Files.readString(Path.of("/etc/ssl/certs/ca-certificates.crt")) + Files.readString(ca);
+        system.environment.put(
+                "CURL_CA_BUNDLE",
+                Files.writeString(bench.directory.resolve("bundle.pem"), bundle).toString());
+        int port = Programs.freePort();
+        String tls = "ssl_protocols TLSv1.2 TLSv1.3; ssl_certificate " + leaf + "; ssl_certificate_key " + leaf + ";";
+        try (Nginx nginx = new Nginx(bench.directory, port, tls, "ssl", "location / { return 200; }")) {
+            String secure = nginx.url().replace("http:", "https:");
+            double[] seconds = Timing.medians(
+                    CALLS,
+                    () -> Timing.of(
+                            java, "-cp", Launcher.PROJECT.resolve("target/test-classes"), Peers.class.getName()),
+                    () -> Timing.of(outbox.builder("curl", "-fsS", url, "--json", body), 0),
+                    () -> Timing.of(outbox.builder("curl", "-fsS", secure, "--json", body, "--cacert", ca), 0),
+                    () -> Timing.of(system.builder("curl", "-fsS", secure, "--json", body), 0));
+            if (outbox.count("delivered") + system.count("delivered") != 3 * CALLS) {
+                throw new AssertionError("some calls were only queued");
+            }
+            times("`outbox curl` over HTTP", seconds[1], "empty JVM", seconds[0]);
+            times("`outbox curl` over HTTPS", seconds[2], "empty JVM", seconds[0]);
+            times("The same, with the system's authorities", seconds[3], "empty JVM", seconds[0]);
+            bench.time("curl", system, 0, "curl", "-fsS", secure, "--json", body);
         }
     }
 

@@ -2,10 +2,12 @@ package outbox.lab;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import outbox.cli.Main;
 import outbox.support.InProcess;
 import outbox.support.LocalClient;
+import outbox.support.Programs;
 import outbox.support.Scratch;
 import outbox.support.Server;
 
@@ -24,6 +26,8 @@ public final class Rehearsal {
             InProcess outbox = new InProcess(scratch.path());
             withoutConfig(outbox, server, down);
             withConfig(outbox, server);
+            overTls(outbox, "RSA");
+            overTls(outbox, "EC");
         }
         // Last, because it ends the process.
         Main.main(new String[] {"--version"});
@@ -64,6 +68,17 @@ public final class Rehearsal {
                 "discard 2",
                 "recover")) {
             outbox.call(List.of(command.split(" ", -1)));
+        }
+    }
+
+    private static void overTls(InProcess outbox, String algorithm) {
+        int port = Programs.freePort();
+        Path ca = outbox.directory.resolve(algorithm + ".pem");
+        Programs.Daemon peer = TlsPeer.start(port, algorithm, ca);
+        try (peer) {
+            outbox.environment.put("CURL_CA_BUNDLE", ca.toString());
+            outbox.call("curl", "-fsS", "https://localhost:" + port, "--json", "{}", "-H", "Authorization: Bearer x")
+                    .ok();
         }
     }
 

@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.X509ExtendedTrustManager;
+import org.jspecify.annotations.Nullable;
 import outbox.util.Clock;
 
 /**
@@ -14,13 +15,14 @@ import outbox.util.Clock;
  * fault, and the JDK either hides it in "no valid path" or, for a certificate that is itself trusted, never looks.
  */
 final class DatedTrust extends X509ExtendedTrustManager {
-    private final X509ExtendedTrustManager usual;
+    private final @Nullable Authorities authorities;
     private final Clock clock;
     private final boolean checks;
 
-    DatedTrust(X509ExtendedTrustManager usual, Clock clock, boolean checks) {
+    /** Null {@code authorities} are the JDK's own. */
+    DatedTrust(@Nullable Authorities authorities, Clock clock, boolean checks) {
         this.checks = checks;
-        this.usual = usual;
+        this.authorities = authorities;
         this.clock = clock;
     }
 
@@ -31,7 +33,7 @@ final class DatedTrust extends X509ExtendedTrustManager {
         }
         checkDates(chain[0]);
         try {
-            usual.checkServerTrusted(chain, type, socket);
+            check(chain, type, socket);
         } catch (CertificateException e) {
             for (X509Certificate certificate : chain) {
                 checkDates(certificate);
@@ -70,7 +72,20 @@ final class DatedTrust extends X509ExtendedTrustManager {
 
     @Override
     public X509Certificate[] getAcceptedIssuers() {
-        return usual.getAcceptedIssuers();
+        return new X509Certificate[0];
+    }
+
+    private void check(X509Certificate[] chain, String type, Socket socket) throws CertificateException {
+        if (authorities == null) {
+            Authorities.of(null).checkServerTrusted(chain, type, socket);
+            return;
+        }
+        try {
+            authorities.trusting(chain).checkServerTrusted(chain, type, socket);
+        } catch (CertificateException e) {
+            // One name can be spelt in several ways.
+            authorities.trusting().checkServerTrusted(chain, type, socket);
+        }
     }
 
     private void checkDates(X509Certificate certificate) throws CertificateException {

@@ -1,9 +1,7 @@
 package outbox.transport.wire;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
 
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;
@@ -12,8 +10,6 @@ import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.PrivateKey;
 import java.security.cert.Certificate;
-import java.security.cert.CertificateException;
-import java.security.cert.CertificateFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -21,8 +17,6 @@ import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
-import javax.net.ssl.TrustManagerFactory;
-import javax.net.ssl.X509ExtendedTrustManager;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
 import org.bouncycastle.cert.X509CertificateHolder;
 import org.bouncycastle.cert.jcajce.JcaX509CertificateConverter;
@@ -69,27 +63,23 @@ final class TlsContexts {
         String cert = options.get(Options.Name.CERT);
         boolean checks = !options.has(Options.Name.INSECURE);
         try {
-            TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-            trust.init(
-                    !checks
-                            ? emptyStore()
-                            : ca != null
-                                    ? ca.startsWith("/")
-                                            ? authorities(Path.of(ca), "--cacert")
-                                            : authorities(new Pem(ca, "--cacert"))
-                                    : tls.ca() == null ? systemAuthorities() : authorities(tls.ca(), "tls.ca"));
+            Authorities authorities = !checks
+                    ? null
+                    : ca != null
+                            ? ca.startsWith("/")
+                                    ? authorities(Path.of(ca), "--cacert")
+                                    : new Authorities(ca, "--cacert")
+                            : tls.ca() == null ? systemAuthorities() : authorities(tls.ca(), "tls.ca");
             SSLContext context = SSLContext.getInstance("TLS");
             context.init(
                     cert != null
                             ? Identity.read(new Pem(cert, "--cert"), new Pem(cert, "--cert"))
                             : tls.cert() == null
-                                    ? null
+                                    ? new KeyManager[0]
                                     : Identity.read(
                                             Pem.read(tls.cert(), "tls.cert"),
                                             Pem.read(requireNonNullElse(tls.key(), tls.cert()), "tls.key")),
-                    new TrustManager[] {
-                        new DatedTrust((X509ExtendedTrustManager) trust.getTrustManagers()[0], clock, checks)
-                    },
+                    new TrustManager[] {new DatedTrust(authorities, clock, checks)},
                     null);
             return context;
         } catch (GeneralSecurityException | IOException | IllegalArgumentException | IllegalStateException e) {
@@ -98,7 +88,7 @@ final class TlsContexts {
     }
 
     /** Null, which stands for the JDK's own, where the system has none. */
-    private @Nullable KeyStore systemAuthorities() throws GeneralSecurityException, IOException, NotSent {
+    private @Nullable Authorities systemAuthorities() throws NotSent {
         for (String variable : List.of("CURL_CA_BUNDLE", "SSL_CERT_FILE")) {
             String file = environment.getOrDefault(variable, "");
             if (!file.isEmpty()) {
@@ -113,34 +103,9 @@ final class TlsContexts {
         return null;
     }
 
-    private static KeyStore authorities(Path file, String name) throws GeneralSecurityException, IOException, NotSent {
-        return authorities(Pem.read(file, name));
-    }
-
-    private static KeyStore authorities(Pem file) throws GeneralSecurityException, IOException, NotSent {
-        // A file may hold its key too, which the JDK would stumble over.
-        byte[] pem = file.text
-                .replaceAll("-----BEGIN [A-Z ]*(KEY|PARAMETERS)-----[^-]*-----END [A-Z ]*-----", "")
-                .getBytes(ISO_8859_1);
-        KeyStore store = emptyStore();
-        try {
-            for (Certificate certificate :
-                    CertificateFactory.getInstance("X.509").generateCertificates(new ByteArrayInputStream(pem))) {
-                store.setCertificateEntry("ca-" + store.size(), certificate);
-            }
-        } catch (CertificateException e) {
-            throw new NotSent(file.source + " holds something other than PEM certificates");
-        }
-        if (store.size() == 0) {
-            throw new NotSent(file.source + " holds no PEM certificate");
-        }
-        return store;
-    }
-
-    private static KeyStore emptyStore() throws GeneralSecurityException, IOException {
-        KeyStore store = KeyStore.getInstance("PKCS12");
-        store.load(null, null);
-        return store;
+    private static Authorities authorities(Path file, String name) throws NotSent {
+        Pem pem = Pem.read(file, name);
+        return new Authorities(pem.text, pem.source);
     }
 
     /** A class of its own, so that only a kind with a client certificate loads Bouncy Castle. */
@@ -155,7 +120,8 @@ final class TlsContexts {
             if (chain.isEmpty()) {
                 throw new NotSent(certFile.source + " holds no PEM certificate");
             }
-            KeyStore store = emptyStore();
+            KeyStore store = KeyStore.getInstance("PKCS12");
+            store.load(null, null);
             store.setKeyEntry("client", key(keyFile), NO_PASSWORD, chain.toArray(new Certificate[0]));
             KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
             keys.init(store, NO_PASSWORD);
