@@ -10,7 +10,10 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import outbox.config.Upload;
+import outbox.model.Checkpoint;
 import outbox.model.Operation;
+import outbox.model.State;
 import outbox.store.Store;
 import outbox.store.tables.Transaction;
 import outbox.util.Failure;
@@ -111,7 +114,11 @@ public final class BulkChange {
                 });
             }
             if (!dryRun) {
-                change.apply(transaction, operation);
+                change.apply(
+                        transaction,
+                        operation.state() == State.IN_FLIGHT
+                                ? transaction.writer().interrupt(operation)
+                                : operation);
             }
         }
         return page;
@@ -132,11 +139,21 @@ public final class BulkChange {
         return true;
     }
 
+    /** Its next piece is claimed as the last one ends, so waiting for it to be pending would not help. */
+    private static boolean isAmidUpload(Transaction transaction, Operation operation) {
+        Checkpoint checkpoint = transaction.operations().checkpoint(operation.id());
+        return !checkpoint.state().isEmpty()
+                && operation.content().bodyOrEmpty().length() - checkpoint.done() > Upload.TUS_PIECE;
+    }
+
     private @Nullable String objection(Transaction transaction, Operation operation) {
         String objection = switch (operation.state()) {
             case DELIVERED ->
                 change.takesDelivered() ? change.objection(transaction, operation) : "is already delivered";
-            case IN_FLIGHT -> "is in flight; wait for the attempt to end, or see `outbox recover --help`";
+            case IN_FLIGHT ->
+                isAmidUpload(transaction, operation)
+                        ? change.objection(transaction, operation.with(State.PENDING, operation.delivery()))
+                        : "is in flight; wait for the attempt to end, or see `outbox recover --help`";
             case PENDING, PARKED -> change.objection(transaction, operation);
         };
         return objection == null ? null : "#" + operation.id() + " " + objection;

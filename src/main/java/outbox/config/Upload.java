@@ -8,13 +8,19 @@ public enum Upload {
     TUS,
     S3;
 
-    private static final long TUS_PIECE = 1 << 20;
+    public static final long TUS_PIECE = 1 << 20;
+    private static final long SMALLEST_TUS_PIECE = 64 << 10;
     private static final long SMALLEST_PART = 5 << 20;
     private static final long MOST_PARTS = 10_000;
 
-    /** The most that one attempt sends of a body of this length. */
-    public long piece(long length) {
-        return this == TUS ? TUS_PIECE : Math.max(SMALLEST_PART, (length + MOST_PARTS - 1) / MOST_PARTS);
+    /**
+     * The most that one attempt sends of a body of this length. Only tus can fit a piece to the {@code room} in a
+     * budget.
+     */
+    public long piece(long length, long room) {
+        return this == TUS
+                ? Math.max(SMALLEST_TUS_PIECE, Math.min(TUS_PIECE, room))
+                : Math.max(SMALLEST_PART, (length + MOST_PARTS - 1) / MOST_PARTS);
     }
 
     /** Any other request goes as it is. */

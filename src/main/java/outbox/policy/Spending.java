@@ -27,6 +27,9 @@ public record Spending(
     public static final Spending NONE = new Spending(false, List.of(), 0, null);
     private static final int KEPT = 24;
 
+    /** A clock that is before 2026, and so before this code, has never been set. */
+    private static final Instant EARLIEST = Instant.ofEpochSecond(1_767_225_600);
+
     /** From {@link #text}. What is damaged counts as nothing. */
     public static Spending parse(String text) {
         if (!text.matches("(month|day) \\d{1,18} (none|-?\\d{1,15})( -?\\d{1,7}:\\d{1,18})+")) {
@@ -69,9 +72,10 @@ public record Spending(
         boolean steady = behindSince != null && !behind.isNegative() && behind.compareTo(length().multipliedBy(2)) < 0;
         // A clock that has run on for a whole period is the right one, and the one that was ahead was wrong.
         if (known.isPresent() || number > current || (steady && behind.compareTo(length()) >= 0)) {
+            boolean corrected = current < budget.period(EARLIEST) && number >= budget.period(EARLIEST);
             return first(
                     new Period(
-                            number, known.map(period -> period.bytes + recent).orElse(0L)),
+                            number, known.map(period -> period.bytes + recent).orElse(corrected ? used() : 0L)),
                     0,
                     null);
         }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLDecoder;
+import java.nio.charset.Charset;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HexFormat;
@@ -152,7 +153,11 @@ public record Url(String scheme, @Nullable String userInfo, String host, int por
 
     /** Undoes percent-encoding, and leaves a stray "%" as it is. */
     public static String decode(String text) {
-        return URLDecoder.decode(text.replaceAll("%(?![0-9A-Fa-f]{2})", "%25").replace("+", "%2B"), UTF_8);
+        return decode(text, UTF_8);
+    }
+
+    public static String decode(String text, Charset charset) {
+        return URLDecoder.decode(text.replaceAll("%(?![0-9A-Fa-f]{2})", "%25").replace("+", "%2B"), charset);
     }
 
     /** Percent-encodes all but the unreserved characters. */

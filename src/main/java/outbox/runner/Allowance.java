@@ -95,7 +95,7 @@ public final class Allowance {
         Upload upload = config.endpoint().upload();
         if (upload != null && upload.takes(content)) {
             bytes = Math.min(
-                    upload.piece(bytes),
+                    upload.piece(bytes, room(content)),
                     bytes - transaction.operations().checkpoint(next.id()).done());
         } else if (config.gzip()
                 && next.batch() == null

@@ -23,7 +23,6 @@ import outbox.store.tables.Writer;
 import outbox.transport.Request;
 import outbox.util.Failure;
 import outbox.util.Limits;
-import outbox.util.Sizes;
 
 /** From a lane's next operation to a claim: the last checks, and the making of batches. */
 final class Claims {
@@ -125,7 +124,7 @@ final class Claims {
             long cost = allowance.cost(head);
             misfit = allowance
                     .exceededBy(cost)
-                    .map(account -> "one attempt takes " + Sizes.format(cost) + ", which is more than all of "
+                    .map(account -> "one attempt takes " + cost + " bytes with its headers, which is more than all of "
                             + account.describe())
                     .orElse(null);
         }
@@ -217,6 +216,7 @@ final class Claims {
                 config.endpoint(),
                 transaction.receipts().replyFiles(claimed),
                 checkpoint,
-                claimed.delivery().lastError() != null);
+                claimed.delivery().lastError() != null,
+                allowance.room(content));
     }
 }

@@ -172,6 +172,10 @@ final class Scheduler {
         boolean unaffordable = false;
         for (int i = 0; i < lanes.size(); i++) {
             LaneState lane = lanes.get(i);
+            // A salvage or an operator has taken its claim away.
+            if (inFlight.stream().anyMatch(claim -> claim.operation().lane().equals(lane.lane()))) {
+                continue;
+            }
             Eligibility found = survey.eligibility(lane, busy, requireNonNullElse(passBegan, step.now()));
             if (found.cause() == Eligibility.Cause.BUDGET) {
                 if (!unaffordable && (plan.target() == null || servesOthers)) {

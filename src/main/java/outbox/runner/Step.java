@@ -205,8 +205,7 @@ final class Step {
     private void claim(@Nullable Instant passBegan) {
         while (budget > 0 && inFlight.size() < plan.parallel() && parkings < MOST_PARKINGS) {
             LaneState lane = scheduler.next(step, passBegan, inFlight.values());
-            // Only after a salvage that lost a claim can a lane with an attempt look free.
-            if (lane == null || inFlight.containsKey(lane.lane())) {
+            if (lane == null) {
                 return;
             }
             Evidence evidence =

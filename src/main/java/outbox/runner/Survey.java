@@ -98,9 +98,14 @@ public final class Survey {
 
     private Optional<Allowance.Account> lacking(LaneState lane) {
         Allowance allowance = new Allowance(transaction, config, lane.lane().kind(), now);
-        return !allowance.isLimited() || lane.lease() != null || lane.next() == 0
-                ? Optional.empty()
-                : allowance.lacking(allowance.cost(transaction.operations().require(lane.next(), State.PENDING)));
+        if (!allowance.isLimited() || lane.lease() != null || lane.next() == 0) {
+            return Optional.empty();
+        }
+        Operation next = transaction.operations().require(lane.next(), State.PENDING);
+        // Parking costs nothing.
+        boolean expired = next.expiry()
+                .hasPassed(config.of(lane.lane().kind()).retryPolicy().ttl(), next.enqueuedAt(), now);
+        return expired ? Optional.empty() : allowance.lacking(allowance.cost(next));
     }
 
     private Optional<Blocker> blocker(LaneState lane) {

@@ -18,6 +18,7 @@ import outbox.request.Options;
  * @param unanswered an earlier attempt under this key may have been applied
  * @param appearance while it names a portal, only the check for that may be sent
  * @param troubled its last attempt failed, or was cut short
+ * @param room the largest body that its budgets allow
  */
 public record Request(
         long id,
@@ -32,7 +33,8 @@ public record Request(
         Endpoint endpoint,
         List<ReplyFile> replyFiles,
         Checkpoint checkpoint,
-        boolean troubled) {
+        boolean troubled,
+        long room) {
     /** Whether its errors are in AWS's manner. */
     public boolean speaksAws() {
         return endpoint.upload() == Upload.S3

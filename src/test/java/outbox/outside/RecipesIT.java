@@ -43,7 +43,7 @@ class RecipesIT extends ProcessScenario {
         TARGETS.put("A till", List.of("/sales"));
         TARGETS.put("A bad deploy threw sales away", List.of("/sales", "/sales"));
         TARGETS.put("An inspection made offline", List.of("/inspections", "/inspections/41/photos", "/notes"));
-        TARGETS.put("A camera's folder to S3, on 500 MB a month", List.of("/gate/0001.jpg"));
+        TARGETS.put("A camera's folder to S3, on 500 MB a month", List.of("/0001.jpg"));
         TARGETS.put("A device that calls for help", List.of("/reports/report.csv"));
         TARGETS.put("Several users, one queue", List.of("/events"));
         TARGETS.put("A config for the whole fleet", List.of());
@@ -89,7 +89,7 @@ class RecipesIT extends ProcessScenario {
         }
         type(recipes.get(title).replace(" 57 ", " 1 ").replace("# edit it, and then:", "; echo 2 > body.json"));
         assertThat(server.writes())
-                .extracting(Server.Seen::target)
+                .extracting(request -> request.target().replaceFirst("^/gate/0-\\d+", ""))
                 .endsWith(TARGETS.get(title).toArray(String[]::new));
         assertThat(outbox.count("parked")).isZero();
     }

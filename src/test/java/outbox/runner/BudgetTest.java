@@ -65,8 +65,8 @@ class BudgetTest extends Scenario {
     void anUploadLargerThanTheBudgetGoesOnEachDay() {
         List<Body> completed = new ArrayList<>();
         server.answer(new TusMock(completed::add)::answer);
-        kind("budget = \"2.1MiB/day\"", "upload = \"tus\"");
-        enqueue(5 << 20);
+        kind("budget = \"1MiB/day\"", "upload = \"tus\"");
+        enqueue(2_500_000);
         for (int code : List.of(75, 75, 0)) {
             outbox.call("run").expect(code);
             outbox.clock.advance(Duration.ofDays(1));

@@ -131,6 +131,8 @@ final class People {
         before.stream()
                 .filter(old -> old.state() == State.PENDING
                         && old.batch() == null
+                        && old.id() != parent
+                        && (!binds || Chain.of(old.content().options()).equals(chain))
                         && old.lane().equals(template.lane())
                         && old.content().url().equals(url))
                 .forEach(old -> ledger.removed.add(number(old)));

@@ -193,4 +193,37 @@ class UploadsTest extends Scenario {
         outbox.call("run").ok();
         assertThat(calls()).containsExactly("POST", "PUT", "PUT", "POST", "POST", "HEAD");
     }
+
+    @Test
+    void oneThatWasTurnedDownAtItsEndIsSentAgainByRetry() throws IOException {
+        server.answer(request -> {
+            Server.Reply reply = tus.answer(request);
+            return request.method().equals("PATCH") && completed.size() == 1 ? Server.status(422) : reply;
+        });
+        enqueue(10, "upload = \"tus\"");
+        outbox.call("run").expect(1);
+        outbox.call("retry", 1).ok();
+        outbox.call("run").ok();
+        assertThat(calls()).containsExactly("POST", "PATCH", "POST", "PATCH");
+    }
+
+    @Test
+    void oneThatIsUnderWayCanBeDiscarded() throws IOException {
+        server.answer(request -> {
+            if ("1048576".equals(request.header("Upload-Offset"))) {
+                outbox.call("discard", 1);
+            }
+            return tus.answer(request);
+        });
+        enqueue(4 * MIB, "upload = \"tus\"");
+        outbox.call("run").ok();
+        assertThat(calls()).containsExactly("POST", "PATCH", "PATCH", "DELETE");
+    }
+
+    @Test
+    void namesThatAreNotUtf8StayApartWhenTheyAreSigned() {
+        kind(AWS);
+        outbox.call("send", "--kind", "api", "/caf%e9(1)", "-d", "x").ok();
+        assertThat(server.writes().get(0).target()).isEqualTo("/caf%E9%281%29");
+    }
 }

@@ -161,7 +161,8 @@ final class Sending {
                 options.settings().endpoint().withoutPortalCheck(),
                 List.of(replyFile),
                 Checkpoint.NONE,
-                false);
+                false,
+                Long.MAX_VALUE);
         Transport transport = session.transport();
         current = transport::abort;
         CompletableFuture<Boolean> deadline = CompletableFuture.supplyAsync(

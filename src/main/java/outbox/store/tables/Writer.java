@@ -147,6 +147,16 @@ public final class Writer {
                         claimed.content().bodyOrEmpty().length()));
     }
 
+    /**
+     * in_flight → pending, without an outcome. It is for a piece that cannot complete its upload, and so can do no
+     * harm.
+     */
+    public Operation interrupt(Operation claimed) {
+        markSuperseded(claimed, claimed.id(), 0);
+        release(claimed, Deadline.NONE, new Route(lanes.of(claimed.lane()).detour(), Deadline.NONE));
+        return transaction.operations().require(claimed.id(), State.PENDING);
+    }
+
     /** in_flight → pending, as two batches. */
     public void split(Operation claimed, DeliveryState delivery, Batch first, Batch second) {
         for (Batch half : List.of(first, second)) {

@@ -1,6 +1,6 @@
 package outbox.transport.auth;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Instant;
@@ -45,7 +45,8 @@ record SigV4(
         String path = !s3
                 ? target[0]
                 : Stream.of(target[0].split("/", -1))
-                        .map(segment -> Url.encode(Url.decode(segment).getBytes(UTF_8)))
+                        .map(segment ->
+                                Url.encode(Url.decode(segment, ISO_8859_1).getBytes(ISO_8859_1)))
                         .collect(Collectors.joining("/"));
         Call call = given.to(
                 given.method(),

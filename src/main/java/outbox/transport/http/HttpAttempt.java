@@ -8,6 +8,8 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
+import outbox.config.Upload;
+import outbox.model.Checkpoint;
 import outbox.model.Outcome;
 import outbox.request.KeptReply;
 import outbox.request.Options;
@@ -136,7 +138,12 @@ final class HttpAttempt {
         } else {
             outcome = judge(new Redirects(outgoing.call(), sent.answer(), 0, 0, true));
         }
-        return outcome.ofPiece(sent.checkpoint(), last);
+        // The server has seen the whole and turned it down, so a retry must begin afresh.
+        boolean over = last
+                && request.endpoint().upload() == Upload.TUS
+                && outcome.type() == Outcome.Type.REJECTED
+                && !outcome.is(Outcome.Mark.REFUSED);
+        return outcome.ofPiece(over ? Checkpoint.NONE : sent.checkpoint(), last);
     }
 
     private Outcome judge(Redirects followed) throws NotSent {

@@ -47,7 +47,7 @@ final class S3Multipart implements Protocol {
         if (checkpoint.done() == body.length()) {
             return complete(whole, request, checkpoint, state, caller);
         }
-        long to = Math.min(body.length(), checkpoint.done() + Upload.S3.piece(body.length()));
+        long to = Math.min(body.length(), checkpoint.done() + Upload.S3.piece(body.length(), request.room()));
         Answer answer = caller.call(about(
                 whole,
                 request,

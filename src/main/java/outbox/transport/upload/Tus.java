@@ -52,7 +52,10 @@ final class Tus implements Protocol {
             }
             checkpoint = checkpoint.at(offset, checkpoint.state());
             if (offset == body.length()) {
-                return Piece.last(located(head, checkpoint), checkpoint);
+                // If the last piece had an answer, that was no success, whatever the server has kept of it.
+                return request.unanswered()
+                        ? Piece.last(located(head, checkpoint), checkpoint)
+                        : Piece.forgotten(head, checkpoint);
             }
         }
         return patch(whole, request, checkpoint, caller);
@@ -84,7 +87,7 @@ final class Tus implements Protocol {
     private static Piece patch(Call whole, Request request, Checkpoint checkpoint, Caller caller) throws NotSent {
         Body body = requireNonNull(whole.body());
         long from = checkpoint.done();
-        long to = Math.min(body.length(), from + Upload.TUS.piece(body.length()));
+        long to = Math.min(body.length(), from + Upload.TUS.piece(body.length(), request.room()));
         if (to == body.length()) {
             Protocol.verify(body);
         }
