@@ -19,7 +19,9 @@ import outbox.cli.session.Exit;
 import outbox.cli.session.ProcessContext;
 import outbox.cli.terminal.Output;
 import outbox.store.Store;
+import outbox.transport.wire.WarmUp;
 import outbox.util.Clock;
+import outbox.util.Threads;
 
 /** Connects the command line to the real process. */
 public final class Main {
@@ -31,6 +33,9 @@ public final class Main {
     public static void main(String[] arguments) {
         tuneLibraries();
         Store.loadDriverInBackground();
+        if (arguments.length > 0 && (arguments[0].equals("curl") || arguments[0].equals("send"))) {
+            Threads.start("warm-up", new WarmUp(!String.join(" ", arguments).contains("http://")));
+        }
         BlockingQueue<Integer> exit = new ArrayBlockingQueue<>(1);
         ProcessContext host = new ProcessContext(
                 environment(),

@@ -3,9 +3,8 @@ package outbox.transport;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import outbox.body.Body;
 import outbox.body.ReplyFile;
 import outbox.util.Limits;
@@ -13,7 +12,8 @@ import outbox.util.Limits;
 /** Keeps the start of a reply in memory, and passes all of it on to the callers who wait for it. */
 public final class ReplyBuffer implements AutoCloseable {
     private final ByteArrayOutputStream start = new ByteArrayOutputStream();
-    private final Map<ReplyFile, OutputStream> callers = new HashMap<>();
+    // A record's own hashCode takes 10 ms to link.
+    private final IdentityHashMap<ReplyFile, OutputStream> callers = new IdentityHashMap<>();
     private boolean cut;
 
     public ReplyBuffer(List<ReplyFile> files, String facts, String head) {

@@ -10,6 +10,7 @@ import outbox.support.LocalClient;
 import outbox.support.Programs;
 import outbox.support.Scratch;
 import outbox.support.Server;
+import outbox.transport.wire.WarmUp;
 
 /** Goes through the everyday commands at build time, so that the JVM can list the classes worth archiving. */
 public final class Rehearsal {
@@ -17,6 +18,7 @@ public final class Rehearsal {
 
     public static void main(String[] arguments) throws IOException {
         Main.tuneLibraries();
+        new WarmUp(true).run();
         try (Scratch scratch = Scratch.create();
                 Server server = new Server().start();
                 Server down = new Server()) {
@@ -76,8 +78,17 @@ public final class Rehearsal {
         Path ca = outbox.directory.resolve(algorithm + ".pem");
         Programs.Daemon peer = TlsPeer.start(port, algorithm, ca);
         try (peer) {
-            outbox.environment.put("CURL_CA_BUNDLE", ca.toString());
-            outbox.call("curl", "-fsS", "https://localhost:" + port, "--json", "{}", "-H", "Authorization: Bearer x")
+
+            outbox.call(
+                            "curl",
+                            "-fsS",
+                            "https://localhost:" + port,
+                            "--json",
+                            "{}",
+                            "-H",
+                            "Authorization: Bearer x",
+                            "--cacert",
+                            ca)
                     .ok();
         }
     }

@@ -79,9 +79,16 @@ public final class Schema {
     public static boolean hasTables(Sql sql, int format) {
         String script = script(format);
         String create = format == FORMAT ? "\nCREATE " : "\nCREATE TABLE ";
-        String query = "SELECT count(*) = (length(?1) - length(replace(?1, ?2, ''))) / length(?2) FROM sqlite_schema"
-                + " WHERE instr(?1, char(10) || sql || ';') AND instr(char(10) || sql, ?2) = 1";
-        return sql.number(query, script, create) != 0;
+        int found = 0;
+        for (String statement :
+                sql.list("SELECT char(10) || sql || ';' FROM sqlite_schema WHERE sql NOT NULL", Row::text)) {
+            found += statement.startsWith(create) && script.contains(statement) ? 1 : 0;
+        }
+        int wanted = 0;
+        for (int at = script.indexOf(create); at >= 0; at = script.indexOf(create, at + 1)) {
+            wanted++;
+        }
+        return found == wanted;
     }
 
     private static Sql create(Sql sql, int format) {

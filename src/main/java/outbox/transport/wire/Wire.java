@@ -93,7 +93,10 @@ public final class Wire {
         if (askFirst && !request.containsHeader("Expect")) {
             request.addHeader("Expect", "100-continue");
         }
-        if (call.headers().contains(Header.implied("Expect", ""))) {
+        if (call.headers().stream()
+                .anyMatch(header -> header.is("Expect")
+                        && header.implied()
+                        && header.value().isEmpty())) {
             request.removeHeaders("Expect");
         }
         Exchange exchange = new Exchange(call, proxy, request, meter);
