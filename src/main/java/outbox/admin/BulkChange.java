@@ -141,7 +141,7 @@ public final class BulkChange {
 
     /** Its next piece is claimed as the last one ends, so waiting for it to be pending would not help. */
     private static boolean isAmidUpload(Transaction transaction, Operation operation) {
-        Checkpoint checkpoint = transaction.operations().checkpoint(operation.id());
+        Checkpoint checkpoint = transaction.checkpoints().of(operation.id());
         return !checkpoint.state().isEmpty()
                 && operation.content().bodyOrEmpty().length() - checkpoint.done() > Upload.TUS_PIECE;
     }

@@ -37,7 +37,7 @@ public final class Changes {
         @Override
         public void apply(Transaction transaction, Operation operation) {
             if (operation.state() == State.DELIVERED) {
-                transaction.writer().release(operation);
+                transaction.retention().release(operation);
             } else {
                 transaction.writer().remove(operation, Removal.DISCARDED);
             }
@@ -71,7 +71,7 @@ public final class Changes {
                         + ", which is parked or gone. It comes back with that one; --force sends it without";
             }
             long later = operation.state() == State.DELIVERED
-                    ? transaction.receipts().lastKeptWrite(operation)
+                    ? transaction.retention().lastKeptWrite(operation)
                     : 0;
             if (later > operation.lastId()
                     && operation.content().overwrites()
@@ -107,7 +107,7 @@ public final class Changes {
                 transaction.chains().abandonLostParents(operation);
             }
             Operation stored = operation.state() == State.DELIVERED
-                    ? writer.replay(operation)
+                    ? transaction.retention().replay(operation)
                     : transaction.operations().require(operation.id(), operation.state());
             if (newKeys != null) {
                 writer.rekey(stored, newKeys).forEach(writer::revive);

@@ -68,7 +68,7 @@ public final class Queries {
                     operation,
                     Survey.nextAttempt(transaction, operation),
                     reply,
-                    replies ? transaction.operations().checkpoint(operation.id()) : Checkpoint.NONE));
+                    replies ? transaction.checkpoints().of(operation.id()) : Checkpoint.NONE));
         }
         return entries;
     }

@@ -119,7 +119,7 @@ public final class CapacityCheck {
             space.verify();
             boolean more = need <= maxSize;
             while (more && (need - freed > space.underLimit(maxSize) || needOnDisk > space.onDisk())) {
-                more = transaction.writer().releaseKept(null, 16)
+                more = transaction.retention().releaseKept(null, 16)
                         || transaction.receipts().clear();
             }
             underLimit = space.underLimit(maxSize);

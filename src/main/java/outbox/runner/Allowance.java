@@ -96,7 +96,7 @@ public final class Allowance {
         if (upload != null && upload.takes(content)) {
             bytes = Math.min(
                     upload.piece(bytes, room(content)),
-                    bytes - transaction.operations().checkpoint(next.id()).done());
+                    bytes - transaction.checkpoints().of(next.id()).done());
         } else if (config.gzip()
                 && next.batch() == null
                 && bytes > room(content)

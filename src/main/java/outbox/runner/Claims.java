@@ -59,7 +59,7 @@ final class Claims {
         allowance = new Allowance(transaction, step.config(), head.lane().kind(), step.now());
         checkpoint = config.endpoint().upload() == null
                 ? Checkpoint.NONE
-                : transaction.operations().checkpoint(headId);
+                : transaction.checkpoints().of(headId);
         Body body = head.content().bodyOrEmpty();
         guarded = body.length() > Limits.LINE_BYTES || !checkpoint.state().isEmpty()
                 ? new GuardedBody(body, head.checksum().body())

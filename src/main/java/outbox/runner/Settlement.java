@@ -96,7 +96,7 @@ final class Settlement {
         }
         Verdict verdict = Verdict.of(attempt);
         if (outcome.checkpoint() != null) {
-            transaction.writer().setCheckpoint(claimed, outcome.checkpoint());
+            transaction.checkpoints().set(claimed, outcome.checkpoint());
             Pieces pieces = new Pieces(attempt, claim.request().checkpoint());
             if (pieces.goesOn()) {
                 if (pieces.advanced() && outcome.type() == Outcome.Type.DONE) {

@@ -130,13 +130,13 @@ public final class Store implements AutoCloseable {
      * are none.
      */
     private boolean giveWay() {
-        if (!read(transaction -> transaction.receipts().keepsAny())) {
+        if (!read(transaction -> transaction.retention().keepsAny())) {
             return false;
         }
         transact(
                 Database.Purpose.UPKEEP,
                 true,
-                transaction -> transaction.writer().releaseKept(null, GIVE_WAY_AT_ONCE));
+                transaction -> transaction.retention().releaseKept(null, GIVE_WAY_AT_ONCE));
         tidy();
         return true;
     }
@@ -218,7 +218,7 @@ public final class Store implements AutoCloseable {
     private boolean tidySome(Transaction transaction) {
         int most = transaction.isTight() ? 64 : 1024;
         transaction.waits().prune(clock.now());
-        if (transaction.writer().releaseKept(transaction.isTight() ? null : clock.now(), most)
+        if (transaction.retention().releaseKept(transaction.isTight() ? null : clock.now(), most)
                 || transaction.receipts().prune(most)
                 || transaction.knownKeys().prune(KnownKeys.KEPT, most)
                 || transaction.space().shrink(most)) {

@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.model.Batch;
 import outbox.model.BatchFormat;
-import outbox.model.Checkpoint;
 import outbox.model.Checksum;
 import outbox.model.DeliveryState;
 import outbox.model.Destination;
@@ -221,11 +220,6 @@ public final class Operations {
                 SELECT id FROM operation INDEXED BY in_lane
                 WHERE kind = ? AND grp = ? AND parked = 1 AND id > ? ORDER BY id LIMIT 1
                 """, lane, afterId);
-    }
-
-    public Checkpoint checkpoint(long id) {
-        return Checkpoint.parse(sql.first("SELECT coalesce(checkpoint, '') FROM operation WHERE id = ?", Row::text, id)
-                .orElse(""));
     }
 
     /** The start of the last reply. */

@@ -91,19 +91,6 @@ public final class Receipts {
                         != 0;
     }
 
-    /** Whether any delivered operation is still whole. */
-    public boolean keepsAny() {
-        return sql.number("SELECT EXISTS (SELECT 1 FROM operation INDEXED BY kept WHERE kept_until NOT NULL)") != 0;
-    }
-
-    /** The last write to the operation's URL in its lane that is delivered and still whole; zero for none. */
-    public long lastKeptWrite(Operation operation) {
-        return sql.number("""
-                SELECT max(id) FROM operation INDEXED BY kept_write WHERE kind = ? AND grp = ? AND url = ?
-                    AND kept_until IS NOT NULL AND method IN ('PUT', 'PATCH', 'DELETE')
-                """, operation.lane(), operation.content().url());
-    }
-
     /** They give way before anything is refused for room. Says whether there were any. */
     public boolean clear() {
         return deleteUpTo(Long.MAX_VALUE);

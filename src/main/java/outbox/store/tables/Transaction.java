@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.function.Function;
 import outbox.body.Body;
 import outbox.model.Event;
-import outbox.model.Operation;
 import outbox.store.files.BodyFiles;
 import outbox.store.files.Folder;
 import outbox.store.sqlite.Sql;
@@ -20,15 +19,13 @@ public final class Transaction {
     /** The disk is full, so only what must be kept is. */
     final boolean tight;
 
-    /** Stored last, since an id may have been promised to another operation meanwhile. */
-    final List<Operation> aborts = new ArrayList<>();
-
     private final List<Event> events = new ArrayList<>();
     private final Kinds kinds;
     private final Lanes lanes;
     private final Destinations destinations;
     private final StoreMeta meta;
     private final Chains chains;
+    private final Checkpoints checkpoints;
     private int eventsTaken;
 
     public Transaction(Sql sql, Folder folder, boolean tight) {
@@ -41,6 +38,7 @@ public final class Transaction {
         destinations = new Destinations(sql);
         meta = new StoreMeta(sql);
         chains = new Chains(this);
+        checkpoints = new Checkpoints(this);
     }
 
     /** Commits what {@code work} does, or else undoes it. */
@@ -48,7 +46,7 @@ public final class Transaction {
         sql.update(writes ? "BEGIN IMMEDIATE" : "BEGIN");
         try (bodyFiles) {
             T result = work.apply(this);
-            aborts.forEach(writer()::addAbort);
+            checkpoints.flush();
             lanes.flush();
             kinds.flush();
             sql.update("COMMIT");
@@ -95,6 +93,14 @@ public final class Transaction {
 
     public Chains chains() {
         return chains;
+    }
+
+    public Checkpoints checkpoints() {
+        return checkpoints;
+    }
+
+    public Retention retention() {
+        return new Retention(this);
     }
 
     public Members members() {

@@ -10,8 +10,6 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.model.Batch;
-import outbox.model.Checkpoint;
-import outbox.model.Checksum;
 import outbox.model.Deadline;
 import outbox.model.DeliveryState;
 import outbox.model.Detour;
@@ -30,8 +28,6 @@ import outbox.policy.Route;
 import outbox.policy.Transition;
 import outbox.request.Content;
 import outbox.request.Headers;
-import outbox.request.Options;
-import outbox.request.Secrets;
 import outbox.store.sqlite.SqlError;
 
 /**
@@ -39,8 +35,6 @@ import outbox.store.sqlite.SqlError;
  * its batch along with it, keeps the lane and the counts in step, and adds what happened to the transaction's events.
  */
 public final class Writer {
-    /** A row that shrinks by more than this is stored anew, which lets SQLite merge the pages that it leaves empty. */
-    private static final int REPACK_BYTES = 512;
 
     private final Transaction transaction;
     private final OperationRows rows;
@@ -137,16 +131,6 @@ public final class Writer {
         release(claimed, transition.hold(), route);
     }
 
-    public void setCheckpoint(Operation claimed, Checkpoint checkpoint) {
-        transaction.sql.update("UPDATE operation SET checkpoint = ? WHERE id = ?", checkpoint.text(), claimed.id());
-        transaction
-                .events()
-                .add(new Event.Uploaded(
-                        claimed.id(),
-                        checkpoint.done(),
-                        claimed.content().bodyOrEmpty().length()));
-    }
-
     /**
      * in_flight → pending, without an outcome. It is for a piece that cannot complete its upload, and so can do no
      * harm.
@@ -189,48 +173,10 @@ public final class Writer {
         }
     }
 
-    /** delivered → pending, for one that is still whole. A person has decided that it is not too late. */
-    public Operation replay(Operation delivered) {
-        OperationRows.Contents contents = rows.contents(delivered, false);
-        rows.setAll(delivered, "(receipt, kept_until, reply_to, ttl_waived) = (NULL, NULL, NULL, 1)");
-        kinds.add(delivered.lane().kind(), KindCounts.of(State.PENDING, contents.count(), contents.bytes()));
-        Operation pending = delivered.with(State.PENDING, delivered.delivery().replayed());
-        rows.setProgress(pending, pending.delivery(), null);
-        Operation linked = transaction.chains().relink(pending);
-        rejoin(linked);
-        if (linked.awaits()) {
-            transaction.chains().adopt(linked.id());
-        }
-        return transaction.operations().find(linked.id()).orElseThrow();
-    }
-
-    /** Turns one that was kept whole into a receipt. Returns how many that was. */
-    public int release(Operation kept) {
-        OperationRows.Contents contents = rows.contents(kept, true);
-        strip(kept, contents, kept.address());
-        return contents.count();
-    }
-
-    /**
-     * Turns about {@code most} of those kept whole into receipts: with a time, only what is due by then. Says whether
-     * it did.
-     */
-    public boolean releaseKept(@Nullable Instant due, int most) {
-        String query = "SELECT id FROM operation INDEXED BY kept WHERE kept_until <= ? ORDER BY kept_until LIMIT 1";
-        int released = 0;
-        for (long id;
-                released < most
-                        && (id = transaction.sql.number(query, due == null ? Long.MAX_VALUE : due.toEpochMilli()))
-                                != 0; ) {
-            released += Math.max(1, release(transaction.operations().require(id, State.DELIVERED)));
-        }
-        return released > 0;
-    }
-
     /** pending or parked → gone. */
     public void remove(Operation operation, Removal removal) {
         OperationRows.Contents contents = rows.contents(operation, true);
-        abandonUpload(operation);
+        transaction.checkpoints().abandon(operation);
         transaction.knownKeys().remove(operation, removal);
         transaction.chains().changed(operation, null);
         if (operation.awaits()) {
@@ -250,7 +196,7 @@ public final class Writer {
      * Returns the operations that there now are.
      */
     public List<Operation> rekey(Operation operation, RandomGenerator random) {
-        abandonUpload(operation);
+        transaction.checkpoints().abandon(operation);
         List<Operation> singles = new ArrayList<>();
         for (Operation member : transaction.operations().unit(operation)) {
             Operation single =
@@ -274,7 +220,7 @@ public final class Writer {
     /** Returns the operation as it now is. */
     public Operation readdress(Operation operation, String url, Headers headers) {
         if (!url.split("[?]", 2)[0].equals(operation.content().url().split("[?]", 2)[0])) {
-            abandonUpload(operation);
+            transaction.checkpoints().abandon(operation);
         }
         for (Operation member : transaction.operations().unit(operation)) {
             Content content = member.content().at(url, headers);
@@ -336,45 +282,8 @@ public final class Writer {
         return changed;
     }
 
-    /** Of an upload that was given up. It is an operation, so that it waits for the link as any other does. */
-    void addAbort(Operation abort) {
-        long id = transaction.meta().nextId();
-        Lane lane = new Lane(abort.lane().kind(), "aborted uploads");
-        add(new Operation(
-                id,
-                abort.key(),
-                lane,
-                abort.origin(),
-                State.PENDING,
-                abort.content(),
-                Checksum.of(abort.key(), lane, abort.content()),
-                false,
-                abort.enqueuedAt(),
-                new Expiry(null, true, null),
-                null,
-                DeliveryState.NONE));
-    }
-
-    private void abandonUpload(Operation upload) {
-        String state = upload.content().body() == null
-                ? ""
-                : transaction.operations().checkpoint(upload.id()).handle();
-        if (!state.isEmpty()) {
-            transaction.sql.update("UPDATE operation SET checkpoint = NULL WHERE id = ?", upload.id());
-            Content old = upload.content();
-            Options options =
-                    old.options().with(Options.Name.STOP_UPLOAD, state).with(Options.Name.NOTICE, "");
-            if (upload.isHeadIntact()) {
-                transaction.aborts.add(upload.rewritten(
-                        "abort-" + upload.id() + "-" + upload.checksum().request(),
-                        new Content("ABORT", old.url(), old.headers(), options, null),
-                        0,
-                        false));
-            }
-        }
-    }
-
-    private void rejoin(Operation operation) {
+    /** Makes its lane look at it again. */
+    void rejoin(Operation operation) {
         LaneState lane = lanes.of(operation.lane());
         long id = operation.unitId();
         Detour old = lane.detour();
@@ -405,7 +314,7 @@ public final class Writer {
         int count = contents.count();
         long address = claimed.address();
         if (keptUntil == null) {
-            strip(claimed, contents, address);
+            transaction.retention().strip(claimed, contents, address);
         } else {
             rows.setAll(claimed, "(receipt, kept_until, checkpoint) = (0, ?7, NULL)", keptUntil);
         }
@@ -415,20 +324,6 @@ public final class Writer {
             kinds.setLastDelivery(claimed.lane().kind(), now, address);
             transaction.events().add(new Event.Delivered(claimed.with(State.DELIVERED, claimed.delivery()), count));
         }
-    }
-
-    /** The rows stay as receipts, less their bodies and secrets. */
-    private void strip(Operation unit, OperationRows.Contents contents, long address) {
-        Content content = unit.content();
-        rows.setAll(
-                unit,
-                (contents.bytes() > (long) contents.count() * REPACK_BYTES ? "id = id, " : "")
-                        + "(receipt, url, headers, checksum) = (?7, ?8, ?9, ?10),"
-                        + " (options, checkpoint, kept_until, body_length, body_file, body) = ('', NULL, NULL, NULL, NULL, NULL)",
-                transaction.receipts().next(contents.count()),
-                Secrets.maskUrl(content.url()),
-                content.headers().names().text(),
-                address);
     }
 
     /** Stores the progress, and parks or frees the unit as that says. */
