@@ -532,6 +532,33 @@
 
   <profiles>
     <profile>
+      <!-- Mutation testing of the rules and the writer: mvn -Pmutants test-compile pitest:mutationCoverage -->
+      <id>mutants</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.pitest</groupId>
+            <artifactId>pitest-maven</artifactId>
+            <version>1.30.2</version>
+            <dependencies>
+              <dependency>
+                <groupId>org.pitest</groupId>
+                <artifactId>pitest-junit5-plugin</artifactId>
+                <version>1.2.3</version>
+              </dependency>
+            </dependencies>
+            <configuration>
+              <targetClasses>outbox.policy.*,outbox.store.tables.Writer</targetClasses>
+              <targetTests>outbox.policy.*,outbox.runner.*,outbox.cli.RepairsTest,outbox.transport.UploadsTest,outbox.transport.OutcomeTableTest</targetTests>
+              <jvmArgs>-Doutbox.lib=${runtime.directory}</jvmArgs>
+              <outputFormats>CSV,HTML</outputFormats>
+              <threads>2</threads>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
       <!-- Adds the tests against software that we did not write; .ci/run installs it. -->
       <id>outside</id>
       <properties>

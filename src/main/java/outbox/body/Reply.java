@@ -24,6 +24,10 @@ public record Reply(String facts, String heads, Body body, boolean cut) {
         return new Reply("", "", body, cut);
     }
 
+    public static Reply ofHead(String head) {
+        return new Reply("", head, Body.EMPTY, false);
+    }
+
     public String fact(String name, String otherwise) {
         return Stream.of(facts.split(" ", -1))
                 .filter(fact -> fact.startsWith(name + "="))

@@ -70,9 +70,7 @@ final class Admission {
         }
         for (long parent : chain.parents()) {
             if (parent < 1 || parent > transaction.meta().lastId()) {
-                throw new Failure(
-                        Failure.Type.MISSING,
-                        "there is no operation #" + parent + " to follow, so this was not stored");
+                throw Link.Open.noSuchParent(parent);
             }
         }
         return draft;

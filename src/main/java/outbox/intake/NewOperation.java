@@ -66,21 +66,8 @@ public record NewOperation(
     public record Parent(String kind, String key) {}
 
     NewOperation with(Content content) {
-        Operation draft = operation;
-        Operation same = new Operation(
-                0,
-                "",
-                draft.lane(),
-                draft.origin(),
-                draft.state(),
-                content,
-                operation.checksum(),
-                draft.json(),
-                draft.enqueuedAt(),
-                draft.expiry(),
-                draft.batch(),
-                draft.delivery());
-        return new NewOperation(same, config, givenKey, stamping, replace, onConflict, sender, moved);
+        return new NewOperation(
+                operation.with(content), config, givenKey, stamping, replace, onConflict, sender, moved);
     }
 
     NewOperation orElse(Function<Failure, NewOperation> other) {

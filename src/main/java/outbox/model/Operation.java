@@ -47,6 +47,11 @@ public record Operation(
         return new Operation(id, key, lane, origin, next, content, checksum, json, enqueuedAt, expiry, batch, further);
     }
 
+    /** For one that is not stored yet, and so has no checksum to keep. */
+    public Operation with(Content other) {
+        return new Operation(id, key, lane, origin, state, other, checksum, json, enqueuedAt, expiry, batch, delivery);
+    }
+
     public Operation in(@Nullable Batch other) {
         return new Operation(
                 id, key, lane, origin, state, content, checksum, json, enqueuedAt, expiry, other, delivery);

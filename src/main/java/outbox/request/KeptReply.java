@@ -76,7 +76,7 @@ public record KeptReply(String head, @Nullable Body body) {
         });
         Body body = decoded.length() <= Limits.REPLY_BYTES && mayBeJson(decoded) ? decoded : Body.EMPTY;
         if (url != null && head.length() + body.length() > 0) {
-            head.append(BASE + ":" + url.origin() + url.target().split("[?]", 2)[0] + "\n");
+            head.append(BASE + ":" + Url.withoutQuery(url.text()) + "\n");
         }
         return new KeptReply(head.toString(), body);
     }

@@ -25,6 +25,11 @@ public sealed interface Link {
     record Open(long parent, String name, String source) implements Link {
         private static final Pattern BINDING = Pattern.compile("([A-Za-z_][\\w.-]{0,63})=#?(\\d{1,18}):(\\P{Cntrl}+)");
 
+        public static Failure noSuchParent(long parent) {
+            return new Failure(
+                    Failure.Type.MISSING, "there is no operation #" + parent + " to follow, so this was not stored");
+        }
+
         /** From ID. */
         public static Open after(String id) {
             if (!id.matches("#?\\d{1,18}")) {

@@ -118,7 +118,7 @@ public final class Placeholders {
                     && url.userInfo() == null
                     && !value.plain().isEmpty()
                     && !url.target().contains(Secrets.MASK)) {
-                return url.origin() + url.target();
+                return url.text();
             }
         } catch (Failure noUrl) {
             // Refused below.
@@ -128,12 +128,12 @@ public final class Placeholders {
 
     private String url(String url) {
         int start = Url.isRelative(url) ? 0 : Url.authorityEnd(url);
-        int query = start + url.substring(start).split("[?#]", 2)[0].length();
+        int query = start + Url.withoutQuery(url.substring(start)).length();
         StringJoiner path = new StringJoiner("/");
         for (String segment : url.substring(start, query).split("/", -1)) {
             String filled = replace(segment, escaped, this::inUrl);
-            // Some servers decode a slash before they work the dots out.
-            if (!filled.equals(segment) && Url.decode(filled).matches("(?s)(.*[/\\\\])?\\.\\.?([/\\\\;].*)?")) {
+
+            if (!filled.equals(segment) && Url.hasDots(filled)) {
                 throw unfit(
                         escaped.matcher(segment)
                                 .results()

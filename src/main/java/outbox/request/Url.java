@@ -132,7 +132,7 @@ public record Url(String scheme, @Nullable String userInfo, String host, int por
 
     /** A path, and whatever follows it, with its "." and ".." segments worked out. */
     public static String withoutDots(String rest) {
-        String path = rest.split("[?#]", 2)[0];
+        String path = withoutQuery(rest);
         String[] segments = path.split("/", -1);
         Deque<String> kept = new ArrayDeque<>();
         for (int i = 1; i < segments.length; i++) {
@@ -145,6 +145,22 @@ public record Url(String scheme, @Nullable String userInfo, String host, int por
             }
         }
         return path.isEmpty() ? rest : "/" + String.join("/", kept) + rest.substring(path.length());
+    }
+
+    /** Of a whole URL or a relative one. */
+    public static String withoutQuery(String url) {
+        return url.split("[?#]", 2)[0];
+    }
+
+    /**
+     * Whether it has a segment of dots, as any server might read it: some decode a slash before they work the dots out.
+     */
+    public static boolean hasDots(String path) {
+        return decode(path).matches("(?s)(.*[/\\\\])?\\.\\.?([/\\\\;].*)?");
+    }
+
+    public String text() {
+        return origin() + target;
     }
 
     public Url withTarget(String other) {

@@ -54,9 +54,7 @@ final class ChainFlags {
         return Queries.find(store, parent, null).stream()
                 .map(entry -> entry.operation().lane().kind())
                 .findFirst()
-                .orElseThrow(() -> new Failure(
-                        Failure.Type.MISSING,
-                        "there is no operation #" + parent + " to follow, so this was not stored"));
+                .orElseThrow(() -> Link.Open.noSuchParent(parent));
     }
 
     /** So that curl's patterns leave the braces of bound names alone. */

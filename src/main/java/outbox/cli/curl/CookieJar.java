@@ -12,7 +12,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import outbox.body.Body;
 import outbox.body.Reply;
 import outbox.cli.args.Arguments;
 import outbox.cli.session.ProcessContext;
@@ -87,7 +86,7 @@ public final class CookieJar {
     void learn(Reply reply, Url url) {
         Url from = url;
         for (List<String> lines : reply.headLines()) {
-            Reply hop = new Reply("", String.join("\r\n", lines), Body.EMPTY, false);
+            Reply hop = Reply.ofHead(String.join("\r\n", lines));
             for (String header : hop.headers().getOrDefault("set-cookie", List.of())) {
                 set(header, from);
             }

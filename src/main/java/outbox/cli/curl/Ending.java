@@ -4,7 +4,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import outbox.body.Body;
 import outbox.body.Reply;
 import outbox.cli.args.Arguments;
 import outbox.request.Content;
@@ -37,7 +36,7 @@ public record Ending(Content sent, int status, Reply reply, int exit, String err
 
     public static Ending queued(Content sent, long id) {
         String head = "HTTP/1.1 " + QUEUED + " Accepted\r\nContent-Length: 0\r\nOutbox-Id: " + id + "\r\n\r\n";
-        return new Ending(sent, QUEUED, new Reply("", head, Body.EMPTY, false), 0, "");
+        return new Ending(sent, QUEUED, Reply.ofHead(head), 0, "");
     }
 
     /** {@code status} is null if there was no reply, and then {@code error} says why. */
@@ -71,8 +70,6 @@ public record Ending(Content sent, int status, Reply reply, int exit, String err
     String url() {
         return reply.fact(
                 "url_effective",
-                Url.isRelative(sent.url())
-                        ? sent.url()
-                        : Url.parse(sent.url()).origin() + Url.parse(sent.url()).target());
+                Url.isRelative(sent.url()) ? sent.url() : Url.parse(sent.url()).text());
     }
 }

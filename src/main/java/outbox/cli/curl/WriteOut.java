@@ -156,7 +156,7 @@ final class WriteOut {
         String location = ending.reply().header("location");
         try {
             Url url = Url.parse(ending.url()).resolve(location);
-            return ending.status() / 100 == 3 && !location.isEmpty() ? url.origin() + url.target() : "";
+            return ending.status() / 100 == 3 && !location.isEmpty() ? url.text() : "";
         } catch (Failure notHttp) {
             return location;
         }

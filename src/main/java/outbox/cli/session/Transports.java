@@ -2,7 +2,6 @@ package outbox.cli.session;
 
 import org.jspecify.annotations.Nullable;
 import outbox.model.Outcome;
-import outbox.request.Options;
 import outbox.transport.ExecTransport;
 import outbox.transport.NotSent;
 import outbox.transport.Request;
@@ -10,6 +9,7 @@ import outbox.transport.Subprocesses;
 import outbox.transport.Transport;
 import outbox.transport.TransportContext;
 import outbox.transport.http.HttpTransport;
+import outbox.transport.upload.Uploads;
 
 /** Sends each request by the transport that its kind names. */
 public final class Transports implements Transport {
@@ -25,8 +25,7 @@ public final class Transports implements Transport {
     @Override
     public Outcome send(Request request) {
         try {
-            return request.endpoint().exec().isEmpty()
-                            || request.content().options().has(Options.Name.STOP_UPLOAD)
+            return request.endpoint().exec().isEmpty() || Uploads.takes(request)
                     ? http().send(request)
                     : new ExecTransport(children).send(request);
         } catch (NotSent e) {

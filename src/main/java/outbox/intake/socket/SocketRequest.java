@@ -52,9 +52,8 @@ final class SocketRequest {
                     "the path must begin with a kind from " + Folder.CONFIG + ", and \"" + kind + "\" is not one");
         }
         // The kind's credentials are for what is under its url.
-        if (shared
-                && Url.decode(target.substring(end).split("[?#]", 2)[0]).matches("(?s).*[/\\\\]\\.\\.([/\\\\;].*)?")) {
-            throw Failure.data("on a shared socket, a path may not hold \"..\"");
+        if (shared && Url.hasDots(Url.withoutQuery(target.substring(end)))) {
+            throw Failure.data("on a shared socket, a path may not hold \".\" or \"..\"");
         }
         if (request.containsHeader("Outbox-Bind")) {
             throw Failure.data("the socket takes no Outbox-Bind; use `outbox enqueue --bind`");

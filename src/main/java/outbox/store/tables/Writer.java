@@ -28,6 +28,7 @@ import outbox.policy.Route;
 import outbox.policy.Transition;
 import outbox.request.Content;
 import outbox.request.Headers;
+import outbox.request.Url;
 import outbox.store.sqlite.SqlError;
 
 /**
@@ -219,7 +220,7 @@ public final class Writer {
 
     /** Returns the operation as it now is. */
     public Operation readdress(Operation operation, String url, Headers headers) {
-        if (!url.split("[?]", 2)[0].equals(operation.content().url().split("[?]", 2)[0])) {
+        if (!Url.withoutQuery(url).equals(Url.withoutQuery(operation.content().url()))) {
             transaction.checkpoints().abandon(operation);
         }
         for (Operation member : transaction.operations().unit(operation)) {

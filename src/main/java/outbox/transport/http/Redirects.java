@@ -12,7 +12,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import outbox.body.Body;
 import outbox.body.Reply;
 import outbox.config.Endpoint;
 import outbox.model.Outcome;
@@ -84,7 +83,7 @@ record Redirects(Call last, Answer answer, int count, int toGet, boolean moved) 
         }
         String detail = login
                 ? "302 led to a page, which may be a login: "
-                        + Secrets.maskUrl(last.url().origin() + last.url().target())
+                        + Secrets.maskUrl(last.url().text())
                 : toGet + ", and then " + outcome.detail();
         return new Outcome(
                 toGet == 303 ? Outcome.Type.DONE : Outcome.Type.REJECTED,
@@ -142,8 +141,8 @@ record Redirects(Call last, Answer answer, int count, int toGet, boolean moved) 
         Stream<String> held = headers.stream()
                 .filter(header -> header.is("Cookie"))
                 .flatMap(header -> Stream.of(header.value().split(";", -1)));
-        Stream<String> set = new Reply("", reply.head(), Body.EMPTY, false)
-                .headers().getOrDefault("set-cookie", List.of()).stream().map(cookie -> cookie.split(";", 2)[0]);
+        Stream<String> set = Reply.ofHead(reply.head()).headers().getOrDefault("set-cookie", List.of()).stream()
+                .map(cookie -> cookie.split(";", 2)[0]);
         Stream.concat(held, set)
                 .filter(pair -> pair.contains("=") && Header.isSendable(pair))
                 .forEach(pair -> cookies.put(pair.split("=", 2)[0].strip(), pair.strip()));

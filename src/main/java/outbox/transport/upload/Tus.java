@@ -80,7 +80,7 @@ final class Tus implements Protocol {
         if (url == null) {
             return Piece.failed(answer, checkpoint, "it has no Location that a tus upload can go to");
         }
-        Checkpoint created = checkpoint.at(0, url.origin() + url.target());
+        Checkpoint created = checkpoint.at(0, url.text());
         return length == 0 ? Piece.last(answer, created) : Piece.more(answer, created);
     }
 

@@ -7,6 +7,7 @@ import outbox.config.Upload;
 import outbox.model.Checkpoint;
 import outbox.model.Outcome;
 import outbox.request.Options;
+import outbox.request.Url;
 import outbox.transport.NotSent;
 import outbox.transport.Request;
 import outbox.transport.wire.Answer;
@@ -72,8 +73,7 @@ public final class Uploads {
     /** The query is left out, since it may hold a token that is rotated. */
     private static String owner(Upload upload, Call whole) {
         return upload.name() + " "
-                + Body.of(whole.url().origin() + whole.url().target().split("[?]", 2)[0])
-                        .checksum() + " ";
+                + Body.of(Url.withoutQuery(whole.url().text())).checksum() + " ";
     }
 
     private static Protocol protocol(Upload upload) {

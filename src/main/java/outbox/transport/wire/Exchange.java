@@ -159,10 +159,9 @@ final class Exchange {
 
     /** For {@link Reply#facts}, once the head has come. Times are in microseconds. */
     String facts() {
-        StringBuilder facts = new StringBuilder(
-                "url_effective=" + call.url().origin() + call.url().target() + " method=" + call.method()
-                        + " size_upload=" + sent.get() + " time_connect=" + Math.max(0, sendingSince - began) / 1000
-                        + " time_starttransfer=" + (System.nanoTime() - began) / 1000);
+        StringBuilder facts = new StringBuilder("url_effective=" + call.url().text() + " method=" + call.method()
+                + " size_upload=" + sent.get() + " time_connect=" + Math.max(0, sendingSince - began) / 1000
+                + " time_starttransfer=" + (System.nanoTime() - began) / 1000);
         for (int i = 0; i < addresses.size(); i++) {
             String end = i == 0 ? " local" : " remote";
             facts.append(end + "_ip=" + addresses.get(i).getAddress().getHostAddress() + end + "_port="
