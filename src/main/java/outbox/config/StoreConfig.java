@@ -34,7 +34,7 @@ public record StoreConfig(
         return any;
     }
 
-    /** With every kind's patience changed, as the flags of {@code run} do. */
+    /** With every kind's retry policy changed, as the flags of {@code run} do. */
     public StoreConfig with(UnaryOperator<RetryPolicy> change) {
         Map<String, KindConfig> changed = new HashMap<>();
         kinds.forEach((kind, settings) -> changed.put(kind, settings.with(change.apply(settings.retryPolicy()))));

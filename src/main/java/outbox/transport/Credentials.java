@@ -35,13 +35,13 @@ public final class Credentials {
 
     private static final Duration COMMAND_REUSE = Duration.ofMinutes(5);
 
-    private final TransportContext surroundings;
-    private final Subprocesses children;
+    private final TransportContext context;
+    private final Subprocesses subprocesses;
     private final Map<Object, Slot> slots = new ConcurrentHashMap<>();
 
-    public Credentials(TransportContext surroundings, Subprocesses children) {
-        this.surroundings = surroundings;
-        this.children = children;
+    public Credentials(TransportContext context, Subprocesses subprocesses) {
+        this.context = context;
+        this.subprocesses = subprocesses;
     }
 
     public Reading begin(Duration timeout) {
@@ -76,7 +76,7 @@ public final class Credentials {
             }
             if (source instanceof SecretSource.Variable variable) {
                 return trimmed(
-                        surroundings.environment().getOrDefault(variable.name(), ""),
+                        context.environment().getOrDefault(variable.name(), ""),
                         key,
                         "the variable " + variable.name() + " is unset or empty");
             }
@@ -121,7 +121,7 @@ public final class Credentials {
         }
 
         private String run(List<String> command, String key) throws NotSent {
-            Subprocesses.Result result = children.run(command, Map.of(), Body.EMPTY, List.of(), timeout);
+            Subprocesses.Result result = subprocesses.run(command, Map.of(), Body.EMPTY, List.of(), timeout);
             Integer exit = result.exit();
             if (exit == null || exit != 0) {
                 // Its output is left out: it may hold the secret.
@@ -165,7 +165,7 @@ public final class Credentials {
             int failuresBefore = failures.get();
             synchronized (this) {
                 Held current = held.get();
-                Duration now = surroundings.clock().uptime();
+                Duration now = context.clock().uptime();
                 if (current != null && now.compareTo(current.until) < 0) {
                     return current;
                 }

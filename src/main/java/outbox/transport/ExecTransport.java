@@ -18,10 +18,10 @@ public final class ExecTransport {
     private static final int UNAVAILABLE = 69;
     private static final int SIGNALLED = 128;
 
-    private final Subprocesses children;
+    private final Subprocesses subprocesses;
 
-    public ExecTransport(Subprocesses children) {
-        this.children = children;
+    public ExecTransport(Subprocesses subprocesses) {
+        this.subprocesses = subprocesses;
     }
 
     public Outcome send(Request request) throws NotSent {
@@ -46,7 +46,7 @@ public final class ExecTransport {
                 "OUTBOX_URL",
                 request.content().url());
         Subprocesses.Result result =
-                children.run(request.endpoint().exec(), variables, body, request.replyFiles(), request.timeout());
+                subprocesses.run(request.endpoint().exec(), variables, body, request.replyFiles(), request.timeout());
         Integer exit = result.exit();
         if (exit == null) {
             return Outcome.timedOut(

@@ -23,11 +23,11 @@ public final class Subprocesses {
     /** A grandchild may hold the pipes open long after the command has ended. */
     private static final long OUTPUT_WAIT_MILLIS = 250;
 
-    private final TransportContext surroundings;
+    private final TransportContext context;
     private final Set<Process> running = ConcurrentHashMap.newKeySet();
 
-    public Subprocesses(TransportContext surroundings) {
-        this.surroundings = surroundings;
+    public Subprocesses(TransportContext context) {
+        this.context = context;
     }
 
     Result run(
@@ -68,10 +68,10 @@ public final class Subprocesses {
 
     private Process start(List<String> command, Map<String, String> variables) throws NotSent {
         ProcessBuilder builder =
-                new ProcessBuilder(command).directory(surroundings.directory().toFile());
+                new ProcessBuilder(command).directory(context.directory().toFile());
         Map<String, String> environment = builder.environment();
-        environment.keySet().retainAll(surroundings.environment().keySet());
-        surroundings.environment().forEach((name, value) -> {
+        environment.keySet().retainAll(context.environment().keySet());
+        context.environment().forEach((name, value) -> {
             // An unchanged variable is left as the bytes that it came in.
             if (!value.equals(environment.get(name))) {
                 environment.put(name, value);

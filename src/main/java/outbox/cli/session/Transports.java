@@ -13,13 +13,13 @@ import outbox.transport.upload.Uploads;
 
 /** Sends each request by the transport that its kind names. */
 public final class Transports implements Transport {
-    private final Subprocesses children;
-    private final TransportContext surroundings;
+    private final Subprocesses subprocesses;
+    private final TransportContext context;
     private @Nullable HttpTransport http;
 
-    public Transports(TransportContext surroundings) {
-        this.surroundings = surroundings;
-        children = new Subprocesses(surroundings);
+    public Transports(TransportContext context) {
+        this.context = context;
+        subprocesses = new Subprocesses(context);
     }
 
     @Override
@@ -27,7 +27,7 @@ public final class Transports implements Transport {
         try {
             return request.endpoint().exec().isEmpty() || Uploads.takes(request)
                     ? http().send(request)
-                    : new ExecTransport(children).send(request);
+                    : new ExecTransport(subprocesses).send(request);
         } catch (NotSent e) {
             return e.outcome();
         }
@@ -35,7 +35,7 @@ public final class Transports implements Transport {
 
     @Override
     public synchronized void abort() {
-        children.killAll();
+        subprocesses.killAll();
         if (http != null) {
             http.abort();
         }
@@ -44,7 +44,7 @@ public final class Transports implements Transport {
     /** Made on first use, so that a run with nothing due never loads the HTTP client. */
     private synchronized HttpTransport http() {
         if (http == null) {
-            http = new HttpTransport(surroundings, children);
+            http = new HttpTransport(context, subprocesses);
         }
         return http;
     }

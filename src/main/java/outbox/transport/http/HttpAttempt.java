@@ -35,7 +35,7 @@ final class HttpAttempt {
     private final Credentials credentials;
     private final Caller bare;
     private final Map<String, Duration> skews;
-    private final TransportContext surroundings;
+    private final TransportContext context;
     private final Credentials.Reading reading;
     private Outgoing outgoing;
     private @Nullable Piece piece;
@@ -45,15 +45,15 @@ final class HttpAttempt {
             Credentials credentials,
             Caller bare,
             Map<String, Duration> skews,
-            TransportContext surroundings)
+            TransportContext context)
             throws NotSent {
         this.request = request;
         this.credentials = credentials;
         this.bare = bare;
         this.skews = skews;
-        this.surroundings = surroundings;
+        this.context = context;
         reading = credentials.begin(request.timeout());
-        outgoing = Outgoing.of(request, reading, bare, surroundings);
+        outgoing = Outgoing.of(request, reading, bare, context);
     }
 
     Outcome make() throws NotSent {
@@ -76,7 +76,7 @@ final class HttpAttempt {
     }
 
     private Answer call(Call call) throws NotSent {
-        Instant now = surroundings.clock().now();
+        Instant now = context.clock().now();
         return bare.call(outgoing.authorized(
                 call,
                 request.endpoint(),
@@ -90,7 +90,7 @@ final class HttpAttempt {
         if (!request.speaksAws() || !reply.hasStatus(400, 401, 403)) {
             return false;
         }
-        Instant now = surroundings.clock().now();
+        Instant now = context.clock().now();
         Duration skew = Duration.between(now, requireNonNullElse(RetryAfter.date(reply.header("date"), now), now));
         String origin = outgoing.call().url().origin();
         boolean news =
@@ -111,7 +111,7 @@ final class HttpAttempt {
         }
         reading.expire();
         Credentials.Reading fresh = credentials.begin(request.timeout());
-        Outgoing again = Outgoing.of(request, fresh, bare, surroundings);
+        Outgoing again = Outgoing.of(request, fresh, bare, context);
         if (fresh.secrets().equals(reading.secrets())) {
             return false;
         }
@@ -162,7 +162,7 @@ final class HttpAttempt {
             return Portal.outcome(Portal.likeness(reply, first.url()), true);
         }
         Outcome outcome = followed.judge(
-                        OutcomeTable.outcome(reply, request, outgoing, reading.secrets(), surroundings.clock()),
+                        OutcomeTable.outcome(reply, request, outgoing, reading.secrets(), context.clock()),
                         first.body() != null)
                 .with(reply.sentBytes(), direct && reply.isSuccess() ? Portal.type(reply, first.url()) : "");
         Url last = followed.last().url();

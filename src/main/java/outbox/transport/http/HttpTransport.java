@@ -15,7 +15,7 @@ import outbox.transport.wire.Wire;
 
 /** Makes attempts over HTTP, and holds what they share: connections, secrets, paces and servers' clocks. */
 public final class HttpTransport {
-    private final TransportContext surroundings;
+    private final TransportContext context;
     private final Credentials credentials;
     private final Wire wire;
     private final Map<String, Pace> paces = new ConcurrentHashMap<>();
@@ -23,10 +23,10 @@ public final class HttpTransport {
     /** By origin, how far its clock is ahead of ours, where a signature was refused for that. */
     private final Map<String, Duration> skews = new ConcurrentHashMap<>();
 
-    public HttpTransport(TransportContext surroundings, Subprocesses children) {
-        this.surroundings = surroundings;
-        credentials = new Credentials(surroundings, children);
-        wire = new Wire(surroundings.environment(), surroundings.clock());
+    public HttpTransport(TransportContext context, Subprocesses subprocesses) {
+        this.context = context;
+        credentials = new Credentials(context, subprocesses);
+        wire = new Wire(context.environment(), context.clock());
     }
 
     public Outcome send(Request request) {
@@ -37,7 +37,7 @@ public final class HttpTransport {
                         : paces.computeIfAbsent(rate + " " + request.lane().kind(), any -> new Pace(rate)));
         Outcome outcome;
         try {
-            outcome = new HttpAttempt(request, credentials, call -> wire.call(call, meter), skews, surroundings).make();
+            outcome = new HttpAttempt(request, credentials, call -> wire.call(call, meter), skews, context).make();
         } catch (NotSent e) {
             outcome = e.outcome();
         }

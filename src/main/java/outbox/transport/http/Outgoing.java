@@ -36,7 +36,7 @@ import outbox.transport.wire.Caller;
  */
 record Outgoing(Call call, List<Authorizer> authorizers, boolean credentialed, boolean withheld) {
 
-    static Outgoing of(Request request, Credentials.Reading reading, Caller caller, TransportContext surroundings)
+    static Outgoing of(Request request, Credentials.Reading reading, Caller caller, TransportContext context)
             throws NotSent {
         Content content = request.content();
         Endpoint endpoint = request.endpoint();
@@ -88,7 +88,7 @@ record Outgoing(Call call, List<Authorizer> authorizers, boolean credentialed, b
         if (aws != null && !has(headers, Logins.AUTHORIZATION)) {
             authorizers.add(Logins.ofOption(aws));
         } else if (home && endpoint.login() != null && !has(headers, Logins.AUTHORIZATION)) {
-            authorizers.add(Logins.of(endpoint.login(), request, url.origin(), reading, caller, surroundings.clock()));
+            authorizers.add(Logins.of(endpoint.login(), request, url.origin(), reading, caller, context.clock()));
             credentialed = true;
         }
         if (url.userInfo() != null && content.options().login() == null) {
@@ -100,7 +100,7 @@ record Outgoing(Call call, List<Authorizer> authorizers, boolean credentialed, b
                 addIfAbsent(headers, header);
             }
         }
-        addIfAbsent(headers, Header.implied("User-Agent", surroundings.userAgent()));
+        addIfAbsent(headers, Header.implied("User-Agent", context.userAgent()));
         addIfAbsent(headers, Header.implied("Accept", "*/*"));
         // As in curl, these defaults are switched off by an empty value.
         headers.removeIf(header -> header.value().isEmpty()
