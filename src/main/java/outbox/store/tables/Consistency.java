@@ -6,10 +6,12 @@ import outbox.store.sqlite.SqlError;
 
 /** The lanes and counts, which follow from the operations: checked against them, and rebuilt from them. */
 public final class Consistency {
+    /** By the index, since grouping would otherwise sort the whole backlog in memory. */
     private static final String COUNTS = """
             SELECT kind, sum(NOT parked), sum(parked), coalesce(sum(body_length), 0)
-            FROM operation NOT INDEXED WHERE NOT delivered GROUP BY kind
+            FROM operation INDEXED BY in_lane WHERE NOT delivered GROUP BY kind
             """;
+
     private static final String STORED_COUNTS =
             "SELECT name, waiting, parked, bytes FROM kind WHERE waiting OR parked OR bytes";
     static final String FILE_BYTES = "SELECT coalesce(sum(body_length), 0) FROM operation WHERE body_file IS NOT NULL";
