@@ -105,7 +105,7 @@ public final class Outages {
 
     /** Throws an error that names the seed and the promise that it broke. */
     public static void run(long seed) throws IOException {
-        try (Scratch scratch = Scratch.create()) {
+        try (Scratch scratch = Scratch.inMemory()) {
             Outages outages = new Outages(seed, scratch.path());
             try (Store store = outages.store) {
                 Store.RunnerLock lock = store.becomeRunner();

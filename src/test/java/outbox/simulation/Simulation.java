@@ -107,7 +107,7 @@ public final class Simulation {
     /** Throws an error that names the seed and the promise that it broke. */
     public static void run(long seed) throws IOException {
 
-        try (Scratch scratch = Scratch.create()) {
+        try (Scratch scratch = Scratch.inMemory()) {
             Simulation simulation = new Simulation(seed, scratch.path());
             try {
                 for (int i = 0; i < EVENTS; i++) {

@@ -2,6 +2,7 @@ package outbox.support;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,6 +14,14 @@ import java.util.stream.Stream;
 public record Scratch(Path path) implements AutoCloseable {
     public static Scratch create() throws IOException {
         return new Scratch(Files.createTempDirectory("outbox-"));
+    }
+
+    /** In memory where the system offers that, for work whose syncs prove nothing. */
+    public static Scratch inMemory() throws IOException {
+        File memory = new File("/dev/shm");
+        return memory.canWrite() && memory.getUsableSpace() > 1 << 30
+                ? new Scratch(Files.createTempDirectory(memory.toPath(), "outbox-"))
+                : create();
     }
 
     public static List<String> names(Path directory) {
