@@ -11,6 +11,7 @@ import outbox.util.Failure;
  */
 public record Header(String name, String value, boolean implied) {
     public static final String KEY = "Idempotency-Key";
+    public static final String AUTHORIZATION = "Authorization";
     public static final String CONTENT_TYPE = "Content-Type";
     public static final String FORM = "application/x-www-form-urlencoded";
     public static final String JSON = "application/json";

@@ -210,7 +210,7 @@ public final class Secrets {
         }
         int from = start.indexOf("://") + 3;
         String userInfo = start.substring(Math.min(from, at), at);
-        addForms(Header.basic("Authorization", Url.decode(userInfo)), found);
+        addForms(Header.basic(Header.AUTHORIZATION, Url.decode(userInfo)), found);
         return start.substring(0, from)
                 + hide(userInfo.substring(userInfo.indexOf(':') + 1), found)
                 + start.substring(at);

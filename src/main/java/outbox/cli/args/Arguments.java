@@ -1,5 +1,7 @@
 package outbox.cli.args;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -45,6 +47,14 @@ public final class Arguments {
     public @Nullable String text(Flag flag) {
         List<Given> uses = all(flag);
         return uses.isEmpty() ? null : uses.get(uses.size() - 1).value;
+    }
+
+    public String text(Flag flag, String otherwise) {
+        return requireNonNullElse(text(flag), otherwise);
+    }
+
+    public <T> T value(Flag flag, Function<String, T> parser, T otherwise) {
+        return requireNonNullElse(value(flag, parser), otherwise);
     }
 
     public <T> @Nullable T value(Flag flag, Function<String, T> parser) {

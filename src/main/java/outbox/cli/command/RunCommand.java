@@ -177,24 +177,23 @@ final class RunCommand implements Command {
     private static Plan plan(Arguments arguments) {
         arguments.exclude(WATCH, DRAIN);
 
-        int parallel = requireNonNullElse(arguments.value(PARALLEL, Numbers::positive), Plan.PARALLEL);
+        int parallel = arguments.value(PARALLEL, Numbers::positive, Plan.PARALLEL);
         if (parallel > MOST_PARALLEL) {
             throw Failure.usage("--parallel takes at most " + MOST_PARALLEL);
         }
-        Integer limit = arguments.value(LIMIT, Numbers::positive);
+        long limit = arguments.value(LIMIT, text -> (long) Numbers.positive(text), Long.MAX_VALUE);
         Plan.Mode mode =
                 arguments.has(WATCH) ? Plan.Mode.WATCH : arguments.has(DRAIN) ? Plan.Mode.DRAIN : Plan.Mode.ONCE;
         Duration maxTime = arguments.value(MAX_TIME, Durations::parsePositive);
-        return new Plan(
-                mode, arguments.text(Flag.KIND), null, limit == null ? Long.MAX_VALUE : limit, parallel, maxTime);
+        return new Plan(mode, arguments.text(Flag.KIND), null, limit, parallel, maxTime);
     }
 
     private static UnaryOperator<RetryPolicy> overrides(Arguments arguments) {
         return configured -> new RetryPolicy(
-                requireNonNullElse(arguments.value(TIMEOUT, Durations::parsePositive), configured.timeout()),
+                arguments.value(TIMEOUT, Durations::parsePositive, configured.timeout()),
                 arguments.has(LEASE) ? arguments.value(LEASE, Durations::parsePositive) : configured.givenLease(),
-                requireNonNullElse(arguments.value(BACKOFF, Durations::parse), configured.backoff()),
-                requireNonNullElse(arguments.value(MAX_BACKOFF, Durations::parse), configured.maxBackoff()),
+                arguments.value(BACKOFF, Durations::parse, configured.backoff()),
+                arguments.value(MAX_BACKOFF, Durations::parse, configured.maxBackoff()),
                 arguments.has(MAX_ATTEMPTS)
                         ? arguments.value(MAX_ATTEMPTS, Numbers::positive)
                         : configured.givenMaxAttempts(),

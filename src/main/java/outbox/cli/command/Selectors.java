@@ -124,7 +124,7 @@ final class Selectors {
         if ("".equals(arguments.text(Flag.KIND))) {
             throw Failure.usage("--kind is empty");
         }
-        return requireNonNullElse(arguments.text(Flag.KIND), "");
+        return arguments.text(Flag.KIND, "");
     }
 
     static long id(String word) {

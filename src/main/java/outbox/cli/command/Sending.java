@@ -87,7 +87,7 @@ final class Sending {
     }
 
     static Duration maxTime(Arguments arguments, Duration usual) {
-        Duration given = requireNonNullElse(arguments.value(CurlOptions.MAX_TIME, Durations::parse), usual);
+        Duration given = arguments.value(CurlOptions.MAX_TIME, Durations::parse, usual);
         return given.isZero() ? Duration.ofDays(365) : given;
     }
 

@@ -1,7 +1,5 @@
 package outbox.cli.command;
 
-import static java.util.Objects.requireNonNullElse;
-
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -60,7 +58,7 @@ final class StatusCommand implements Command {
     public int run(Arguments arguments, Session session) {
         arguments.exclude(PROMETHEUS, CHECK, Flag.JSON);
         arguments.require(MAX_AGE, CHECK);
-        Duration maxAge = requireNonNullElse(arguments.value(MAX_AGE, Durations::parse), Duration.ofHours(1));
+        Duration maxAge = arguments.value(MAX_AGE, Durations::parse, Duration.ofHours(1));
         Configs.Loaded loaded = session.configs.load();
         StoreConfig config = loaded.config();
         Failure badConfig = loaded.fault();

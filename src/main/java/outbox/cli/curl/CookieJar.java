@@ -32,7 +32,7 @@ public final class CookieJar {
             String value,
             boolean httpOnly) {
         boolean suits(Url url) {
-            String target = url.target().split("\\?", 2)[0];
+            String target = Url.withoutQuery(url.target());
             return (domain.isEmpty()
                             || url.host().equalsIgnoreCase(domain)
                             || (subdomains && url.host().endsWith("." + domain)))
@@ -154,7 +154,7 @@ public final class CookieJar {
                 .getOrDefault("domain", origin)
                 .replaceFirst("^\\.", "")
                 .toLowerCase(Locale.ROOT);
-        String directory = from == null ? "/" : from.target().split("\\?", 2)[0].replaceFirst("[^/]*$", "");
+        String directory = from == null ? "/" : Url.withoutQuery(from.target()).replaceFirst("[^/]*$", "");
         boolean own = from == null || origin.equals(domain) || (domain.contains(".") && origin.endsWith("." + domain));
         if (pair.length == 2
                 && own

@@ -75,7 +75,7 @@ final class DownloadFlags {
 
     /** Where the reply's body is to go on from; zero for its start. */
     long offset() {
-        String given = requireNonNullElse(arguments.text(CurlOptions.CONTINUE), "0");
+        String given = arguments.text(CurlOptions.CONTINUE, "0");
         if (!given.matches("-|\\d{1,18}")) {
             throw Failure.usage("-C takes a number of bytes, or -");
         }
@@ -85,8 +85,7 @@ final class DownloadFlags {
     }
 
     boolean isTooLarge(Reply reply) {
-        return reply.body().length()
-                > requireNonNullElse(arguments.value(CurlOptions.MAX_SIZE, OptionFlags::size), Long.MAX_VALUE);
+        return reply.body().length() > arguments.value(CurlOptions.MAX_SIZE, OptionFlags::size, Long.MAX_VALUE);
     }
 
     /** Whether the reply says only that what is here is right. */

@@ -64,16 +64,14 @@ public final class HeaderFlags {
 
     /** Those given, over those that other flags and the body bring along. */
     Headers all(String url, List<Header> ofBody) {
-        Url whole = Url.isRelative(url) ? null : Url.parse(url);
+        Url whole = whole(url);
         List<Header> headers = new ArrayList<>(ofBody);
         authorization(whole).ifPresent(headers::add);
         if (arguments.has(CurlOptions.AGENT)) {
             headers.add(Header.of("User-Agent", requireNonNull(arguments.text(CurlOptions.AGENT))));
         }
         addUnlessEmpty(
-                headers,
-                "Referer",
-                requireNonNullElse(arguments.text(CurlOptions.REFERER), "").replaceFirst(";auto$", ""));
+                headers, "Referer", arguments.text(CurlOptions.REFERER, "").replaceFirst(";auto$", ""));
         addUnlessEmpty(headers, "Cookie", jar.header(arguments, whole == null ? null : asNamed(whole)));
         addUnlessEmpty(headers, "Accept-Encoding", arguments.has(CurlOptions.COMPRESSED) ? Codings.ACCEPTED : "");
         String range = arguments.text(CurlOptions.RANGE);
@@ -95,17 +93,13 @@ public final class HeaderFlags {
     /** A login that waits for the server's challenge, or signs each request, cannot be a header. */
     Options withLogin(String url, Options options) {
         if (arguments.has(CurlOptions.AWS)) {
-            return options.with(Options.Name.AWS_SIGV4, aws(Url.isRelative(url) ? null : Url.parse(url)));
+            return options.with(Options.Name.AWS_SIGV4, aws(whole(url)));
         }
         if (!arguments.has(CurlOptions.DIGEST, CurlOptions.ANY_AUTH)) {
             return options;
         }
-        Url whole = Url.isRelative(url) ? null : Url.parse(url);
         Options.Name name = arguments.has(CurlOptions.ANY_AUTH) ? Options.Name.ANY_AUTH : Options.Name.DIGEST;
-        return login(whole)
-                .or(() -> Optional.ofNullable(whole).map(Url::userInfo).map(Url::decode))
-                .map(user -> options.with(name, user))
-                .orElse(options);
+        return anyLogin(whole(url)).map(user -> options.with(name, user)).orElse(options);
     }
 
     /** As in curl, a service or a region that is left out is the first or second part of the host's name. */
@@ -120,8 +114,7 @@ public final class HeaderFlags {
         if (!region.matches("[\\w.-]+") || !service.matches("[\\w.-]+")) {
             throw Failure.usage("--aws-sigv4 needs a region and a service, as in aws:amz:eu-west-1:s3");
         }
-        String user = login(url)
-                .or(() -> Optional.ofNullable(url).map(Url::userInfo).map(Url::decode))
+        String user = anyLogin(url)
                 .filter(pair -> pair.contains(":") && Header.isSendable(pair))
                 .orElseThrow(() -> Failure.usage("--aws-sigv4 needs -u KEY:SECRET"));
         return region + ":" + service + ":" + user;
@@ -129,11 +122,16 @@ public final class HeaderFlags {
 
     private Optional<Header> authorization(@Nullable Url url) {
         if (arguments.has(CurlOptions.BEARER)) {
-            return Optional.of(Header.of("Authorization", "Bearer " + arguments.text(CurlOptions.BEARER)));
+            return Optional.of(Header.of(Header.AUTHORIZATION, "Bearer " + arguments.text(CurlOptions.BEARER)));
         }
         return arguments.has(CurlOptions.DIGEST, CurlOptions.ANY_AUTH, CurlOptions.AWS)
                 ? Optional.empty()
-                : login(url).map(user -> Header.basic("Authorization", user));
+                : login(url).map(user -> Header.basic(Header.AUTHORIZATION, user));
+    }
+
+    /** From the flags, or else from the URL. */
+    private Optional<String> anyLogin(@Nullable Url url) {
+        return login(url).or(() -> Optional.ofNullable(url).map(Url::userInfo).map(Url::decode));
     }
 
     private Optional<String> login(@Nullable Url url) {
@@ -142,9 +140,8 @@ public final class HeaderFlags {
             if (url == null) {
                 throw Failure.usage("-n needs a whole URL");
             }
-            String file = requireNonNullElse(
-                    arguments.text(CurlOptions.NETRC_FILE),
-                    data.host.environment().getOrDefault("HOME", "") + "/.netrc");
+            String file = arguments.text(
+                    CurlOptions.NETRC_FILE, data.host.environment().getOrDefault("HOME", "") + "/.netrc");
             String named = Url.decode(requireNonNullElse(url.userInfo(), ""));
             boolean looks =
                     !named.contains(":") && (arguments.has(CurlOptions.NETRC_FILE) || Files.exists(Path.of(file)));
@@ -167,6 +164,10 @@ public final class HeaderFlags {
                         host.value().split(":", 2)[0].toLowerCase(Locale.ROOT),
                         url.port(),
                         url.target());
+    }
+
+    private static @Nullable Url whole(String url) {
+        return Url.isRelative(url) ? null : Url.parse(url);
     }
 
     private static boolean isSwitchedOff(Header header) {

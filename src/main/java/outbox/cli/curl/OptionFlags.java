@@ -66,9 +66,7 @@ final class OptionFlags {
             set(
                     Options.Name.CERT,
                     pem(cert, "CERTIFICATE")
-                            + pem(
-                                    requireNonNullElse(arguments.text(CurlOptions.CERT_KEY), cert),
-                                    "(RSA |EC )?PRIVATE KEY"));
+                            + pem(arguments.text(CurlOptions.CERT_KEY, cert), "(RSA |EC )?PRIVATE KEY"));
         }
     }
 
@@ -91,17 +89,16 @@ final class OptionFlags {
         list(CurlOptions.CONNECT_TO, Options.Name.CONNECT_TO, "[^\\s:]*:\\d*:\\S*:\\d{0,5}", "HOST:PORT:HOST:PORT");
         number(
                 Options.Name.CONNECT_TIMEOUT_MS,
-                requireNonNullElse(arguments.value(CurlOptions.CONNECT_TIMEOUT, Durations::parse), Duration.ZERO)
+                arguments
+                        .value(CurlOptions.CONNECT_TIMEOUT, Durations::parse, Duration.ZERO)
                         .toMillis());
-        number(
-                Options.Name.BYTES_PER_SECOND,
-                requireNonNullElse(arguments.value(CurlOptions.LIMIT_RATE, OptionFlags::size), 0L));
+        number(Options.Name.BYTES_PER_SECOND, arguments.value(CurlOptions.LIMIT_RATE, OptionFlags::size, 0L));
     }
 
     private void protocol() {
         copy(CurlOptions.HTTP_1_0, Options.Name.HTTP_1_0);
         copy(CurlOptions.TARGET, Options.Name.TARGET);
-        if (!requireNonNullElse(arguments.text(CurlOptions.TARGET), "*").matches("[!-~]+")) {
+        if (!arguments.text(CurlOptions.TARGET, "*").matches("[!-~]+")) {
             throw Failure.usage("--request-target takes printable ASCII without spaces");
         }
         if (arguments.has(CurlOptions.LOCATION)) {
@@ -109,7 +106,7 @@ final class OptionFlags {
                     CurlOptions.MAX_REDIRECTS,
                     text -> text.equals("-1") ? 1000 : text.equals("0") ? 0 : Numbers.positive(text));
             set(Options.Name.FOLLOW, String.valueOf(requireNonNullElse(most, USUAL_REDIRECTS)));
-            if (requireNonNullElse(arguments.text(CurlOptions.REFERER), "").endsWith(";auto")) {
+            if (arguments.text(CurlOptions.REFERER, "").endsWith(";auto")) {
                 set(Options.Name.AUTO_REFERER, "");
             }
             if (arguments.has(CurlOptions.COOKIE_JAR)

@@ -2,7 +2,6 @@ package outbox.cli.curl;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
 import java.util.ArrayList;
@@ -165,7 +164,7 @@ public final class RequestFlags {
         List<Header> brought = new ArrayList<>(ofBody);
         brought.addAll(asCurl ? new DownloadFlags(arguments, data.host, transfer).headers(body != null) : List.of());
         Content content = new Content(
-                requireNonNullElse(arguments.text(CurlOptions.METHOD), usual),
+                arguments.text(CurlOptions.METHOD, usual),
                 url,
                 headers.all(url, brought),
                 ChainFlags.addTo(headers.withLogin(url, named), arguments, upload != null || isUntypedFile()),
@@ -173,7 +172,7 @@ public final class RequestFlags {
         EnqueueOptions template = EnqueueOptions.of(
                         config,
                         arguments.has(KIND) ? arguments.text(KIND) : ChainFlags.inheritedKind(content, data.store),
-                        requireNonNullElse(arguments.text(GROUP), ""),
+                        arguments.text(GROUP, ""),
                         asCurl ? framedAsCurl(content, upload) : content,
                         arguments.text(KEY))
                 .with(
@@ -209,7 +208,7 @@ public final class RequestFlags {
                 && (asked || (upload != null && isStdin(upload) && !refused))) {
             framed = framed.with(Options.Name.CHUNKED, "");
         }
-        Duration time = requireNonNullElse(arguments.value(CurlOptions.MAX_TIME, Durations::parse), Duration.ZERO);
+        Duration time = arguments.value(CurlOptions.MAX_TIME, Durations::parse, Duration.ZERO);
         if (time.compareTo(RetryPolicy.DEFAULT.timeout()) > 0) {
             framed = framed.with(Options.Name.TIMEOUT_MS, String.valueOf(time.toMillis()));
         }
@@ -292,7 +291,7 @@ public final class RequestFlags {
 
     /** A URL that names no file takes the name of the one that is uploaded. */
     private String withFileName(String url, String file) {
-        int pathEnd = url.split("[?#]", -1)[0].length();
+        int pathEnd = Url.withoutQuery(url).length();
         boolean noPath = url.contains("://") && Url.authorityEnd(url) == pathEnd;
         if (isStdin(file) || !(noPath || url.startsWith("/", pathEnd - 1))) {
             return url;

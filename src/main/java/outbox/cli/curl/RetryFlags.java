@@ -1,7 +1,5 @@
 package outbox.cli.curl;
 
-import static java.util.Objects.requireNonNullElse;
-
 import java.time.Duration;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -19,11 +17,9 @@ public final class RetryFlags {
 
     /** How long to wait before another try, after {@code retries} of them and {@code taken}; null to give up. */
     public static @Nullable Duration next(Arguments arguments, Ending ending, int retries, Duration taken) {
-        int most = requireNonNullElse(
-                arguments.value(CurlOptions.RETRY, text -> text.equals("0") ? 0 : Numbers.positive(text)), 0);
-        Duration limit =
-                requireNonNullElse(arguments.value(CurlOptions.RETRY_MAX_TIME, Durations::parse), Duration.ZERO);
-        Duration delay = requireNonNullElse(arguments.value(CurlOptions.RETRY_DELAY, Durations::parse), Duration.ZERO);
+        int most = arguments.value(CurlOptions.RETRY, text -> text.equals("0") ? 0 : Numbers.positive(text), 0);
+        Duration limit = arguments.value(CurlOptions.RETRY_MAX_TIME, Durations::parse, Duration.ZERO);
+        Duration delay = arguments.value(CurlOptions.RETRY_DELAY, Durations::parse, Duration.ZERO);
         boolean passing = PASSING.contains(ending.status())
                 || PASSING_EXITS.contains(ending.exit())
                 || (ending.exit() == REFUSED && arguments.has(CurlOptions.RETRY_REFUSED))

@@ -1,7 +1,5 @@
 package outbox.cli.curl;
 
-import static java.util.Objects.requireNonNullElse;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -72,7 +70,7 @@ public record Transfer(
                 ? typed
                 : typed.matches("(?is)https?:/.*")
                         ? typed.replaceFirst(":/", "://")
-                        : requireNonNullElse(arguments.text(CurlOptions.DEFAULT_SCHEME), "http") + "://" + typed;
+                        : arguments.text(CurlOptions.DEFAULT_SCHEME, "http") + "://" + typed;
         Url.parse(url);
         int end = Url.authorityEnd(url);
         String rest = arguments.has(CurlOptions.PATH_AS_IS) ? url.substring(end) : Url.withoutDots(url.substring(end));
@@ -98,7 +96,7 @@ public record Transfer(
         }
         String name = named
                 ? url.fill(outputs.get(index).value())
-                : url.text().replaceFirst("^.*?://", "").split("[?#]", 2)[0].replaceFirst("^[^/]*$|.*[/\\\\]", "");
+                : Url.withoutQuery(url.text().replaceFirst("^.*?://", "")).replaceFirst("^[^/]*$|.*[/\\\\]", "");
         if (name.isEmpty()) {
             throw Failure.usage(named ? "-o names no file" : "-O needs a URL that ends in a name");
         }

@@ -119,7 +119,7 @@ final class EndpointReader {
             throw kind.wrong(given.get(1), "cannot go with " + given.get(0) + "; remove one of them");
         }
         if (kind.has("bearer")) {
-            return new Endpoint.Bearer(source(kind, "bearer", token -> Header.of("Authorization", token)));
+            return new Endpoint.Bearer(source(kind, "bearer", token -> Header.of(Header.AUTHORIZATION, token)));
         }
         if (kind.has("aws_sigv4")) {
             return aws(kind.table("aws_sigv4"));

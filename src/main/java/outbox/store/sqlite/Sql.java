@@ -187,8 +187,7 @@ public final class Sql implements AutoCloseable {
                 || value instanceof byte[]) {
             flat.add(value);
         } else if (value instanceof Lane lane) {
-            flat.add(lane.kind());
-            flat.add(lane.group());
+            Collections.addAll(flat, lane.kind(), lane.group());
         } else if (value instanceof Destination destination) {
             Collections.addAll(flat, destination.kind(), destination.origin());
         } else if (value instanceof Deadline wait) {

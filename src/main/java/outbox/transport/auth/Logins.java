@@ -13,7 +13,6 @@ import outbox.util.Clock;
 
 /** From the ways of signing in to their authorizers. */
 public final class Logins {
-    public static final String AUTHORIZATION = "Authorization";
 
     private Logins() {}
 
@@ -44,13 +43,13 @@ public final class Logins {
         if (login instanceof Endpoint.Basic basic) {
             String pair =
                     reading.read(basic.user(), "basic.user") + ":" + reading.secret(basic.password(), "basic.password");
-            value = Header.basic(AUTHORIZATION, pair).value();
+            value = Header.basic(Header.AUTHORIZATION, pair).value();
         } else if (login instanceof Endpoint.Bearer bearer) {
             value = "Bearer " + reading.secret(bearer.token(), "bearer");
         } else {
             value = "Bearer " + OAuth.token((Endpoint.OAuth2) login, request, origin, reading, caller, clock);
         }
-        List<Header> header = List.of(reading.header(AUTHORIZATION, value));
+        List<Header> header = List.of(reading.header(Header.AUTHORIZATION, value));
         return (call, now) -> call.with(header);
     }
 

@@ -55,7 +55,7 @@ final class OAuth {
             fields.put("client_id", id);
             fields.put("client_secret", secret);
         } else {
-            headers.add(Header.basic("Authorization", encode(id) + ":" + encode(secret)));
+            headers.add(Header.basic(Header.AUTHORIZATION, encode(id) + ":" + encode(secret)));
         }
         StringJoiner form = new StringJoiner("&");
         fields.forEach((name, value) -> form.add(encode(name) + "=" + encode(value)));

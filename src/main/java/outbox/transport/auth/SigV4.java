@@ -79,7 +79,7 @@ record SigV4(
                     Outcome.Type.REJECTED, "it cannot be signed for AWS: " + Secrets.maskUrlsIn(Failure.cause(e)));
         }
         List<Header> added = new ArrayList<>();
-        for (String name : List.of("X-Amz-Date", PAYLOAD, "X-Amz-Security-Token", Logins.AUTHORIZATION)) {
+        for (String name : List.of("X-Amz-Date", PAYLOAD, "X-Amz-Security-Token", Header.AUTHORIZATION)) {
             signed.firstMatchingHeader(name).ifPresent(value -> added.add(Header.of(name, value)));
         }
         return call.with(added);

@@ -85,15 +85,15 @@ record Outgoing(Call call, List<Authorizer> authorizers, boolean credentialed, b
             credentialed = true;
         }
         String aws = content.options().get(Options.Name.AWS_SIGV4);
-        if (aws != null && !has(headers, Logins.AUTHORIZATION)) {
+        if (aws != null && !has(headers, Header.AUTHORIZATION)) {
             authorizers.add(Logins.ofOption(aws));
-        } else if (home && endpoint.login() != null && !has(headers, Logins.AUTHORIZATION)) {
+        } else if (home && endpoint.login() != null && !has(headers, Header.AUTHORIZATION)) {
             authorizers.add(Logins.of(endpoint.login(), request, url.origin(), reading, caller, context.clock()));
             credentialed = true;
         }
         if (url.userInfo() != null && content.options().login() == null) {
             String pair = Url.decode(url.userInfo());
-            addIfAbsent(headers, Header.basic(Logins.AUTHORIZATION, pair.contains(":") ? pair : pair + ":"));
+            addIfAbsent(headers, Header.basic(Header.AUTHORIZATION, pair.contains(":") ? pair : pair + ":"));
         }
         for (Header header : stored) {
             if (header.implied()) {
