@@ -31,14 +31,20 @@ public final class Authority {
     public final X509Certificate certificate;
     private final KeyPair keys = KeyPairGenerator.getInstance("EC").generateKeyPair();
 
-    public Authority() throws Exception {
-        certificate = sign("CN=ca", keys, null);
+    /** {@code limits} are extensions of its own certificate. */
+    public Authority(Extension... limits) throws Exception {
+        certificate = sign("CN=ca", keys, null, Duration.ZERO, limits);
+    }
+
+    /** The same name and key, as they were certified a year ago. */
+    public X509Certificate expired() throws Exception {
+        return sign("CN=ca", keys, null, Duration.ofDays(365));
     }
 
     /** Valid from yesterday until tomorrow. */
     public Issued issue(String algorithm, String address) throws Exception {
         KeyPair pair = KeyPairGenerator.getInstance(algorithm).generateKeyPair();
-        return new Issued(pair, sign("CN=leaf", pair, address));
+        return new Issued(pair, sign("CN=leaf", pair, address, Duration.ZERO));
     }
 
     public SSLContext serverContext(String address) throws Exception {
@@ -64,8 +70,9 @@ public final class Authority {
         }
     }
 
-    private X509Certificate sign(String subject, KeyPair of, String address) throws Exception {
-        Instant now = Instant.now();
+    private X509Certificate sign(String subject, KeyPair of, String address, Duration age, Extension... more)
+            throws Exception {
+        Instant now = Instant.now().minus(age);
         JcaX509v3CertificateBuilder builder = new JcaX509v3CertificateBuilder(
                 new X500Name("CN=ca"),
                 BigInteger.valueOf(System.nanoTime()),
@@ -74,6 +81,9 @@ public final class Authority {
                 new X500Name(subject),
                 of.getPublic());
         builder.addExtension(Extension.basicConstraints, true, new BasicConstraints(address == null));
+        for (Extension extension : more) {
+            builder.addExtension(extension);
+        }
         if (address != null) {
             builder.addExtension(
                     Extension.subjectAlternativeName,

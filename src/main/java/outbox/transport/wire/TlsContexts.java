@@ -3,26 +3,14 @@ package outbox.transport.wire;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
-import java.io.StringReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.security.KeyStore;
-import java.security.PrivateKey;
-import java.security.cert.Certificate;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import javax.net.ssl.KeyManager;
-import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
-import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
-import org.bouncycastle.cert.X509CertificateHolder;
-import org.bouncycastle.cert.jcajce.JcaX509CertificateConverter;
-import org.bouncycastle.openssl.PEMKeyPair;
-import org.bouncycastle.openssl.PEMParser;
-import org.bouncycastle.openssl.jcajce.JcaPEMKeyConverter;
 import org.jspecify.annotations.Nullable;
 import outbox.config.Endpoint;
 import outbox.request.Options;
@@ -32,8 +20,7 @@ import outbox.util.Clock;
 import outbox.util.Failure;
 
 /** From PEM files to a TLS context. */
-final class TlsContexts {
-    private static final char[] NO_PASSWORD = {};
+public final class TlsContexts {
 
     /** Where curl finds the system's authorities on Debian and Alpine, Red Hat, SUSE, and the BSDs and macOS. */
     private static final List<String> BUNDLES = List.of(
@@ -43,7 +30,7 @@ final class TlsContexts {
             "/etc/ssl/cert.pem");
 
     /** {@code source} says where it is from, for messages. */
-    private record Pem(String text, String source) {
+    record Pem(String text, String source) {
         static Pem read(Path file, String key) throws NotSent {
             return new Pem(Credentials.readFile(file, key), key + ": " + file);
         }
@@ -55,6 +42,26 @@ final class TlsContexts {
     TlsContexts(Map<String, String> environment, Clock clock) {
         this.environment = environment;
         this.clock = clock;
+    }
+
+    /** Refuses the certificates of an operation that could never be used, and would hold up its lane. */
+    public static void check(Options options) {
+        String ca = options.get(Options.Name.CA);
+        String cert = options.get(Options.Name.CERT);
+        try {
+            if (ca != null && !ca.startsWith("/")) {
+                new Authorities(ca, "--cacert").namedIn();
+            }
+            if (cert != null && !identity(cert).keyMatches()) {
+                throw Failure.data("the key does not belong to the certificate of --cert");
+            }
+        } catch (NotSent
+                | GeneralSecurityException
+                | IOException
+                | IllegalArgumentException
+                | IllegalStateException e) {
+            throw Failure.data("cannot use the certificates: " + Failure.cause(e));
+        }
     }
 
     /** An operation's own certificates outrank its kind's. */
@@ -73,13 +80,15 @@ final class TlsContexts {
             SSLContext context = SSLContext.getInstance("TLS");
             context.init(
                     cert != null
-                            ? Identity.read(new Pem(cert, "--cert"), new Pem(cert, "--cert"))
+                            ? new KeyManager[] {identity(cert)}
                             : tls.cert() == null
                                     ? new KeyManager[0]
-                                    : Identity.read(
-                                            Pem.read(tls.cert(), "tls.cert"),
-                                            Pem.read(requireNonNullElse(tls.key(), tls.cert()), "tls.key")),
-                    new TrustManager[] {new DatedTrust(authorities, clock, checks)},
+                                    : new KeyManager[] {
+                                        new ClientIdentity(
+                                                Pem.read(tls.cert(), "tls.cert"),
+                                                Pem.read(requireNonNullElse(tls.key(), tls.cert()), "tls.key"))
+                                    },
+                    new TrustManager[] {new ServerTrust(authorities, clock, checks)},
                     null);
             return context;
         } catch (GeneralSecurityException | IOException | IllegalArgumentException | IllegalStateException e) {
@@ -103,50 +112,12 @@ final class TlsContexts {
         return null;
     }
 
+    private static ClientIdentity identity(String pem) throws GeneralSecurityException, IOException, NotSent {
+        return new ClientIdentity(new Pem(pem, "--cert"), new Pem(pem, "--cert"));
+    }
+
     private static Authorities authorities(Path file, String name) throws NotSent {
         Pem pem = Pem.read(file, name);
         return new Authorities(pem.text, pem.source);
-    }
-
-    /** A class of its own, so that only a kind with a client certificate loads Bouncy Castle. */
-    private static final class Identity {
-        static KeyManager[] read(Pem certFile, Pem keyFile) throws GeneralSecurityException, IOException, NotSent {
-            List<Certificate> chain = new ArrayList<>();
-            for (Object block : blocks(certFile)) {
-                if (block instanceof X509CertificateHolder holder) {
-                    chain.add(new JcaX509CertificateConverter().getCertificate(holder));
-                }
-            }
-            if (chain.isEmpty()) {
-                throw new NotSent(certFile.source + " holds no PEM certificate");
-            }
-            KeyStore store = KeyStore.getInstance("PKCS12");
-            store.load(null, null);
-            store.setKeyEntry("client", key(keyFile), NO_PASSWORD, chain.toArray(new Certificate[0]));
-            KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
-            keys.init(store, NO_PASSWORD);
-            return keys.getKeyManagers();
-        }
-
-        private static PrivateKey key(Pem file) throws IOException, NotSent {
-            for (Object block : blocks(file)) {
-                if ((block instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : block)
-                        instanceof PrivateKeyInfo info) {
-                    return new JcaPEMKeyConverter().getPrivateKey(info);
-                }
-            }
-            throw new NotSent(
-                    file.source + " holds no PEM private key, or one with a passphrase; `openssl pkey` removes that");
-        }
-
-        private static List<Object> blocks(Pem file) throws IOException {
-            List<Object> blocks = new ArrayList<>();
-            try (PEMParser parser = new PEMParser(new StringReader(file.text))) {
-                for (Object block; (block = parser.readObject()) != null; ) {
-                    blocks.add(block);
-                }
-            }
-            return blocks;
-        }
     }
 }
