@@ -38,8 +38,8 @@ _outbox() {
         retry:*) choices='--new-key --force -n --dry-run --all --state --kind --group --reason --status --older-than --newer-than --since --until --store -h --help' ;;
         amend:--state) choices='pending parked' ;;
         amend:--reason) choices='rejected exhausted expired invalid uncertain superseded orphaned' ;;
-        amend:-d | amend:--data-ascii | amend:--data | amend:--data-binary | amend:--data-raw | amend:--json | amend:-H | amend:--header | amend:--url | amend:--origin | amend:--replace-url | amend:--kind | amend:--group | amend:--status | amend:--older-than | amend:--newer-than | amend:--since | amend:--until | amend:--store) return ;;
-        amend:*) choices='-d --data-ascii --data --data-binary --data-raw --json -H --header --url --origin --replace-url --force -n --dry-run --all --state --kind --group --reason --status --older-than --newer-than --since --until --store -h --help' ;;
+        amend:-d | amend:--data-ascii | amend:--data | amend:--data-binary | amend:--data-raw | amend:--json | amend:-H | amend:--header | amend:--cacert | amend:-E | amend:--cert | amend:--key | amend:--url | amend:--origin | amend:--replace-url | amend:--kind | amend:--group | amend:--status | amend:--older-than | amend:--newer-than | amend:--since | amend:--until | amend:--store) return ;;
+        amend:*) choices='-d --data-ascii --data --data-binary --data-raw --json -H --header --cacert -E --cert --key --url --origin --replace-url --force -n --dry-run --all --state --kind --group --reason --status --older-than --newer-than --since --until --store -h --help' ;;
         discard:--state) choices='pending parked delivered' ;;
         discard:--reason) choices='rejected exhausted expired invalid uncertain superseded orphaned' ;;
         discard:--kind | discard:--group | discard:--status | discard:--older-than | discard:--newer-than | discard:--since | discard:--until | discard:--store) return ;;

@@ -20,6 +20,7 @@ import outbox.model.State;
 import outbox.request.Content;
 import outbox.request.Header;
 import outbox.request.Headers;
+import outbox.request.Options;
 import outbox.request.Url;
 import outbox.store.files.Folder;
 import outbox.store.tables.Transaction;
@@ -38,6 +39,7 @@ public record Amendment(
         @Nullable Body body,
         boolean json,
         List<Header> headers,
+        Options certificates,
         UrlChange url,
         boolean named,
         boolean force,
@@ -60,6 +62,7 @@ public record Amendment(
     @Override
     public boolean isMoot(Operation operation) {
         return headers.isEmpty()
+                && certificates.text().isEmpty()
                 && body == null
                 && hasOrigin(operation)
                 && (!named || operation.state() != State.PARKED);
@@ -102,7 +105,8 @@ public record Amendment(
         }
         Headers checked =
                 EnqueueOptions.check(old.at(newUrl, merged).withBody(body)).headers();
-        List<Operation> amended = List.of(writer.readdress(operation, newUrl, checked));
+        List<Operation> amended = List.of(
+                writer.readdress(operation, newUrl, checked, old.options().with(certificates)));
         if (body != null && changesBody(operation)) {
             new CapacityCheck(transaction, config.maxSize())
                     .take(body, 0, old.bodyOrEmpty().length());

@@ -85,6 +85,12 @@ public record Options(String text) {
         return join(values);
     }
 
+    public Options with(Options newer) {
+        Map<String, String> values = values();
+        values.putAll(newer.values());
+        return join(values);
+    }
+
     public Options without(Name name) {
         Map<String, String> values = values();
         values.remove(Labels.of(name));

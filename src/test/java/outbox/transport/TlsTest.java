@@ -4,7 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.FilterInputStream;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
+import org.bouncycastle.asn1.x509.ExtendedKeyUsage;
+import org.bouncycastle.asn1.x509.Extension;
+import org.bouncycastle.asn1.x509.GeneralName;
+import org.bouncycastle.asn1.x509.GeneralSubtree;
+import org.bouncycastle.asn1.x509.KeyPurposeId;
+import org.bouncycastle.asn1.x509.NameConstraints;
 import org.bouncycastle.openssl.jcajce.JcaPKCS8Generator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,8 +27,9 @@ import outbox.support.Tunnel;
 class TlsTest extends Scenario {
     private Authority authority;
 
-    private void serve(String certifiedAddress, boolean needsCertificate, String tls) throws Exception {
-        authority = new Authority();
+    private void serve(String certifiedAddress, boolean needsCertificate, String tls, Extension... limits)
+            throws Exception {
+        authority = new Authority(limits);
         server = closing(new Server().start(authority.serverContext(certifiedAddress), needsCertificate));
         url = server.url();
         kind("tls = { " + tls + " }");
@@ -134,12 +144,91 @@ class TlsTest extends Scenario {
         Authority.writePem(
                 outbox.store.resolve("device.pem"),
                 device.certificate(),
-                device.keys().getPrivate());
+                new JcaPKCS8Generator(device.keys().getPrivate(), null).generate());
         kind(
                 "tls = { ca = \"ca.pem\", cert = \"device.pem\", key = \"device.pem\" }",
                 "oauth2 = { token_url = \"" + tokens.url() + "\", client_id = \"a\", client_secret = \"hush\" }");
 
         assertUnavailable("no OAuth2 token");
         assertThat(tokens.requests()).isEmpty();
+    }
+
+    @Test
+    void anAuthorityThatIsCommentedOutIsNotTrusted() throws Exception {
+        serve("127.0.0.1", false, "ca = \"ca.pem\"");
+        Path ca = outbox.store.resolve("ca.pem");
+        String commented = Files.readString(ca).replaceAll("(?m)^", "# ");
+        Authority.writePem(ca, new Authority().certificate);
+        Files.writeString(ca, commented, StandardOpenOption.APPEND);
+
+        assertUnavailable("not from a trusted CA");
+    }
+
+    @Test
+    void anAuthorityThatHasExpiredCountsOnlyBesideItsRenewal() throws Exception {
+        serve("127.0.0.1", false, "ca = \"ca.pem\"");
+        Authority.writePem(outbox.store.resolve("ca.pem"), authority.expired());
+        assertUnavailable("clock", "expired at");
+
+        Authority.writePem(outbox.store.resolve("ca.pem"), authority.expired(), authority.certificate);
+        outbox.call("run", "--now").ok();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"127.0.0.0/8, 0", "10.0.0.0/8, 75"})
+    void anAuthorityVouchesOnlyForTheNamesThatItIsLimitedTo(String network, int code) throws Exception {
+        GeneralSubtree[] permitted = {new GeneralSubtree(new GeneralName(GeneralName.iPAddress, network))};
+        serve(
+                "127.0.0.1",
+                false,
+                "ca = \"ca.pem\"",
+                Extension.create(Extension.nameConstraints, true, new NameConstraints(permitted, null)));
+
+        assertThat(outbox.call("run").expect(code).err().contains("may not vouch"))
+                .isEqualTo(code != 0);
+    }
+
+    @Test
+    void anAuthorityForMailDoesNotVouchForAServer() throws Exception {
+        serve(
+                "127.0.0.1",
+                false,
+                "ca = \"ca.pem\"",
+                Extension.create(
+                        Extension.extendedKeyUsage, false, new ExtendedKeyUsage(KeyPurposeId.id_kp_emailProtection)));
+
+        assertUnavailable("CN=ca is not for servers");
+    }
+
+    @Test
+    void certificatesThatCouldNeverWorkAreRefusedBeforeTheyHoldUpALane() throws Exception {
+        authority = new Authority();
+        Path pair = directory.resolve("pair.pem");
+        Authority.writePem(
+                pair,
+                authority.issue("EC", "a").certificate(),
+                new JcaPKCS8Generator(authority.issue("EC", "b").keys().getPrivate(), null).generate());
+        Path broken = file("broken.pem", "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n");
+
+        assertThat(outbox.call("curl", "-s", url, "--cert", pair).expect(65).err())
+                .contains("does not belong");
+        assertThat(outbox.call("enqueue", url, "--cacert", broken).expect(65).err())
+                .contains("other than PEM");
+        assertThat(outbox.call("list", "--state", "all", "--ids").ids()).isEmpty();
+    }
+
+    @Test
+    void amendGivesABacklogTheAuthorityThatItsServerHasMovedTo() throws Exception {
+        serve("127.0.0.1", false, "ca = \"ca.pem\"");
+        Path old = directory.resolve("old.pem");
+        Authority.writePem(old, new Authority().certificate);
+        outbox.enqueue("--kind", "api", "-d", "y", "--cacert", old);
+        assertThat(outbox.call("run").expect(75).err()).contains("not from a trusted CA", "outbox amend");
+
+        outbox.call("amend", "--all", "--cacert", outbox.store.resolve("ca.pem"))
+                .ok();
+        outbox.call("run", "--now").ok();
+
+        assertThat(server.bodies()).containsExactly("x", "y");
     }
 }

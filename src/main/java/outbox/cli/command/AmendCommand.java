@@ -13,6 +13,7 @@ import outbox.cli.curl.CookieJar;
 import outbox.cli.curl.CurlData;
 import outbox.cli.curl.CurlOptions;
 import outbox.cli.curl.HeaderFlags;
+import outbox.cli.curl.OptionFlags;
 import outbox.cli.curl.RequestFlags;
 import outbox.cli.session.Session;
 import outbox.config.StoreConfig;
@@ -39,7 +40,7 @@ final class AmendCommand implements Command {
                         "outbox amend 57 --json @fixed.json",
                         "outbox amend --kind api.example.com -H 'Authorization: Bearer NEW'",
                         "outbox amend --all --origin https://new.example.com"),
-                "A body or a URL is for one parked operation, and a new body means a new key. Headers,"
+                "A body or a URL is for one parked operation, and a new body means a new key. Headers, certificates,"
                         + " --origin and --replace-url also go to pending ones, and filters take both unless --state"
                         + " says otherwise. 'Name:' removes a header.",
                 Selectors.with(
@@ -48,6 +49,9 @@ final class AmendCommand implements Command {
                         CurlOptions.DATA_RAW,
                         CurlOptions.JSON,
                         CurlOptions.HEADER,
+                        CurlOptions.CA,
+                        CurlOptions.CERT,
+                        CurlOptions.CERT_KEY,
                         URL,
                         ORIGIN,
                         REPLACE,
@@ -61,9 +65,11 @@ final class AmendCommand implements Command {
     public int run(Arguments arguments, Session session) {
         arguments.exclude(URL, ORIGIN, REPLACE);
         arguments.exclude(ORIGIN, REPLACE);
+        arguments.require(CurlOptions.CERT_KEY, CurlOptions.CERT);
         boolean newBody = RequestFlags.hasData(arguments);
-        if (!newBody && !arguments.has(CurlOptions.HEADER, URL, ORIGIN, REPLACE)) {
-            throw Failure.usage("say what to change: -d, --json, -H, --url, --origin or --replace-url");
+        if (!newBody && !arguments.has(CurlOptions.HEADER, CurlOptions.CA, CurlOptions.CERT, URL, ORIGIN, REPLACE)) {
+            throw Failure.usage(
+                    "say what to change: -d, --json, -H, --cacert, --cert, --url, --origin or --replace-url");
         }
         if ((newBody || arguments.has(URL))
                 && (arguments.operands().size() != 1 || arguments.operands().contains("-"))) {
@@ -79,6 +85,7 @@ final class AmendCommand implements Command {
                 newBody ? data.join(RequestFlags.pieces(arguments, false)) : null,
                 arguments.has(CurlOptions.JSON),
                 headers,
+                OptionFlags.certificates(arguments, session.host),
                 url,
                 selection.ids() != null,
                 arguments.has(FORCE),

@@ -81,8 +81,8 @@ public final class CurlOptions {
     static final Flag POST_303 = request("--post303", "", "With -L: 303 keeps the method too.");
     static final Flag INSECURE = request(
             "-k --insecure", "", "Do not check the server's certificate. No credentials from the config go along.");
-    static final Flag CA = request("--cacert", "FILE", "Trust only these authorities.");
-    static final Flag CERT =
+    public static final Flag CA = request("--cacert", "FILE", "Trust only these authorities.");
+    public static final Flag CERT =
             request("-E --cert", "FILE", "A client certificate in PEM, with its key unless that is given apart.");
     static final Flag CERT_TYPE = request("--key-type --cert-type", "TYPE", "PEM, the only type.");
     static final Flag TLS_1_3 = request("--tlsv1.3", "", "Use nothing older than TLS 1.3.");
@@ -171,7 +171,7 @@ public final class CurlOptions {
             add(Scope.CURL, "--no-remote-name", "", "As -o -, for one URL after --remote-name-all.");
     static final Flag NO_CLOBBER =
             add(Scope.CURL, "--no-clobber", "", "If the file is there, add a number to the name.");
-    static final Flag CERT_KEY = add(Scope.CURL, "--key", "FILE", "The key of the client certificate.");
+    public static final Flag CERT_KEY = add(Scope.CURL, "--key", "FILE", "The key of the client certificate.");
     static final Flag NEXT = add(Scope.CURL, "-: --next", "", "Start the options of another request.");
     public static final Flag FAIL_EARLY =
             add(Scope.CURL, "--fail-early", "", "Of several URLs, stop at the first that fails.");

@@ -15,13 +15,14 @@ import outbox.cli.args.Flag;
 import outbox.cli.session.ProcessContext;
 import outbox.request.Options;
 import outbox.request.Url;
+import outbox.transport.wire.TlsContexts;
 import outbox.util.Durations;
 import outbox.util.Failure;
 import outbox.util.Numbers;
 import outbox.util.Sizes;
 
 /** The flags that say how a request is to be sent. What their files hold is stored with it. */
-final class OptionFlags {
+public final class OptionFlags {
     private static final int USUAL_REDIRECTS = 50;
 
     /** A larger one is a system's bundle, which will still be there, and which no operation should carry. */
@@ -41,6 +42,13 @@ final class OptionFlags {
         flags.tls();
         flags.route();
         flags.protocol();
+        return flags.options;
+    }
+
+    /** Only the certificates, for {@code amend}. */
+    public static Options certificates(Arguments arguments, ProcessContext host) {
+        OptionFlags flags = new OptionFlags(arguments, host);
+        flags.tls();
         return flags.options;
     }
 
@@ -67,6 +75,9 @@ final class OptionFlags {
                     Options.Name.CERT,
                     pem(cert, "CERTIFICATE")
                             + pem(arguments.text(CurlOptions.CERT_KEY, cert), "(RSA |EC )?PRIVATE KEY"));
+        }
+        if (ca != null || cert != null) {
+            TlsContexts.check(options);
         }
     }
 
@@ -126,7 +137,7 @@ final class OptionFlags {
 
     /** Only the blocks with this label, so that nothing else of the file is stored. */
     private String pem(String file, String label) {
-        String blocks = Pattern.compile("-----BEGIN " + label + "-----[^-]+-----END " + label + "-----")
+        String blocks = Pattern.compile("(?m)^-----BEGIN " + label + "-----[^-]+-----END " + label + "-----")
                 .matcher(CurlData.text(file, host))
                 .results()
                 .map(block -> block.group() + "\n")

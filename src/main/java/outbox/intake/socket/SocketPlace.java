@@ -41,6 +41,9 @@ public record SocketPlace(Path path, @Nullable GroupPrincipal group) {
     /** It is made in a private directory, so that it has its mode before anyone can reach it. */
     ServerSocketChannel bind() throws IOException {
         checkFree();
+        if (!Files.isDirectory(path.resolveSibling("."))) {
+            throw new IOException("its directory does not exist");
+        }
         String name = String.valueOf(path.getFileName());
         // No longer than the final path, which is what the system's limit is checked against.
         Path nursery = path.resolveSibling(name.substring(0, Math.max(1, name.length() - 3)) + "~");

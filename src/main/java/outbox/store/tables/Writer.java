@@ -28,6 +28,7 @@ import outbox.policy.Route;
 import outbox.policy.Transition;
 import outbox.request.Content;
 import outbox.request.Headers;
+import outbox.request.Options;
 import outbox.request.Url;
 import outbox.store.sqlite.SqlError;
 
@@ -219,12 +220,12 @@ public final class Writer {
     }
 
     /** Returns the operation as it now is. */
-    public Operation readdress(Operation operation, String url, Headers headers) {
+    public Operation readdress(Operation operation, String url, Headers headers, Options options) {
         if (!Url.withoutQuery(url).equals(Url.withoutQuery(operation.content().url()))) {
             transaction.checkpoints().abandon(operation);
         }
         for (Operation member : transaction.operations().unit(operation)) {
-            Content content = member.content().at(url, headers);
+            Content content = member.content().at(url, headers).with(options);
             rows.setRequest(
                     member.rewritten(member.key(), content, member.checksum().body(), member.json()));
         }
