@@ -549,7 +549,7 @@
             </dependencies>
             <configuration>
               <targetClasses>outbox.policy.*,outbox.store.tables.Writer</targetClasses>
-              <targetTests>outbox.policy.*,outbox.runner.*,outbox.cli.RepairsTest,outbox.transport.UploadsTest,outbox.transport.OutcomeTableTest</targetTests>
+              <targetTests>outbox.policy.*,outbox.runner.*,outbox.intake.*Test,outbox.store.WriterTest,outbox.cli.RepairsTest,outbox.transport.UploadsTest,outbox.transport.OutcomeTableTest</targetTests>
               <jvmArgs>-Doutbox.lib=${runtime.directory}</jvmArgs>
               <outputFormats>CSV,HTML</outputFormats>
               <threads>2</threads>

@@ -11,6 +11,8 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
 import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -225,5 +227,21 @@ class UploadsTest extends Scenario {
         kind(AWS);
         outbox.call("send", "--kind", "api", "/caf%e9(1)", "-d", "x").ok();
         assertThat(server.writes().get(0).target()).isEqualTo("/caf%E9%281%29");
+    }
+
+    @Test
+    void progressGivesAnUploadItsAttemptsAfresh() throws IOException {
+        Set<String> failed = ConcurrentHashMap.newKeySet();
+        AtomicInteger heads = new AtomicInteger();
+        // Each piece fails once, and so does the question of how far the server has got.
+        server.answer(request -> (request.method().equals("PATCH") && failed.add(request.header("Upload-Offset")))
+                        || (request.method().equals("HEAD") && heads.getAndIncrement() % 2 == 0)
+                ? Server.status(500)
+                : tus.answer(request));
+        enqueue(4 * MIB, "upload = \"tus\"", "max_attempts = 3");
+
+        outbox.call("run", "--drain", FAST).ok();
+
+        assertThat(completed).singleElement().extracting(Body::bytes).isEqualTo(data);
     }
 }
