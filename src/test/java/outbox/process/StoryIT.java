@@ -54,7 +54,7 @@ class StoryIT extends ProcessScenario {
     @Test
     void theDemoEndsWithARightLedger() {
         assertThat(Programs.run(Launcher.PROJECT.resolve("scripts/demo")).ok().out())
-                .contains("$ outbox run", "Each order took effect once.");
+                .contains("$ outbox run", "Each took effect once.");
     }
 
     @Test
