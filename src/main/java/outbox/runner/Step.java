@@ -109,8 +109,11 @@ final class Step {
         if (news.phase == RunState.Phase.RUNNING || news.phase == RunState.Phase.FLUSHING) {
             claim(passBegan);
         }
-        // What the claims have parked may have followers.
-        unfinished |= parkings > 0 && transaction.chains().advance();
+        if (parkings > 0 && transaction.chains().isBehind()) {
+            // What the claims have parked has followers, and parking those may free their lanes.
+            transaction.chains().advance();
+            unfinished = true;
+        }
         Instant stallAt =
                 step.config().notifiesOf(KindConfig.Topic.STALLED) ? Stalls.report(step, untried(news)) : null;
         unfinished |= postNotices();

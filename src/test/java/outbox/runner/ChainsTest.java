@@ -171,6 +171,16 @@ class ChainsTest extends Scenario {
     }
 
     @Test
+    void whatWaitedBehindTheFollowerOfAnExpiredOneGoesInTheSameRun() {
+        outbox.enqueue(url, "--ttl", "1m", "--group", "parent", "-d", "late");
+        outbox.enqueue(url, "--after", 1, "-d", "follower");
+        outbox.enqueue(url, "-d", "behind");
+        outbox.clock.advance(Duration.ofMinutes(2));
+        outbox.call("run").expect(1);
+        assertThat(server.bodies()).containsExactly("behind");
+    }
+
+    @Test
     void anOrphanThatALaterWriteHasPassedDoesNotComeBack() {
         server.inTurn(CREATED, Server.status(422), CREATED);
         outbox.enqueueLines(Driver.numbers(2), url);
