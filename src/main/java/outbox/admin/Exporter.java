@@ -17,11 +17,14 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Json;
+import outbox.config.StoreConfig;
 import outbox.intake.NewOperation;
 import outbox.model.Filter;
+import outbox.model.LaneState;
 import outbox.model.Operation;
 import outbox.model.Reason;
 import outbox.model.State;
+import outbox.request.Content;
 import outbox.store.Store;
 import outbox.store.files.OpenBody;
 import outbox.store.tables.Transaction;
@@ -36,6 +39,7 @@ public final class Exporter {
             @Nullable Body body) {}
 
     private final Store store;
+    private final StoreConfig config;
     private final OutputStream out;
     private final ObjectMapper mapper = new ObjectMapper(Json.FACTORY.rebuild().build())
             .disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET, JsonGenerator.Feature.FLUSH_PASSED_TO_STREAM)
@@ -46,8 +50,9 @@ public final class Exporter {
                 }
             }));
 
-    public Exporter(Store store, OutputStream out) {
+    public Exporter(Store store, StoreConfig config, OutputStream out) {
         this.store = store;
+        this.config = config;
         this.out = out;
     }
 
@@ -63,21 +68,37 @@ public final class Exporter {
         });
     }
 
-    private static List<Entry> again(Transaction transaction, Entry entry) {
+    private List<Entry> again(Transaction transaction, Entry entry) {
         return entries(
                 transaction,
                 transaction.operations().find(entry.operation.id()).stream().toList());
     }
 
-    private static List<Entry> entries(Transaction transaction, List<Operation> page) {
+    private List<Entry> entries(Transaction transaction, List<Operation> page) {
         return page.stream()
                 .filter(operation -> operation.state() != State.DELIVERED)
                 .map(operation -> new Entry(
-                        operation,
+                        asIfUnanswered(transaction, operation),
                         transaction.knownKeys().contentHash(operation).orElse(null),
                         parents(transaction, operation),
                         OpenBody.of(operation.content().body())))
                 .toList();
+    }
+
+    /** The new store never hears how an attempt in flight ends, so a write that it has passed must not follow it. */
+    private Operation asIfUnanswered(Transaction transaction, Operation operation) {
+        LaneState.Lease lease = transaction.lanes().of(operation.lane()).lease();
+        if (operation.state() != State.PENDING || lease == null || lease.unitId() <= operation.id()) {
+            return operation;
+        }
+        Content later = transaction
+                .operations()
+                .require(lease.unitId(), State.IN_FLIGHT)
+                .content();
+        return later.url().equals(operation.content().url())
+                        && config.of(operation.lane().kind()).overwrites(later)
+                ? operation.with(State.PARKED, operation.delivery().overwritten(lease.unitId()))
+                : operation;
     }
 
     /** Ids differ from store to store, so they go with their keys. */

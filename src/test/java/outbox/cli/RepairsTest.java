@@ -12,6 +12,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import outbox.admin.Exporter;
 import outbox.body.Body;
+import outbox.config.StoreConfig;
 import outbox.model.Filter;
 import outbox.store.Store;
 import outbox.store.files.Folder;
@@ -228,7 +229,7 @@ class RepairsTest extends Scenario {
         };
 
         try (Store store = new Store(new Folder(outbox.store), Clock.SYSTEM, notice -> {})) {
-            new Exporter(store, slow).write(Filter.of(Filter.UNFINISHED), () -> true);
+            new Exporter(store, StoreConfig.DEFAULT, slow).write(Filter.of(Filter.UNFINISHED), () -> true);
         }
 
         assertThat(new Result(0, Body.of(slow.toByteArray()), "").rows())

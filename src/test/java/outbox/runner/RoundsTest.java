@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -77,6 +78,26 @@ class RoundsTest extends Scenario {
         runAfter(61);
 
         assertThat(field(1, "parked_reason")).isEqualTo("superseded");
+    }
+
+    @Test
+    void aWriteIsExportedParkedWhileALaterOneToItsUrlIsInFlight() {
+        List<String> exported = new ArrayList<>();
+        server.answer(request -> {
+            if (request.text().equals("1")) {
+                outbox.call("export")
+                        .ok()
+                        .rows()
+                        .forEach(row -> exported.add(row.get("state").asText() + " "
+                                + row.path("superseded").asBoolean()));
+            }
+            return Server.status(500);
+        });
+        outbox.enqueueLines(Driver.numbers(3), url, "-X", "PUT");
+        runAfter(0);
+        runAfter(61);
+
+        assertThat(exported).containsExactly("parked true", "pending false", "pending false");
     }
 
     @ParameterizedTest

@@ -54,6 +54,7 @@ final class People {
     long dropped;
 
     private final Map<Long, Integer> numbersById = new TreeMap<>();
+    private final List<String> kinds;
     private int nextNumber;
     private boolean intakePaused;
 
@@ -61,6 +62,8 @@ final class People {
         this.random = random;
         this.clock = clock;
         this.ledger = ledger;
+        // Some rules come into play only in deep lanes.
+        kinds = random.nextBoolean() ? Simulation.KINDS : List.of(anyKind(Simulation.KINDS));
     }
 
     /** Without the notices. */
@@ -80,7 +83,7 @@ final class People {
 
     void enqueue(Store store, StoreConfig config) {
         int number = nextNumber++;
-        String kind = Simulation.KINDS.get(random.nextInt(Simulation.KINDS.size()));
+        String kind = anyKind(kinds);
         boolean put = kind.equals("writes");
         boolean replace = put && random.nextInt(4) == 0;
         String url = "http://" + (random.nextInt(8) == 0 ? "b" : "a") + ".test/" + (put ? random.nextInt(2) : "");
@@ -223,7 +226,7 @@ final class People {
             resume(store);
             return;
         }
-        String kind = random.nextBoolean() ? null : Simulation.KINDS.get(random.nextInt(Simulation.KINDS.size()));
+        String kind = random.nextBoolean() ? null : anyKind(kinds);
         intakePaused = kind == null && random.nextBoolean();
         paused.addAll(kind == null ? Simulation.KINDS : List.of(kind));
         Controls.pause(store, requireNonNullElse(kind, ""), intakePaused);
@@ -238,7 +241,7 @@ final class People {
     /** Carries the queue to another machine, and imports it twice. */
     void carry(Store from, Store to) throws IOException {
         ByteArrayOutputStream export = new ByteArrayOutputStream();
-        new Exporter(from, export).write(Filter.of(Filter.UNFINISHED), () -> true);
+        new Exporter(from, StoreConfig.DEFAULT, export).write(Filter.of(Filter.UNFINISHED), () -> true);
         numbersById.clear();
         long count = stored(from).size();
         Importer importer = new Importer(new Intake(to, clock, random), StoreConfig.DEFAULT, false);
@@ -248,6 +251,10 @@ final class People {
         Ledger.check(
                 importer.report().added() == count && stored(to).size() == count,
                 "an import did not add each operation once");
+    }
+
+    private String anyKind(List<String> among) {
+        return among.get(random.nextInt(among.size()));
     }
 
     /** False if a guard refused it. */

@@ -26,7 +26,7 @@ final class ExportCommand implements Command {
 
         session.noteIfNoStore();
         Controls.advanceChains(session.store, session::notices);
-        new Exporter(session.store, session.out).write(filter, session.out::isOpen);
+        new Exporter(session.store, session.configs.load().config(), session.out).write(filter, session.out::isOpen);
         return Exit.OK;
     }
 }
