@@ -47,7 +47,13 @@ public final class TlsPeer {
                         "-signer",
                         "ca",
                         "-ext",
-                        "san=ip:127.0.0.1,dns:localhost")
+                        "san=ip:127.0.0.1,dns:localhost",
+                        "-ext",
+                        "ku=digitalSignature",
+                        "-ext",
+                        "eku=serverAuth",
+                        "-ext",
+                        "aia=caIssuers:uri:http://ca.invalid")
                 .ok();
         Programs.run(keytool, "-exportcert", "-rfc", "-alias", "ca", "-file", ca)
                 .ok();

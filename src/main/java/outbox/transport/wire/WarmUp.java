@@ -2,13 +2,17 @@ package outbox.transport.wire;
 
 import java.security.GeneralSecurityException;
 import java.security.KeyPairGenerator;
-import java.security.cert.CertPathValidator;
+import java.security.KeyStore;
+import java.security.cert.CertPathBuilder;
+import java.security.cert.CertStore;
+import java.security.cert.CollectionCertStoreParameters;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import javax.crypto.Cipher;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
+import javax.net.ssl.TrustManagerFactory;
 import outbox.config.Endpoint;
 import outbox.request.Options;
 import outbox.request.Url;
@@ -38,7 +42,10 @@ public record WarmUp(boolean secure) implements Runnable {
                 Cipher.getInstance("AES/GCM/NoPadding")
                         .init(Cipher.ENCRYPT_MODE, new SecretKeySpec(new byte[32], "AES"));
                 Mac.getInstance("HmacSHA384");
-                CertPathValidator.getInstance("PKIX");
+                CertPathBuilder.getInstance("PKIX");
+                CertStore.getInstance("Collection", new CollectionCertStoreParameters());
+                KeyStore.getInstance("JKS");
+                TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
             }
         } catch (GeneralSecurityException | NotSent e) {
             // The attempt meets that too, and reports it.
