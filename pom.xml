@@ -483,6 +483,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
+          <forkCount>2</forkCount>
           <systemPropertyVariables>
             <outbox.lib>${runtime.directory}</outbox.lib>
           </systemPropertyVariables>
