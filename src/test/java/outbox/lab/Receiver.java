@@ -103,6 +103,10 @@ final class Receiver implements AutoCloseable {
         if (!powered) {
             return Server.DROP;
         }
+        // If it said 200 to every path, it would be taken for a sinkhole whenever its first reply had been JSON.
+        if (request.target().startsWith("/outbox-portal-check")) {
+            return Server.status(404);
+        }
         if (request.target().startsWith("/files")) {
             return tus.answer(request);
         }
