@@ -93,6 +93,8 @@ final class ClientSocket extends Socket {
     void cutOff() {
         try {
             channel.close();
+            // Asking a Socket for its timeout opens a descriptor of its own.
+            super.close();
         } catch (IOException e) {
             // There is nothing left to do with it.
         }

@@ -3,7 +3,9 @@ package outbox.intake.socket;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
+import com.sun.management.UnixOperatingSystemMXBean;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
@@ -46,6 +48,19 @@ class SocketServerTest extends Scenario {
                 () -> config,
                 stored -> {},
                 patience));
+    }
+
+    @Test
+    void clientsThatHaveLeftHoldNoDescriptors() throws IOException {
+        listen(Duration.ofSeconds(10));
+        UnixOperatingSystemMXBean system = (UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
+        long before = system.getOpenFileDescriptorCount();
+        long most = before;
+        for (int i = 0; i < 100; i++) {
+            LocalClient.post(outbox.store, "/api", "x");
+            most = Math.max(most, system.getOpenFileDescriptorCount());
+        }
+        assertThat(most - before).isLessThan(30);
     }
 
     @Test
