@@ -23,7 +23,9 @@ class ShellsIT extends ProcessScenario {
 
     /** Types the line and a tab into a real shell on a pseudo-terminal, and waits for what should appear. */
     private void complete(String shell, String setUp, String typed, String expected) {
-        List<Object> tmux = List.of("tmux", "-f", "/dev/null", "-S", directory.resolve("tmux"));
+        // The last shell's server may still be leaving its socket.
+        Path socket = directory.resolve("tmux-" + shell.split(" ", 2)[0]);
+        List<Object> tmux = List.of("tmux", "-f", "/dev/null", "-S", socket);
         Programs.run(
                         tmux,
                         "new-session",
