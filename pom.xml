@@ -5,7 +5,7 @@
 
   <groupId>outbox</groupId>
   <artifactId>outbox</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <name>outbox</name>
   <description>curl for machines whose network comes and goes</description>
 
