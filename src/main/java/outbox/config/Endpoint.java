@@ -4,15 +4,11 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import outbox.body.Json;
-import outbox.model.Outcome;
 import outbox.request.Header;
 
 /**
  * How a kind's requests are sent, and how its replies are read.
  *
- * @param expect JSON Pointers, each with the value that a successful reply must have there, or with null if it must
- *     have none
  * @param exec the command that takes the place of HTTP; empty for none
  * @param upload the protocol for sending in pieces, if any
  * @param bytesPerSecond for all of the kind's lanes together; zero for no limit
@@ -25,14 +21,12 @@ public record Endpoint(
         Tls tls,
         String keyHeader,
         boolean keyQuoted,
-        Map<Integer, Outcome.Type> statuses,
-        Map<String, Json.@Nullable Scalar> expect,
-        boolean portalCheck,
+        ReplyRules replies,
         List<String> exec,
         @Nullable Upload upload,
         long bytesPerSecond) {
     public static final Endpoint DEFAULT = new Endpoint(
-            null, Map.of(), null, null, Tls.SYSTEM, Header.KEY, false, Map.of(), Map.of(), true, List.of(), null, 0);
+            null, Map.of(), null, null, Tls.SYSTEM, Header.KEY, false, ReplyRules.DEFAULT, List.of(), null, 0);
 
     public sealed interface Login {}
 
@@ -86,11 +80,13 @@ public record Endpoint(
                 tls,
                 keyHeader,
                 keyQuoted,
-                statuses,
-                expect,
-                false,
+                replies.withoutPortalCheck(),
                 exec,
                 upload,
                 bytesPerSecond);
+    }
+
+    public boolean uploadsBy(Upload.Protocol protocol) {
+        return upload != null && upload.protocol() == protocol;
     }
 }

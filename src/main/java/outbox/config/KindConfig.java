@@ -69,7 +69,7 @@ public record KindConfig(
     /** Whether it replaces what is at a URL. What goes to a command without one, or by tus, has no such place. */
     public boolean overwrites(Content content) {
         return content.overwrites()
-                && !(endpoint.upload() == Upload.TUS && content.body() != null)
+                && !(endpoint.uploadsBy(Upload.Protocol.TUS) && content.body() != null)
                 && (endpoint.exec().isEmpty() || !content.url().isEmpty());
     }
 }

@@ -2,30 +2,54 @@ package outbox.config;
 
 import outbox.body.Body;
 import outbox.request.Content;
+import outbox.util.Failure;
 
-/** The protocols for sending a body in pieces. */
-public enum Upload {
-    TUS,
-    S3;
+/**
+ * How a kind sends its bodies in pieces.
+ *
+ * @param givenPiece the size that the config asks for; zero if it leaves that to outbox
+ */
+public record Upload(Protocol protocol, long givenPiece) {
+    public enum Protocol {
+        TUS,
+        S3
+    }
 
     public static final long TUS_PIECE = 1 << 20;
     private static final long SMALLEST_TUS_PIECE = 64 << 10;
     private static final long SMALLEST_PART = 5 << 20;
+    private static final long LARGEST_PART = 5L << 30;
     private static final long MOST_PARTS = 10_000;
 
+    public static Upload of(Protocol protocol) {
+        return new Upload(protocol, 0);
+    }
+
+    public static Upload of(Protocol protocol, long piece) {
+        if (protocol == Protocol.S3 && (piece < SMALLEST_PART || piece > LARGEST_PART)) {
+            throw Failure.data("S3 takes parts of 5MiB to 5GiB");
+        }
+        return new Upload(protocol, piece);
+    }
+
     /**
-     * The most that one attempt sends of a body of this length. Only tus can fit a piece to the {@code room} in a
-     * budget.
+     * The most that one attempt sends of a body of this length. Only a tus piece whose size the config leaves open
+     * shrinks to fit the {@code room} in a budget.
      */
     public long piece(long length, long room) {
-        return this == TUS
-                ? Math.max(SMALLEST_TUS_PIECE, Math.min(TUS_PIECE, room))
-                : Math.max(SMALLEST_PART, (length + MOST_PARTS - 1) / MOST_PARTS);
+        if (protocol == Protocol.S3) {
+            return Math.max(Math.max(SMALLEST_PART, givenPiece), (length + MOST_PARTS - 1) / MOST_PARTS);
+        }
+        return givenPiece > 0 ? givenPiece : Math.max(SMALLEST_TUS_PIECE, Math.min(TUS_PIECE, room));
     }
 
     /** Any other request goes as it is. */
     public boolean takes(Content content) {
         Body body = content.body();
-        return body != null && (this == TUS || (content.method().equals("PUT") && body.length() > SMALLEST_PART));
+        if (body == null) {
+            return false;
+        }
+        return protocol == Protocol.TUS
+                || (content.method().equals("PUT") && body.length() > piece(body.length(), Long.MAX_VALUE));
     }
 }

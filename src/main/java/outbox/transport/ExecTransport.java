@@ -60,7 +60,7 @@ public final class ExecTransport {
             case UNAVAILABLE -> Outcome.Type.UNAVAILABLE;
             default -> Outcome.Type.RETRY;
         };
-        Outcome.Type type = request.endpoint().statuses().getOrDefault(exit, usual);
+        Outcome.Type type = request.endpoint().replies().statuses().getOrDefault(exit, usual);
         Set<Outcome.Mark> marks = EnumSet.noneOf(Outcome.Mark.class);
         if (type == Outcome.Type.REJECTED) {
             marks.add(Outcome.Mark.BAD_BODY);

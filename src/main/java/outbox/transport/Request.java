@@ -37,7 +37,7 @@ public record Request(
         long room) {
     /** Whether its errors are in AWS's manner. */
     public boolean speaksAws() {
-        return endpoint.upload() == Upload.S3
+        return endpoint.uploadsBy(Upload.Protocol.S3)
                 || endpoint.login() instanceof Endpoint.Aws
                 || content.options().has(Options.Name.AWS_SIGV4);
     }

@@ -16,6 +16,7 @@ import outbox.admin.Controls;
 import outbox.admin.Verification;
 import outbox.config.Endpoint;
 import outbox.config.KindConfig;
+import outbox.config.ReplyRules;
 import outbox.config.RetryPolicy;
 import outbox.config.SecretSource;
 import outbox.config.StoreConfig;
@@ -60,9 +61,7 @@ public final class Simulation {
             Endpoint.Tls.SYSTEM,
             Header.KEY,
             false,
-            Map.of(),
-            Map.of(),
-            true,
+            ReplyRules.DEFAULT,
             List.of(),
             null,
             0);

@@ -140,11 +140,13 @@ public final class RequestFlags {
         String kind = arguments.has(KIND)
                 ? requireNonNull(arguments.text(KIND))
                 : Url.isRelative(typed) ? "" : Url.parse(typed).authority();
-        Upload protocol = upload == null ? null : config.of(kind).endpoint().upload();
-        String url = upload == null || protocol == Upload.TUS
+        Upload pieces = upload == null ? null : config.of(kind).endpoint().upload();
+        Upload.Protocol protocol = pieces == null ? null : pieces.protocol();
+        String url = upload == null || protocol == Upload.Protocol.TUS
                 ? typed
-                : withFileName(protocol == Upload.S3 && typed.isEmpty() && !isStdin(upload) ? "/" : typed, upload);
-        Options named = upload != null && protocol == Upload.TUS && !isStdin(upload)
+                : withFileName(
+                        protocol == Upload.Protocol.S3 && typed.isEmpty() && !isStdin(upload) ? "/" : typed, upload);
+        Options named = upload != null && protocol == Upload.Protocol.TUS && !isStdin(upload)
                 ? options.with(Options.Name.FILE_NAME, upload.substring(upload.lastIndexOf('/') + 1))
                 : options;
         if (arguments.has(CurlOptions.GET) && shared != null) {

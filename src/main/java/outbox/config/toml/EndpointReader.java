@@ -12,6 +12,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Json;
 import outbox.config.Endpoint;
+import outbox.config.ReplyRules;
 import outbox.config.SecretSource;
 import outbox.config.Upload;
 import outbox.model.Outcome;
@@ -63,12 +64,9 @@ final class EndpointReader {
                 tls(kind.table("tls")),
                 keyHeader,
                 kind.flag("key_quoted", false),
-                statuses(kind.table("statuses"), kind.has("exec")),
-                expect(kind.table("expect")),
-                kind.flag("portal_check", true),
+                replies(kind),
                 kind.has("exec") ? command(kind, "exec") : List.of(),
-                kind.parse("upload", text -> Labels.parse(Upload.values(), text))
-                        .orElse(null),
+                upload(kind),
                 kind.parse("limit_rate", EndpointReader::bytesPerSecond).orElse(0L));
     }
 
@@ -186,15 +184,37 @@ final class EndpointReader {
         return statuses;
     }
 
-    private static Map<String, Json.@Nullable Scalar> expect(TomlTable table) {
-        Map<String, Json.@Nullable Scalar> expect = new LinkedHashMap<>();
+    private static ReplyRules replies(TomlTable kind) {
+        return new ReplyRules(
+                statuses(kind.table("statuses"), kind.has("exec")),
+                kind.has("expect") ? fields(kind.table("expect")) : null,
+                fields(kind.table("retry_if")),
+                kind.flag("portal_check", true));
+    }
+
+    private static List<ReplyRules.Field> fields(TomlTable table) {
+        List<ReplyRules.Field> fields = new ArrayList<>();
         for (String key : table.keys()) {
             if (table.isTable(key) && !table.table(key).allowOnly("absent").flag("absent", false)) {
                 throw table.wrong(key, "takes a value, or { absent = true }");
             }
-            expect.put(Json.pointer(key), table.isTable(key) ? null : table.scalar(key));
+            String pointer = key.isEmpty() ? "" : Json.pointer(key);
+            fields.add(new ReplyRules.Field(pointer, table.isTable(key) ? null : table.scalar(key)));
         }
-        return expect;
+        return fields;
+    }
+
+    private static @Nullable Upload upload(TomlTable kind) {
+        if (!kind.has("upload")) {
+            if (kind.has("piece")) {
+                throw kind.wrong("piece", "goes only with upload; remove it");
+            }
+            return null;
+        }
+        Upload.Protocol protocol =
+                kind.checked("upload", kind.text("upload"), text -> Labels.parse(Upload.Protocol.values(), text));
+        return kind.parse("piece", text -> Upload.of(protocol, Sizes.parse(text)))
+                .orElse(Upload.of(protocol));
     }
 
     private SecretSource url(TomlTable table, String key) {

@@ -38,6 +38,7 @@ final class KindReader {
             "gzip",
             "statuses",
             "expect",
+            "retry_if",
             "portal_check",
             "exec",
             "timeout",
@@ -56,6 +57,7 @@ final class KindReader {
             "notify",
             "aws_sigv4",
             "upload",
+            "piece",
             "limit_rate",
             "budget");
 

@@ -70,7 +70,7 @@ public final class Settings {
         all.putIfAbsent("gzip", literal(kind.gzip()));
         all.putIfAbsent("key_header", text(kind.endpoint().keyHeader()));
         all.putIfAbsent("key_quoted", literal(kind.endpoint().keyQuoted()));
-        all.putIfAbsent("portal_check", literal(kind.endpoint().portalCheck()));
+        all.putIfAbsent("portal_check", literal(kind.endpoint().replies().portalCheck()));
         KindConfig.Batching batching = kind.batching();
         if (batching != null) {
             Map<String, Object> batch = new LinkedHashMap<>(given.table("batch").entries());

@@ -5,11 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import outbox.body.Body;
-import outbox.config.Upload;
-import outbox.model.Checkpoint;
 import outbox.model.Outcome;
 import outbox.request.KeptReply;
 import outbox.request.Options;
@@ -67,7 +63,7 @@ final class HttpAttempt {
         }
         return piece == null
                 ? judge(Redirects.follow(outgoing.call(), answer, request.endpoint(), this::call))
-                : judge(piece);
+                : piece.outcome(request, last -> judge(new Redirects(outgoing.call(), last, 0, 0, true)));
     }
 
     private Answer begin() throws NotSent {
@@ -104,7 +100,8 @@ final class HttpAttempt {
     /** Says whether they were refused, and have changed since they were read. */
     private boolean renewsCredentials(Answer.Reply reply) throws NotSent {
         boolean refused = reply.status() == 401
-                ? request.endpoint().statuses().getOrDefault(401, Outcome.Type.UNAVAILABLE) == Outcome.Type.UNAVAILABLE
+                ? request.endpoint().replies().statuses().getOrDefault(401, Outcome.Type.UNAVAILABLE)
+                        == Outcome.Type.UNAVAILABLE
                 : request.speaksAws() && AwsErrors.isStaleToken(reply);
         if (!refused || !outgoing.credentialed()) {
             return false;
@@ -118,32 +115,6 @@ final class HttpAttempt {
         reading.secrets().addAll(fresh.secrets());
         outgoing = again;
         return true;
-    }
-
-    private Outcome judge(Piece sent) throws NotSent {
-        boolean last = sent.result() == Piece.Result.LAST;
-        Outcome outcome;
-        if (sent.result() == Piece.Result.MORE) {
-            outcome = Outcome.of(Outcome.Type.DONE, "a piece", Outcome.Mark.PARTIAL);
-        } else if (sent.answer() instanceof Answer.Reply reply
-                && !sent.problem().isEmpty()) {
-            outcome = new Outcome(
-                            Outcome.Type.RETRY,
-                            reply.status(),
-                            reply.status() + ", but " + sent.problem(),
-                            Body.EMPTY,
-                            Duration.ZERO,
-                            Set.of(Outcome.Mark.UNANSWERED))
-                    .with(reply.sentBytes(), "");
-        } else {
-            outcome = judge(new Redirects(outgoing.call(), sent.answer(), 0, 0, true));
-        }
-        // The server has seen the whole and turned it down, so a retry must begin afresh.
-        boolean over = last
-                && request.endpoint().upload() == Upload.TUS
-                && outcome.type() == Outcome.Type.REJECTED
-                && !outcome.is(Outcome.Mark.REFUSED);
-        return outcome.ofPiece(over ? Checkpoint.NONE : sent.checkpoint(), last);
     }
 
     private Outcome judge(Redirects followed) throws NotSent {
@@ -176,7 +147,7 @@ final class HttpAttempt {
     }
 
     private boolean checksPortal() {
-        return request.endpoint().portalCheck()
+        return request.endpoint().replies().portalCheck()
                 && (!outgoing.call().url().secure()
                         || request.content().options().has(Options.Name.INSECURE));
     }

@@ -1,5 +1,7 @@
 package outbox.transport.http;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.core.JsonToken;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -7,13 +9,13 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Json;
 import outbox.body.Text;
+import outbox.config.ReplyRules;
 import outbox.model.Outcome;
 import outbox.request.Options;
 import outbox.request.Secrets;
@@ -37,7 +39,7 @@ final class OutcomeTable {
     static Outcome outcome(Answer.Reply reply, Request request, Outgoing outgoing, List<String> secrets, Clock clock) {
         int status = reply.status();
         Set<Outcome.Mark> marks = EnumSet.noneOf(Outcome.Mark.class);
-        Outcome.Type type = request.endpoint().statuses().get(status);
+        Outcome.Type type = request.endpoint().replies().statuses().get(status);
         // What a download fetches may itself be an error's XML.
         boolean aws = request.speaksAws()
                 && !(reply.isSuccess() && request.content().method().equals("GET"));
@@ -55,7 +57,7 @@ final class OutcomeTable {
             prefix = "(check this machine's clock, which says " + clock.now().truncatedTo(ChronoUnit.SECONDS) + ") ";
         }
         String unmet = type == Outcome.Type.DONE && reply.isSuccess()
-                ? unmet(request.endpoint().expect(), reply)
+                ? unmet(requireNonNullElse(request.endpoint().replies().expect(), List.of()), reply)
                 : null;
         // Where the reply broke off, it may have been about to say the right thing.
         boolean brokeOff = unmet != null && !reply.whole() && reply.body().length() < Limits.REPLY_BYTES;
@@ -63,7 +65,7 @@ final class OutcomeTable {
             type = brokeOff ? Outcome.Type.RETRY : Outcome.Type.REJECTED;
             prefix = "but " + unmet + ": ";
         }
-        boolean overridden = request.endpoint().statuses().containsKey(status);
+        boolean overridden = request.endpoint().replies().statuses().containsKey(status);
         boolean waits = type == Outcome.Type.RETRY || type == Outcome.Type.UNAVAILABLE;
         if (brokeOff || (status >= 500 && !List.of(501, 503, 505, 511).contains(status) && (waits || !overridden))) {
             marks.add(Outcome.Mark.UNANSWERED);
@@ -152,20 +154,20 @@ final class OutcomeTable {
     }
 
     /** The first expectation that the body fails, in words; null if it meets them all. */
-    private static @Nullable String unmet(Map<String, Json.@Nullable Scalar> expect, Answer.Reply reply) {
+    private static @Nullable String unmet(List<ReplyRules.Field> expect, Answer.Reply reply) {
         Body body = expect.isEmpty() ? Body.EMPTY : Text.withoutBom(reply.decoded());
-        for (Map.Entry<String, Json.@Nullable Scalar> entry : expect.entrySet()) {
-            Json.Scalar wanted = entry.getValue();
+        for (ReplyRules.Field entry : expect) {
+            Json.Scalar wanted = entry.value();
             try {
-                Json.Scalar found = Json.at(body, entry.getKey());
+                Json.Scalar found = Json.at(body, entry.pointer());
                 if (wanted == null) {
                     // Only a whole reply shows that something is not in it.
                     Json.check(body);
                     if (found != null && found.token() != JsonToken.VALUE_NULL) {
-                        return entry.getKey() + " is there";
+                        return entry.pointer() + " is there";
                     }
                 } else if (found == null || !same(found, wanted)) {
-                    return entry.getKey() + " is not " + wanted.text();
+                    return entry.pointer() + " is not " + wanted.text();
                 }
             } catch (Failure | NumberFormatException e) {
                 return "the reply is not the JSON that was expected";

@@ -2,7 +2,14 @@ package outbox.transport.upload;
 
 import static java.util.Objects.requireNonNull;
 
+import java.time.Duration;
+import java.util.Set;
+import outbox.body.Body;
+import outbox.config.Upload;
 import outbox.model.Checkpoint;
+import outbox.model.Outcome;
+import outbox.transport.NotSent;
+import outbox.transport.Request;
 import outbox.transport.wire.Answer;
 
 /**
@@ -20,6 +27,36 @@ public record Piece(Answer answer, Checkpoint checkpoint, Result result, String 
         FAILED,
         /** The answer is the one to the whole operation. */
         LAST
+    }
+
+    /** Reads an answer as that to a whole request would be read. */
+    public interface Judge {
+        Outcome outcome(Answer answer) throws NotSent;
+    }
+
+    public Outcome outcome(Request request, Judge judge) throws NotSent {
+        boolean last = result == Result.LAST;
+        Outcome outcome;
+        if (result == Result.MORE) {
+            outcome = Outcome.of(Outcome.Type.DONE, "a piece", Outcome.Mark.PARTIAL);
+        } else if (answer instanceof Answer.Reply reply && !problem.isEmpty()) {
+            outcome = new Outcome(
+                            Outcome.Type.RETRY,
+                            reply.status(),
+                            reply.status() + ", but " + problem,
+                            Body.EMPTY,
+                            Duration.ZERO,
+                            Set.of(Outcome.Mark.UNANSWERED))
+                    .with(reply.sentBytes(), "");
+        } else {
+            outcome = judge.outcome(answer);
+        }
+        // The server has seen the whole and turned it down, so a retry must begin afresh.
+        boolean over = last
+                && request.endpoint().uploadsBy(Upload.Protocol.TUS)
+                && outcome.type() == Outcome.Type.REJECTED
+                && !outcome.is(Outcome.Mark.REFUSED);
+        return outcome.ofPiece(over ? Checkpoint.NONE : checkpoint, last);
     }
 
     static Piece more(Answer answer, Checkpoint checkpoint) {

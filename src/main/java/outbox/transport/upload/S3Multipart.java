@@ -12,7 +12,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
-import outbox.config.Upload;
 import outbox.model.Checkpoint;
 import outbox.request.Header;
 import outbox.request.Url;
@@ -47,7 +46,9 @@ final class S3Multipart implements Protocol {
         if (checkpoint.done() == body.length()) {
             return complete(whole, request, checkpoint, state, caller);
         }
-        long to = Math.min(body.length(), checkpoint.done() + Upload.S3.piece(body.length(), request.room()));
+        long to = Math.min(
+                body.length(),
+                checkpoint.done() + requireNonNull(request.endpoint().upload()).piece(body.length(), request.room()));
         Answer answer = caller.call(about(
                 whole,
                 request,

@@ -11,7 +11,6 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Text;
-import outbox.config.Upload;
 import outbox.model.Checkpoint;
 import outbox.request.Header;
 import outbox.request.Options;
@@ -87,7 +86,9 @@ final class Tus implements Protocol {
     private static Piece patch(Call whole, Request request, Checkpoint checkpoint, Caller caller) throws NotSent {
         Body body = requireNonNull(whole.body());
         long from = checkpoint.done();
-        long to = Math.min(body.length(), from + Upload.TUS.piece(body.length(), request.room()));
+        long to = Math.min(
+                body.length(),
+                from + requireNonNull(request.endpoint().upload()).piece(body.length(), request.room()));
         if (to == body.length()) {
             Protocol.verify(body);
         }

@@ -33,7 +33,7 @@ public final class Uploads {
         if (stop != null) {
             return abort(whole, request, stop.split(" ", 3), caller);
         }
-        Upload upload = requireNonNull(request.endpoint().upload());
+        Upload.Protocol upload = requireNonNull(request.endpoint().upload()).protocol();
         String owner = owner(upload, whole);
         Checkpoint stored = request.checkpoint();
         Checkpoint own = stored.state().startsWith(owner)
@@ -56,7 +56,7 @@ public final class Uploads {
 
     /** Any refusal ends it too: the server need not support this, and nobody has to mend anything. */
     private static Piece abort(Call whole, Request request, String[] state, Caller caller) throws NotSent {
-        Upload upload = state[0].equals(Upload.TUS.name()) ? Upload.TUS : Upload.S3;
+        Upload.Protocol upload = state[0].equals(Upload.Protocol.TUS.name()) ? Upload.Protocol.TUS : Upload.Protocol.S3;
         // Under a config that now points elsewhere, the old server can no longer be asked.
         boolean reachable = state.length == 3 && owner(upload, whole).equals(state[0] + " " + state[1] + " ");
         Answer answer = reachable ? caller.call(protocol(upload).abort(whole, request, state[2])) : null;
@@ -71,12 +71,12 @@ public final class Uploads {
     }
 
     /** The query is left out, since it may hold a token that is rotated. */
-    private static String owner(Upload upload, Call whole) {
+    private static String owner(Upload.Protocol upload, Call whole) {
         return upload.name() + " "
                 + Body.of(Url.withoutQuery(whole.url().text())).checksum() + " ";
     }
 
-    private static Protocol protocol(Upload upload) {
-        return upload == Upload.TUS ? new Tus() : new S3Multipart();
+    private static Protocol protocol(Upload.Protocol upload) {
+        return upload == Upload.Protocol.TUS ? new Tus() : new S3Multipart();
     }
 }
