@@ -3,6 +3,7 @@ package outbox.admin;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
@@ -50,9 +51,9 @@ public final class Queries {
         return store.read(transaction -> transaction.knownKeys().traces(key));
     }
 
-    /** Pending or in flight, in one kind or in all. */
-    public static long waiting(Store store, @Nullable String kind) {
-        return store.read(transaction -> transaction.kinds().waiting(kind));
+    /** Pending or in flight, in these kinds, or with none in all. */
+    public static long waiting(Store store, Set<String> kinds) {
+        return store.read(transaction -> transaction.kinds().waiting(kinds));
     }
 
     /** For a run that has ended. */

@@ -1,13 +1,14 @@
 package outbox.runner;
 
 import java.time.Duration;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import outbox.model.Operation;
 
 /**
  * What one run is to do.
  *
- * @param kind only this kind
+ * @param kinds only these kinds; empty for all
  * @param target the run is for this operation and those before it in its lane, and serves others only while they are
  *     slow
  * @param limit how many operations to try
@@ -15,7 +16,7 @@ import outbox.model.Operation;
  */
 public record Plan(
         Mode mode,
-        @Nullable String kind,
+        Set<String> kinds,
         @Nullable Operation target,
         long limit,
         int parallel,
@@ -32,15 +33,15 @@ public record Plan(
     public static final int PARALLEL = 8;
 
     public static Plan of(Mode mode) {
-        return new Plan(mode, null, null, Long.MAX_VALUE, PARALLEL, null);
+        return new Plan(mode, Set.of(), null, Long.MAX_VALUE, PARALLEL, null);
     }
 
     public boolean isResident() {
         return mode == Mode.WATCH;
     }
 
-    public boolean covers(String other) {
-        return kind == null || kind.equals(other);
+    public boolean covers(String kind) {
+        return kinds.isEmpty() || kinds.contains(kind);
     }
 
     /** How long requests in flight get once the run stops. */

@@ -23,7 +23,7 @@ public final class Flag {
     public static final Flag VERSION = plain("-V --version", "Show the version.");
     public static final Flag JSON = plain("--json", "Print one JSON object per line.");
     public static final Flag REVEAL = plain("--reveal", "Do not mask secrets.");
-    public static final Flag KIND = valued("--kind", "KIND", "Only this kind.");
+    public static final Flag KIND = valued("--kind", "KIND", "Only this kind. Repeat it for several.");
 
     /** Takes the place of a value that was left out, for the one flag that allows it. */
     public static final String OMITTED = "\0";
@@ -32,8 +32,14 @@ public final class Flag {
     private final @Nullable String label;
     private final String help;
     private final List<String> choices;
+    private final boolean lastWins;
 
     private Flag(String names, @Nullable String label, String help, List<String> choices) {
+        this(names, label, help, choices, false);
+    }
+
+    private Flag(String names, @Nullable String label, String help, List<String> choices, boolean lastWins) {
+        this.lastWins = lastWins;
         this.names = names.split(" ", -1);
         this.label = label;
         this.help = help;
@@ -57,6 +63,15 @@ public final class Flag {
     /** One that help leaves out. A null {@code label} means that it takes no value. */
     public static Flag unlisted(String names, @Nullable String label) {
         return new Flag(names, label, "", List.of());
+    }
+
+    /** The same option by curl's rule: a later value takes the place of an earlier one. */
+    public Flag whereLastWins() {
+        return new Flag(String.join(" ", names), label, help, choices, true);
+    }
+
+    boolean lastWins() {
+        return lastWins;
     }
 
     public List<String> names() {

@@ -23,11 +23,16 @@ final class PauseCommand implements Command {
 
     @Override
     public int run(Arguments arguments, Session session) {
-        String kind = Selectors.kind(arguments);
-        boolean intake = Controls.pause(session.store, kind, arguments.has(INTAKE));
+        for (String kind : Selectors.kindsOrAll(arguments)) {
+            pause(kind, arguments.has(INTAKE), session);
+        }
+        return Exit.OK;
+    }
+
+    private static void pause(String kind, boolean closeIntake, Session session) {
+        boolean intake = Controls.pause(session.store, kind, closeIntake);
         session.out.sentence("Paused " + (intake ? "sending and intake" : "sending") + " for "
                 + (kind.isEmpty() ? "all kinds" : kind) + ", until "
                 + session.suggest(kind.isEmpty() ? "resume" : "resume --kind " + Terminal.shellWord(kind)) + ".");
-        return Exit.OK;
     }
 }

@@ -1,6 +1,7 @@
 package outbox.cli.command;
 
 import java.util.List;
+import java.util.Set;
 import outbox.admin.Controls;
 import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
@@ -21,13 +22,22 @@ final class ResumeCommand implements Command {
 
     @Override
     public int run(Arguments arguments, Session session) {
-        String kind = Selectors.kind(arguments);
+        Set<String> kinds = Selectors.kindsOrAll(arguments);
         session.noteIfNoStore();
+        for (String kind : kinds) {
+            resume(kind, session);
+        }
+        return Exit.OK;
+    }
+
+    private static void resume(String kind, Session session) {
         int lifted = Controls.resume(session.store, kind)
                 .orElseThrow(() -> Failure.data("all kinds are paused, and only " + session.suggest("resume")
                         + " lifts that; nothing was changed"));
-        session.out.line(
-                lifted == 0 ? "Nothing was paused." : "Resumed " + (kind.isEmpty() ? "all kinds" : kind) + ".");
-        return Exit.OK;
+        if (lifted > 0) {
+            session.out.line("Resumed " + (kind.isEmpty() ? "all kinds" : kind) + ".");
+        } else {
+            session.out.line("Nothing was paused" + (kind.isEmpty() ? "" : " for " + kind) + ".");
+        }
     }
 }

@@ -1,7 +1,5 @@
 package outbox.cli.command;
 
-import static java.util.Objects.requireNonNullElse;
-
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -114,7 +112,9 @@ final class RunCommand implements Command {
                 Store.RunnerLock lock =
                         !resident ? store.becomeRunner() : stays == null ? null : awaitTurn(store, report)) {
             if (arguments.has(NOW)) {
-                Controls.liftBackoffs(store, requireNonNullElse(plan.kind(), ""), lock == null);
+                for (String kind : Selectors.kindsOrAll(arguments)) {
+                    Controls.liftBackoffs(store, kind, lock == null);
+                }
             }
             if (lock == null) {
                 return report.yieldToOther(arguments.has(NOW));
@@ -185,7 +185,7 @@ final class RunCommand implements Command {
         Plan.Mode mode =
                 arguments.has(WATCH) ? Plan.Mode.WATCH : arguments.has(DRAIN) ? Plan.Mode.DRAIN : Plan.Mode.ONCE;
         Duration maxTime = arguments.value(MAX_TIME, Durations::parsePositive);
-        return new Plan(mode, arguments.text(Flag.KIND), null, limit, parallel, maxTime);
+        return new Plan(mode, arguments.texts(Flag.KIND), null, limit, parallel, maxTime);
     }
 
     private static UnaryOperator<RetryPolicy> overrides(Arguments arguments) {

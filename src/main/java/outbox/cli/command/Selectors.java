@@ -1,7 +1,6 @@
 package outbox.cli.command;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -10,6 +9,7 @@ import java.io.InputStreamReader;
 import java.io.Reader;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -71,27 +71,38 @@ final class Selectors {
 
     /** @param usual the states meant where --state is not given */
     static Filter filter(Arguments arguments, Set<State> usual, Instant now) {
-        Flag state = stateFlag(arguments);
-        Set<State> states = arguments.value(state, text -> {
-            if (!state.choices().contains(text.toLowerCase(Locale.ROOT).replace('-', '_'))) {
-                throw Failure.data("\"" + text + "\" is not one of " + String.join(", ", state.choices()));
-            }
-            return text.equals("all") ? Set.of(State.values()) : Set.of(Labels.parse(State.values(), text));
-        });
+        Set<State> states = states(arguments);
         arguments.exclude(SINCE, NEWER);
         arguments.exclude(UNTIL, OLDER);
         return new Filter(
-                requireNonNullElse(states, usual),
-                arguments.text(Flag.KIND),
-                arguments.text(GROUP),
-                arguments.value(REASON, text -> Labels.parse(Reason.values(), text)),
-                arguments.value(STATUS, Numbers::positive),
+                states.isEmpty() ? usual : states,
+                arguments.texts(Flag.KIND),
+                arguments.texts(GROUP),
+                arguments.values(REASON, text -> Labels.parse(Reason.values(), text)),
+                arguments.values(STATUS, Numbers::positive),
                 arguments.has(UNTIL)
                         ? arguments.value(UNTIL, Times::last)
                         : arguments.value(OLDER, text -> now.minus(Durations.parse(text))),
                 arguments.has(SINCE)
                         ? arguments.value(SINCE, text -> Times.first(text).minusMillis(1))
                         : arguments.value(NEWER, text -> now.minus(Durations.parse(text))));
+    }
+
+    private static Set<State> states(Arguments arguments) {
+        Flag flag = stateFlag(arguments);
+        Set<State> states = new HashSet<>();
+        for (Set<State> named : arguments.values(flag, text -> statesNamed(text, flag.choices()))) {
+            states.addAll(named);
+        }
+        return states;
+    }
+
+    private static Set<State> statesNamed(String text, List<String> choices) {
+        String label = text.toLowerCase(Locale.ROOT).replace('-', '_');
+        if (!choices.contains(label)) {
+            throw Failure.data("\"" + text + "\" is not one of " + String.join(", ", choices));
+        }
+        return label.equals("all") ? Set.of(State.values()) : Set.of(Labels.parse(State.values(), label));
     }
 
     /** Ids, "-" for ids on stdin, --all, or filters. */
@@ -119,12 +130,13 @@ final class Selectors {
         return new Selection(ids, filter);
     }
 
-    /** For a pause. Empty where none was given. */
-    static String kind(Arguments arguments) {
-        if ("".equals(arguments.text(Flag.KIND))) {
+    /** For {@link outbox.admin.Controls}: the kinds that were given, or else the empty kind, which stands for all. */
+    static Set<String> kindsOrAll(Arguments arguments) {
+        Set<String> kinds = arguments.texts(Flag.KIND);
+        if (kinds.contains("")) {
             throw Failure.usage("--kind is empty");
         }
-        return arguments.text(Flag.KIND, "");
+        return kinds.isEmpty() ? Set.of("") : kinds;
     }
 
     static long id(String word) {

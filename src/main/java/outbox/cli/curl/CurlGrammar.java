@@ -6,6 +6,8 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
@@ -19,6 +21,7 @@ import outbox.util.Suggestions;
  */
 public final class CurlGrammar {
     private static final int DEEPEST = 10;
+    private static final String NO = "--no-";
 
     private final List<Flag> flags;
     private final ProcessContext host;
@@ -88,17 +91,21 @@ public final class CurlGrammar {
     private void readLong(String word, Deque<String> rest) {
         String[] parts = word.split("=", 2);
         String name = parts[0];
-        Flag flag = find(name);
-        Flag opposite =
-                find(name.startsWith("--no-") ? "--" + name.substring("--no-".length()) : "--no-" + name.substring(2));
+        String stem = wholeStem(name);
+        boolean negated = name.startsWith(NO);
+        Flag flag = find((negated ? NO : "--") + stem);
+        Flag opposite = find((negated ? "--" : NO) + stem);
         if (flag == null && opposite != null && !opposite.takesValue()) {
+            if (parts.length > 1) {
+                throw Failure.usage(name + " takes no value");
+            }
             // What an earlier --next has ended stays as it was.
             int start = given.stream().map(Arguments.Given::flag).toList().lastIndexOf(CurlOptions.NEXT) + 1;
             given.subList(start, given.size()).removeIf(one -> one.flag().equals(opposite));
             return;
         }
         if (flag == null) {
-            throw Failure.usage("unknown or ambiguous option " + name
+            throw Failure.usage("unknown option " + name
                     + Suggestions.hint(name, flags.stream().map(Flag::name).toList()));
         }
         if (parts.length > 1 && !flag.takesValue()) {
@@ -121,18 +128,39 @@ public final class CurlGrammar {
         }
     }
 
-    /** By its name, or by a start that only its long names have. */
+    /** As in curl, {@code --no-} is no part of a name, so that {@code --keep} may begin {@code --no-keepalive}. */
+    private static String stem(String longName) {
+        return longName.substring(longName.startsWith(NO) ? NO.length() : "--".length());
+    }
+
+    /** Completes a name that was cut short, and refuses one that could be completed in several ways. */
+    private String wholeStem(String typed) {
+        String start = stem(typed);
+        SortedSet<String> begun = new TreeSet<>();
+        for (Flag flag : flags) {
+            for (String name : flag.names()) {
+                if (name.startsWith("--") && stem(name).startsWith(start)) {
+                    begun.add(stem(name));
+                }
+            }
+        }
+        if (begun.isEmpty() || begun.contains(start)) {
+            return start;
+        }
+        if (begun.size() > 1) {
+            throw Failure.usage("the option " + typed + " is ambiguous: it may be --" + begun.first() + " or --"
+                    + begun.last() + ". Write it in full.");
+        }
+        return begun.first();
+    }
+
     private @Nullable Flag find(String name) {
-        List<Flag> begun = new ArrayList<>();
         for (Flag flag : flags) {
             if (flag.names().contains(name)) {
                 return flag;
             }
-            if (name.length() > 2 && flag.name().startsWith(name)) {
-                begun.add(flag);
-            }
         }
-        return begun.size() == 1 ? begun.get(0) : null;
+        return null;
     }
 
     private static String value(Flag flag, Deque<String> rest) {

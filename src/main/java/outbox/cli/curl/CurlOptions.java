@@ -255,7 +255,8 @@ public final class CurlOptions {
         return add(scope, label.isEmpty() ? Flag.plain(names, help) : Flag.valued(names, label, help));
     }
 
-    private static Flag add(Scope scope, Flag flag) {
+    private static Flag add(Scope scope, Flag option) {
+        Flag flag = option.whereLastWins();
         TABLE.add(new Entry(flag, scope, Fate.HONOURED, flag.help()));
         return flag;
     }

@@ -85,7 +85,8 @@ final class DownloadFlags {
     }
 
     boolean isTooLarge(Reply reply) {
-        return reply.body().length() > arguments.value(CurlOptions.MAX_SIZE, OptionFlags::size, Long.MAX_VALUE);
+        long most = arguments.value(CurlOptions.MAX_SIZE, OptionFlags::size, 0L);
+        return most > 0 && reply.body().length() > most;
     }
 
     /** Whether the reply says only that what is here is right. */

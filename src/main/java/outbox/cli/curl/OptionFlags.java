@@ -54,7 +54,9 @@ public final class OptionFlags {
 
     private void tls() {
         copy(CurlOptions.INSECURE, Options.Name.INSECURE);
-        copy(CurlOptions.TLS_1_3, Options.Name.TLS_1_3);
+        if (prevails(CurlOptions.TLS_1_3, "--tlsv1", "--tlsv1.0", "--tlsv1.1", "--tlsv1.2")) {
+            set(Options.Name.TLS_1_3, "");
+        }
         if (arguments.has(CurlOptions.CERT_TYPE)
                 && !arguments.all(CurlOptions.CERT_TYPE).stream()
                         .allMatch(type -> type.value().equalsIgnoreCase("PEM"))) {
@@ -94,7 +96,7 @@ public final class OptionFlags {
         copy(CurlOptions.PROXY_USER, Options.Name.PROXY_USER);
         copy(CurlOptions.NO_PROXY, Options.Name.NO_PROXY);
         if (arguments.has(CurlOptions.IPV4, CurlOptions.IPV6)) {
-            set(Options.Name.IP_VERSION, arguments.has(CurlOptions.IPV4) ? "4" : "6");
+            set(Options.Name.IP_VERSION, prevails(CurlOptions.IPV4, "--ipv6") ? "4" : "6");
         }
         list(CurlOptions.RESOLVE, Options.Name.RESOLVE, "[^\\s:]+:\\d+:\\S+", "HOST:PORT:ADDRESS");
         list(CurlOptions.CONNECT_TO, Options.Name.CONNECT_TO, "[^\\s:]*:\\d*:\\S*:\\d{0,5}", "HOST:PORT:HOST:PORT");
@@ -107,7 +109,9 @@ public final class OptionFlags {
     }
 
     private void protocol() {
-        copy(CurlOptions.HTTP_1_0, Options.Name.HTTP_1_0);
+        if (prevails(CurlOptions.HTTP_1_0, "--http1.1", "--http2")) {
+            set(Options.Name.HTTP_1_0, "");
+        }
         copy(CurlOptions.TARGET, Options.Name.TARGET);
         if (!arguments.text(CurlOptions.TARGET, "*").matches("[!-~]+")) {
             throw Failure.usage("--request-target takes printable ASCII without spaces");
@@ -149,8 +153,25 @@ public final class OptionFlags {
         return blocks;
     }
 
+    /** Zero stands for no limit, as in curl. */
     static long size(String text) {
+        if (text.matches("(?i)0+[bkmg]?")) {
+            return 0;
+        }
         return Sizes.parse(text.matches("(?i).*[kmg]") ? text.toUpperCase(Locale.ROOT) + "iB" : text);
+    }
+
+    /** Whether {@code flag} was given, and none of its rivals after it. */
+    private boolean prevails(Flag flag, String... rivals) {
+        boolean prevails = false;
+        for (Arguments.Given use : arguments.given()) {
+            if (use.flag().equals(flag)) {
+                prevails = true;
+            } else if (List.of(rivals).contains(use.flag().name())) {
+                prevails = false;
+            }
+        }
+        return prevails;
     }
 
     private void copy(Flag flag, Options.Name name) {

@@ -1,7 +1,7 @@
 package outbox.cli.report;
 
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Set;
 import outbox.admin.ParkedGroups;
 import outbox.cli.session.Session;
 import outbox.cli.terminal.Output;
@@ -44,16 +44,21 @@ public record Causes(Filter filter, List<ParkedGroups.Group> groups) {
             out.sentence(Phrases.whatNext(session, top.id()));
             return;
         }
-        String which = option("--kind", filter.kind())
-                + option("--group", filter.group())
-                + option("--reason", Labels.of(top.reason()))
-                + option("--status", top.reason() == Reason.REJECTED ? top.status() : null);
+        Integer status = top.reason() == Reason.REJECTED ? top.status() : null;
+        String which = options("--kind", filter.kinds())
+                + options("--group", filter.groups())
+                + options("--reason", Set.of(Labels.of(top.reason())))
+                + options("--status", status == null ? Set.of() : Set.of(status.toString()));
         out.sentence(total() + " parked in all. Look at one with " + session.suggest("show " + top.id())
                 + ". Once the cause is mended, " + session.suggest("retry" + which)
                 + "; amend and discard take the same filters.");
     }
 
-    private static String option(String flag, @Nullable Object value) {
-        return value == null ? "" : " " + flag + " " + Terminal.shellWord(value.toString());
+    private static String options(String flag, Set<String> values) {
+        StringBuilder words = new StringBuilder();
+        for (String value : values) {
+            words.append(' ').append(flag).append(' ').append(Terminal.shellWord(value));
+        }
+        return words.toString();
     }
 }

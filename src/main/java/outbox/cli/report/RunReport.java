@@ -236,6 +236,6 @@ public final class RunReport implements Consumer<Event> {
     }
 
     private long waiting() {
-        return Queries.waiting(session.store, plan.kind());
+        return Queries.waiting(session.store, plan.kinds());
     }
 }

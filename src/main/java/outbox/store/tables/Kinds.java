@@ -4,6 +4,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import outbox.model.Deadline;
 import outbox.model.KindCounts;
@@ -41,10 +42,17 @@ public final class Kinds {
         return sql.list("SELECT name FROM kind ORDER BY name", Row::text);
     }
 
-    /** Pending or in flight, in one kind or in all. */
-    public long waiting(@Nullable String kind) {
+    /** Pending or in flight, in these kinds, or with none in all. */
+    public long waiting(Set<String> kinds) {
         flush();
-        return kind != null ? counts(kind).waiting() : sql.number("SELECT sum(waiting) FROM kind");
+        if (kinds.isEmpty()) {
+            return sql.number("SELECT sum(waiting) FROM kind");
+        }
+        long total = 0;
+        for (String kind : kinds) {
+            total += counts(kind).waiting();
+        }
+        return total;
     }
 
     public KindCounts counts(String kind) {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -35,7 +34,6 @@ import outbox.store.sqlite.Row;
 import outbox.store.sqlite.Sql;
 import outbox.store.sqlite.SqlError;
 import outbox.util.Failure;
-import outbox.util.Labels;
 
 /** Finds and lists operations. */
 public final class Operations {
@@ -56,16 +54,6 @@ public final class Operations {
     private static final String BY_ID = SELECT + WHERE + "o.id = ?";
     private static final String PARKED = "INDEXED BY parked" + WHERE + "parked = 1 AND ";
     private static final String WAITING = "parked = 0 AND delivered = 0 AND receipt IS NULL AND kind = ?";
-
-    /** Takes the values of {@link #arguments} as ?1 to ?7. */
-    private static final String MATCHES = """
-            instr(?1, CASE WHEN delivered THEN 'delivered' WHEN parked THEN 'parked'
-                WHEN coalesce(batch, o.id) IN (SELECT claimed FROM lane WHERE stage = 'claimed') THEN 'in_flight'
-                ELSE 'pending' END)
-            AND (?2 IS NULL OR kind = ?2) AND (?3 IS NULL OR grp = ?3) AND (?4 IS NULL OR parked_reason = ?4)
-            AND (?5 IS NULL OR $status = ?5) AND (?6 IS NULL OR $time <= ?6) AND (?7 IS NULL OR $time > ?7)
-            """.replace("$status", progress("last_status"))
-            .replace("$time", "coalesce(" + progress("last_attempt_at") + ", enqueued_at)");
 
     private final Transaction transaction;
     private final Sql sql;
@@ -118,10 +106,11 @@ public final class Operations {
     /** The next {@code limit} matches, by id. */
     public List<Operation> page(Filter filter, long afterId, int limit) {
         transaction.lanes().flush();
-        boolean onlyParked = filter.reason() != null || filter.states().equals(Set.of(State.PARKED));
-        String query = SELECT + (onlyParked ? PARKED : "NOT INDEXED" + WHERE) + MATCHES
-                + " AND o.id > ?8 ORDER BY o.id LIMIT ?9";
-        List<Operation> page = sql.list(query, this::read, arguments(filter), afterId, limit);
+        boolean onlyParked = !filter.reasons().isEmpty() || filter.states().equals(Set.of(State.PARKED));
+        FilterCondition condition = FilterCondition.of(filter);
+        String query = SELECT + (onlyParked ? PARKED : "NOT INDEXED" + WHERE) + condition.sql()
+                + " AND o.id > ? ORDER BY o.id LIMIT ?";
+        List<Operation> page = sql.list(query, this::read, condition.values(), afterId, limit);
         for (int i = 0; i < page.size(); i++) {
             // Paging would otherwise go round for ever.
             if (page.get(i).id() <= (i == 0 ? afterId : page.get(i - 1).id())) {
@@ -133,15 +122,16 @@ public final class Operations {
 
     public boolean matches(Filter filter, long id) {
         transaction.lanes().flush();
-        return sql.number(
-                        "SELECT count(*) FROM operation o" + WHERE + MATCHES + " AND o.id = ?8", arguments(filter), id)
-                != 0;
+        FilterCondition condition = FilterCondition.of(filter);
+        String query = "SELECT count(*) FROM operation o" + WHERE + condition.sql() + " AND o.id = ?";
+        return sql.number(query, condition.values(), id) != 0;
     }
 
     /** Shows each parked match to {@code visitor}. */
     public void eachCause(Filter filter, Consumer<Cause> visitor) {
+        FilterCondition condition = FilterCondition.of(filter);
         String query = "SELECT o.id, parked_reason, " + progress("last_status, last_error") + " FROM operation o "
-                + PARKED + MATCHES;
+                + PARKED + condition.sql();
         Predicate<Row> reader = row -> {
             visitor.accept(new Cause(
                     row.number(),
@@ -150,7 +140,7 @@ public final class Operations {
                     row.text()));
             return true;
         };
-        sql.each(query, reader, arguments(filter));
+        sql.each(query, reader, condition.values());
     }
 
     /** Shows the kind's waiting operations to {@code visitor}, oldest first, until it returns false. */
@@ -294,26 +284,11 @@ public final class Operations {
                         requireNonNullElse(row.constantOrNull(Setbacks.Doubt.values()), Setbacks.Doubt.NONE)));
     }
 
-    private static String progress(String columns) {
+    static String progress(String columns) {
         StringJoiner chosen = new StringJoiner(", ");
         for (String column : columns.split(",", -1)) {
             chosen.add("iif(batch IS NULL, o." + column + ", b." + column + ")");
         }
         return chosen.toString();
-    }
-
-    private static List<@Nullable Object> arguments(Filter filter) {
-        StringBuilder states = new StringBuilder();
-        for (State state : filter.states()) {
-            states.append(Labels.of(state)).append(' ');
-        }
-        return Arrays.asList(
-                states.toString(),
-                filter.kind(),
-                filter.group(),
-                filter.reason(),
-                filter.status(),
-                filter.before(),
-                filter.after());
     }
 }
