@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -82,7 +83,12 @@ public final class ReplyWaiter {
                                 .map(this::passes)
                                 .orElse(true)))
                 .map(target -> new Plan(
-                        Plan.Mode.ONCE, null, target, Long.MAX_VALUE, Plan.PARALLEL, deadline.minus(clock.uptime())))
+                        Plan.Mode.ONCE,
+                        Set.of(),
+                        target,
+                        Long.MAX_VALUE,
+                        Plan.PARALLEL,
+                        deadline.minus(clock.uptime())))
                 .orElse(null);
     }
 

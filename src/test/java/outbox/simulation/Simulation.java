@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -307,7 +308,7 @@ public final class Simulation {
 
     private Plan randomPlan() {
         Duration maxTime = random.nextInt(6) == 0 ? Duration.ofSeconds(random.nextInt(60)) : null;
-        return new Plan(anyOf(Plan.Mode.values()), null, null, Long.MAX_VALUE, 1 + random.nextInt(8), maxTime);
+        return new Plan(anyOf(Plan.Mode.values()), Set.of(), null, Long.MAX_VALUE, 1 + random.nextInt(8), maxTime);
     }
 
     private void crash() {

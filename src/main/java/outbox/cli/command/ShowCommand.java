@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Set;
 import outbox.admin.Queries;
 import outbox.body.Body;
 import outbox.body.JsonObject;
@@ -83,15 +84,15 @@ final class ShowCommand implements Command {
 
     private static List<Queries.Entry> find(Arguments arguments, Session session) {
         String key = arguments.text(KEY);
-        String kind = arguments.text(Flag.KIND);
+        Set<String> kinds = arguments.texts(Flag.KIND);
         if (arguments.operands().size() != (key == null ? 1 : 0)) {
             throw Failure.usage("give one id, or --key");
         }
         long id = key == null ? Selectors.id(arguments.operands().get(0)) : 0;
         session.noteIfNoStore();
         List<Queries.Entry> found = Queries.find(session.store, id, key);
-        found.removeIf(
-                entry -> kind != null && !kind.equals(entry.operation().lane().kind()));
+        found.removeIf(entry ->
+                !kinds.isEmpty() && !kinds.contains(entry.operation().lane().kind()));
         if (found.isEmpty() && key == null) {
             throw new Failure(Failure.Type.MISSING, "there is no operation #" + id);
         }
@@ -101,9 +102,9 @@ final class ShowCommand implements Command {
     /** A key that a caller gave outlasts its operation. */
     private static int trace(Arguments arguments, Session session) {
         String key = requireNonNull(arguments.text(KEY));
-        String kind = arguments.text(Flag.KIND);
+        Set<String> kinds = arguments.texts(Flag.KIND);
         List<KeyTrace> traces = Queries.traces(session.store, key).stream()
-                .filter(trace -> kind == null || kind.equals(trace.kind()))
+                .filter(trace -> kinds.isEmpty() || kinds.contains(trace.kind()))
                 .toList();
         if (traces.isEmpty() || arguments.has(BODY, REPLY)) {
             throw new Failure(Failure.Type.MISSING, "there is no operation with the key \"" + key + "\"");
