@@ -4,18 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.net.Socket;
+import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.util.List;
 import javax.net.ssl.SNIServerName;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.StandardConstants;
-import org.apache.hc.client5.http.ssl.DefaultHostnameVerifier;
 import org.apache.hc.client5.http.ssl.TlsSocketStrategy;
 import org.apache.hc.core5.http.protocol.HttpContext;
 import org.jspecify.annotations.Nullable;
 import outbox.request.Options;
+import outbox.transport.wire.trust.HostCheck;
 
 /**
  * Starts TLS. The JDK alone would refuse a name with an underscore, and would not tell the server one without a dot.
@@ -38,9 +40,20 @@ record Handshake(SSLContext context, Options options) implements TlsSocketStrate
         }
         tls.startHandshake();
         if (!options.has(Options.Name.INSECURE)) {
-            new DefaultHostnameVerifier()
-                    .verify(host, (X509Certificate) tls.getSession().getPeerCertificates()[0]);
+            checkHost((X509Certificate) tls.getSession().getPeerCertificates()[0], host);
         }
         return tls;
+    }
+
+    private static void checkHost(X509Certificate certificate, String host) throws IOException {
+        try {
+            if (Resolver.isAddress(host)) {
+                HostCheck.checkAddress(certificate, host);
+            } else {
+                HostCheck.checkName(certificate, host);
+            }
+        } catch (CertificateException e) {
+            throw new SSLPeerUnverifiedException(e.getMessage());
+        }
     }
 }

@@ -101,8 +101,9 @@ final class Resolver extends SystemDefaultDnsResolver {
         }
     }
 
+    /** No name has a colon, and the library's test for IPv6 misses forms such as ::ffff:127.0.0.1. */
     static boolean isAddress(String text) {
-        return InetAddressUtils.isIPv4(text) || InetAddressUtils.isIPv6(text);
+        return InetAddressUtils.isIPv4(text) || text.contains(":");
     }
 
     /** The library turns each name that it is given into Unicode. */

@@ -1,4 +1,4 @@
-package outbox.transport.wire;
+package outbox.transport.wire.trust;
 
 import java.net.Socket;
 import java.security.cert.CertificateException;
@@ -9,13 +9,13 @@ import org.jspecify.annotations.Nullable;
 import outbox.util.Clock;
 
 /** Puts each server to {@link ChainCheck}, unless it is not to be checked. */
-final class ServerTrust extends X509ExtendedTrustManager {
+public final class ServerTrust extends X509ExtendedTrustManager {
     private final @Nullable Authorities authorities;
     private final Clock clock;
     private final boolean checks;
 
     /** Null {@code authorities} are the JDK's own. */
-    ServerTrust(@Nullable Authorities authorities, Clock clock, boolean checks) {
+    public ServerTrust(@Nullable Authorities authorities, Clock clock, boolean checks) {
         this.checks = checks;
         this.authorities = authorities;
         this.clock = clock;

@@ -1,4 +1,4 @@
-package outbox.transport.wire;
+package outbox.transport.wire.trust;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -15,7 +15,7 @@ import outbox.transport.NotSent;
  * The authorities of a PEM file. A system's has over a hundred, and a server needs one, so they are parsed only on
  * demand.
  */
-final class Authorities {
+public final class Authorities {
     /** Only at the start of a line, so that one that is commented out is not trusted. */
     private static final String BEGIN = "\n-----BEGIN CERTIFICATE-----";
 
@@ -25,7 +25,7 @@ final class Authorities {
     private final String source;
 
     /** {@code source} says where the text is from, for messages. */
-    Authorities(String text, String source) throws NotSent {
+    public Authorities(String text, String source) throws NotSent {
         this.source = source;
         String pem = "\n" + text;
         try {
@@ -41,25 +41,41 @@ final class Authorities {
         }
     }
 
-    /** Those that spell the name of an issuer in {@code chain} as it does. For an empty chain, all. */
-    List<X509Certificate> namedIn(X509Certificate... chain) throws CertificateException {
+    public List<X509Certificate> all() throws CertificateException {
+        return parse(certificates);
+    }
+
+    int size() {
+        return certificates.size();
+    }
+
+    /** Those that spell the name of an issuer in {@code chain} as it does. */
+    List<X509Certificate> namedIn(X509Certificate[] chain) throws CertificateException {
         List<String> issuers = new ArrayList<>();
         for (X509Certificate certificate : chain) {
             issuers.add(new String(certificate.getIssuerX500Principal().getEncoded(), ISO_8859_1));
         }
-        List<X509Certificate> found = new ArrayList<>();
+        List<String> named = new ArrayList<>();
+        for (String der : certificates) {
+            if (issuers.stream().anyMatch(der::contains)) {
+                named.add(der);
+            }
+        }
+        return parse(named);
+    }
+
+    private List<X509Certificate> parse(List<String> encoded) throws CertificateException {
+        List<X509Certificate> parsed = new ArrayList<>();
         try {
             CertificateFactory factory = CertificateFactory.getInstance("X.509");
-            for (String der : certificates) {
-                if (issuers.isEmpty() || issuers.stream().anyMatch(der::contains)) {
-                    found.add((X509Certificate)
-                            factory.generateCertificate(new ByteArrayInputStream(der.getBytes(ISO_8859_1))));
-                }
+            for (String der : encoded) {
+                parsed.add((X509Certificate)
+                        factory.generateCertificate(new ByteArrayInputStream(der.getBytes(ISO_8859_1))));
             }
         } catch (CertificateException e) {
             throw new CertificateException(broken());
         }
-        return found;
+        return parsed;
     }
 
     private String broken() {
