@@ -6,8 +6,11 @@ import java.io.FilterInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import org.bouncycastle.asn1.x509.ExtendedKeyUsage;
 import org.bouncycastle.asn1.x509.Extension;
 import org.bouncycastle.asn1.x509.GeneralName;
@@ -20,6 +23,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import outbox.support.Authority;
+import outbox.support.Chain;
+import outbox.support.Draft;
+import outbox.support.Driver;
+import outbox.support.InProcess;
 import outbox.support.Scenario;
 import outbox.support.Server;
 import outbox.support.Tunnel;
@@ -42,6 +49,130 @@ class TlsTest extends Scenario {
                 .contains(words);
         assertThat(field(1, "may_have_been_applied")).isEqualTo("false");
         assertThat(server.requests()).isEmpty();
+    }
+
+    /** Sends one request to a server that shows this chain. Returns why it was refused, or "" if it arrived. */
+    private String refusal(String host, Chain chain) throws Exception {
+        server = closing(chain.serve());
+        Path trusted = chain.writeTrusted(directory.resolve("trusted.pem"));
+        long id = outbox.enqueue(
+                "https://" + host, "--connect-to", "::127.0.0.1:" + server.port(), "--cacert", trusted, "-d", "x");
+        outbox.call("run", "--now");
+        String refusal = server.requests().isEmpty() ? field(id, "last_error") : "";
+        outbox.call("discard", id);
+        return refusal;
+    }
+
+    private static Draft api() {
+        return Draft.server("DNS:api.example.test");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "*.example.test, api.example.test, true",
+        "*.example.test, example.test, false",
+        "*.example.test, a.api.example.test, false",
+        "*, gateway, false",
+        "*.test, example.test, false",
+        "a*.example.test, api.example.test, false",
+        "api.*.test, api.example.test, false"
+    })
+    void aWildcardIsAWholeFirstLabelAndStandsForOneLabel(String pattern, String host, boolean accepted)
+            throws Exception {
+        String mismatch = "TLS: its certificate is not for " + host + ", but for " + pattern;
+
+        assertThat(refusal(host, Chain.of(Draft.server("DNS:" + pattern), Draft.authority("CN=ca"))))
+                .isEqualTo(accepted ? "" : mismatch);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"DNS:other.test, false", "IP:127.0.0.1, false", "email:a@example.test, true"})
+    void aCommonNameCountsOnlyIfNoAlternativeNameIsAHostOrAnAddress(String alternative, boolean accepted)
+            throws Exception {
+        Chain chain = Chain.of(Draft.server(alternative).subject("CN=api.example.test"), Draft.authority("CN=ca"));
+
+        assertThat(refusal("api.example.test", chain)).matches(accepted ? "" : ".*is not for api.example.test.*");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aConstrainedAuthorityMayHaveAnIntermediateNamedIssuingButNoServerOutsideItsDomain(boolean isRoot)
+            throws Exception {
+        Draft root = Draft.authority("CN=Root");
+        Draft middle = Draft.authority("CN=Middle");
+        Draft issuing = Draft.authority("CN=Issuing");
+        (isRoot ? root : middle).permits("DNS:example.test");
+
+        assertThat(refusal("api.example.test", Chain.of(api(), issuing, middle, root)))
+                .isEmpty();
+        for (Draft outsider :
+                List.of(Draft.server("DNS:other.test"), Draft.server().subject("CN=other.test"))) {
+            assertThat(refusal("other.test", Chain.of(outsider, issuing, middle, root)))
+                    .contains("may not vouch");
+        }
+    }
+
+    @Test
+    void aCertificateForAnyPurposeIsNotForServers() throws Exception {
+        Chain chain = Chain.of(api().purposes(KeyPurposeId.anyExtendedKeyUsage), Draft.authority("CN=ca"));
+
+        assertThat(refusal("api.example.test", chain)).contains("CN=leaf is not for servers");
+    }
+
+    @Test
+    void aServersCertificateCannotVouchForAnother() throws Exception {
+        Draft other = Draft.server("DNS:other.test").subject("CN=other");
+
+        assertThat(refusal("api.example.test", Chain.of(api(), other, Draft.authority("CN=ca"))))
+                .contains("CN=other is not a CA's");
+        assertThat(refusal("api.example.test", Chain.of(api(), other))).contains("CN=other is not a CA's");
+    }
+
+    @Test
+    void anAuthoritysNameWithoutItsKeyIsNotTrusted() throws Exception {
+        Chain forged = Chain.of(api(), Draft.authority("CN=Issuing"), Draft.authority("CN=ca"))
+                .trusting(Draft.authority("CN=ca").selfSigned());
+
+        assertThat(refusal("api.example.test", forged)).contains("not from a trusted CA");
+    }
+
+    @Test
+    void aSelfSignedCertificateCanBeTrustedAsItIs() throws Exception {
+        assertThat(refusal("api.example.test", Chain.selfSigned(api()))).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"CURL_CA_BUNDLE", "SSL_CERT_FILE", "--cacert"})
+    void aResidentRunnerReadsTheAuthoritiesAgainWhenTheyChange(String source) throws Exception {
+        authority = new Authority();
+        server = closing(new Server().start(authority.serverContext("127.0.0.1"), false));
+        Path bundle = directory.resolve("bundle.pem");
+        replaceBundle(bundle, new Authority());
+        boolean byOption = source.equals("--cacert");
+        List<Object> request = List.of(server.url(), "-d", "x", byOption ? List.of(source, bundle) : List.of());
+        if (!byOption) {
+            outbox.environment.put(source, bundle.toString());
+        }
+        InProcess.Running runner = closing(outbox.startRunner("--watch", FAST));
+        outbox.enqueue(request);
+        Driver.until(() -> field(1, "last_error").contains("not from a trusted CA"));
+
+        replaceBundle(bundle, authority);
+        Driver.until(() -> outbox.count("delivered") == 1);
+
+        // The connection that is still open must not outlive the trust in it.
+        replaceBundle(bundle, new Authority());
+        outbox.enqueue(request);
+        Driver.until(() -> field(2, "last_error").contains("not from a trusted CA"));
+        runner.stop();
+        assertThat(server.bodies()).containsExactly("x");
+    }
+
+    /** In one step, as update-ca-certificates does. It is so large that --cacert is stored by its path. */
+    private void replaceBundle(Path bundle, Authority trusted) throws IOException {
+        Path next = directory.resolve("next.pem");
+        Authority.writePem(next, Collections.nCopies(60, trusted.certificate).toArray());
+        Files.move(next, bundle, StandardCopyOption.ATOMIC_MOVE);
     }
 
     @Test

@@ -3,7 +3,6 @@ package outbox.transport.wire;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.nio.charset.CodingErrorAction;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
@@ -50,7 +49,42 @@ final class Clients {
             .setConnectionKeepAlive(TimeValue.ofSeconds(20))
             .build();
 
-    private record Client(CloseableHttpClient client, PoolingHttpClientConnectionManager pool, String files) {}
+    /** One client and its connections. Each call that takes it closes it once. */
+    final class Client implements AutoCloseable {
+        final CloseableHttpClient http;
+        private final PoolingHttpClientConnectionManager pool;
+        private final String tlsVersion;
+
+        // Both guarded by the enclosing object.
+        private int calls;
+        private boolean retired;
+
+        private Client(PoolingHttpClientConnectionManager pool, String tlsVersion) {
+            this.pool = pool;
+            this.tlsVersion = tlsVersion;
+            http = client(pool);
+        }
+
+        @Override
+        public void close() {
+            synchronized (Clients.this) {
+                calls--;
+                hangUpIfDone();
+            }
+        }
+
+        /** The calls in progress may finish first. */
+        private void retire() {
+            retired = true;
+            hangUpIfDone();
+        }
+
+        private void hangUpIfDone() {
+            if (retired && calls == 0) {
+                pool.close();
+            }
+        }
+    }
 
     private final TlsContexts contexts;
     private final BooleanSupplier aborted;
@@ -61,27 +95,37 @@ final class Clients {
         this.aborted = aborted;
     }
 
-    synchronized CloseableHttpClient of(Call call, boolean secure) throws NotSent {
+    synchronized Client take(Call call, boolean secure) throws NotSent {
         Endpoint.Tls tls = call.tls();
         Options options = call.options();
         String name = call.connectTimeout().toMillis() + " " + options.identity()
                 + (secure ? " " + tls.ca() + " " + tls.cert() + " " + tls.key() : "");
-        String files = secure ? version(tls.ca()) + version(tls.cert()) + version(tls.key()) : "";
+        String tlsVersion = secure ? contexts.version(tls, options) : "";
         Client client = clients.get(name);
-        if (client == null || !client.files.equals(files)) {
-            if (client != null) {
-                client.pool.closeIdle(TimeValue.ZERO_MILLISECONDS);
-            }
+        if (client != null && !client.tlsVersion.equals(tlsVersion)) {
+            // Its connections and TLS sessions rest on certificates that may no longer be trusted.
+            clients.remove(name);
+            client.retire();
+            client = null;
+        }
+        if (client == null) {
             if (clients.size() >= MOST_CLIENTS) {
-                clients.values().forEach(old -> old.pool.closeIdle(TimeValue.ZERO_MILLISECONDS));
-                clients.clear();
+                retireAll();
             }
             TlsSocketStrategy strategy = secure ? new Handshake(contexts.of(tls, options), options) : null;
-            PoolingHttpClientConnectionManager pool = pool(strategy, call);
-            client = new Client(client(pool), pool, files);
+            client = new Client(pool(strategy, call), tlsVersion);
             clients.put(name, client);
         }
-        return client.client;
+        client.calls++;
+        return client;
+    }
+
+    /** Closes every connection, as soon as no call is using its client. */
+    synchronized void retireAll() {
+        for (Client client : clients.values()) {
+            client.retire();
+        }
+        clients.clear();
     }
 
     static HttpHost host(Url url) {
@@ -155,12 +199,5 @@ final class Clients {
                 .setTimeToLive(TimeValue.ofMinutes(1))
                 .build());
         return pool;
-    }
-
-    /** Changes when the file does, so that a renewed certificate is picked up. */
-    private static String version(@Nullable Path file) {
-        return file == null
-                ? ""
-                : file.toFile().lastModified() + "/" + file.toFile().length() + " ";
     }
 }

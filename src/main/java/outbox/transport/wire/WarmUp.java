@@ -2,17 +2,13 @@ package outbox.transport.wire;
 
 import java.security.GeneralSecurityException;
 import java.security.KeyPairGenerator;
-import java.security.KeyStore;
-import java.security.cert.CertPathBuilder;
-import java.security.cert.CertStore;
-import java.security.cert.CollectionCertStoreParameters;
+import java.security.cert.CertificateFactory;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import javax.crypto.Cipher;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
-import javax.net.ssl.TrustManagerFactory;
 import outbox.config.Endpoint;
 import outbox.request.Options;
 import outbox.request.Url;
@@ -35,17 +31,16 @@ public record WarmUp(boolean secure) implements Runnable {
                     Options.NONE.with(Options.Name.INSECURE, ""),
                     List.of());
             // This only builds a client, and connects to nothing.
-            new Clients(new TlsContexts(Map.of(), Clock.SYSTEM), () -> true).of(call, secure);
+            new Clients(new TlsContexts(Map.of(), Clock.SYSTEM), () -> true)
+                    .take(call, secure)
+                    .close();
             if (secure) {
                 KeyPairGenerator.getInstance("X25519").generateKeyPair();
                 KeyPairGenerator.getInstance("EC").generateKeyPair();
                 Cipher.getInstance("AES/GCM/NoPadding")
                         .init(Cipher.ENCRYPT_MODE, new SecretKeySpec(new byte[32], "AES"));
                 Mac.getInstance("HmacSHA384");
-                CertPathBuilder.getInstance("PKIX");
-                CertStore.getInstance("Collection", new CollectionCertStoreParameters());
-                KeyStore.getInstance("JKS");
-                TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+                CertificateFactory.getInstance("X.509");
             }
         } catch (GeneralSecurityException | NotSent e) {
             // The attempt meets that too, and reports it.

@@ -50,7 +50,19 @@ public final class Wire {
     public Answer call(Call call, Meter meter) throws NotSent {
         meter.takeThread();
         Url proxy = proxies.forUrl(call.url(), call.options());
-        CloseableHttpClient client = clients.of(call, call.url().secure() || (proxy != null && proxy.secure()));
+        boolean secure = call.url().secure() || (proxy != null && proxy.secure());
+        try (Clients.Client client = clients.take(call, secure)) {
+            return call(call, proxy, client.http, meter);
+        }
+    }
+
+    /** Ends the calls in progress and any later ones, and lets go of the thread and the connections. */
+    public void abort() {
+        watchdog.abort();
+        clients.retireAll();
+    }
+
+    private Answer call(Call call, @Nullable Url proxy, CloseableHttpClient client, Meter meter) {
         boolean askFirst = call.body() != null
                 && call.body().length() > ASK_FIRST_BYTES
                 && !call.options().has(Options.Name.HTTP_1_0);
@@ -75,10 +87,6 @@ public final class Wire {
                 watchdog.release(exchange);
             }
         }
-    }
-
-    public void abort() {
-        watchdog.abort();
     }
 
     private static Exchange exchange(Call call, @Nullable Url proxy, boolean askFirst, Meter meter) {
