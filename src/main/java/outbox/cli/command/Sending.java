@@ -165,11 +165,18 @@ final class Sending {
                 Long.MAX_VALUE);
         Transport transport = session.transport();
         current = transport::abort;
-        CompletableFuture<Boolean> deadline = CompletableFuture.supplyAsync(
-                () -> true, CompletableFuture.delayedExecutor(maxTime.toMillis(), TimeUnit.MILLISECONDS));
-        CompletableFuture<Void> abort = deadline.thenRun(transport::abort);
-        Outcome outcome = transport.send(request);
-        boolean late = !abort.cancel(false);
+        CompletableFuture<Boolean> timedOut =
+                new CompletableFuture<Boolean>().completeOnTimeout(true, maxTime.toMillis(), TimeUnit.MILLISECONDS);
+        // Either way the transport is done with. Completing early also cancels the timer, which would hold on to it.
+        CompletableFuture<Void> released = timedOut.thenRun(transport::abort);
+        Outcome outcome;
+        try {
+            outcome = transport.send(request);
+        } finally {
+            timedOut.complete(false);
+            released.join();
+        }
+        boolean late = timedOut.join();
         replyFile.seal(outcome.status() == null ? null : outcome.reply(), outcome.is(Outcome.Mark.CUT));
         Reply reply = requireNonNullElse(ReplyFile.read(file), Reply.of(Body.EMPTY, true));
         return Ending.of(

@@ -59,6 +59,7 @@ public final class Session implements AutoCloseable {
         return new Intake(store, host.clock(), host.random());
     }
 
+    /** It holds a thread and connections until it is aborted, so abort it when it is no longer needed. */
     public Transport transport() {
         return new Transports(new TransportContext(
                 host.environment(), store.folder().path(), host.clock(), "outbox/" + ProcessContext.version()));

@@ -16,6 +16,7 @@ public final class Transports implements Transport {
     private final Subprocesses subprocesses;
     private final TransportContext context;
     private @Nullable HttpTransport http;
+    private boolean aborted;
 
     public Transports(TransportContext context) {
         this.context = context;
@@ -35,6 +36,7 @@ public final class Transports implements Transport {
 
     @Override
     public synchronized void abort() {
+        aborted = true;
         subprocesses.killAll();
         if (http != null) {
             http.abort();
@@ -45,6 +47,10 @@ public final class Transports implements Transport {
     private synchronized HttpTransport http() {
         if (http == null) {
             http = new HttpTransport(context, subprocesses);
+            if (aborted) {
+                // The abort came first, and must hold for this request all the same.
+                http.abort();
+            }
         }
         return http;
     }

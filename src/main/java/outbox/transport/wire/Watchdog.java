@@ -36,16 +36,17 @@ final class Watchdog {
         return aborted;
     }
 
-    /** Ends every exchange, and any that begins later. */
+    /** Ends every exchange, and any that begins later. That leaves nothing to watch, so the thread ends too. */
     void abort() {
         aborted = true;
         watched.forEach(Exchange::abort);
+        LockSupport.unpark(thread);
     }
 
     private void patrol() {
-        while (true) {
+        while (!aborted) {
             asleep = true;
-            if (watched.isEmpty()) {
+            if (watched.isEmpty() && !aborted) {
                 LockSupport.park();
             }
             asleep = false;
