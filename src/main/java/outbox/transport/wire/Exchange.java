@@ -38,6 +38,7 @@ final class Exchange {
     }
 
     private static final String ATTRIBUTE = "outbox.exchange";
+    private static final String STOPPED = "the runner stopped before the server answered";
 
     /** Lets the library's own connect timeout come first, because that one goes on to the host's next address. */
     private static final Duration CONNECT_MARGIN = Duration.ofMillis(500);
@@ -206,32 +207,40 @@ final class Exchange {
 
     /** What an exception means, which depends on whether any of the request had left. */
     Outcome failed(IOException e) {
-        String timeout = Durations.format(call.timeout());
-        String via = proxy == null ? "" : "via the proxy " + proxy.authority() + ": ";
         boolean late = request.isCancelled() || e instanceof InterruptedIOException;
-        String stopped = "the runner stopped before the server answered";
         if (phase == Phase.CONNECTING && proxy == null && !late && e instanceof ClientProtocolException) {
             // The library objects to this one request, which must not hold up its destination for ever.
             return Outcome.of(Outcome.Type.REJECTED, "it cannot be sent: " + Failure.cause(e));
         }
         if (phase == Phase.CONNECTING || refusesOurCertificate(e)) {
-            return Outcome.unreachable(
-                    aborted
-                            ? stopped
-                            : via
-                                    + (late
-                                            ? "timed out connecting after " + Durations.format(call.connectTimeout())
-                                            : words(e)));
+            return Outcome.unreachable(whyNotConnected(e, late));
         }
         if (late) {
-            return Outcome.timedOut(
-                    aborted
-                            ? stopped
-                            : phase == Phase.SENDING
-                                    ? "timed out: the upload stalled for " + timeout
-                                    : "timed out: no reply within " + timeout);
+            return Outcome.timedOut(whyLate());
         }
         return Outcome.broken("no reply: " + words(e));
+    }
+
+    private String whyNotConnected(IOException e, boolean late) {
+        if (aborted) {
+            return STOPPED;
+        }
+        String via = proxy == null ? "" : "via the proxy " + proxy.authority() + ": ";
+        if (late) {
+            return via + "timed out connecting after " + Durations.format(call.connectTimeout());
+        }
+        return via + words(e);
+    }
+
+    private String whyLate() {
+        if (aborted) {
+            return STOPPED;
+        }
+        String timeout = Durations.format(call.timeout());
+        if (phase == Phase.SENDING) {
+            return "timed out: the upload stalled for " + timeout;
+        }
+        return "timed out: no reply within " + timeout;
     }
 
     /** In TLS 1.3 the server's verdict on our certificate arrives after we have begun to send. */
