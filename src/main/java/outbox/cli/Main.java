@@ -33,7 +33,7 @@ public final class Main {
     public static void main(String[] arguments) {
         tuneLibraries();
         Store.loadDriverInBackground();
-        if (arguments.length > 0 && (arguments[0].equals("curl") || arguments[0].equals("send"))) {
+        if (makesOneCall(arguments)) {
             Threads.start("warm-up", new WarmUp(!String.join(" ", arguments).contains("http://")));
         }
         BlockingQueue<Integer> exit = new ArrayBlockingQueue<>(1);
@@ -61,6 +61,18 @@ public final class Main {
         if (Runtime.version().feature() < 21) {
             System.setProperty("java.locale.providers", "COMPAT");
         }
+    }
+
+    /** Only --store may stand before the command. The launcher has the same rule. */
+    private static boolean makesOneCall(String[] arguments) {
+        for (int i = 0; i < arguments.length; i++) {
+            if (arguments[i].equals("--store")) {
+                i++;
+            } else if (!arguments[i].startsWith("--store=")) {
+                return arguments[i].equals("curl") || arguments[i].equals("send");
+            }
+        }
+        return false;
     }
 
     /** The JVM replaces what is not UTF-8 in an argument. Linux still has the bytes. */

@@ -1,5 +1,6 @@
 package outbox.process;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -9,11 +10,13 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -232,5 +235,56 @@ class LauncherIT extends ProcessScenario {
 
         assertThat(HexFormat.of().formatHex(server.requests().get(0).body().bytes()))
                 .isEqualTo("636166c320efbfbd");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "curl, true",
+        "send, true",
+        "--store other curl, true",
+        "--store=other send, true",
+        "enqueue, false",
+        "--store curl enqueue, false"
+    })
+    void aSingleCallIsTunedForWhereverTheStoreIsNamed(String command, boolean tuned) {
+        real.environment.put("OUTBOX_JAVA_OPTS", "-XshowSettings:properties -Xlog:class+load");
+
+        Result result =
+                real.call(List.of(command.split(" ", -1)), url, "-d", "x").ok();
+
+        assertThat(result.err().contains("sun.reflect.inflationThreshold")).isEqualTo(tuned);
+        assertThat(result.out().contains("outbox.transport.wire.WarmUp ")).isEqualTo(tuned);
+    }
+
+    @Test
+    void aZstdReplyIsDecodedWithoutAWarningByEveryJavaThatIsInstalled() throws IOException {
+        byte[] tea = Base64.getDecoder().decode("KLUv/QBYGQAAdGVh");
+        server.inTurn(out -> {
+            out.write(("HTTP/1.1 200 OK\r\nContent-Encoding: zstd\r\nContent-Length: " + tea.length + "\r\n\r\n")
+                    .getBytes(US_ASCII));
+            out.write(tea);
+            return true;
+        });
+
+        for (Path home : javasFrom17()) {
+            real.environment.put("JAVA_HOME", home.toString());
+            assertThat(real.call("curl", "-s", "--compressed", url).ok().all())
+                    .as(home.toString())
+                    .isEqualTo("tea");
+        }
+    }
+
+    /** This one, and those beside it. */
+    private static Set<Path> javasFrom17() throws IOException {
+        Path own = Path.of(System.getProperty("java.home")).toRealPath();
+        Set<Path> homes = new TreeSet<>(Set.of(own));
+        for (String name : Scratch.names(own.getParent())) {
+            Path release = own.resolveSibling(name).resolve("release");
+            if (Files.isRegularFile(release)
+                    && Files.readString(release).matches("(?s).*JAVA_VERSION=\"(1[7-9]|[2-9]\\d).*")) {
+                homes.add(release.getParent().toRealPath());
+            }
+        }
+        return homes;
     }
 }
