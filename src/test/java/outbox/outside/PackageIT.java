@@ -35,6 +35,8 @@ class PackageIT extends ProcessScenario {
                 cd /
                 as_service() { runuser -u outbox -- "$@"; }
 
+                # An administrator may have made the group beforehand.
+                groupadd --system outbox
                 dpkg -i "$1"
                 test -z "$(systemd-analyze verify /lib/systemd/system/outbox* 2>&1 | tee /dev/stderr)"
                 printf '[kinds.api]\\nurl = "%s"\\n' "$2" >> /etc/outbox/outbox.toml
@@ -51,6 +53,13 @@ class PackageIT extends ProcessScenario {
                 as_service env OUTBOX_JAVA_OPTS=-Xlog:class+load outbox --version | grep 'cli.Main source'
                 outbox --store /var/lib/outbox status
                 stat -c '%U %a %n' /var/lib/outbox /var/lib/outbox/outbox.db /etc/outbox/outbox.toml
+
+                # And as on most machines, with neither the user nor the group.
+                dpkg --purge outbox
+                userdel outbox
+                ! getent group outbox || groupdel outbox
+                dpkg -i "$1"
+                test "$(id -gn outbox)" = outbox
                 """);
         Files.createDirectory(directory.resolve("layers"));
         ProcessBuilder builder = new ProcessBuilder(
@@ -83,5 +92,11 @@ class PackageIT extends ProcessScenario {
                             .toList());
         }
         assertThat(settings).singleElement().asString().contains("EnvironmentFile=", "ProtectSystem=strict");
+    }
+
+    @Test
+    void theTimerDoesNotLetSystemdAddAMinuteToEachInterval() throws IOException {
+        assertThat(Files.readAllLines(Launcher.PROJECT.resolve("src/main/dist/systemd/outbox.timer")))
+                .contains("AccuracySec=1");
     }
 }
