@@ -10,9 +10,11 @@ import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -86,17 +88,15 @@ class StoryIT extends ProcessScenario {
     }
 
     @Test
-    void anIdleRunnerWritesNothingAndStillWakes() {
+    void anIdleRunnerWritesNothingAndStillWakes() throws IOException {
         Programs.Daemon runner = closing(real.start("run", "--watch"));
         real.enqueue(url);
         Driver.until(() -> real.count("delivered") == 1
                 && real.store.resolve("outbox.db-wal").toFile().length() == 0);
-        Supplier<List<Long>> modified = () -> Stream.of("outbox.db", "outbox.db-wal", "outbox.lock")
-                .map(name -> real.store.resolve(name).toFile().lastModified())
-                .toList();
-        List<Long> before = modified.get();
+        Map<String, FileTime> before = modificationTimes();
+        assertThat(before).containsKeys("outbox.db", "outbox.db-wal", "outbox.locks");
         Server.pause(Duration.ofMillis(1500));
-        assertThat(modified.get()).isEqualTo(before);
+        assertThat(modificationTimes()).isEqualTo(before);
         real.enqueue(url);
         Driver.until(() -> server.requests().size() == 2);
         assertThat(runner.terminate()).isZero();
@@ -202,5 +202,16 @@ class StoryIT extends ProcessScenario {
                 Server.reply(503, "", "Date: Sun, 06 Nov 1994 08:49:37 GMT", "Retry-After: Sun Nov  6 09:19:37 1994"));
         real.enqueue(url);
         assertThat(real.call("run").expect(75).err()).contains("next try in 29m");
+    }
+
+    /** Of whatever is in the store, so that no file is missed or watched in vain. */
+    private Map<String, FileTime> modificationTimes() throws IOException {
+        Map<String, FileTime> times = new TreeMap<>();
+        for (String name : Scratch.names(real.store)) {
+            times.put(name, Files.getLastModifiedTime(real.store.resolve(name)));
+        }
+        // SQLite's shared memory is no data, and a reader marks its place there.
+        times.remove("outbox.db-shm");
+        return times;
     }
 }

@@ -12,7 +12,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.sql.Connection;
 import java.sql.Statement;
-import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import outbox.store.salvage.Salvage;
+import outbox.store.sqlite.Sql;
 import outbox.store.tables.Schema;
 import outbox.support.Driver;
 import outbox.support.InProcess;
@@ -188,15 +189,18 @@ class SalvageTest extends Scenario {
                 .containsExactly(1L, 2L);
     }
 
-    @Test
-    void aBusyFileIsWaitedForAndNotTakenForDamaged() throws Exception {
+    /** In the normal mode the other connection keeps out writers, and in the exclusive mode readers too. */
+    @ParameterizedTest
+    @ValueSource(strings = {"NORMAL", "EXCLUSIVE"})
+    void aBusyFileIsWaitedForAndNotTakenForDamaged(String lockingMode) throws Exception {
         outbox.enqueue(url);
         InProcess.Running writer;
         try (Connection other = Raw.connect(outbox.store);
                 Statement statement = other.createStatement()) {
+            statement.execute("PRAGMA locking_mode = " + lockingMode);
             statement.execute("BEGIN EXCLUSIVE");
             writer = outbox.start(InputStream.nullInputStream(), "enqueue", url);
-            Server.pause(Duration.ofMillis(300));
+            Driver.until(SalvageTest::someThreadWaitsForSqlitesLock);
         }
         assertThat(writer.result().id()).isEqualTo(2);
         assertThat(kept()).isEmpty();
@@ -257,5 +261,11 @@ class SalvageTest extends Scenario {
         assertThat(outbox.call("list-failed", "--reason", "uncertain", "--ids").ids())
                 .containsExactly(1L, 2L);
         assertThat(server.requests()).hasSize(1);
+    }
+
+    private static boolean someThreadWaitsForSqlitesLock() {
+        return Thread.getAllStackTraces().values().stream()
+                .flatMap(Arrays::stream)
+                .anyMatch(frame -> frame.getClassName().equals(Sql.class.getName() + "$Polling"));
     }
 }
