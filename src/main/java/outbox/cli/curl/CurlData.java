@@ -91,11 +91,7 @@ public final class CurlData {
      * A file, or stdin for "-". One that is small may lie about its size, as those in /proc do, and is copied at once.
      */
     public Body file(String name) {
-        Path path = host.directory().resolve(name);
-        if (!name.equals("-")
-                && Files.isRegularFile(path)
-                && Files.isReadable(path)
-                && path.toFile().length() > BodyFiles.INLINE_BYTES) {
+        if (isLargeFile(name)) {
             return source(name);
         }
         Spool spool = spool();
@@ -123,7 +119,7 @@ public final class CurlData {
     private SourceFile source(String name) {
         checkSize(name);
         try {
-            return new SourceFile(host.directory().resolve(name));
+            return SourceFile.of(host.directory().resolve(name));
         } catch (IOException e) {
             throw unreadable(name, e);
         }
@@ -201,9 +197,17 @@ public final class CurlData {
                 Failure.Type.STORE, "cannot read " + (name.equals("-") ? "stdin" : name) + ": " + Failure.cause(e));
     }
 
+    private boolean isLargeFile(String name) {
+        Path path = host.directory().resolve(name);
+        return !name.equals("-")
+                && Files.isRegularFile(path)
+                && Files.isReadable(path)
+                && path.toFile().length() > BodyFiles.INLINE_BYTES;
+    }
+
     private void copy(String name, Spool spool) {
         checkSize(name);
-        try (InputStream in = open(name)) {
+        try (InputStream in = isLargeFile(name) ? source(name).open() : open(name)) {
             in.transferTo(spool);
         } catch (IOException e) {
             throw unreadable(name, e);
