@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import outbox.config.StoreConfig;
 import outbox.store.Store;
 import outbox.store.files.Folder;
+import outbox.store.files.OpenForWriting;
 import outbox.store.files.ScratchFile;
 import outbox.store.files.SourceFile;
 import outbox.util.Clock;
@@ -29,13 +31,23 @@ public final class Intake {
 
     /** Throws the refusal, if there is one. With {@code replyFile}, its runner leaves the whole reply there. */
     public EnqueueResult.Stored admit(NewOperation operation, StoreConfig config, @Nullable ScratchFile replyFile) {
+        SourceFile moved = operation.moved();
+        OptionalLong writer = moved == null ? OptionalLong.empty() : writerOf(moved);
+        if (moved != null && writer.isPresent()) {
+            throw Failure.data(moved.path() + " is open for writing in process " + writer.getAsLong()
+                    + ", so it was not stored, and stays in its place. Move it once it is closed.");
+        }
         return admit(List.of(operation), config, true, replyFile).get(0).orThrow(failure -> failure);
     }
 
-    /** Once the operation of a {@code --move} is stored. Says whether the file was still the same, and is now gone. */
+    /**
+     * Once the operation of a {@code --move} is stored. Says whether the file is gone: one that changed or has a writer
+     * stays.
+     */
     public boolean finishMove(NewOperation stored) throws IOException {
         SourceFile file = requireNonNull(stored.moved());
-        if (!file.isUnchanged()) {
+        // A large file takes long enough to store for a writer to have come since.
+        if (writerOf(file).isPresent() || !file.isUnchanged()) {
             return false;
         }
         file.remove();
@@ -45,6 +57,15 @@ public final class Intake {
             // The row names a file that is no more.
         }
         return true;
+    }
+
+    private static OptionalLong writerOf(SourceFile file) {
+        try {
+            return OpenForWriting.scan().writerOf(file.path());
+        } catch (IOException gone) {
+            // The check that it is unchanged says so.
+            return OptionalLong.empty();
+        }
     }
 
     /**

@@ -7,10 +7,12 @@ import java.io.UncheckedIOException;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
+import outbox.store.files.FileBody;
 
 /**
- * A body that is too large to be checked before each attempt, and is checked as it leaves instead. If it is damaged,
- * its last block is never handed out, so no server gets the whole of it. A slice can only be checked for being there.
+ * A body that is too large to be checked before each attempt, and is checked as it leaves instead. If it is damaged or
+ * has grown, its last block is never handed out, so no server gets the whole of it. A slice can only be checked for
+ * being there.
  */
 final class GuardedBody implements Body {
     private final Body stored;
@@ -96,10 +98,14 @@ final class GuardedBody implements Body {
                 sum.update(into, offset, count);
             }
             left -= count;
-            if (count < 0 || (left == 0 && sum != null && sum.getValue() != checksum)) {
+            if (count < 0 || (left == 0 && !isIntact())) {
                 throw new EOFException();
             }
             return count;
+        }
+
+        private boolean isIntact() {
+            return !FileBody.hasGrown(stored) && (sum == null || sum.getValue() == checksum);
         }
     }
 }

@@ -3,11 +3,13 @@ package outbox.intake;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.io.InputStream;
+import java.nio.MappedByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -21,6 +23,7 @@ import outbox.store.files.Folder;
 import outbox.store.files.SourceFile;
 import outbox.support.Scenario;
 import outbox.support.Scratch;
+import outbox.support.Server;
 
 class MoveTest extends Scenario {
     private static final String VIDEO = "frame".repeat(20_000);
@@ -55,7 +58,7 @@ class MoveTest extends Scenario {
     void aMoveThatWasKilledAfterItsCommitIsFinishedAndNotRepeated() throws IOException {
         Path file = file("clip", VIDEO);
         try (Store store = new Store(new Folder(outbox.store), outbox.clock, notice -> {})) {
-            SourceFile source = new SourceFile(file);
+            SourceFile source = SourceFile.of(file);
             NewOperation draft = EnqueueOptions.of(
                             StoreConfig.DEFAULT,
                             null,
@@ -84,25 +87,74 @@ class MoveTest extends Scenario {
         assertThat(Files.readAttributes(file, "unix:mode,nlink")).isEqualTo(before);
     }
 
-    @Test
-    void aFileThatChangesWhileItIsReadIsRefused() throws IOException {
-        Path file = file("clip", VIDEO);
-        InputStream slowField = new InputStream() {
-            @Override
-            public int read() throws IOException {
-                Files.writeString(file, "more", StandardOpenOption.APPEND);
-                return -1;
-            }
+    @ParameterizedTest
+    @ValueSource(ints = {0, 10, 200_000})
+    void aFileThatIsOpenForWritingStaysUntilItIsClosed(int size) throws IOException {
+        Path file = file("clip", "x".repeat(size));
+        Path otherName = Files.createLink(directory.resolve("other"), file);
+        FileChannel writer = FileChannel.open(otherName, StandardOpenOption.APPEND);
+        try (writer) {
+            assertThat(outbox.call("enqueue", url, "-T", "clip", "--move")
+                            .expect(65)
+                            .err())
+                    .contains("open for writing in process "
+                            + ProcessHandle.current().pid());
+            outbox.call("curl", url, "-T", "clip", "--move").expect(65);
+        }
+        assertThat(file).hasSize(size);
+        assertThat(outbox.count("pending")).isZero();
 
-            @Override
-            public int read(byte[] bytes, int offset, int length) throws IOException {
-                return read();
-            }
-        };
-        assertThat(outbox.feed(slowField, "enqueue", url, "-F", "a=@clip", "-F", "b=<-")
-                        .expect(65)
-                        .err())
-                .contains("changed");
-        assertThat(outbox.store).doesNotExist();
+        closing(FileChannel.open(file, StandardOpenOption.READ));
+        outbox.enqueue(url, "-T", "clip", "--move");
+        assertThat(file).doesNotExist();
+    }
+
+    @Test
+    void aFileThatIsMappedForWritingStaysAlthoughItsDescriptorIsClosed() throws IOException {
+        Path file = file("clip", VIDEO);
+        Path otherName = Files.createLink(directory.resolve("other"), file);
+        MappedByteBuffer mapping;
+        try (FileChannel channel = FileChannel.open(otherName, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+            mapping = channel.map(FileChannel.MapMode.READ_WRITE, 0, VIDEO.length());
+        }
+
+        outbox.call("enqueue", url, "-T", "clip", "--move").expect(65);
+
+        mapping.put((byte) 'F');
+        assertThat(file).content().startsWith("Frame");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {100_000, 3_000_000})
+    void aFileThatGrowsAfterItsMoveIsKeptWholeAndNotSent(int size) throws IOException {
+        file("clip", "x".repeat(size));
+        outbox.enqueue(url, "-T", "clip", "--move");
+        appendToTheStoredFile();
+
+        assertThat(outbox.call("run").expect(1).err()).contains("grew");
+
+        assertThat(server.requests()).isEmpty();
+        assertThat(outbox.call("show", 1, "--body").out()).hasSize(size + 4).endsWith("more");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {100_000, 3_000_000})
+    void aFileThatGrowsWhileTheServerAnswersIsKeptWhole(int size) throws IOException {
+        file("clip", "x".repeat(size));
+        outbox.enqueue(url, "-T", "clip", "--move");
+        server.answer(request -> out -> {
+            appendToTheStoredFile();
+            return Server.OK.write(out);
+        });
+
+        assertThat(outbox.call("run").expect(1).err()).contains("grew");
+
+        assertThat(outbox.call("show", 1, "--body").out()).hasSize(size + 4).endsWith("more");
+    }
+
+    /** As a writer would that the move could not see. */
+    private void appendToTheStoredFile() throws IOException {
+        List<Path> files = outbox.storedFiles();
+        Files.writeString(files.get(files.size() - 1), "more", StandardOpenOption.APPEND);
     }
 }

@@ -43,8 +43,8 @@ final class Storing {
         SourceFile moved = draft.moved();
         try {
             if (moved != null && !session.intake().finishMove(draft)) {
-                session.warn(moved.path() + " changed just after it was stored as #" + stored.id()
-                        + ", and stays in its place");
+                session.warn(moved.path() + " was changed or opened for writing just after it was stored as #"
+                        + stored.id() + ", and stays in its place");
             }
         } catch (IOException e) {
             session.warn("#" + stored.id() + " is stored, but its file stays in its place: " + Failure.cause(e));
