@@ -81,7 +81,7 @@ final class Claims {
     Claim claim(long most) {
         Writer writer = transaction.writer();
         Batch stored = head.batch();
-        String damage = guarded != null && head.isHeadIntact() ? null : head.damage();
+        String damage = damage();
         if (stored != null && (damage != null || members.size() != stored.size())) {
             breakUp(stored);
             return null;
@@ -108,6 +108,14 @@ final class Claims {
                 health,
                 request(claimed, health),
                 reserved);
+    }
+
+    private @Nullable String damage() {
+        String grown = GrownBody.objection(head);
+        if (grown != null) {
+            return grown;
+        }
+        return guarded != null && head.isHeadIntact() ? null : head.damage();
     }
 
     private Transition.@Nullable Parking objection() {

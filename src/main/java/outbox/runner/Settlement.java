@@ -82,15 +82,16 @@ final class Settlement {
                 new Backlog(transaction, claimed, claim.config()),
                 step.now(),
                 step.random().nextDouble());
-        if (outcome.type() != Outcome.Type.DONE
+        String damage = GrownBody.objection(claimed);
+        if (damage == null
+                && outcome.type() != Outcome.Type.DONE
                 && claim.request().content().body() instanceof GuardedBody body
                 && body.isDamaged()) {
+            damage = Operation.DAMAGED_BODY;
+        }
+        if (damage != null) {
             Transition parked = new Transition(
-                    State.PARKED,
-                    claimed.delivery().parked(Reason.INVALID, Operation.DAMAGED_BODY),
-                    Deadline.NONE,
-                    false,
-                    null);
+                    State.PARKED, claimed.delivery().parked(Reason.INVALID, damage), Deadline.NONE, false, null);
             transaction.writer().settle(claimed, parked, new Route(detour, Deadline.NONE), outcome, step.now());
             return;
         }
