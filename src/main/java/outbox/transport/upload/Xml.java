@@ -17,7 +17,7 @@ import outbox.body.Text;
  * The little that is needed of a server's XML.
  *
  * @param root the name of its element; empty if it is not XML
- * @param fields the text of that element's children, by name
+ * @param fields the text of the elements within it, by a path such as {@code Error/Code}
  */
 record Xml(String root, Map<String, String> fields) {
     /** It follows no DTD and no entity, and keeps what it had read before any fault. */
@@ -40,8 +40,10 @@ record Xml(String root, Map<String, String> fields) {
                     root = open.get(0);
                 } else if (reader.isEndElement()) {
                     open.remove(open.size() - 1);
-                } else if (reader.isCharacters() && open.size() == 2) {
-                    fields.putIfAbsent(open.get(1), reader.getText().strip());
+                } else if (reader.isCharacters() && open.size() >= 2) {
+                    fields.putIfAbsent(
+                            String.join("/", open.subList(1, open.size())),
+                            reader.getText().strip());
                 }
             }
         } catch (XMLStreamException broken) {
@@ -50,8 +52,8 @@ record Xml(String root, Map<String, String> fields) {
         return new Xml(root, fields);
     }
 
-    String field(String name) {
-        return fields.getOrDefault(name, "");
+    String field(String path) {
+        return fields.getOrDefault(path, "");
     }
 
     static String escape(String text) {
