@@ -10,7 +10,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import outbox.config.Upload;
 import outbox.model.Checkpoint;
 import outbox.model.Operation;
 import outbox.model.State;
@@ -139,17 +138,27 @@ public final class BulkChange {
         return true;
     }
 
-    /** Its next piece is claimed as the last one ends, so waiting for it to be pending would not help. */
+    /**
+     * Whether the piece in flight cannot be the last. The next is claimed as this one ends, so waiting for the
+     * operation to be pending would not help.
+     */
     private static boolean isAmidUpload(Transaction transaction, Operation operation) {
         Checkpoint checkpoint = transaction.checkpoints().of(operation.id());
-        return !checkpoint.state().isEmpty()
-                && operation.content().bodyOrEmpty().length() - checkpoint.done() > Upload.TUS_PIECE;
+        return checkpoint.isCreated()
+                && !checkpoint.mayComplete(operation.content().bodyOrEmpty().length());
+    }
+
+    private String alreadyDelivered(Operation operation) {
+        if (change instanceof Changes.Retry && !operation.isReceipt()) {
+            return "is already delivered; add --state delivered to send it again";
+        }
+        return "is already delivered";
     }
 
     private @Nullable String objection(Transaction transaction, Operation operation) {
         String objection = switch (operation.state()) {
             case DELIVERED ->
-                change.takesDelivered() ? change.objection(transaction, operation) : "is already delivered";
+                change.takesDelivered() ? change.objection(transaction, operation) : alreadyDelivered(operation);
             case IN_FLIGHT ->
                 isAmidUpload(transaction, operation)
                         ? change.objection(transaction, operation.with(State.PENDING, operation.delivery()))

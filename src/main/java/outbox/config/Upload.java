@@ -1,7 +1,7 @@
 package outbox.config;
 
-import outbox.body.Body;
 import outbox.request.Content;
+import outbox.request.Presigned;
 import outbox.util.Failure;
 
 /**
@@ -15,7 +15,7 @@ public record Upload(Protocol protocol, long givenPiece) {
         S3
     }
 
-    public static final long TUS_PIECE = 1 << 20;
+    private static final long TUS_PIECE = 1 << 20;
     private static final long SMALLEST_TUS_PIECE = 64 << 10;
     private static final long SMALLEST_PART = 5 << 20;
     private static final long LARGEST_PART = 5L << 30;
@@ -28,6 +28,9 @@ public record Upload(Protocol protocol, long givenPiece) {
     public static Upload of(Protocol protocol, long piece) {
         if (protocol == Protocol.S3 && (piece < SMALLEST_PART || piece > LARGEST_PART)) {
             throw Failure.data("S3 takes parts of 5MiB to 5GiB");
+        }
+        if (piece < 1) {
+            throw Failure.data("a piece needs at least one byte");
         }
         return new Upload(protocol, piece);
     }
@@ -43,13 +46,17 @@ public record Upload(Protocol protocol, long givenPiece) {
         return givenPiece > 0 ? givenPiece : Math.max(SMALLEST_TUS_PIECE, Math.min(TUS_PIECE, room));
     }
 
-    /** Any other request goes as it is. */
+    /** Whether the request is to go in pieces. Any other goes as it is. */
     public boolean takes(Content content) {
-        Body body = content.body();
-        if (body == null) {
+        long length = content.bodyOrEmpty().length();
+        return suits(content) && (protocol == Protocol.TUS || length > piece(length, Long.MAX_VALUE));
+    }
+
+    /** Whether the protocol can carry the request. A signature that is already made fits one PUT, and no parts. */
+    public boolean suits(Content content) {
+        if (content.body() == null) {
             return false;
         }
-        return protocol == Protocol.TUS
-                || (content.method().equals("PUT") && body.length() > piece(body.length(), Long.MAX_VALUE));
+        return protocol == Protocol.TUS || (content.method().equals("PUT") && !Presigned.isSigned(content));
     }
 }

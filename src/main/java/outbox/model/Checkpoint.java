@@ -1,38 +1,89 @@
 package outbox.model;
 
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import outbox.body.Body;
-import outbox.util.Numbers;
 
 /**
  * How far an upload in pieces has got.
  *
  * @param done the bytes that the server has
- * @param losses how often the server has lost some of those
+ * @param losses how often some of those have had to be sent again
+ * @param restarts how many uploads were created for the operation and then given up. It never goes down.
  * @param state the transport's own; empty while the server knows of no upload
  */
-public record Checkpoint(long done, long losses, String state) {
-    public static final Checkpoint NONE = new Checkpoint(0, 0, "");
+public record Checkpoint(long done, long losses, long restarts, Ending ending, String state) {
+    /**
+     * What is known of the request that completes the upload.
+     *
+     * @param within an attempt may complete the upload only if no more than this many bytes are left
+     * @param answered the server has answered the last piece, so that having every byte is no sign of success
+     */
+    public record Ending(long within, boolean answered) {}
+
+    public static final Checkpoint NONE = new Checkpoint(0, 0, 0, new Ending(0, false), "");
+
+    /** Release 0.2.0 stored no ending, and its last piece had at most 1 MiB. */
+    private static final Ending OLD_ENDING = new Ending(1 << 20, false);
+
+    private static final Pattern TEXT = Pattern.compile(
+            "(?<sum>\\d+)(?<rest> (?<done>\\d{1,18}) (?<losses>\\d{1,18})"
+                    + "(?:,(?<restarts>\\d{1,18}),(?<within>\\d{1,19}),(?<answered>true|false))? (?<state>.*))",
+            Pattern.DOTALL);
 
     /** One that fails its checksum is none, and the upload starts again. */
     public static Checkpoint parse(String text) {
-        String[] parts = text.split(" ", 4);
-        if (parts.length < 4
-                || !Numbers.isDigits(parts[1] + parts[2])
-                || !parts[0].equals(sum(text.substring(parts[0].length())))) {
+        Matcher parts = TEXT.matcher(text);
+        if (!parts.matches() || !parts.group("sum").equals(sum(parts.group("rest")))) {
             return NONE;
         }
-        return new Checkpoint(Long.parseLong(parts[1]), Long.parseLong(parts[2]), parts[3]);
+        long done = Long.parseLong(parts.group("done"));
+        long losses = Long.parseLong(parts.group("losses"));
+        if (parts.group("restarts") == null) {
+            return new Checkpoint(done, losses, 0, OLD_ENDING, parts.group("state"));
+        }
+        Ending ending =
+                new Ending(Long.parseLong(parts.group("within")), Boolean.parseBoolean(parts.group("answered")));
+        return new Checkpoint(done, losses, Long.parseLong(parts.group("restarts")), ending, parts.group("state"));
     }
 
     public String text() {
-        String rest = " " + done + " " + losses + " " + state;
+        String rest =
+                " " + done + " " + losses + "," + restarts + "," + ending.within + "," + ending.answered + " " + state;
         return sum(rest) + rest;
     }
 
     public Checkpoint at(long newDone, String newState) {
-        return new Checkpoint(newDone, losses + (newDone < done ? 1 : 0), newState);
+        return new Checkpoint(newDone, losses + (newDone < done ? 1 : 0), restarts, ending, newState);
+    }
+
+    /** The upload is given up, and the next attempt creates another. */
+    public Checkpoint restarted() {
+        return new Checkpoint(0, losses + (done > 0 ? 1 : 0), restarts + 1, NONE.ending, "");
+    }
+
+    public Checkpoint withoutLosses() {
+        return new Checkpoint(done, 0, restarts, ending, state);
+    }
+
+    public Checkpoint endingWithin(long bytes) {
+        return new Checkpoint(done, losses, restarts, new Ending(bytes, ending.answered), state);
+    }
+
+    public Checkpoint withLastPieceAnswered(boolean answered) {
+        return new Checkpoint(done, losses, restarts, new Ending(ending.within, answered), state);
+    }
+
+    /** Whether the server knows of the upload. */
+    public boolean isCreated() {
+        return !state.isEmpty();
+    }
+
+    /** Whether an attempt that begins here may complete a body of this length. */
+    public boolean mayComplete(long length) {
+        return length - done <= ending.within;
     }
 
     /** The first three words of the state, which are all that an abort needs. */

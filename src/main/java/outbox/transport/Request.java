@@ -35,6 +35,15 @@ public record Request(
         Checkpoint checkpoint,
         boolean troubled,
         long room) {
+    /** Whether the config, or the signature that it asks for, says that the server is S3 or its like. */
+    public boolean goesToS3() {
+        String signing = content.options().get(Options.Name.AWS_SIGV4);
+        return endpoint.uploadsBy(Upload.Protocol.S3)
+                || (endpoint.login() instanceof Endpoint.Aws aws
+                        && aws.service().equals("s3"))
+                || (signing != null && signing.matches("[^:]*:s3:.*"));
+    }
+
     /** Whether its errors are in AWS's manner. */
     public boolean speaksAws() {
         return endpoint.uploadsBy(Upload.Protocol.S3)

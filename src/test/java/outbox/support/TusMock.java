@@ -10,6 +10,8 @@ import outbox.body.Body;
 
 /** The least of a tus server, at /files. It keeps whole requests only. */
 public final class TusMock {
+    public static final String HEADER = "Tus-Resumable: 1.0.0";
+
     private final Map<String, ByteArrayOutputStream> uploads = new HashMap<>();
     private final Map<String, Long> lengths = new HashMap<>();
     private final Set<String> complete = new HashSet<>();
@@ -28,15 +30,15 @@ public final class TusMock {
             String url = "/files/" + lengths.size();
             lengths.put(url, Long.valueOf(request.header("Upload-Length")));
             uploads.put(url, new ByteArrayOutputStream());
-            return Server.reply(201, "", "Location: " + url);
+            return Server.reply(201, "", HEADER, "Location: " + url);
         }
         ByteArrayOutputStream upload = uploads.get(request.target());
         if (upload == null) {
-            return Server.status(404);
+            return Server.reply(404, "", HEADER);
         }
         if (request.method().equals("PATCH")) {
             if (Integer.parseInt(request.header("Upload-Offset")) != upload.size()) {
-                return Server.status(409);
+                return Server.reply(409, "", HEADER);
             }
             upload.writeBytes(request.body().bytes());
             if (upload.size() == lengths.get(request.target())) {
@@ -48,6 +50,7 @@ public final class TusMock {
         return Server.reply(
                 204,
                 "",
+                HEADER,
                 "Upload-Offset: "
                         + (complete.contains(request.target()) ? lengths.get(request.target()) : upload.size()));
     }

@@ -5,12 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.security.MessageDigest;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
-import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -19,43 +16,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import outbox.body.Body;
-import outbox.support.Scenario;
 import outbox.support.Server;
 import outbox.support.TusMock;
 import outbox.util.Limits;
 
-class UploadsTest extends Scenario {
-    private static final int MIB = 1 << 20;
-    private static final String AWS =
-            "aws_sigv4 = { region = \"r\", service = \"s3\", access_key_id = \"AKID\", secret_access_key = \"hush-hush\" }";
-
-    private final List<Body> completed = Collections.synchronizedList(new ArrayList<>());
-    private final TusMock tus = new TusMock(completed::add);
-    private byte[] data;
-
-    private void enqueue(int length, String... config) throws IOException {
-        data = new byte[length];
-        new Random(1).nextBytes(data);
-        Files.write(directory.resolve("a b.tar"), data);
-        kind(config);
-        outbox.enqueue("--kind", "api", "-T", "a b.tar");
-    }
-
-    private List<String> calls() {
-        return server.writes().stream().map(Server.Seen::method).toList();
-    }
-
-    private static Server.Reply error(int status, String code) {
-        return Server.reply(status, "<Error><Code>" + code + "</Code><Message>words</Message></Error>");
-    }
-
-    private static Server.Reply s3(Server.Seen request) {
-        return request.target().endsWith("?uploads")
-                ? Server.reply(200, "<R><UploadId>u&amp;1</UploadId></R>")
-                : Server.reply(
-                        200, request.method().equals("POST") ? "<CompleteMultipartUploadResult/>" : "", "ETag: \"00\"");
-    }
-
+class UploadsTest extends UploadScenario {
     @Test
     void aDropAfterProgressIsNoFailureAndALostLastReplyRepeatsNothing() throws IOException {
         server.answer(request -> {
@@ -87,10 +52,12 @@ class UploadsTest extends Scenario {
 
     @Test
     void oneThatTheServerKeepsLosingParks() throws IOException {
-        server.answer(request ->
-                "1048576".equals(request.header("Upload-Offset")) ? Server.status(404) : tus.answer(request));
+        server.answer(request -> "1048576".equals(request.header("Upload-Offset"))
+                ? Server.reply(404, "", TusMock.HEADER)
+                : tus.answer(request));
         enqueue(2 * MIB, "upload = \"tus\"");
-        assertThat(outbox.call("run").expect(1).err()).contains("lost the upload 6 times");
+        assertThat(outbox.call("run").expect(1).err())
+                .contains("failed 6 times, the last time because the server has lost the upload");
     }
 
     @Test
@@ -206,7 +173,7 @@ class UploadsTest extends Scenario {
         outbox.call("run").expect(1);
         outbox.call("retry", 1).ok();
         outbox.call("run").ok();
-        assertThat(calls()).containsExactly("POST", "PATCH", "POST", "PATCH");
+        assertThat(calls()).containsExactly("POST", "PATCH", "HEAD", "POST", "PATCH");
     }
 
     @Test
@@ -243,5 +210,16 @@ class UploadsTest extends Scenario {
         outbox.call("run", "--drain", FAST).ok();
 
         assertThat(completed).singleElement().extracting(Body::bytes).isEqualTo(data);
+    }
+
+    @Test
+    void retryOfAKeptUploadNamesTheFlagThatSendsItAgain() throws IOException {
+        server.answer(tus::answer);
+        enqueue(10, "upload = \"tus\"", "keep_delivered = \"1d\"");
+        outbox.call("run").ok();
+        assertThat(outbox.call("retry", 1).expect(65).err()).contains("--state delivered");
+        outbox.call("retry", 1, "--state", "delivered").ok();
+        outbox.call("run").ok();
+        assertThat(completed).hasSize(2);
     }
 }

@@ -15,6 +15,7 @@ import outbox.body.Body;
 import outbox.model.Outcome;
 import outbox.request.Header;
 import outbox.request.Options;
+import outbox.request.Presigned;
 import outbox.request.Secrets;
 import outbox.request.Url;
 import outbox.transport.NotSent;
@@ -39,6 +40,10 @@ record SigV4(
 
     @Override
     public Call authorize(Call given, Instant now) throws NotSent {
+        // AWS refuses a request that is signed twice.
+        if (Presigned.isUrl(given.url().target())) {
+            return given;
+        }
         boolean s3 = service.equals("s3");
         String[] target = given.url().target().split("[?]", 2);
         // S3 checks the signature against the object's name as it would itself encode that.

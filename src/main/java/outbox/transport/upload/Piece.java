@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import java.time.Duration;
 import java.util.Set;
 import outbox.body.Body;
-import outbox.config.Upload;
 import outbox.model.Checkpoint;
 import outbox.model.Outcome;
 import outbox.transport.NotSent;
@@ -17,7 +16,7 @@ import outbox.transport.wire.Answer;
  *
  * @param answer to its last call
  * @param checkpoint with the protocol's own state
- * @param problem what is wrong with a reply that looks like a success; empty if nothing is
+ * @param problem why the reply calls for another attempt, whatever its status; empty if the status decides
  */
 public record Piece(Answer answer, Checkpoint checkpoint, Result result, String problem) {
     public enum Result {
@@ -35,28 +34,27 @@ public record Piece(Answer answer, Checkpoint checkpoint, Result result, String 
     }
 
     public Outcome outcome(Request request, Judge judge) throws NotSent {
-        boolean last = result == Result.LAST;
-        Outcome outcome;
+        return judged(judge).ofPiece(checkpoint, result == Result.LAST);
+    }
+
+    private Outcome judged(Judge judge) throws NotSent {
         if (result == Result.MORE) {
-            outcome = Outcome.of(Outcome.Type.DONE, "a piece", Outcome.Mark.PARTIAL);
-        } else if (answer instanceof Answer.Reply reply && !problem.isEmpty()) {
-            outcome = new Outcome(
-                            Outcome.Type.RETRY,
-                            reply.status(),
-                            reply.status() + ", but " + problem,
-                            Body.EMPTY,
-                            Duration.ZERO,
-                            Set.of(Outcome.Mark.UNANSWERED))
-                    .with(reply.sentBytes(), "");
-        } else {
-            outcome = judge.outcome(answer);
+            return Outcome.of(Outcome.Type.DONE, "a piece", Outcome.Mark.PARTIAL);
         }
-        // The server has seen the whole and turned it down, so a retry must begin afresh.
-        boolean over = last
-                && request.endpoint().uploadsBy(Upload.Protocol.TUS)
-                && outcome.type() == Outcome.Type.REJECTED
-                && !outcome.is(Outcome.Mark.REFUSED);
-        return outcome.ofPiece(over ? Checkpoint.NONE : checkpoint, last);
+        if (!(answer instanceof Answer.Reply reply) || problem.isEmpty()) {
+            return judge.outcome(answer);
+        }
+        Duration wait = reply.header("retry-after").isEmpty()
+                ? Duration.ZERO
+                : judge.outcome(answer).retryAfter();
+        return new Outcome(
+                        Outcome.Type.RETRY,
+                        reply.status(),
+                        reply.status() + ", but " + problem,
+                        Body.EMPTY,
+                        wait,
+                        Set.of(Outcome.Mark.UNANSWERED))
+                .with(reply.sentBytes(), "");
     }
 
     static Piece more(Answer answer, Checkpoint checkpoint) {
@@ -76,12 +74,17 @@ public record Piece(Answer answer, Checkpoint checkpoint, Result result, String 
                 answer.success() != null && !AwsErrors.isError(requireNonNull(answer.success())) ? problem : "");
     }
 
-    /** It starts again. One that is lost before it had a byte has failed, or the two could go round for ever. */
+    /** The answer's status would park the operation, but in this protocol it passes. */
+    static Piece again(Answer answer, Checkpoint checkpoint, String problem) {
+        return new Piece(answer, checkpoint, Result.FAILED, problem);
+    }
+
     static Piece forgotten(Answer answer, Checkpoint checkpoint) {
-        return new Piece(
-                answer,
-                checkpoint.at(0, ""),
-                checkpoint.done() > 0 ? Result.MORE : Result.FAILED,
-                "the server has lost the upload, which starts again");
+        return restart(answer, checkpoint, "the server has lost the upload");
+    }
+
+    /** An upload that is given up before it had a byte has failed, or the two could go round for ever. */
+    static Piece restart(Answer answer, Checkpoint checkpoint, String why) {
+        return new Piece(answer, checkpoint.restarted(), checkpoint.done() > 0 ? Result.MORE : Result.FAILED, why);
     }
 }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -37,8 +36,8 @@ final class S3Multipart implements Protocol {
 
     @Override
     public Piece next(Call whole, Request request, Checkpoint checkpoint, Caller caller) throws NotSent {
-        if (checkpoint.state().isEmpty()) {
-            return create(whole, checkpoint, caller);
+        if (!checkpoint.isCreated()) {
+            return create(whole, request, checkpoint, caller);
         }
         Body body = requireNonNull(whole.body());
         List<String> state =
@@ -49,15 +48,21 @@ final class S3Multipart implements Protocol {
         long to = Math.min(
                 body.length(),
                 checkpoint.done() + requireNonNull(request.endpoint().upload()).piece(body.length(), request.room()));
-        Answer answer = caller.call(about(
+        Answer answer = caller.call(S3Objects.withChecksum(about(
                 whole,
                 request,
                 "PUT",
                 "partNumber=" + state.size() + "&" + uploadId(state.get(0)),
-                body.slice(checkpoint.done(), to)));
+                body.slice(checkpoint.done(), to))));
         Answer.Reply reply = answer.success();
         if (isForgotten(answer)) {
             return Piece.forgotten(answer, checkpoint);
+        }
+        if (answer.hasStatus(409)) {
+            return Piece.again(answer, checkpoint, "the server may still be busy with an earlier copy of the part");
+        }
+        if (AwsErrors.code(answer).equals("BadDigest")) {
+            return Piece.again(answer, checkpoint, "the part was damaged on its way");
         }
         if (reply == null
                 || AwsErrors.isError(reply)
@@ -73,20 +78,21 @@ final class S3Multipart implements Protocol {
         return about(whole, request, "DELETE", uploadId(Url.decode(state.split(" ", 2)[0])), null);
     }
 
-    private static Piece create(Call whole, Checkpoint checkpoint, Caller caller) throws NotSent {
+    private static Piece create(Call whole, Request request, Checkpoint checkpoint, Caller caller) throws NotSent {
         List<Header> headers = new ArrayList<>(whole.headers());
         headers.removeIf(header -> NOT_FOR_CREATION.matcher(header.name()).matches());
-        Answer answer = caller.call(whole.to("POST", whole.url().under("?uploads"), headers, null));
+        Call creation = whole.to("POST", whole.url().under("?uploads"), headers, null);
+        Answer answer = caller.call(Protocol.withKeyOfCreation(creation, request, checkpoint));
         Answer.Reply reply = answer.success();
         String id = reply == null || AwsErrors.isError(reply)
                 ? ""
                 : Xml.of(reply.decoded()).field("UploadId");
         return fits(id, LONGEST_ID)
-                ? Piece.more(answer, checkpoint.at(0, encode(id)))
-                : Piece.failed(answer, checkpoint, "it has no UploadId");
+                ? Piece.more(answer, checkpoint.at(0, encode(id)).endingWithin(0))
+                : Protocol.notCreated(answer, request, checkpoint, "it has no UploadId");
     }
 
-    private static Piece complete(Call whole, Request request, Checkpoint checkpoint, List<String> state, Caller caller)
+    private Piece complete(Call whole, Request request, Checkpoint checkpoint, List<String> state, Caller caller)
             throws NotSent {
         Protocol.verify(requireNonNull(whole.body()));
         StringBuilder parts =
@@ -102,17 +108,25 @@ final class S3Multipart implements Protocol {
         Answer answer = caller.call(
                 about(whole, request, "POST", uploadId(state.get(0)), Body.of(parts + "</CompleteMultipartUpload>"))
                         .with(own));
-        if (isForgotten(answer) && request.troubled()) {
+        String code = AwsErrors.code(answer);
+        boolean spoilt = code.equals("InvalidPart") || code.equals("ConditionalRequestConflict");
+        if (request.troubled() && (isForgotten(answer) || spoilt || answer.hasStatus(412))) {
             // The last attempt may have completed it, and lost only the reply.
             Answer head = caller.call(about(whole, request, "HEAD", "", null));
-            if (head instanceof Answer.None
-                    || (head.success() != null
-                            && requireNonNull(head.success()).header("etag").contains(etagOfWhole(state)))) {
+            if (!deniesCompletion(head, state)) {
                 return Piece.last(head, checkpoint);
             }
         }
-        if (isForgotten(answer) || AwsErrors.code(answer).equals("InvalidPart")) {
+        if (isForgotten(answer)) {
             return Piece.forgotten(answer, checkpoint);
+        }
+        if (spoilt || code.equals("EntityTooSmall")) {
+            // These parts can never be completed, and a bucket charges for them until they are dropped.
+            caller.call(abort(whole, request, checkpoint.state()));
+            // Parts that are too small park the operation. A retry then begins afresh, with the config's new size.
+            return spoilt
+                    ? Piece.restart(answer, checkpoint, "the server could not complete the upload (" + code + ")")
+                    : Piece.last(answer, checkpoint.restarted());
         }
         Answer.Reply reply = answer.success();
         boolean unclear = reply != null
@@ -123,15 +137,26 @@ final class S3Multipart implements Protocol {
     }
 
     /**
+     * Whether the HEAD shows another object or none, or will never be allowed. After any other failure it is repeated.
+     */
+    private static boolean deniesCompletion(Answer head, List<String> state) {
+        Answer.Reply found = head.success();
+        if (found != null) {
+            return !found.header("etag").contains(etagOfWhole(state));
+        }
+        return head.hasStatus(400, 401, 403, 404, 405, 410, 501);
+    }
+
+    /**
      * The MD5 of the parts' MD5s, and their number. Under some kinds of encryption it is not, and the upload is
      * repeated.
      */
     private static String etagOfWhole(List<String> state) {
         try {
-            MessageDigest md5 = MessageDigest.getInstance("MD5");
+            MessageDigest md5 = S3Objects.md5();
             state.stream().skip(1).forEach(etag -> md5.update(HexFormat.of().parseHex(etag.replace("\"", ""))));
             return HexFormat.of().formatHex(md5.digest()) + "-" + (state.size() - 1);
-        } catch (NoSuchAlgorithmException | IllegalArgumentException e) {
+        } catch (IllegalArgumentException notMd5) {
             return "\n";
         }
     }
@@ -145,10 +170,14 @@ final class S3Multipart implements Protocol {
     }
 
     private static boolean isForgotten(Answer answer) {
-        String code = AwsErrors.code(answer);
-        // A gateway's 404 has a page, and says nothing of the upload.
-        return code.equals("NoSuchUpload")
-                || (answer.hasStatus(404) && ((Answer.Reply) answer).body().length() == 0);
+        if (AwsErrors.code(answer).equals("NoSuchUpload")) {
+            return true;
+        }
+        // A gateway's 404 has no id of S3's, and says nothing of the upload.
+        return answer instanceof Answer.Reply reply
+                && reply.status() == 404
+                && reply.body().length() == 0
+                && !reply.header("x-amz-request-id").isEmpty();
     }
 
     private static boolean fits(String text, int longest) {

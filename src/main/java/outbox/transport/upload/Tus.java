@@ -3,15 +3,18 @@ package outbox.transport.upload;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Text;
 import outbox.model.Checkpoint;
+import outbox.model.Outcome;
 import outbox.request.Header;
 import outbox.request.Options;
 import outbox.request.Url;
@@ -27,37 +30,13 @@ final class Tus implements Protocol {
     private static final Header VERSION = Header.of("Tus-Resumable", "1.0.0");
     private static final String OFFSET = "Upload-Offset";
     private static final String METADATA = "Upload-Metadata";
+    private static final String BUSY = "the server is at another offset, or still busy with an earlier piece";
 
     @Override
     public Piece next(Call whole, Request request, Checkpoint checkpoint, Caller caller) throws NotSent {
-        Body body = requireNonNull(whole.body());
-        if (checkpoint.state().isEmpty()) {
-            return create(whole, checkpoint, caller);
-        }
-        if (request.troubled()) {
-            // The server may have kept any part of what was cut off.
-            Answer head = caller.call(about(whole, request, checkpoint.state(), "HEAD", null));
-            long offset = offset(head, body);
-            // tus allows a 403 for an upload that is gone. Without its header, that is from a gateway or about the
-            // account.
-            if (head.hasStatus(404, 410)
-                    || (head instanceof Answer.Reply reply
-                            && reply.status() == 403
-                            && !reply.header("tus-resumable").isEmpty())) {
-                return Piece.forgotten(head, checkpoint);
-            }
-            if (offset < 0) {
-                return Piece.failed(head, checkpoint, "it has no Upload-Offset that suits the file");
-            }
-            checkpoint = checkpoint.at(offset, checkpoint.state());
-            if (offset == body.length()) {
-                // If the last piece had an answer, that was no success, whatever the server has kept of it.
-                return request.unanswered()
-                        ? Piece.last(located(head, checkpoint), checkpoint)
-                        : Piece.forgotten(head, checkpoint);
-            }
-        }
-        return patch(whole, request, checkpoint, caller);
+        Piece piece = attempt(whole, request, checkpoint, caller);
+        Checkpoint announced = piece.checkpoint().endingWithin(pieceSize(whole, request, Long.MAX_VALUE));
+        return new Piece(piece.answer(), announced, piece.result(), piece.problem());
     }
 
     @Override
@@ -65,7 +44,64 @@ final class Tus implements Protocol {
         return about(whole, request, state, "DELETE", null);
     }
 
-    private static Piece create(Call whole, Checkpoint checkpoint, Caller caller) throws NotSent {
+    private static Piece attempt(Call whole, Request request, Checkpoint stored, Caller caller) throws NotSent {
+        if (!stored.isCreated()) {
+            return create(whole, request, stored, caller);
+        }
+        Body body = requireNonNull(whole.body());
+        Checkpoint checkpoint = stored;
+        if (request.troubled() || stored.ending().answered()) {
+            // The server may have kept any part of what was cut off.
+            Answer head = caller.call(about(whole, request, stored.state(), "HEAD", null));
+            long offset = offset(head, body);
+            if (offset < 0) {
+                return withoutOffset(head, stored);
+            }
+            checkpoint = stored.at(offset, stored.state());
+            if (offset == body.length()) {
+                return withEveryByte(head, request, checkpoint);
+            }
+            checkpoint = checkpoint.withLastPieceAnswered(false);
+        }
+        long to = Math.min(body.length(), checkpoint.done() + pieceSize(whole, request, request.room()));
+        if (to == body.length() && !stored.mayComplete(body.length())) {
+            // By the stored checkpoint, a discard is still allowed. The last piece waits until the store says
+            // otherwise.
+            return Piece.more(new Answer.None(Outcome.of(Outcome.Type.DONE, "nothing was sent")), checkpoint);
+        }
+        return patch(whole, request, checkpoint, to, caller);
+    }
+
+    private static Piece withoutOffset(Answer head, Checkpoint checkpoint) {
+        // tus allows a 403 to a HEAD for an upload that is gone.
+        if (isGone(head) || (head.hasStatus(403) && isFromTus(head))) {
+            return Piece.forgotten(head, checkpoint);
+        }
+        if (head.hasStatus(409, 423)) {
+            return Piece.again(head, checkpoint, BUSY);
+        }
+        return Piece.failed(head, checkpoint, "it has no Upload-Offset that suits the file");
+    }
+
+    /**
+     * A server stores the last piece and only then runs its finish hook, whose failure no HEAD shows. So the full
+     * offset counts as success only where the reply to the last piece was lost.
+     */
+    private static Piece withEveryByte(Answer head, Request request, Checkpoint checkpoint) {
+        if (request.unanswered() && !checkpoint.ending().answered()) {
+            return Piece.last(located(head, checkpoint), checkpoint.withLastPieceAnswered(true));
+        }
+        String why = "the server had every byte but did not finish the upload";
+        if (checkpoint.losses() == 0) {
+            return Piece.restart(head, checkpoint, why);
+        }
+        // Progress resets the backoff, so a hook that is down for a minute would otherwise use up every new start.
+        Duration wait = Duration.ofMinutes(1L << Math.min(checkpoint.losses(), Uploads.MOST_LOSSES));
+        Outcome later = new Outcome(Outcome.Type.RETRY, null, why, Body.EMPTY, wait, Set.of());
+        return Piece.again(new Answer.None(later), checkpoint.restarted(), why);
+    }
+
+    private static Piece create(Call whole, Request request, Checkpoint checkpoint, Caller caller) throws NotSent {
         long length = requireNonNull(whole.body()).length();
         List<Header> headers = new ArrayList<>(whole.headers());
         headers.removeIf(header -> describesBody(header) || header.is(METADATA));
@@ -73,47 +109,81 @@ final class Tus implements Protocol {
         if (!metadata.isEmpty()) {
             headers.add(Header.of(METADATA, metadata));
         }
-        Answer answer = caller.call(whole.to("POST", whole.url(), headers, null)
-                .with(List.of(VERSION, Header.of("Upload-Length", String.valueOf(length)))));
+        Call creation = whole.to("POST", whole.url(), headers, null)
+                .with(List.of(VERSION, Header.of("Upload-Length", String.valueOf(length))));
+        Answer answer = caller.call(Protocol.withKeyOfCreation(creation, request, checkpoint));
         Url url = location(answer, whole.url());
-        if (url == null) {
-            return Piece.failed(answer, checkpoint, "it has no Location that a tus upload can go to");
+        // An empty file is complete once it is created. If a finish hook sets the status, there may be no Location.
+        if (length == 0 && (url != null || answer.success() == null || isFromTus(answer))) {
+            return Piece.last(answer, checkpoint);
         }
-        Checkpoint created = checkpoint.at(0, url.text());
-        return length == 0 ? Piece.last(answer, created) : Piece.more(answer, created);
+        if (url == null) {
+            return Protocol.notCreated(answer, request, checkpoint, "it has no Location that a tus upload can go to");
+        }
+        return Piece.more(answer, checkpoint.at(0, url.text()));
     }
 
-    private static Piece patch(Call whole, Request request, Checkpoint checkpoint, Caller caller) throws NotSent {
+    private static Piece patch(Call whole, Request request, Checkpoint checkpoint, long to, Caller caller)
+            throws NotSent {
         Body body = requireNonNull(whole.body());
         long from = checkpoint.done();
-        long to = Math.min(
-                body.length(),
-                from + requireNonNull(request.endpoint().upload()).piece(body.length(), request.room()));
-        if (to == body.length()) {
+        boolean last = to == body.length();
+        if (last) {
             Protocol.verify(body);
         }
         Answer answer = caller.call(about(whole, request, checkpoint.state(), "PATCH", body.slice(from, to))
                 .with(List.of(
                         Header.of(OFFSET, String.valueOf(from)),
                         Header.of(Header.CONTENT_TYPE, "application/offset+octet-stream"))));
-        long offset = offset(answer, body);
-        if (answer.hasStatus(404, 410)) {
+        if (isGone(answer)) {
             return Piece.forgotten(answer, checkpoint);
         }
         if (answer.hasStatus(409, 423)) {
-            return new Piece(
-                    answer,
-                    checkpoint,
-                    Piece.Result.FAILED,
-                    "the server is at another offset, or still busy with the last piece");
+            // What keeps the server busy may be this same last piece, from an attempt whose reply was lost.
+            return last && request.unanswered()
+                    ? new Piece(answer, checkpoint, Piece.Result.LAST, BUSY)
+                    : Piece.again(answer, checkpoint, BUSY);
         }
+        if (last && answer.success() == null) {
+            return Piece.last(answer, checkpoint.withLastPieceAnswered(!hidesTheResult(answer)));
+        }
+        long offset = offset(answer, body);
         if (offset <= from || offset > to) {
-            return to == body.length() && answer.success() == null
-                    ? Piece.last(answer, checkpoint)
-                    : Piece.failed(answer, checkpoint, "its Upload-Offset is not within the piece that was sent");
+            String problem = "its Upload-Offset is not within the piece that was sent";
+            // After such a success to the last piece, the next HEAD decides.
+            return last
+                    ? new Piece(answer, checkpoint, Piece.Result.LAST, problem)
+                    : Piece.failed(answer, checkpoint, problem);
         }
         Checkpoint reached = checkpoint.at(offset, checkpoint.state());
-        return offset == body.length() ? Piece.last(located(answer, reached), reached) : Piece.more(answer, reached);
+        if (offset < body.length()) {
+            return Piece.more(answer, reached);
+        }
+        return Piece.last(located(answer, reached), reached.withLastPieceAnswered(true));
+    }
+
+    /** The reply was lost, or a gateway gave up on it: 502, 504, or one of a CDN's own statuses from 520 up. */
+    private static boolean hidesTheResult(Answer answer) {
+        if (!(answer instanceof Answer.Reply reply)) {
+            return true;
+        }
+        return !isFromTus(reply) && (reply.hasStatus(502, 504) || reply.status() >= 520);
+    }
+
+    /** A gateway that has lost its backend says 404 too, and that says nothing of the upload. */
+    private static boolean isGone(Answer answer) {
+        return answer.hasStatus(410) || (answer.hasStatus(404) && isFromTus(answer));
+    }
+
+    /** tus demands this header in every reply. */
+    private static boolean isFromTus(Answer answer) {
+        return answer instanceof Answer.Reply reply
+                && !reply.header("tus-resumable").isEmpty();
+    }
+
+    private static long pieceSize(Call whole, Request request, long room) {
+        long length = requireNonNull(whole.body()).length();
+        return Math.min(length, requireNonNull(request.endpoint().upload()).piece(length, room));
     }
 
     /** Only the creation has the key. A server that honours keys would answer every piece as it did the first. */

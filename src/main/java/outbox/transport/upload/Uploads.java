@@ -17,15 +17,23 @@ import outbox.transport.wire.Caller;
 /** Chooses the protocol, and sees that a checkpoint is used only for the upload that made it. */
 public final class Uploads {
     /** A server that keeps losing an upload would otherwise be sent it for ever. */
-    private static final int MOST_LOSSES = 5;
+    static final int MOST_LOSSES = 5;
 
     private Uploads() {}
 
     /** Whether {@link #next} is to make the attempt. */
     public static boolean takes(Request request) {
+        if (request.content().options().has(Options.Name.STOP_UPLOAD)) {
+            return true;
+        }
         Upload upload = request.endpoint().upload();
-        return request.content().options().has(Options.Name.STOP_UPLOAD)
-                || (upload != null && upload.takes(request.content()));
+        if (upload == null) {
+            return false;
+        }
+        // An upload that is under way goes on, though a larger piece in the config would now hold all of it.
+        boolean underWay =
+                request.checkpoint().state().startsWith(upload.protocol().name() + " ");
+        return underWay ? upload.suits(request.content()) : upload.takes(request.content());
     }
 
     public static Piece next(Call whole, Request request, Caller caller) throws NotSent {
@@ -35,23 +43,37 @@ public final class Uploads {
         }
         Upload.Protocol upload = requireNonNull(request.endpoint().upload()).protocol();
         String owner = owner(upload, whole);
-        Checkpoint stored = request.checkpoint();
-        Checkpoint own = stored.state().startsWith(owner)
-                ? stored.at(stored.done(), stored.state().substring(owner.length()))
-                : stored.state().isEmpty() ? stored : Checkpoint.NONE;
-        Piece piece = protocol(upload).next(whole, request, own, caller);
+        Piece piece = protocol(upload).next(whole, request, ownedBy(owner, request.checkpoint()), caller);
         Checkpoint reached = piece.checkpoint();
         if (reached.losses() > MOST_LOSSES) {
-            String why = "the server has lost the upload " + reached.losses()
-                    + " times; it may keep unfinished ones for too short a time";
-            return new Piece(
-                    new Answer.None(Outcome.of(Outcome.Type.REJECTED, why)), Checkpoint.NONE, Piece.Result.FAILED, "");
+            return givenUp(piece);
         }
         return new Piece(
                 piece.answer(),
-                reached.state().isEmpty() ? reached : reached.at(reached.done(), owner + reached.state()),
+                reached.isCreated() ? reached.at(reached.done(), owner + reached.state()) : reached,
                 piece.result(),
                 piece.problem());
+    }
+
+    /** With the protocol's own state. An upload to another address is given up. */
+    private static Checkpoint ownedBy(String owner, Checkpoint stored) {
+        if (stored.state().startsWith(owner)) {
+            return stored.at(stored.done(), stored.state().substring(owner.length()));
+        }
+        return stored.isCreated() ? stored.restarted().withoutLosses() : stored;
+    }
+
+    private static Piece givenUp(Piece piece) {
+        Checkpoint reached = piece.checkpoint();
+        String cause =
+                reached.isCreated() || piece.problem().isEmpty() ? "the server did not keep it" : piece.problem();
+        String why = "the upload has failed " + reached.losses() + " times, the last time because " + cause;
+        Checkpoint afresh = reached.isCreated() ? reached.restarted() : reached;
+        return new Piece(
+                new Answer.None(Outcome.of(Outcome.Type.REJECTED, why)),
+                afresh.withoutLosses(),
+                Piece.Result.FAILED,
+                "");
     }
 
     /** Any refusal ends it too: the server need not support this, and nobody has to mend anything. */
@@ -63,7 +85,7 @@ public final class Uploads {
         boolean over = answer == null
                 || (answer instanceof Answer.Reply reply
                         && (reply.status() < 500 || reply.status() == 501)
-                        && !answer.hasStatus(408, 429)
+                        && !answer.hasStatus(408, 423, 429)
                         && AwsErrors.type(reply) == null);
         return Piece.last(
                 over ? new Answer.None(Outcome.of(Outcome.Type.DONE, "aborted")) : requireNonNull(answer),
