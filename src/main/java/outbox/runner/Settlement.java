@@ -39,7 +39,8 @@ final class Settlement {
 
         @Override
         public boolean addressWorked() {
-            return transaction.receipts().addressWorked(claimed);
+            return transaction.receipts().addressWorked(claimed)
+                    || transaction.checkpoints().of(claimed.id()).isCreated();
         }
 
         @Override

@@ -44,7 +44,7 @@ final class OutcomeTable {
         boolean aws = request.speaksAws()
                 && !(reply.isSuccess() && request.content().method().equals("GET"));
         if (aws && (type == null || reply.isSuccess())) {
-            Outcome.Type ofAws = AwsErrors.type(reply);
+            Outcome.Type ofAws = AwsErrors.type(reply, request);
             type = ofAws != null ? ofAws : type;
         }
         if (type == null) {

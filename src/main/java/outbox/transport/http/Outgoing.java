@@ -23,6 +23,7 @@ import outbox.transport.TransportContext;
 import outbox.transport.auth.Authorizer;
 import outbox.transport.auth.Logins;
 import outbox.transport.auth.WebhookSignature;
+import outbox.transport.upload.S3Objects;
 import outbox.transport.upload.Uploads;
 import outbox.transport.wire.Call;
 import outbox.transport.wire.Caller;
@@ -125,20 +126,22 @@ record Outgoing(Call call, List<Authorizer> authorizers, boolean credentialed, b
                 ? endpoint.tls()
                 : endpoint.tls().withoutCertificate();
         return new Outgoing(
-                new Call(
-                        content.method(),
-                        url,
-                        headers,
-                        body,
-                        tls,
-                        request.timeout(),
-                        // S3 takes no chunks, and a piece has a length.
-                        request.speaksAws() || Uploads.takes(request)
-                                ? content.options()
-                                        .without(Options.Name.CHUNKED)
-                                        .without(Options.Name.NO_LENGTH)
-                                : content.options(),
-                        request.replyFiles()),
+                S3Objects.describe(
+                        new Call(
+                                content.method(),
+                                url,
+                                headers,
+                                body,
+                                tls,
+                                request.timeout(),
+                                // S3 takes no chunks, and a piece has a length.
+                                request.speaksAws() || Uploads.takes(request)
+                                        ? content.options()
+                                                .without(Options.Name.CHUNKED)
+                                                .without(Options.Name.NO_LENGTH)
+                                        : content.options(),
+                                request.replyFiles()),
+                        request),
                 authorizers,
                 credentialed,
                 withheld);
