@@ -17,7 +17,7 @@ import outbox.support.ProcessScenario;
 import outbox.support.Programs;
 import outbox.support.UploadServer;
 
-/** Against tus-java-server, and s3proxy, which checks signatures. */
+/** Against tus-java-server, {@code @tus/server}, and s3proxy, which checks signatures. */
 @Tag("outside")
 class UploadsIT extends ProcessScenario {
     private Path archive(String name, int length) throws IOException {
@@ -47,6 +47,38 @@ class UploadsIT extends ProcessScenario {
         assertThat(peer.files())
                 .singleElement()
                 .satisfies(stored -> assertThat(Files.mismatch(stored, file)).isEqualTo(-1));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 2_500_000})
+    void aFileWhoseFinishHookFailsIsSentAgainAndTakenOnce(int length) throws IOException {
+        UploadServer peer = closing(UploadServer.startWithFailingHook(directory));
+        outbox.configure(peer.config(peer.port()));
+        Path file = archive("clip.mp4", length);
+        outbox.enqueue("--kind", "files", "-T", file);
+
+        outbox.call("run", "--drain", "--max-time", "60s", FAST).ok();
+
+        assertThat(Files.readAllLines(peer.home().resolve("finished")))
+                .singleElement()
+                .satisfies(id -> assertThat(peer.home().resolve(id)).hasSameBinaryContentAs(file));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1_100_000, 13_000_000})
+    void s3TakesAnObjectWithItsChecksumsAndKnowsItsType(int length) throws IOException {
+        UploadServer peer = closing(UploadServer.start("s3", directory));
+        outbox.configure(peer.config(peer.port()) + "piece = \"6MiB\"");
+        Path file = archive("clip.mp4", length);
+        outbox.enqueue("--kind", "files", "-T", file);
+
+        outbox.call("run").ok();
+
+        assertThat(peer.home().resolve("bucket/clip.mp4")).hasSameBinaryContentAs(file);
+        assertThat(outbox.call("curl", "--kind", "files", "-I", "/clip.mp4")
+                        .ok()
+                        .out())
+                .contains("video/mp4");
     }
 
     @Test

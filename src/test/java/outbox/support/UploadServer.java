@@ -42,6 +42,22 @@ public record UploadServer(String protocol, int port, Path home, Programs.Daemon
                 Programs.serve(port, java, "-jar", target.resolve("outside/s3proxy.jar"), "--properties", settings));
     }
 
+    /**
+     * {@code @tus/server}, whose finish hook fails the first time. It adds a line to the file "finished" for each
+     * upload that it takes. {@code .ci/run} installs its packages.
+     */
+    public static UploadServer startWithFailingHook(Path directory) throws IOException {
+        Path home = Files.createTempDirectory(directory, "tus");
+        Path script = Launcher.PROJECT.resolve("src/test/resources/outside/tus-server.cjs");
+        Path packages = Launcher.PROJECT.resolve("target/outside/node/node_modules");
+        if (!Files.isDirectory(packages)) {
+            throw new IllegalStateException(packages + " is missing; see how .ci/run installs it");
+        }
+        int port = Programs.freePort();
+        return new UploadServer(
+                "tus", port, home, Programs.serve(port, "env", "NODE_PATH=" + packages, "node", script, port, home));
+    }
+
     /** For the kind "files", which reaches it by way of this port. */
     public String config(int by) {
         return "[kinds.files]\nupload = \"" + protocol + "\"\nurl = \"http://127.0.0.1:" + by
