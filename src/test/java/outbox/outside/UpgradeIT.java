@@ -21,6 +21,7 @@ import outbox.support.Launcher;
 import outbox.support.LocalClient;
 import outbox.support.ProcessScenario;
 import outbox.support.Programs;
+import outbox.support.Scratch;
 import outbox.support.Server;
 
 /** Beside the real 0.1.0, which is built from the repository's history. */
@@ -52,17 +53,45 @@ class UpgradeIT extends ProcessScenario {
         return launcher;
     }
 
+    private Launcher killedAt(String calls, int nth) {
+        Launcher doomed = new Launcher(directory);
+        String injection = "inject=?" + calls.replace(",", ",?") + ":signal=KILL:when=" + nth;
+        doomed.command.addAll(0, List.of("strace", "-f", "-qq", "-o", "/dev/null", "-e", injection));
+        return doomed;
+    }
+
+    /** A kill holds each gap between two renames open for as long as the old release needs. */
+    @Test
+    void whatTheOldReleaseAcknowledgesDuringAMigrationIsDelivered() throws IOException {
+        int refusals = 0;
+        for (int nth = 1; ; nth++) {
+            Scratch.delete(real.store);
+            old(directory).enqueue(url, "-d", "before");
+            if (killedAt("rename,renameat", nth).call("status").code() == 0) {
+                break;
+            }
+            boolean acknowledged =
+                    old(directory).call("enqueue", url, "-d", "during").code() == 0;
+            refusals += acknowledged ? 0 : 1;
+            int sent = server.bodies().size();
+
+            assertThat(outbox.call("run").ok().err()).as("kill " + nth).isEmpty();
+
+            assertThat(server.bodies().stream().skip(sent))
+                    .as("kill " + nth)
+                    .isEqualTo(acknowledged ? List.of("before", "during") : List.of("before"));
+        }
+        assertThat(refusals).isPositive();
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"fsync", "rename,renameat", "unlink,unlinkat"})
     void aMigrationThatIsKilledAtAnyPointIsFinishedByTheNextCommand(String calls) throws IOException {
-        Launcher doomed = new Launcher(directory);
-        doomed.command.addAll(0, List.of("strace", "-f", "-qq", "-o", "/dev/null", "-e", ""));
         int kills = 0;
         // There are many syncs, and most are alike.
         for (int nth = 1; ; nth += calls.equals("fsync") && nth > 12 ? 5 : 1) {
             Fixture.install(real.store);
-            doomed.command.set(6, "inject=?" + calls.replace(",", ",?") + ":signal=KILL:when=" + nth);
-            if (doomed.call("status").code() == 0) {
+            if (killedAt(calls, nth).call("status").code() == 0) {
                 break;
             }
             kills++;

@@ -1,10 +1,9 @@
 package outbox.store.migration;
 
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
 import java.time.Duration;
-import java.util.concurrent.locks.LockSupport;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import outbox.store.files.Folder;
@@ -52,20 +51,22 @@ public final class Migration {
     public void begin(@Nullable Sql old) throws IOException {
         Format1.makeRoom(folder, reserve, largestBody(old));
         String built = Schema.build(folder);
-        // A process of 0.1.0 that finds its lock file and its database gone exits, and a supervisor starts ours.
-        folder.rename("outbox.lock", OLD + ".lock");
-        try (FileChannel oldLocks = folder.open(OLD + ".lock")) {
-            try (FileLock alone = await(oldLocks, Locks.TRANSACTIONS, Limits.LOCK_WAIT)) {
-                if (alone == null) {
-                    throw new Failure(
-                            Failure.Type.STORE,
-                            "an older outbox holds the store " + folder.path() + "; stop it, and try again");
-                }
-                folder.rename(Folder.DATABASE, OLD);
-                swap(built);
+        try (OldLocks oldLocks = new OldLocks(folder)) {
+            oldLocks.bar();
+            List<FileLock> alone = oldLocks.await(Locks.TRANSACTIONS, Limits.LOCK_WAIT);
+            if (alone == null) {
+                oldLocks.unbar();
+                throw new Failure(
+                        Failure.Type.STORE,
+                        "an older outbox holds the store " + folder.path() + "; stop it, and try again");
+            }
+            folder.rename(Folder.DATABASE, OLD);
+            swap(built);
+            for (FileLock lock : alone) {
+                lock.release();
             }
             // Its runner removes the socket as it leaves, which must not be ours by then.
-            await(oldLocks, Locks.RUNNING, EXIT_WAIT);
+            oldLocks.await(Locks.RUNNING, EXIT_WAIT);
         }
     }
 
@@ -79,6 +80,8 @@ public final class Migration {
         try (Sql sql = Sql.open(folder.resolve(Folder.DATABASE))) {
             new Format1(sql, folder, reserve).moveAll();
         }
+        // From here on, the new database's format is what turns 0.1.0 away.
+        new OldLocks(folder).unbar();
         // The database goes first, since it would be damaged without its WAL.
         for (String name : folder.namesStartingWith(OLD)) {
             folder.delete(name);
@@ -124,15 +127,5 @@ public final class Migration {
         } catch (SqlError damaged) {
             return 0;
         }
-    }
-
-    private static @Nullable FileLock await(FileChannel file, int position, Duration most) throws IOException {
-        long start = System.nanoTime();
-        FileLock lock = file.tryLock(position, 1, false);
-        while (lock == null && System.nanoTime() - start < most.toNanos()) {
-            LockSupport.parkNanos(200_000);
-            lock = file.tryLock(position, 1, false);
-        }
-        return lock;
     }
 }
