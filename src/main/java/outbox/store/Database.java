@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import outbox.store.files.Folder;
 import outbox.store.files.Locks;
 import outbox.store.files.Reserve;
+import outbox.store.files.UnclaimedBodies;
 import outbox.store.migration.Migration;
 import outbox.store.salvage.Salvage;
 import outbox.store.salvage.Wal;
@@ -219,6 +220,7 @@ final class Database {
                 // An empty file is damage, and its salvage reads the WAL.
                 folder.open(Folder.DATABASE).close();
             } else if (!folder.has(Folder.DATABASE)) {
+                new UnclaimedBodies(folder, notices).noteNewDatabase();
                 Schema.install(folder, Schema.build(folder));
             } else {
                 if (folder.has(Folder.WAL)

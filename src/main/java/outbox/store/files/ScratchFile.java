@@ -12,7 +12,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 
@@ -70,26 +69,27 @@ public final class ScratchFile implements Body, AutoCloseable {
 
     /** Deletes what killed processes left. */
     public static void sweep(Folder folder) throws IOException {
-        sweep(folder, PREFIX, number -> false);
+        for (String name : folder.namesStartingWith(PREFIX)) {
+            long number = parseNumber(name.substring(PREFIX.length()));
+            if (number != 0 && !isHeld(folder, number)) {
+                folder.delete(name);
+            }
+        }
     }
 
-    /** Deletes each file of this prefix and a number that no process holds, unless it is {@code wanted}. */
-    static void sweep(Folder folder, String prefix, LongPredicate wanted) throws IOException {
+    /** Whether its maker still lives and wants it. Once that is false it stays so, as no number is used twice. */
+    static boolean isHeld(Folder folder, long number) throws IOException {
         Locks locks = Locks.open(folder);
-        try {
-            for (String name : folder.namesStartingWith(prefix)) {
-                String digits = name.substring(prefix.length());
-                if (digits.matches("[1-8]?\\d{10,18}") && !wanted.test(Long.parseLong(digits))) {
-                    try (Locks.Held free = locks.tryLock(Long.parseLong(digits))) {
-                        if (free != null) {
-                            folder.delete(name);
-                        }
-                    }
-                }
-            }
+        try (Locks.Held free = locks.tryLock(number)) {
+            return free == null;
         } finally {
             locks.close();
         }
+    }
+
+    /** Zero if no scratch file can have had it. */
+    static long parseNumber(String digits) {
+        return digits.matches("[1-8]?\\d{10,18}") ? Long.parseLong(digits) : 0;
     }
 
     public static Path path(Folder folder, long number) {

@@ -1,12 +1,15 @@
 package outbox.store.tables;
 
 import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
 import outbox.model.Lane;
 import outbox.request.Content;
 import outbox.store.files.BodyFiles;
 import outbox.store.files.Folder;
 import outbox.store.files.Reserve;
 import outbox.store.files.ScratchFile;
+import outbox.store.sqlite.Row;
 import outbox.store.sqlite.Sql;
 import outbox.store.sqlite.SqlError;
 
@@ -71,13 +74,12 @@ public final class Space {
         return freePages() < free;
     }
 
-    /** Deletes the files that a kill left behind. */
-    public void sweep() {
+    /** Deletes the files that a kill left behind. Returns the names of the other bodies that no operation has. */
+    public List<String> sweep() {
         try {
             ScratchFile.sweep(folder);
-            transaction.bodyFiles.sweep(
-                    sql.number("SELECT count(*) FROM operation WHERE body_file IS NOT NULL"),
-                    file -> sql.number("SELECT count(*) FROM operation WHERE body_file = ?", file) > 0);
+            return transaction.bodyFiles.sweep(new HashSet<>(
+                    sql.list("SELECT body_file FROM operation WHERE body_file IS NOT NULL", Row::number)));
         } catch (IOException e) {
             throw folder.unusable(e);
         }

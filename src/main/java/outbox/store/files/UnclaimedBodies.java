@@ -1,0 +1,84 @@
+package outbox.store.files;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import outbox.body.Body;
+import outbox.util.Numbers;
+
+/**
+ * Tells a person of the bodies that the database does not know, as during or after a restore. Only a person removes
+ * them. A file lists them, which also keeps each run from saying so again.
+ */
+public final class UnclaimedBodies {
+    private static final String LIST = "outbox.unclaimed";
+
+    private final Folder folder;
+    private final Consumer<String> notices;
+
+    public UnclaimedBodies(Folder folder, Consumer<String> notices) {
+        this.folder = folder;
+        this.notices = notices;
+    }
+
+    /** For a store without a database: what to say, if it has bodies. */
+    public static Optional<String> withoutDatabase(Folder folder) {
+        int count = BodyFiles.names(folder).size();
+        if (count == 0) {
+            return Optional.empty();
+        }
+        return Optional.of(folder.resolve(Folder.DATABASE) + " is missing, but " + BodyFiles.DIRECTORY + " holds "
+                + Numbers.count(count, "file") + ". Nothing there is deleted.");
+    }
+
+    /** Just before an empty database is put in place. */
+    public void noteNewDatabase() {
+        withoutDatabase(folder).ifPresent(missing -> {
+            notices.accept(missing + " A new database takes what comes now. To finish a restore, save that with"
+                    + " `outbox export`, put the old " + Folder.DATABASE
+                    + " back while nothing runs, and `outbox import` it.");
+            write(BodyFiles.names(folder));
+        });
+    }
+
+    /** {@code names} are all that are unclaimed now. */
+    public void note(List<String> names) {
+        Set<String> listed = listed();
+        if (listed.equals(Set.copyOf(names))) {
+            return;
+        }
+        if (!listed.containsAll(names)) {
+            notices.accept("the database knows nothing of " + Numbers.count(names.size(), "file") + " in "
+                    + BodyFiles.DIRECTORY + ", as if an older " + Folder.DATABASE
+                    + " had been put back. Nothing there is deleted. "
+                    + folder.resolve(LIST) + " lists what you may remove once you have no use for it.");
+        }
+        write(names);
+    }
+
+    private Set<String> listed() {
+        try {
+            return Set.copyOf(Files.readAllLines(folder.resolve(LIST), ISO_8859_1));
+        } catch (IOException none) {
+            return Set.of();
+        }
+    }
+
+    private void write(List<String> names) {
+        try {
+            if (names.isEmpty()) {
+                folder.delete(LIST);
+            } else {
+                folder.replace(LIST, Body.of(names.stream().collect(Collectors.joining("\n", "", "\n"))));
+            }
+        } catch (IOException full) {
+            // The next sweep says it again, and tries again.
+        }
+    }
+}
