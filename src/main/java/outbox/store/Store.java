@@ -13,6 +13,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import outbox.store.files.Folder;
 import outbox.store.files.Locks;
+import outbox.store.files.UnclaimedBodies;
 import outbox.store.sqlite.NativeLibrary;
 import outbox.store.sqlite.Sql;
 import outbox.store.sqlite.SqlError;
@@ -226,7 +227,7 @@ public final class Store implements AutoCloseable {
         }
         // The rows that a salvage lost may name files that a person still wants.
         if (damagedFiles().isEmpty()) {
-            transaction.space().sweep();
+            new UnclaimedBodies(folder, notices).note(transaction.space().sweep());
         }
         return false;
     }

@@ -149,8 +149,10 @@ class RetentionTest extends Scenario {
     @Test
     void filesThatAKillLeftAreSweptAndThoseInUseAreNot() throws IOException {
         outbox.enqueue(closing(new Server()).url(), "-d", "x".repeat(100_000));
-        List<Path> litter =
-                List.of(outbox.store.resolve("bodies/12345678901"), outbox.store.resolve("scratch-12345678902"));
+        List<Path> litter = List.of(
+                outbox.store.resolve("bodies/12345678901"),
+                outbox.store.resolve("bodies/12345678901.changing"),
+                outbox.store.resolve("scratch-12345678902"));
         try (ScratchFile inUse = new ScratchFile(new Folder(outbox.store))) {
             inUse.out().write(7);
             for (Path file : litter) {

@@ -10,6 +10,7 @@ import outbox.intake.Intake;
 import outbox.intake.Notices;
 import outbox.store.Store;
 import outbox.store.files.Folder;
+import outbox.store.files.UnclaimedBodies;
 import outbox.transport.Transport;
 import outbox.transport.TransportContext;
 import outbox.util.Failure;
@@ -79,7 +80,8 @@ public final class Session implements AutoCloseable {
     /** Says so if there is no store. The command then goes on with an empty one. */
     public void noteIfNoStore() {
         if (!store.exists()) {
-            warn("there is no store at " + store.folder().path() + " yet");
+            warn(UnclaimedBodies.withoutDatabase(store.folder())
+                    .orElse("there is no store at " + store.folder().path() + " yet"));
         }
     }
 

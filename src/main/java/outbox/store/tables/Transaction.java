@@ -49,6 +49,7 @@ public final class Transaction {
             checkpoints.flush();
             lanes.flush();
             kinds.flush();
+            bodyFiles.beforeCommit();
             sql.update("COMMIT");
             bodyFiles.committed();
             return result;
