@@ -36,7 +36,8 @@ public final class Exporter {
             Operation operation,
             @Nullable String contentHash,
             Map<Long, NewOperation.Parent> parents,
-            @Nullable Body body) {}
+            @Nullable Body body,
+            Body reply) {}
 
     private final Store store;
     private final StoreConfig config;
@@ -81,7 +82,8 @@ public final class Exporter {
                         asIfUnanswered(transaction, operation),
                         transaction.knownKeys().contentHash(operation).orElse(null),
                         parents(transaction, operation),
-                        OpenBody.of(operation.content().body())))
+                        OpenBody.of(operation.content().body()),
+                        reply(transaction, operation)))
                 .toList();
     }
 
@@ -99,6 +101,13 @@ public final class Exporter {
                         && config.of(operation.lane().kind()).overwrites(later)
                 ? operation.with(State.PARKED, operation.delivery().overwritten(lease.unitId()))
                 : operation;
+    }
+
+    /** A batch's reply goes once, with its first member. */
+    private static Body reply(Transaction transaction, Operation operation) {
+        return operation.id() == operation.unitId()
+                ? Body.of(transaction.operations().reply(operation))
+                : Body.EMPTY;
     }
 
     /** Ids differ from store to store, so they go with their keys. */
@@ -128,7 +137,12 @@ public final class Exporter {
             mapper.writeValue(
                     json,
                     ExportLine.of(
-                            shown, entry.contentHash, entry.parents, file != null ? file : entry.body, damage != null));
+                            shown,
+                            entry.contentHash,
+                            entry.parents,
+                            file != null ? file : entry.body,
+                            entry.reply,
+                            damage != null));
             json.writeRaw('\n');
         } catch (IOException e) {
             throw new UncheckedIOException(e);

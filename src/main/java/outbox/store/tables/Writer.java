@@ -249,6 +249,11 @@ public final class Writer {
         kinds.add(kind, new KindCounts(0, 0, 0, 0, 1));
     }
 
+    /** For an imported operation: the start of the last reply that it, or its batch, got. */
+    public void setReply(Operation operation, Body reply) {
+        rows.setProgress(operation, operation.delivery(), new Receipts.Excerpt(reply, null));
+    }
+
     public void setSender(Operation operation, String sender) {
         transaction.sql.update("UPDATE operation SET sender = ? WHERE id = ?", sender, operation.id());
     }
