@@ -20,10 +20,12 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
+import outbox.body.Json;
 import outbox.body.Text;
 import outbox.config.StoreConfig;
 import outbox.intake.EnqueueOptions;
 import outbox.intake.NewOperation;
+import outbox.model.Attempt;
 import outbox.model.Batch;
 import outbox.model.BatchFormat;
 import outbox.model.Checksum;
@@ -45,9 +47,13 @@ import outbox.request.Url;
 import outbox.util.Durations;
 import outbox.util.Failure;
 import outbox.util.Labels;
+import outbox.util.Limits;
 
 /**
  * One line of an export. Any field may be missing from a line that is read, and those of later releases are ignored.
+ *
+ * <p>It leaves out what holds only in its own store: ids of other operations, the user of a shared socket, how far an
+ * upload has got, and what is suspected of a destination.
  */
 @JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
 @JsonIgnoreProperties(ignoreUnknown = true)
@@ -62,18 +68,23 @@ record ExportLine(
         @Nullable List<String> headers,
         @Nullable List<String> impliedHeaders,
         @JsonInclude(NON_NULL) @Nullable Map<String, String> options,
+        @Nullable Boolean json,
         @JsonInclude(NON_EMPTY) @Nullable Map<Long, NewOperation.Parent> parents,
         @Nullable String enqueuedAt,
         int attempts,
+        @JsonInclude(NON_DEFAULT) int failures,
+        @JsonInclude(NON_NULL) @Nullable String history,
         @Nullable String parkedReason,
         @Nullable Integer lastStatus,
         @Nullable String lastError,
+        @JsonInclude(NON_NULL) @Nullable Body replyBase64,
         @JsonInclude(NON_NULL) @Nullable String lastAttemptAt,
         @JsonInclude(NON_NULL) @Nullable String unansweredAt,
         @JsonInclude(NON_DEFAULT) boolean superseded,
         @JsonInclude(NON_DEFAULT) boolean riskAccepted,
         @JsonInclude(NON_NULL) @Nullable String ttl,
         @JsonInclude(NON_DEFAULT) boolean ttlWaived,
+        @JsonInclude(NON_NULL) @Nullable String ttlRestartedAt,
         @JsonInclude(NON_NULL) @Nullable String contentHash,
         @JsonInclude(NON_NULL) @Nullable String batchKey,
         @JsonInclude(NON_DEFAULT) int batchSize,
@@ -89,6 +100,7 @@ record ExportLine(
             @Nullable String contentHash,
             Map<Long, NewOperation.Parent> parents,
             @Nullable Body body,
+            Body reply,
             boolean damaged) {
         DeliveryState delivery = operation.delivery();
         boolean inFlight = operation.state() == State.IN_FLIGHT;
@@ -111,12 +123,16 @@ record ExportLine(
                 content.options().equals(Options.NONE)
                         ? null
                         : content.options().values(),
+                operation.json(),
                 parents,
                 operation.enqueuedAt().toString(),
                 delivery.attempts(),
+                delivery.setbacks().count(),
+                nullIfEmpty(delivery.history()),
                 delivery.parkedReason() == null ? null : Labels.of(delivery.parkedReason()),
                 delivery.lastStatus(),
                 delivery.lastError(),
+                reply.length() == 0 ? null : reply,
                 Objects.toString(delivery.lastAttemptAt(), null),
                 Objects.toString(
                         inFlight && !delivery.unanswered() ? delivery.lastAttemptAt() : delivery.unansweredAt(), null),
@@ -124,6 +140,7 @@ record ExportLine(
                 delivery.riskAccepted() && !inFlight,
                 ttl == null ? null : ttl.toMillis() + "ms",
                 operation.expiry().waived(),
+                Objects.toString(operation.expiry().restartedAt(), null),
                 contentHash,
                 batch == null ? null : batch.key(),
                 batch == null ? 0 : batch.size(),
@@ -150,7 +167,8 @@ record ExportLine(
         String given = Keys.check(required(key, "key"));
         DeliveryState delivery = delivery();
         Instant enqueued = requireNonNullElse(time(enqueuedAt, "enqueued_at"), Instant.EPOCH);
-        Expiry expiry = new Expiry(ttl == null ? null : Durations.parse(ttl), ttlWaived, null);
+        Expiry expiry = new Expiry(
+                ttl == null ? null : Durations.parse(ttl), ttlWaived, time(ttlRestartedAt, "ttl_restarted_at"));
         String origin = Url.originOf(content.url());
         Operation operation = new Operation(
                 0,
@@ -160,7 +178,7 @@ record ExportLine(
                 delivery.state(),
                 content,
                 damaged ? Checksum.BROKEN : Checksum.NONE,
-                false,
+                isJson(content),
                 enqueued,
                 expiry,
                 batch(),
@@ -175,7 +193,44 @@ record ExportLine(
                 && (batchKey != null || Chain.of(content.options()).links().isEmpty())) {
             throw Failure.data("its option after is empty, or it is in a batch, which no follower is");
         }
-        return new NewOperation(operation, config.of(lane.kind()), known, null, false);
+        return new NewOperation(operation, config.of(lane.kind()), known, null, false).after(reply());
+    }
+
+    /** The field is not taken on trust, since the body may have been edited. */
+    private boolean isJson(Content content) {
+        boolean follows = content.options().has(Options.Name.AFTER);
+        // Before there was a field, only the header that --json implies showed how a follower's body is filled in.
+        boolean claimed = json != null
+                ? json
+                : follows && content.headers().list().contains(Header.implied("Accept", Header.JSON));
+        if (!claimed) {
+            return false;
+        }
+        try {
+            Json.check(content.bodyOrEmpty());
+            return true;
+        } catch (Failure notJson) {
+            if (follows && json != null && !damaged) {
+                throw Failure.data("it has \"json\":true, and its body is " + notJson.sentence());
+            }
+            return false;
+        }
+    }
+
+    private Body reply() {
+        if (replyBase64 == null) {
+            return Body.EMPTY;
+        }
+        return replyBase64.slice(0, Math.min(replyBase64.length(), Limits.KEPT_REPLY_BYTES));
+    }
+
+    /** As this release would have written it, whatever an edit has made of it. */
+    private String checkedHistory() {
+        String checked = "";
+        for (Attempt attempt : Attempt.parse(requireNonNullElse(history, ""))) {
+            checked = attempt.appendTo(checked);
+        }
+        return checked;
     }
 
     private DeliveryState delivery() {
@@ -194,8 +249,8 @@ record ExportLine(
                 unanswered,
                 riskAccepted,
                 reason != null && superseded,
-                "",
-                Setbacks.NONE);
+                checkedHistory(),
+                new Setbacks(Math.max(0, failures), 0, Setbacks.Doubt.NONE));
     }
 
     private @Nullable Batch batch() {

@@ -106,7 +106,7 @@ public final class Importer {
         } catch (CharConversionException e) {
             failure = notText();
         } catch (IllegalArgumentException e) {
-            failure = Failure.data("body_base64 is not Base64");
+            failure = Failure.data(parser.currentName() + " is not Base64");
         } catch (Failure e) {
             failure = e;
         }

@@ -110,13 +110,7 @@ final class Admission {
                     : use.same();
             return same && !given.force() ? new EnqueueResult.Discarded(use.id(), given.key()) : add(draft, conflict);
         }
-        // A follower's values may have been filled in since it was exported.
-        boolean filled = given.imported() && draft.operation().awaits();
-        if (filled
-                || (use.same()
-                        && !(given.imported()
-                                && wasEdited(
-                                        use.id(), given.key(), draft.operation().content())))) {
+        if (isRepeat(use, given, draft.operation())) {
             transaction.meta().noteRepeat();
             return new EnqueueResult.Stored(use.id(), given.key(), true, 0, conflict);
         }
@@ -140,7 +134,10 @@ final class Admission {
         Operation operation = draft.complete(id, key, body, now);
         checkBatch(operation);
         int dropped = capacity.makeRoomFor(operation, draft);
-        transaction.writer().add(operation);
+        Operation added = transaction.writer().add(operation);
+        if (draft.lastReply().length() > 0 && added.delivery().hasBegun()) {
+            transaction.writer().setReply(added, draft.lastReply());
+        }
         if (draft.sender() != null) {
             transaction.writer().setSender(operation, draft.sender());
         }
@@ -150,15 +147,37 @@ final class Admission {
         return new EnqueueResult.Stored(id, key, false, dropped, conflict);
     }
 
-    private boolean wasEdited(long id, String key, Content imported) {
-        return transaction
+    private boolean isRepeat(KnownKeys.Use use, NewOperation.GivenKey given, Operation offered) {
+        if (!given.imported()) {
+            return use.same();
+        }
+        Operation stored = transaction
                 .operations()
-                .find(id)
-                .filter(old -> old.state() != State.DELIVERED && old.key().equals(key))
-                .filter(old -> !old.content().url().equals(imported.url())
-                        || !old.content().options().equals(imported.options())
-                        || old.checksum().body() != imported.bodyOrEmpty().checksum())
-                .isPresent();
+                .find(use.id())
+                .filter(old -> old.key().equals(given.key()))
+                .orElse(null);
+        if (stored == null) {
+            return use.same();
+        }
+        boolean delivered = stored.state() == State.DELIVERED;
+        if (delivered && use.same()) {
+            return true;
+        }
+        if (offered.awaits()) {
+            // This store made the key if it has no hash for it.
+            boolean likely =
+                    use.same() || transaction.knownKeys().contentHash(stored).isEmpty();
+            return new ImportedFollower(offered).mayBe(stored, likely);
+        }
+        return use.same() && !wasEdited(stored, offered.content());
+    }
+
+    /** The hash that came with an import says nothing of that. */
+    private static boolean wasEdited(Operation stored, Content imported) {
+        return !stored.content().method().equals(imported.method())
+                || !stored.content().url().equals(imported.url())
+                || !stored.content().options().equals(imported.options())
+                || stored.checksum().body() != imported.bodyOrEmpty().checksum();
     }
 
     /** An imported batch moves as one, so an export that was edited must not leave its members unlike. */

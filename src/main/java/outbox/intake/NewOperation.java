@@ -23,6 +23,7 @@ import outbox.util.Failure;
  * @param onConflict what to store in its place if its key is known with other content; null to refuse it
  * @param sender a user who may replace only their own operations; null for the store's owner
  * @param moved the file that is to leave its place once this is stored
+ * @param lastReply of one that is imported: the start of the last reply that it got
  */
 public record NewOperation(
         Operation operation,
@@ -32,14 +33,15 @@ public record NewOperation(
         boolean replace,
         @Nullable Function<Failure, NewOperation> onConflict,
         @Nullable String sender,
-        @Nullable SourceFile moved) {
+        @Nullable SourceFile moved,
+        Body lastReply) {
     public NewOperation(
             Operation operation,
             KindConfig config,
             @Nullable GivenKey givenKey,
             @Nullable Stamping stamping,
             boolean replace) {
-        this(operation, config, givenKey, stamping, replace, null, null, null);
+        this(operation, config, givenKey, stamping, replace, null, null, null, Body.EMPTY);
     }
 
     /**
@@ -67,19 +69,23 @@ public record NewOperation(
 
     NewOperation with(Content content) {
         return new NewOperation(
-                operation.with(content), config, givenKey, stamping, replace, onConflict, sender, moved);
+                operation.with(content), config, givenKey, stamping, replace, onConflict, sender, moved, lastReply);
     }
 
     NewOperation orElse(Function<Failure, NewOperation> other) {
-        return new NewOperation(operation, config, givenKey, stamping, replace, other, sender, moved);
+        return new NewOperation(operation, config, givenKey, stamping, replace, other, sender, moved, lastReply);
     }
 
     public NewOperation from(@Nullable String user) {
-        return new NewOperation(operation, config, givenKey, stamping, replace, onConflict, user, moved);
+        return new NewOperation(operation, config, givenKey, stamping, replace, onConflict, user, moved, lastReply);
     }
 
     public NewOperation moving(SourceFile file) {
-        return new NewOperation(operation, config, givenKey, stamping, replace, onConflict, sender, file);
+        return new NewOperation(operation, config, givenKey, stamping, replace, onConflict, sender, file, lastReply);
+    }
+
+    public NewOperation after(Body reply) {
+        return new NewOperation(operation, config, givenKey, stamping, replace, onConflict, sender, moved, reply);
     }
 
     /** The same for the same file on its way to the same place. */

@@ -95,12 +95,7 @@ class UpgradeIT extends ProcessScenario {
                 break;
             }
             kills++;
-            assertThat(outbox.call("list", "--state", "all", "--json", "--reveal")
-                            .ok()
-                            .all())
-                    .as("kill " + nth)
-                    .isEqualTo(Fixture.listing());
-            assertThat(outbox.call("export").ok().all()).as("kill " + nth).isEqualTo(Fixture.export());
+            Fixture.assertOpensWhole(outbox, Fixture.listing(), Fixture.export(), 325);
         }
         assertThat(kills).isGreaterThan(3);
     }

@@ -11,6 +11,7 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import outbox.support.Fixture;
 import outbox.support.Scenario;
 import outbox.support.Server;
 
@@ -41,12 +42,20 @@ class Format2Test extends Scenario {
 
     @Test
     void itOpensWholeAndNothingIsSaid() throws IOException {
-        assertThat(outbox.call("list", "--state", "all", "--json", "--reveal")
+        Fixture.assertOpensWhole(
+                outbox,
+                Files.readString(directory.resolve("list.jsonl")),
+                Files.readString(directory.resolve("export.jsonl")),
+                10);
+    }
+
+    @Test
+    void itsExportImportsAnywhere() {
+        assertThat(outbox.call("import", "export.jsonl").ok().out()).startsWith("0 operations imported, 10 already");
+        assertThat(outbox.call("import", "export.jsonl", "--store", "other")
                         .ok()
-                        .all())
-                .isEqualTo(Files.readString(directory.resolve("list.jsonl")));
-        assertThat(outbox.call("export").ok().all()).isEqualTo(Files.readString(directory.resolve("export.jsonl")));
-        assertThat(outbox.call("recover", "--verify").ok().out()).startsWith("10 operations verified, 0 invalid");
+                        .out())
+                .startsWith("10 operations imported");
     }
 
     @Test

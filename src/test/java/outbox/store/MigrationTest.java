@@ -41,12 +41,7 @@ class MigrationTest extends Scenario {
 
     @Test
     void everyOperationIsListedAndExportedAsTheOldReleaseDidAndNothingIsSaid() throws IOException {
-        assertThat(outbox.call("list", "--state", "all", "--json", "--reveal")
-                        .ok()
-                        .all())
-                .isEqualTo(Fixture.listing());
-        assertThat(outbox.call("export").ok().all()).isEqualTo(Fixture.export());
-        assertThat(outbox.call("recover", "--verify").ok().out()).startsWith("325 operations verified, 0 invalid");
+        Fixture.assertOpensWhole(outbox, Fixture.listing(), Fixture.export(), 325);
         assertThat(Scratch.names(outbox.store))
                 .containsExactly(
                         "bodies", "outbox.db", "outbox.locks", "outbox.reserve", "outbox.toml", "outbox.toml.good.gz");
@@ -98,7 +93,7 @@ class MigrationTest extends Scenario {
         assertThat(outbox.feed(Fixture.export(), "import", "-").ok().out()).startsWith("325 operations imported");
 
         String varies = "\"(id|content_hash)\":[^,]+,";
-        assertThat(outbox.call("export").out().replaceAll(varies, ""))
+        assertThat(Fixture.withoutNewFields(outbox.call("export").out()).replaceAll(varies, ""))
                 .isEqualTo(Fixture.export().replaceAll(varies, ""));
     }
 

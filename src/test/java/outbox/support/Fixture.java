@@ -1,6 +1,7 @@
 package outbox.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -29,6 +30,23 @@ public final class Fixture {
 
     public static String export() throws IOException {
         return new String(bytes("format-1-busy.export"), UTF_8);
+    }
+
+    /** That a store lists, exports and verifies as it did under the release that wrote it, and that nothing is said. */
+    public static void assertOpensWhole(Driver outbox, String listing, String export, int undelivered) {
+        assertThat(outbox.call("list", "--state", "all", "--json", "--reveal")
+                        .ok()
+                        .all())
+                .isEqualTo(listing);
+        assertThat(withoutNewFields(outbox.call("export").ok().all())).isEqualTo(export);
+        assertThat(outbox.call("recover", "--verify").ok().out())
+                .startsWith(undelivered + " operations verified, 0 invalid");
+    }
+
+    /** An export without the fields that 0.3.0 added. */
+    public static String withoutNewFields(String export) {
+        return export.replaceAll("\"(json|failures)\":\\w+,", "")
+                .replaceAll("\"(history|reply_base64|ttl_restarted_at)\":\"([^\"\\\\]|\\\\.)*+\",", "");
     }
 
     /** Makes {@code store} hold the busy store and nothing else. */
