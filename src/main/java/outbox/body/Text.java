@@ -82,4 +82,8 @@ public final class Text {
     public static boolean isUnsafe(char c) {
         return Character.isISOControl(c) || (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
     }
+
+    public static boolean isUtf8(byte[] bytes) {
+        return Arrays.equals(new String(bytes, UTF_8).getBytes(UTF_8), bytes);
+    }
 }

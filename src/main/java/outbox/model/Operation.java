@@ -4,7 +4,6 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.request.Content;
-import outbox.request.Header;
 import outbox.request.Options;
 import outbox.request.Url;
 
@@ -114,10 +113,12 @@ public record Operation(
         return batch == null ? id : batch.lastId();
     }
 
-    /** A checksum of its method, URL and headers. The body's type is left out, since a form's differs each time. */
+    /** A checksum of where it goes, as {@link Content#address} has that. */
     public long address() {
-        Content where = content.at(content.url(), content.headers().without(Header.CONTENT_TYPE))
-                .withBody(null);
-        return Checksum.of("", new Lane(lane.kind(), ""), where, 0).request();
+        return addressOf(lane.kind(), content);
+    }
+
+    public static long addressOf(String kind, Content content) {
+        return Checksum.of("", new Lane(kind, ""), content.address(), 0).request();
     }
 }

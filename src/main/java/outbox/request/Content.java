@@ -51,4 +51,23 @@ public record Content(
     public Duration timeout(Duration ofKind) {
         return Duration.ofMillis(Math.max(ofKind.toMillis(), options.number(Options.Name.TIMEOUT_MS)));
     }
+
+    /**
+     * Its method, URL and headers, without what differs between requests that do the same job: the name of an uploaded
+     * file, the query of a GET, and the headers that describe the body.
+     */
+    public Content address() {
+        Header type = headers.find(Header.CONTENT_TYPE);
+        String place = url;
+        if (method.equals("GET")) {
+            place = Url.withoutQuery(url);
+        } else if (method.equals("PUT") && (type == null || !type.implied())) {
+            String path = Url.withoutQuery(url);
+            int name = path.lastIndexOf('/') + 1;
+            place = Url.isRelative(url) || name > Url.authorityEnd(url) ? path.substring(0, name) : path;
+        }
+        List<Header> kept = headers.list();
+        kept.removeIf(Header::describesBody);
+        return new Content(method, place, Headers.of(kept), null);
+    }
 }

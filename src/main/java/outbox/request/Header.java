@@ -40,6 +40,10 @@ public record Header(String name, String value, boolean implied) {
         return name.equalsIgnoreCase(other);
     }
 
+    public boolean describesBody() {
+        return name.regionMatches(true, 0, "Content-", 0, "Content-".length()) || is("Upload-Metadata");
+    }
+
     /** Whether it says how the body is framed, which only the transport may say. */
     public boolean frames() {
         return is("Content-Length") || is("Transfer-Encoding");

@@ -74,9 +74,11 @@ public final class ExecTransport {
         if (result.cut()) {
             marks.add(Outcome.Mark.CUT);
         }
-        String words = Secrets.quote(result.err().length() > 0 ? result.err() : result.out(), List.of());
-        return new Outcome(type, exit, "exit " + exit + " " + words, result.out(), Duration.ZERO, marks)
-                .keeping(KeptReply.of(Map.of(), result.out(), null))
+        List<String> secrets = request.content().secrets();
+        String words = Secrets.quote(result.err().length() > 0 ? result.err() : result.out(), secrets);
+        Body reply = Body.of(Secrets.scrub(result.out().bytes(), secrets));
+        return new Outcome(type, exit, "exit " + exit + " " + words, reply, Duration.ZERO, marks)
+                .keeping(KeptReply.of(Map.of(), result.out(), null).without(secrets))
                 .costing(body.length());
     }
 }

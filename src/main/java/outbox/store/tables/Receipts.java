@@ -9,6 +9,7 @@ import outbox.body.ReplyFile;
 import outbox.model.Operation;
 import outbox.model.Outcome;
 import outbox.request.Content;
+import outbox.request.Headers;
 import outbox.request.KeptReply;
 import outbox.request.Secrets;
 import outbox.store.files.ScratchFile;
@@ -20,6 +21,7 @@ public final class Receipts {
 
     private static final int KEPT = 10_000;
     private static final int KEPT_WHEN_TIGHT = 20;
+    private static final long ADDRESS_BITS = 0xffff_ffffL;
 
     /** Pruning in every commit would write more pages each time. */
     private static final int PRUNE_EVERY = 250;
@@ -69,26 +71,78 @@ public final class Receipts {
         return limit - oldest >= (transaction.tight ? 0 : PRUNE_EVERY) && deleteUpTo(Math.min(limit, oldest + most));
     }
 
-    /** Whether the operation's method, URL and headers were delivered lately. One from format 1 has only a likeness. */
+    /** Whether the operation's address was delivered to lately. A receipt from format 1 has only a likeness. */
     public boolean addressWorked(Operation operation) {
         String kind = operation.lane().kind();
+        long address = operation.address();
+        if (transaction.kinds().lastAddress(kind) == address) {
+            return true;
+        }
         Content content = operation.content();
-        String query = "SELECT EXISTS (SELECT 1 FROM (SELECT kind, receipt, method, url, headers, checksum" + DELIVERED
-                + " ORDER BY receipt DESC, kind DESC, id DESC LIMIT ?6) WHERE kind = ?1"
-                + " AND CASE WHEN receipt = 0 THEN (method, url, headers) = (?3, ?7, ?8) WHEN checksum THEN checksum = ?2"
-                + " ELSE (method, url, headers) = (?3, ?4, ?5) END)";
-        return transaction.kinds().lastAddress(kind) == operation.address()
-                || sql.number(
-                                query,
-                                kind,
-                                operation.address(),
-                                content.method(),
+        String query =
+                "SELECT receipt = 0, checksum, url, headers FROM (SELECT kind, receipt, method, url, headers, checksum"
+                        + DELIVERED
+                        + " ORDER BY receipt DESC, kind DESC, id DESC LIMIT ?) WHERE kind = ? AND method = ?";
+        boolean[] found = {false};
+        sql.each(
+                query,
+                row -> {
+                    boolean whole = row.flag();
+                    long stored = row.number();
+                    Content delivered = content.at(row.text(), new Headers(row.text()));
+                    if (whole) {
+                        found[0] = Operation.addressOf(kind, delivered) == address;
+                    } else if (stored != 0) {
+                        found[0] = (stored & ADDRESS_BITS) == address;
+                    } else {
+                        found[0] = delivered.equals(content.at(
                                 Secrets.maskUrl(content.url()),
-                                content.headers().names().text(),
-                                2 * KEPT,
-                                content.url(),
-                                content.headers().text())
-                        != 0;
+                                content.headers().names()));
+                    }
+                    return !found[0];
+                },
+                2 * KEPT,
+                kind,
+                content.method());
+        return found[0];
+    }
+
+    /** The last delivery of its lane that came after {@code write}, and wrote to the same URL; zero for none. */
+    long laterWrite(Operation write) {
+        String url = write.content().url();
+        return sql.number(
+                "SELECT max(id)" + DELIVERED + """
+                 AND kind = ? AND grp = ? AND id > ? AND method IN ('PUT', 'PATCH', 'DELETE')
+                AND iif(receipt = 0, url = ?, url = ? AND checksum >> 32 IN (0, ?))
+                """,
+                write.lane(),
+                write.id(),
+                url,
+                Secrets.maskUrl(url),
+                urlChecksum(url));
+    }
+
+    /** What a receipt has in place of a checksum: its address and, since its URL is masked, a checksum of that. */
+    static long fingerprint(Operation delivered) {
+        Content content = delivered.content();
+        return (content.overwrites() ? urlChecksum(content.url()) << 32 : 0) | delivered.address();
+    }
+
+    private static long urlChecksum(String url) {
+        return Body.of(url).checksum() >>> 1;
+    }
+
+    public boolean hasReply(Operation delivered) {
+        return transaction.operations().reply(delivered).length > 0
+                || !keptReply(delivered.id()).isEmpty();
+    }
+
+    /** A follower that comes later is told that it is no longer kept. */
+    public void forgetReply(Operation delivered) {
+        String table = delivered.batch() == null ? "operation" : "batch";
+        sql.update(
+                "UPDATE " + table + " SET (reply, reply_head) = (NULL, 'forgotten') WHERE id = ?", delivered.unitId());
+        sql.update("DELETE FROM whole_reply WHERE unit = ?", delivered.unitId());
     }
 
     /** They give way before anything is refused for room. Says whether there were any. */
@@ -113,15 +167,14 @@ public final class Receipts {
         return newest + count;
     }
 
-    /** The reply is scrubbed before it is cut, so that no part of a secret is left at the cut. */
+    /** The transport has taken the secrets out of the reply. */
     Excerpt keep(Operation sent, Outcome outcome) {
         if ((outcome.reply().length() == 0 && outcome.kept().isEmpty()) || transaction.tight) {
             return new Excerpt(Body.EMPTY, null);
         }
-        List<String> secrets = sent.content().secrets();
-        byte[] scrubbed = Secrets.scrub(outcome.reply().bytes(), secrets);
-        byte[] start = Arrays.copyOf(scrubbed, Math.min(scrubbed.length, Limits.KEPT_REPLY_BYTES));
-        KeptReply kept = outcome.kept().without(secrets);
+        byte[] reply = outcome.reply().bytes();
+        byte[] start = Arrays.copyOf(reply, Math.min(reply.length, Limits.KEPT_REPLY_BYTES));
+        KeptReply kept = outcome.kept();
         byte[] whole = kept.bytes().bytes();
         if (whole.length > 0 && !Arrays.equals(whole, start)) {
             long position = sql.number("SELECT max(position) FROM whole_reply")

@@ -41,7 +41,7 @@ public final class Retention {
     /** Turns one that was kept whole into a receipt. Returns how many that was. */
     public int release(Operation kept) {
         OperationRows.Contents contents = rows.contents(kept, true);
-        strip(kept, contents, kept.address());
+        strip(kept, contents);
         return contents.count();
     }
 
@@ -62,7 +62,7 @@ public final class Retention {
     }
 
     /** The rows stay as receipts, less their bodies and secrets. */
-    void strip(Operation unit, OperationRows.Contents contents, long address) {
+    void strip(Operation unit, OperationRows.Contents contents) {
         Content content = unit.content();
         rows.setAll(
                 unit,
@@ -72,7 +72,7 @@ public final class Retention {
                 transaction.receipts().next(contents.count()),
                 Secrets.maskUrl(content.url()),
                 content.headers().names().text(),
-                address);
+                Receipts.fingerprint(unit));
     }
 
     /** Whether any delivered operation is still whole. */

@@ -319,16 +319,16 @@ public final class Writer {
 
     private void deliver(Operation claimed, OperationRows.Contents contents, Instant now, @Nullable Instant keptUntil) {
         int count = contents.count();
-        long address = claimed.address();
+
         if (keptUntil == null) {
-            transaction.retention().strip(claimed, contents, address);
+            transaction.retention().strip(claimed, contents);
         } else {
             rows.setAll(claimed, "(receipt, kept_until, checkpoint) = (0, ?7, NULL)", keptUntil);
         }
         kinds.add(
                 claimed.lane().kind(), new KindCounts(-count, 0, -contents.bytes(), claimed.isAbort() ? 0 : count, 0));
         if (!claimed.isAbort()) {
-            kinds.setLastDelivery(claimed.lane().kind(), now, address);
+            kinds.setLastDelivery(claimed.lane().kind(), now, claimed.address());
             transaction.events().add(new Event.Delivered(claimed.with(State.DELIVERED, claimed.delivery()), count));
         }
     }

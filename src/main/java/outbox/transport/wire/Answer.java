@@ -1,5 +1,6 @@
 package outbox.transport.wire;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Locale;
@@ -8,6 +9,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Codings;
+import outbox.body.Text;
 import outbox.model.Outcome;
 
 /** What came of a {@link Call}. */
@@ -53,16 +55,24 @@ public sealed interface Answer {
             return header("content-type").split(";", -1)[0].strip().toLowerCase(Locale.ROOT);
         }
 
-        /** The start of the body without its coding. One that cannot be decoded is left as it is. */
+        /** The start of the body without its coding, as far as that can be undone. */
         public Body decoded() {
             if (header("content-encoding").isEmpty()) {
                 return body;
             }
+            ByteArrayOutputStream plain = new ByteArrayOutputStream();
             try (InputStream in = Codings.decode(body.open(), header("content-encoding"))) {
-                return Body.of(in.readNBytes(MOST_DECODED));
-            } catch (IOException e) {
-                return body;
+                byte[] block = new byte[8192];
+                for (int count; plain.size() < MOST_DECODED && (count = in.read(block)) >= 0; ) {
+                    plain.write(block, 0, count);
+                }
+            } catch (IOException brokenOrMislabelled) {
+                // Text under a wrong label is of use. Bytes that are still coded could hide a secret.
+                if (plain.size() == 0 && Text.isUtf8(body.bytes())) {
+                    return body;
+                }
             }
+            return Body.of(plain.toByteArray());
         }
     }
 
