@@ -15,8 +15,8 @@ import outbox.request.KeptReply;
  * @param detail one line, in the server's words where it had any
  * @param retryAfter zero when the server set no floor
  * @param sentBytes how much of the body left
- * @param look for {@link Appearance}: the type of a success, or the likeness of a portal; empty where it does not
- *     matter
+ * @param look for {@link Appearance}: the type of a success, or the likeness of a portal that this attempt has met;
+ *     empty where it does not matter
  * @param wireBytes all that the attempt moved, in both directions
  * @param checkpoint null unless it was a piece of an upload
  */
@@ -54,7 +54,7 @@ public record Outcome(
         REFUSED,
         /** It is about the pace, or else about a body that no pace will admit. */
         THROTTLED,
-        /** It ended where a login would, so only a person can tell whether it was applied. */
+        /** It got a redirect that may be thanks or a login, so only a person can tell whether it was applied. */
         UNSURE,
         /** The body is at fault, so part of a batch may be fine. */
         BAD_BODY,
@@ -111,9 +111,14 @@ public record Outcome(
 
     /** Unless it is the {@code last}, a piece applies nothing, so it does not matter whether it was answered. */
     public Outcome ofPiece(Checkpoint reached, boolean last) {
-        Set<Mark> left = new HashSet<>(marks);
-        left.removeIf(mark -> mark == Mark.UNANSWERED && !last);
+        Set<Mark> left = last ? marks : without(Mark.UNANSWERED).marks;
         return new Outcome(type, status, detail, reply, retryAfter, left, sentBytes, look, kept, wireBytes, reached);
+    }
+
+    public Outcome without(Mark mark) {
+        Set<Mark> left = new HashSet<>(marks);
+        left.remove(mark);
+        return new Outcome(type, status, detail, reply, retryAfter, left, sentBytes, look, kept, wireBytes, checkpoint);
     }
 
     public Outcome saying(String other) {

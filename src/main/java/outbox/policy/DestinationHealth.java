@@ -91,7 +91,12 @@ public record DestinationHealth(
                 : health.floor.orLater(Deadline.after(
                         attempt.now(), unavailable ? attempt.outcome().retryAfter() : Duration.ZERO));
         return new DestinationHealth(
-                failures, backoff, floor, streak, evidence, health.appearance.after(attempt.outcome()));
+                failures,
+                backoff,
+                floor,
+                streak,
+                evidence,
+                health.appearance.after(attempt.outcome(), attempt.claimed().id()));
     }
 
     /** How many operations in a row have got the attempt's refusal, with this one. */

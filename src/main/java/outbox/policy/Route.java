@@ -60,7 +60,8 @@ public record Route(@Nullable Detour detour, Deadline backoff) {
                     Detour.Round.NONE);
             return new Route(detour.frontier() == 0 ? null : next, Deadline.NONE);
         }
-        if (transition.delivery().parkedReason() == Reason.UNCERTAIN) {
+        if (transition.delivery().parkedReason() == Reason.UNCERTAIN
+                && !attempt.outcome().is(Outcome.Mark.UNSURE)) {
             // Each further try may leave one more operation uncertain.
             int failures = attempt.health().streak().count() + 1;
             return new Route(interrupted(detour), wait(attempt, failures, 1));

@@ -75,6 +75,10 @@ public record Verdict(Outcome.Type type, Setbacks.Doubt doubt, boolean setback, 
                     ? Setbacks.Doubt.DOUBTED
                     : Setbacks.Doubt.NONE;
         }
+        if (attempt.outcome().is(Outcome.Mark.UNSURE)) {
+            // A form's handler answers so to each request that it takes, so no number of these makes an outage.
+            return attempt.backlog().addressWorked() ? Setbacks.Doubt.DOUBTED : Setbacks.Doubt.NONE;
+        }
         if (setbacks.doubt() == Setbacks.Doubt.DOUBTED
                 || (setbacks.refused() && setbacks.epoch() <= health.evidence().confirmed())
                 || health.refusalsWith(attempt) >= REFUSALS
@@ -82,6 +86,11 @@ public record Verdict(Outcome.Type type, Setbacks.Doubt doubt, boolean setback, 
             return Setbacks.Doubt.DOUBTED;
         }
         // Whether three in a row get it shows only after the next two, if there are that many.
-        return attempt.backlog().waiting() >= REFUSALS ? Setbacks.Doubt.SUSPECT : Setbacks.Doubt.NONE;
+        if (attempt.backlog().waiting() < REFUSALS) {
+            return Setbacks.Doubt.NONE;
+        }
+        // Only a second refusal can halve a batch.
+        boolean mayHalve = attempt.claimed().unitSize() > 1 && attempt.outcome().is(Outcome.Mark.BAD_BODY);
+        return mayHalve ? Setbacks.Doubt.DOUBTED : Setbacks.Doubt.SUSPECT;
     }
 }

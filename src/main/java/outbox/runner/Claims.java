@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.config.KindConfig;
 import outbox.config.RetryPolicy;
+import outbox.model.Appearance;
 import outbox.model.Batch;
 import outbox.model.BatchFormat;
 import outbox.model.Checkpoint;
@@ -219,12 +220,23 @@ final class Claims {
                         claimed.delivery().setbacks().count() + 1),
                 batch != null ? batch.format().gzip() : config.gzip(),
                 claimed.delivery().unanswered(),
-                health.appearance(),
+                appearance(health),
                 claimed.content().timeout(policy.timeout()),
                 config.endpoint(),
                 transaction.receipts().replyFiles(claimed),
                 checkpoint,
                 claimed.delivery().lastError() != null,
                 allowance.room(content));
+    }
+
+    private Appearance appearance(DestinationHealth health) {
+        Appearance known = health.appearance();
+        boolean stillWaits = known.suspectedBy() != 0
+                && transaction
+                        .operations()
+                        .find(known.suspectedBy())
+                        .filter(operation -> operation.state() == State.PENDING || operation.state() == State.IN_FLIGHT)
+                        .isPresent();
+        return stillWaits ? known : known.unsuspected();
     }
 }

@@ -69,6 +69,12 @@ final class Settlement {
             return;
         }
         Outcome outcome = withAdvice(given, claim, step.config());
+        if (outcome.isOwnError()
+                && maySplit(claim)
+                && claim.config().retryPolicy().keyLifetime() == null) {
+            // A 500 is trusted to mean a rollback, so it does not keep the batch from being halved.
+            outcome = outcome.without(Outcome.Mark.UNANSWERED);
+        }
         Detour detour =
                 requireNonNullElse(transaction.lanes().of(claimed.lane()).detour(), Detour.NONE);
         DestinationHealth health = transaction.destinations().health(claimed.destination());
@@ -111,7 +117,7 @@ final class Settlement {
         Transition transition = Transition.after(attempt, verdict);
         Route route = Route.after(attempt, verdict, transition);
         record(transaction, attempt, verdict, DestinationHealth.after(attempt, verdict, route.roundGoesOn()));
-        if (splits(claim, outcome)) {
+        if (splits(claim, outcome, verdict)) {
             int size = claim.memberIds().size();
             int half = (size + 1) / 2;
             transaction
@@ -166,12 +172,17 @@ final class Settlement {
                 .orElse(outcome);
     }
 
+    /** Whether some member is at fault, so that the others may go without it. */
+    private static boolean splits(Claim claim, Outcome outcome, Verdict verdict) {
+        boolean rejected = verdict.type() == Outcome.Type.REJECTED && outcome.is(Outcome.Mark.BAD_BODY);
+        boolean failsAlone = verdict.own() && outcome.isOwnError() && !outcome.is(Outcome.Mark.UNANSWERED);
+        return maySplit(claim) && (rejected || (failsAlone && outcome.type() == Outcome.Type.RETRY));
+    }
+
     /** Halves go under new keys, so a batch that may have been applied is never split. */
-    private static boolean splits(Claim claim, Outcome outcome) {
+    private static boolean maySplit(Claim claim) {
         KindConfig.Batching batching = claim.config().batching();
-        return outcome.type() == Outcome.Type.REJECTED
-                && outcome.is(Outcome.Mark.BAD_BODY)
-                && claim.operation().unitSize() > 1
+        return claim.operation().unitSize() > 1
                 && !claim.operation().delivery().unanswered()
                 && (batching == null || batching.split());
     }

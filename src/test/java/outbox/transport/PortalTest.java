@@ -111,4 +111,72 @@ class PortalTest extends Scenario {
 
         assertThat(outbox.call("run").expect(75).err()).contains("captive portal");
     }
+
+    static Stream<List<Server.Reply>> realServers() {
+        Server.Reply thanks = Server.reply(200, "<html><title>Thanks</title></html>", "Content-Type: text/html");
+        return Stream.of(
+                List.of(thanks, Server.reply(200, "<html><title>My app</title></html>", "Content-Type: text/html")),
+                List.of(thanks, Server.reply(302, "", "Location: /login")),
+                List.of(thanks, Server.DROP),
+                List.of(Server.reply(200, "<p>Saved as 41</p>", "Content-Type: text/html"), Server.PAGE));
+    }
+
+    @ParameterizedTest
+    @MethodSource("realServers")
+    void aServerThatGivesUnknownPathsAnotherReplyIsNoPortal(List<Server.Reply> formAndUnknown) {
+        server.answer(request -> switch (request.target()) {
+            case "/form" -> formAndUnknown.get(0);
+            case "/login" -> Server.PAGE;
+            default -> formAndUnknown.get(1);
+        });
+        outbox.enqueueLines(Driver.numbers(2), url + "/form");
+
+        outbox.call("run").ok();
+
+        assertThat(server.bodies()).containsExactly("0", "1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "200|Content-Type: text/html|<html><body>Sign in to reach URL <input value='NONCE'>",
+                "200|Content-Type: text/html|<html><title>Hotel NONCE</title><script>go('URL')</script>",
+                "200|Content-Type: text/plain|Blocked: URL (reference NONCE)",
+                "302|Location: /login?next=URL&n=NONCE|",
+                "303|Location: http://portal.test/s/NONCE/go/URL|"
+            })
+    void aPortalIsKnownWhateverNonceOrUrlIsInItsReply(String reply) {
+        server.answer(request -> Server.reply(200, "{}"));
+        outbox.call("send", url, "-d", "first").ok();
+        server.answer(request -> {
+            String[] parts = reply.replace("URL", url + request.target())
+                    .replace("NONCE", UUID.randomUUID().toString())
+                    .split("[|]", -1);
+            return Server.reply(Integer.parseInt(parts[0]), parts[2], parts[1]);
+        });
+        outbox.enqueue(url + "/in", "-d", "x");
+
+        assertThat(outbox.call("run").expect(75).err()).contains("captive portal");
+    }
+
+    @Test
+    void aPortalMayShowAPostThePageThatItRedirectsAGetTo() {
+        server.answer(
+                request -> request.target().contains("check") ? Server.reply(302, "", "Location: /in") : Server.PAGE);
+        outbox.enqueue(url, "-d", "x");
+
+        assertThat(outbox.call("run").expect(75).err()).contains("captive portal");
+    }
+
+    @Test
+    void aSuspicionEndsWhenItsOperationLeaves() {
+        server.answer(request -> request.target().equals("/api") ? Server.reply(200, "{}") : Server.PAGE);
+        outbox.enqueue(url + "/form", "-d", "form");
+        outbox.enqueue(url + "/api", "-d", "api");
+        outbox.call("run").expect(75);
+
+        outbox.call("discard", 1).ok();
+
+        outbox.call("run", "--now").ok();
+    }
 }

@@ -8,6 +8,7 @@ import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
 import outbox.config.toml.ConfigFile;
 import outbox.config.toml.Settings;
+import outbox.transport.wire.trust.Usage;
 import outbox.util.Failure;
 
 final class ConfigCommand implements Command {

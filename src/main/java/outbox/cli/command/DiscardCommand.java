@@ -7,6 +7,7 @@ import outbox.admin.Selection;
 import outbox.cli.args.Arguments;
 import outbox.cli.session.Session;
 import outbox.model.State;
+import outbox.transport.wire.trust.Usage;
 
 final class DiscardCommand implements Command {
     @Override

@@ -8,6 +8,7 @@ import outbox.cli.args.Flag;
 import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
 import outbox.model.Filter;
+import outbox.transport.wire.trust.Usage;
 
 final class ExportCommand implements Command {
     @Override

@@ -10,6 +10,7 @@ import outbox.cli.curl.RequestFlags;
 import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
 import outbox.config.StoreConfig;
+import outbox.transport.wire.trust.Usage;
 import outbox.util.Failure;
 import outbox.util.Numbers;
 

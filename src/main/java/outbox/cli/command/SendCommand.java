@@ -16,6 +16,7 @@ import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
 import outbox.intake.NewOperation;
 import outbox.model.Operation;
+import outbox.transport.wire.trust.Usage;
 
 final class SendCommand implements Command {
 

@@ -32,6 +32,7 @@ import outbox.request.Chain;
 import outbox.request.Link;
 import outbox.request.Options;
 import outbox.request.Secrets;
+import outbox.transport.wire.trust.Usage;
 import outbox.util.Durations;
 import outbox.util.Failure;
 import outbox.util.Labels;

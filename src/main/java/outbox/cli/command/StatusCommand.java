@@ -25,6 +25,7 @@ import outbox.model.Filter;
 import outbox.model.State;
 import outbox.runner.Allowance;
 import outbox.runner.Blocker;
+import outbox.transport.wire.trust.Usage;
 import outbox.util.Durations;
 import outbox.util.Failure;
 import outbox.util.Labels;

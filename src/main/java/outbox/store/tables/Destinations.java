@@ -75,7 +75,7 @@ public final class Destinations {
                 Arrays.asList(streak.since(), streak.why(), streak.count(), streak.group()),
                 List.of(streak.refusals(), streak.refusal(), streak.announced()),
                 List.of(evidence.epoch(), evidence.cited(), evidence.excused(), evidence.confirmed()),
-                List.of(health.appearance().types(), health.appearance().portal()));
+                List.of(health.appearance().types(), health.appearance().suspicion()));
     }
 
     private static DestinationHealth read(Row row) {
@@ -92,6 +92,6 @@ public final class Destinations {
                         row.integer(),
                         row.flag()),
                 new Evidence(row.number(), row.flag(), row.number(), row.number()),
-                new Appearance(row.text(), row.text()));
+                Appearance.of(row.text(), row.text()));
     }
 }

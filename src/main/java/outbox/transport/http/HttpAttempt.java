@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import outbox.model.Outcome;
@@ -53,17 +55,20 @@ final class HttpAttempt {
     }
 
     Outcome make() throws NotSent {
-        String portal = request.appearance().portal();
-        if (checksPortal() && !portal.isEmpty() && Portal.isPresent(outgoing.call(), portal, bare)) {
-            return Portal.outcome(portal, false);
+        String suspected = request.appearance().portal();
+        if (request.endpoint().replies().portalCheck() && !suspected.isEmpty() && portal().mayHaveSent(suspected)) {
+            return Portal.outcome(suspected, false);
         }
         Answer answer = begin();
         if (answer instanceof Answer.Reply reply && (learnsSkew(reply) || renewsCredentials(reply))) {
             answer = begin();
         }
-        return piece == null
-                ? judge(Redirects.follow(outgoing.call(), answer, request.endpoint(), this::call))
-                : piece.outcome(request, last -> judge(new Redirects(outgoing.call(), last, 0, 0, true)));
+        if (piece != null) {
+            return piece.outcome(request, last -> judge(new Redirects(outgoing.call(), last)));
+        }
+        Redirects redirects = new Redirects(outgoing.call(), answer);
+        redirects.follow(request.endpoint(), this::call);
+        return judge(redirects);
     }
 
     private Answer begin() throws NotSent {
@@ -117,38 +122,62 @@ final class HttpAttempt {
         return true;
     }
 
-    private Outcome judge(Redirects followed) throws NotSent {
-        Call first = outgoing.call();
-        if (checksPortal() && followed.areSuspect() && Portal.isPresent(first, Portal.REDIRECT, bare)) {
-            return Portal.outcome(Portal.REDIRECT, true);
+    private Outcome judge(Redirects redirects) throws NotSent {
+        List<String> secrets = new ArrayList<>(reading.secrets());
+        secrets.addAll(request.content().secrets());
+        Outcome outcome = redirects.judge(
+                redirects.answer() instanceof Answer.Reply reply
+                        ? new OutcomeTable(
+                                        reply,
+                                        request,
+                                        outgoing,
+                                        context.clock().now())
+                                .outcome(secrets)
+                        : ((Answer.None) redirects.answer()).outcome());
+        for (String suspect : suspects(redirects, outcome)) {
+            if (portal().mayHaveSent(suspect)) {
+                return Portal.outcome(suspect, true);
+            }
         }
-        if (!(followed.answer() instanceof Answer.Reply reply)) {
-            return followed.judge(((Answer.None) followed.answer()).outcome(), false);
+        if (!(redirects.answer() instanceof Answer.Reply reply)) {
+            return outcome;
         }
-        // A piece's success has already shown that it is from the server.
-        boolean direct = checksPortal() && followed.count() == 0 && (piece == null || !reply.isSuccess());
-        if (direct
-                && Portal.isSuspected(reply, first.url(), request.appearance())
-                && Portal.isPresent(first, Portal.likeness(reply, first.url()), bare)) {
-            return Portal.outcome(Portal.likeness(reply, first.url()), true);
+        boolean typical = reply.isSuccess() && !redirects.wereFollowed() && piece == null && mayMeetPortal();
+        outcome = outcome.with(reply.sentBytes(), typical ? Likeness.type(reply) : "");
+        if (outcome.type() != Outcome.Type.DONE) {
+            return outcome;
         }
-        Outcome outcome = followed.judge(
-                        OutcomeTable.outcome(reply, request, outgoing, reading.secrets(), context.clock()),
-                        first.body() != null)
-                .with(reply.sentBytes(), direct && reply.isSuccess() ? Portal.type(reply, first.url()) : "");
-        Url last = followed.last().url();
-        return outcome.type() != Outcome.Type.DONE
-                ? outcome
-                : outcome.keeping(KeptReply.of(
-                                reply.headers(),
-                                reply.decoded(),
-                                last.origin().equals(first.url().origin()) ? last : null)
-                        .without(reading.secrets()));
+        Url last = redirects.last().url();
+        Url base = last.origin().equals(outgoing.call().url().origin()) ? last : null;
+        return outcome.keeping(
+                KeptReply.of(reply.headers(), reply.decoded(), base).without(secrets));
     }
 
-    private boolean checksPortal() {
-        return request.endpoint().replies().portalCheck()
-                && (!outgoing.call().url().secure()
-                        || request.content().options().has(Options.Name.INSECURE));
+    /** The likenesses of the replies that may not be the server's word on this request. */
+    private List<String> suspects(Redirects redirects, Outcome outcome) {
+        if (redirects.wereFollowed()) {
+            return mayMeetPortal() ? redirects.suspects() : List.of();
+        }
+        // A piece's success has already shown that it is from the server.
+        if (!(redirects.answer() instanceof Answer.Reply reply) || (piece != null && reply.isSuccess())) {
+            return List.of();
+        }
+        Url url = outgoing.call().url();
+        // Under TLS too, a redirect may be a form's thanks or a whole site's maintenance, and only the check can tell.
+        boolean suspected = mayMeetPortal()
+                ? Portal.isSuspected(reply, url, request.appearance())
+                : request.endpoint().replies().portalCheck() && outcome.is(Outcome.Mark.UNSURE);
+        return suspected ? List.of(Likeness.of(reply, url)) : List.of();
+    }
+
+    /** Whether something else could answer in the server's place, and the kind wants that checked. */
+    private boolean mayMeetPortal() {
+        boolean verified =
+                outgoing.call().url().secure() && !request.content().options().has(Options.Name.INSECURE);
+        return request.endpoint().replies().portalCheck() && !verified;
+    }
+
+    private Portal portal() {
+        return new Portal(outgoing.call(), bare);
     }
 }

@@ -25,84 +25,150 @@ import outbox.transport.wire.Call;
 import outbox.transport.wire.Caller;
 import outbox.util.Failure;
 
-/**
- * A call, followed as far as its {@code -L} allows.
- *
- * @param last the call that brought {@code answer}
- * @param toGet the status that turned the request into a GET; zero if none did
- * @param moved every redirect kept the path, as a portal's does not
- */
-record Redirects(Call last, Answer answer, int count, int toGet, boolean moved) {
+/** A call, followed as far as its {@code -L} allows. */
+final class Redirects {
     private static final Set<Integer> STATUSES = Set.of(301, 302, 303, 307, 308);
 
-    static Redirects follow(Call first, Answer answer, Endpoint endpoint, Caller wire) throws NotSent {
-        Redirects so = new Redirects(first, answer, 0, 0, true);
-        while (so.answer instanceof Answer.Reply reply
-                && so.count < first.options().number(Options.Name.FOLLOW)) {
-            Url url = location(reply, so.last.url());
-            if (url == null) {
-                break;
-            }
-            String keeping = "301 307 308 " + first.options().get(Options.Name.KEEP_METHOD);
-            boolean reads = List.of("GET", "HEAD").contains(so.last.method()) && so.last.body() == null;
-            boolean upgrade = !so.last.url().secure() && Portal.upgrades(reply, so.last.url());
-            boolean keeps = reads || upgrade || keeping.contains(String.valueOf(reply.status()));
-            Call next = next(so.last, reply, url, keeps, endpoint);
-            so = new Redirects(
-                    next,
-                    wire.call(next),
-                    so.count + 1,
-                    keeps ? so.toGet : reply.status(),
-                    so.moved && url.target().equals(first.url().target()));
-        }
-        return so;
+    private final Call first;
+    private final Answer firstAnswer;
+    private Call last;
+    private Answer answer;
+    private int count;
+
+    /** The status that turned the request into a GET; null if none did. */
+    private @Nullable Integer turnedBy;
+
+    /** Some redirect changed the path, as a portal's does and a move to another host does not. */
+    private boolean leftPath;
+
+    /** A 302 has led the request somewhere else, which is how a login begins. */
+    private boolean diverted;
+
+    /** With none followed so far. */
+    Redirects(Call first, Answer answer) {
+        this.first = first;
+        this.answer = answer;
+        firstAnswer = answer;
+        last = first;
     }
 
-    /** Whether they ended as those of a portal might. */
-    boolean areSuspect() {
-        return count > 0
-                && !moved
-                && (answer instanceof Answer.Reply reply
-                        ? Portal.isPage(reply) || (toGet != 0 && !reply.isSuccess())
-                        : toGet != 0);
-    }
-
-    /** What the outcome of the last call means for the operation. Once it has become a GET, it is never sent again. */
-    Outcome judge(Outcome outcome, boolean hadBody) {
-        boolean done = outcome.type() == Outcome.Type.DONE;
-        boolean login = toGet == 302 && hadBody && answer instanceof Answer.Reply reply && Portal.isPage(reply);
-        boolean unmet = answer instanceof Answer.Reply reply && reply.isSuccess() && !done;
-        if (toGet == 0 || ((done || unmet) && !login)) {
-            return outcome;
+    /** Null unless the reply is a redirect to an HTTP URL. */
+    static @Nullable Url location(Answer.Reply reply, Url from) {
+        if (!STATUSES.contains(reply.status()) || reply.header("location").isEmpty()) {
+            return null;
         }
-        Set<Outcome.Mark> marks = EnumSet.of(Outcome.Mark.CUT);
-        marks.retainAll(outcome.marks());
-        // 303 says that the work is done, and only its result is hard to fetch.
-        if (toGet != 303) {
-            marks.addAll(List.of(Outcome.Mark.UNSURE, Outcome.Mark.UNANSWERED));
-        }
-        String detail = login
-                ? "302 led to a page, which may be a login: "
-                        + Secrets.maskUrl(last.url().text())
-                : toGet + ", and then " + outcome.detail();
-        return new Outcome(
-                toGet == 303 ? Outcome.Type.DONE : Outcome.Type.REJECTED,
-                requireNonNullElse(outcome.status(), toGet),
-                detail,
-                outcome.reply(),
-                Duration.ZERO,
-                marks);
-    }
-
-    private static @Nullable Url location(Answer.Reply reply, Url from) {
         try {
-            return STATUSES.contains(reply.status())
-                            && !reply.header("location").isEmpty()
-                    ? from.resolve(reply.header("location"))
-                    : null;
+            return from.resolve(reply.header("location"));
         } catch (Failure notHttp) {
             return null;
         }
+    }
+
+    /** Whether it leads from http:// to https:// on the same host. */
+    static boolean upgrades(Answer.Reply reply, Url from) {
+        Url location = location(reply, from);
+        return location != null
+                && location.secure()
+                && !from.secure()
+                && location.host().equals(from.host());
+    }
+
+    void follow(Endpoint endpoint, Caller wire) throws NotSent {
+        long most = first.options().number(Options.Name.FOLLOW);
+        while (count < most && answer instanceof Answer.Reply reply) {
+            Url url = location(reply, last.url());
+            if (url == null) {
+                return;
+            }
+            boolean keeps = keepsMethod(reply);
+            if (!keeps) {
+                turnedBy = reply.status();
+            }
+            leftPath |= !url.target().equals(first.url().target());
+            diverted |= reply.status() == 302 && (leftPath || !keeps);
+            last = next(last, reply, url, keeps, endpoint);
+            answer = wire.call(last);
+            count++;
+        }
+    }
+
+    /** The call that brought {@link #answer}. */
+    Call last() {
+        return last;
+    }
+
+    Answer answer() {
+        return answer;
+    }
+
+    boolean wereFollowed() {
+        return count > 0;
+    }
+
+    /** If they ended as those of a portal might, the likenesses of the first reply and of any page at the end. */
+    List<String> suspects() {
+        if (!leftPath || !(firstAnswer instanceof Answer.Reply redirect)) {
+            return List.of();
+        }
+        String start = Likeness.of(redirect, first.url());
+        if (answer instanceof Answer.Reply reply && Page.isPage(reply)) {
+            return List.of(start, Likeness.of(reply, last.url()));
+        }
+        return turnedBy != null && answer.success() == null ? List.of(start) : List.of();
+    }
+
+    /** What the outcome of the last call means for the operation. Once it has become a GET, it is never sent again. */
+    Outcome judge(Outcome ofLast) {
+        if (mayBeALogin()) {
+            return unsure(
+                    ofLast,
+                    302,
+                    "302 led to a page, which may be a login: "
+                            + Secrets.maskUrl(last.url().text()));
+        }
+        if (turnedBy == null || ofLast.type() == Outcome.Type.DONE || answer.success() != null) {
+            return ofLast;
+        }
+        String detail = turnedBy + ", and then " + ofLast.detail();
+        // 303 says that the work is done, and only its result is hard to fetch.
+        return turnedBy == 303
+                ? restated(ofLast, Outcome.Type.DONE, turnedBy, detail, List.of())
+                : unsure(ofLast, turnedBy, detail);
+    }
+
+    private boolean mayBeALogin() {
+        boolean confirmed = turnedBy != null && turnedBy == 303;
+        boolean taken = turnedBy != null || answer.success() != null;
+        return diverted
+                && taken
+                && !confirmed
+                && first.body() != null
+                && answer instanceof Answer.Reply reply
+                && Page.isPage(reply);
+    }
+
+    /** As in curl, a 302 turns only a POST into a GET, and a 303 turns any request. */
+    private boolean keepsMethod(Answer.Reply reply) {
+        boolean reads = List.of("GET", "HEAD").contains(last.method()) && last.body() == null;
+        String asked = requireNonNullElse(first.options().get(Options.Name.KEEP_METHOD), "");
+        if (reads || upgrades(reply, last.url()) || asked.contains(String.valueOf(reply.status()))) {
+            return true;
+        }
+        return reply.status() == 302 ? !last.method().equals("POST") : reply.status() != 303;
+    }
+
+    private static Outcome unsure(Outcome ofLast, int status, String detail) {
+        return restated(
+                ofLast, Outcome.Type.REJECTED, status, detail, List.of(Outcome.Mark.UNSURE, Outcome.Mark.UNANSWERED));
+    }
+
+    private static Outcome restated(
+            Outcome ofLast, Outcome.Type type, int status, String detail, List<Outcome.Mark> added) {
+        Set<Outcome.Mark> marks = EnumSet.of(Outcome.Mark.CUT);
+        marks.retainAll(ofLast.marks());
+        marks.addAll(added);
+        return new Outcome(
+                type, requireNonNullElse(ofLast.status(), status), detail, ofLast.reply(), Duration.ZERO, marks);
     }
 
     private static Call next(Call call, Answer.Reply reply, Url url, boolean keeps, Endpoint endpoint) {

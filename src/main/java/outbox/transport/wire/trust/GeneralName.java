@@ -1,5 +1,6 @@
 package outbox.transport.wire.trust;
 
+import java.net.URI;
 import java.security.cert.CertificateParsingException;
 import java.util.ArrayList;
 import java.util.List;

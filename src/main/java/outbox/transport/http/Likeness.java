@@ -1,0 +1,92 @@
+package outbox.transport.http;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import outbox.body.Body;
+import outbox.body.Json;
+import outbox.request.Url;
+import outbox.transport.wire.Answer;
+import outbox.util.Failure;
+
+/** What a reply looks like, in one word. */
+final class Likeness {
+    static final String JSON = "json";
+    static final String PAGE = "page";
+    static final String REDIRECT = "redirect";
+
+    private static final int READ_BYTES = 16 << 10;
+    private static final int COMPARED_WORDS = 30;
+    private static final Pattern TITLE = Pattern.compile("(?i)<title[^>]*>\\s*([^<\\s][^<]*)");
+
+    /** Numbers, ids, nonces, paths and URLs, which a portal changes from one reply to the next. */
+    private static final Pattern VARIES = Pattern.compile("[\\d/%=]|[a-z][A-Z].*[a-z][A-Z]|\\w{16}");
+
+    private Likeness() {}
+
+    /** The sort of success that it is. A page is known by its words too, since a portal's is HTML as well. */
+    static String type(Answer.Reply reply) {
+        if (isJson(reply)) {
+            return JSON;
+        }
+        return Page.isPage(reply) ? PAGE + ":" + words(reply) : label(reply);
+    }
+
+    /** Equal for replies with the same title or text, and for redirects to the same place. */
+    static String of(Answer.Reply reply, Url asked) {
+        Url location = Redirects.location(reply, asked);
+        if (location != null) {
+            String path = Url.withoutQuery(location.target()).split("(?i)https?(:|%3a)", 2)[0];
+            return REDIRECT + ":" + checksum((location.host() + path).split("[./;]", -1));
+        }
+        return (Page.isPage(reply) ? PAGE : label(reply)) + ":" + words(reply);
+    }
+
+    /** A 200 that tells a browser to go elsewhere. */
+    static boolean sendsElsewhere(Answer.Reply reply) {
+        return reply.status() == 200 && !(reply.header("refresh") + reply.header("location")).isEmpty();
+    }
+
+    private static String label(Answer.Reply reply) {
+        if (reply.status() == 204) {
+            return "none";
+        }
+        String type = reply.mediaType().isEmpty() ? "untyped" : reply.mediaType();
+        String word = type.substring(0, Math.min(type.length(), 60)).replace(' ', '_');
+        return sendsElsewhere(reply) ? word + "+" + REDIRECT : word;
+    }
+
+    private static long words(Answer.Reply reply) {
+        if (reply.mediaType().startsWith("image/")) {
+            return 0;
+        }
+        String start = Page.start(reply, READ_BYTES);
+        Matcher title = TITLE.matcher(start);
+        return checksum((title.find() ? title.group(1) : Page.text(start)).split("\\s+", -1));
+    }
+
+    private static long checksum(String[] words) {
+        String steady = Stream.of(words)
+                .filter(word -> !word.isEmpty() && !VARIES.matcher(word).find())
+                .limit(COMPARED_WORDS)
+                .collect(Collectors.joining(" "));
+        return Body.of(steady).checksum();
+    }
+
+    private static boolean isJson(Answer.Reply reply) {
+        if (reply.mediaType().contains("json")) {
+            return true;
+        }
+        String first = Page.start(reply, 1);
+        if (!first.equals("{") && !first.equals("[")) {
+            return false;
+        }
+        try {
+            Json.check(reply.decoded());
+            return true;
+        } catch (Failure e) {
+            return false;
+        }
+    }
+}
