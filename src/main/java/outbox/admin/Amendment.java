@@ -105,8 +105,7 @@ public record Amendment(
         }
         Headers checked =
                 EnqueueOptions.check(old.at(newUrl, merged).withBody(body)).headers();
-        List<Operation> amended = List.of(
-                writer.readdress(operation, newUrl, checked, old.options().with(certificates)));
+        List<Operation> amended = List.of(writer.readdress(operation, newUrl, checked, options(old, newUrl)));
         if (body != null && changesBody(operation)) {
             new CapacityCheck(transaction, config.maxSize())
                     .take(body, 0, old.bodyOrEmpty().length());
@@ -153,5 +152,13 @@ public record Amendment(
                 && (old == null
                         || !old.matches(operation.checksum().body())
                         || !Keys.bodyHash(old).equals(Keys.bodyHash(body)));
+    }
+
+    /** A URL that a person has chosen may be on any origin. */
+    private Options options(Content old, String newUrl) {
+        Options options = old.options().with(certificates);
+        return url instanceof UrlChange.Whole || !newUrl.equals(old.url())
+                ? options.without(Options.Name.FOREIGN_URL)
+                : options;
     }
 }

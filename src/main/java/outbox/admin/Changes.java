@@ -15,7 +15,7 @@ public final class Changes {
 
     private Changes() {}
 
-    /** Of a delivered operation, only what {@code keep_delivered} has kept goes. */
+    /** Of a delivered operation, its reply and what {@code keep_delivered} has kept go. The receipt stays. */
     public record Discard(Selection selection) implements BulkChange.Change {
         @Override
         public boolean takesDelivered() {
@@ -24,20 +24,27 @@ public final class Changes {
 
         @Override
         public @Nullable String objection(Transaction transaction, Operation operation) {
-            return null;
+            return operation.isReceipt() && !transaction.receipts().hasReply(operation) ? "is only a receipt" : null;
+        }
+
+        @Override
+        public boolean isMoot(Operation operation) {
+            return operation.isReceipt() && takesDelivered();
         }
 
         @Override
         public boolean ignores(Operation operation) {
             // A filter would otherwise take the aborts that it has just caused.
-            return operation.isReceipt()
-                    || (operation.isAbort() && operation.state() == State.PENDING && selection.ids() == null);
+            return operation.isAbort() && operation.state() == State.PENDING && selection.ids() == null;
         }
 
         @Override
         public void apply(Transaction transaction, Operation operation) {
             if (operation.state() == State.DELIVERED) {
-                transaction.retention().release(operation);
+                transaction.receipts().forgetReply(operation);
+                if (!operation.isReceipt()) {
+                    transaction.retention().release(operation);
+                }
             } else {
                 transaction.writer().remove(operation, Removal.DISCARDED);
             }

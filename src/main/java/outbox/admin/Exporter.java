@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Json;
@@ -24,7 +25,7 @@ import outbox.model.LaneState;
 import outbox.model.Operation;
 import outbox.model.Reason;
 import outbox.model.State;
-import outbox.request.Content;
+import outbox.policy.Transition;
 import outbox.store.Store;
 import outbox.store.files.OpenBody;
 import outbox.store.tables.Transaction;
@@ -40,7 +41,7 @@ public final class Exporter {
             Body reply) {}
 
     private final Store store;
-    private final StoreConfig config;
+    private final Supplier<StoreConfig> configs;
     private final OutputStream out;
     private final ObjectMapper mapper = new ObjectMapper(Json.FACTORY.rebuild().build())
             .disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET, JsonGenerator.Feature.FLUSH_PASSED_TO_STREAM)
@@ -51,9 +52,9 @@ public final class Exporter {
                 }
             }));
 
-    public Exporter(Store store, StoreConfig config, OutputStream out) {
+    public Exporter(Store store, Supplier<StoreConfig> configs, OutputStream out) {
         this.store = store;
-        this.config = config;
+        this.configs = configs;
         this.out = out;
     }
 
@@ -93,13 +94,11 @@ public final class Exporter {
         if (operation.state() != State.PENDING || lease == null || lease.unitId() <= operation.id()) {
             return operation;
         }
-        Content later = transaction
-                .operations()
-                .require(lease.unitId(), State.IN_FLIGHT)
-                .content();
-        return later.url().equals(operation.content().url())
-                        && config.of(operation.lane().kind()).overwrites(later)
-                ? operation.with(State.PARKED, operation.delivery().overwritten(lease.unitId()))
+        Operation later = transaction.operations().require(lease.unitId(), State.IN_FLIGHT);
+        boolean passed = transaction.overwrites().undoing(later, Transition.ABANDONED).stream()
+                .anyMatch(older -> older.unitId() == operation.unitId());
+        return passed && configs.get().of(later.lane().kind()).overwrites(later.content())
+                ? operation.with(State.PARKED, operation.delivery().overwritten(later.id()))
                 : operation;
     }
 

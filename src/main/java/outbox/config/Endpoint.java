@@ -5,16 +5,20 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import outbox.request.Header;
+import outbox.request.Secrets;
+import outbox.request.Url;
 
 /**
  * How a kind's requests are sent, and how its replies are read.
  *
+ * @param host the name of a kind that has neither a url nor a command, in lower case; otherwise empty
  * @param exec the command that takes the place of HTTP; empty for none
  * @param upload the protocol for sending in pieces, if any
  * @param bytesPerSecond for all of the kind's lanes together; zero for no limit
  */
 public record Endpoint(
         @Nullable SecretSource url,
+        String host,
         Map<String, SecretSource> headers,
         @Nullable Login login,
         @Nullable SecretSource sign,
@@ -26,7 +30,7 @@ public record Endpoint(
         @Nullable Upload upload,
         long bytesPerSecond) {
     public static final Endpoint DEFAULT = new Endpoint(
-            null, Map.of(), null, null, Tls.SYSTEM, Header.KEY, false, ReplyRules.DEFAULT, List.of(), null, 0);
+            null, "", Map.of(), null, null, Tls.SYSTEM, Header.KEY, false, ReplyRules.DEFAULT, List.of(), null, 0);
 
     public sealed interface Login {}
 
@@ -74,6 +78,7 @@ public record Endpoint(
     public Endpoint withoutPortalCheck() {
         return new Endpoint(
                 url,
+                host,
                 headers,
                 login,
                 sign,
@@ -88,5 +93,22 @@ public record Endpoint(
 
     public boolean uploadsBy(Upload.Protocol protocol) {
         return upload != null && upload.protocol() == protocol;
+    }
+
+    public boolean isNamedFor(Url target) {
+        return host.equals(target.authority()) || host.equals(target.host() + ":" + target.port());
+    }
+
+    public static boolean isSecretHeader(String name, SecretSource value) {
+        return !(value instanceof SecretSource.Literal literal) || Secrets.isSecret(Header.of(name, literal.value()));
+    }
+
+    public boolean hasCredentials() {
+        for (Map.Entry<String, SecretSource> header : headers.entrySet()) {
+            if (isSecretHeader(header.getKey(), header.getValue())) {
+                return true;
+            }
+        }
+        return login != null || sign != null;
     }
 }

@@ -56,6 +56,8 @@ public record Outcome(
         THROTTLED,
         /** It got a redirect that may be thanks or a login, so only a person can tell whether it was applied. */
         UNSURE,
+        /** outbox itself would not send it. */
+        INVALID,
         /** The body is at fault, so part of a batch may be fine. */
         BAD_BODY,
         /** With {@code DONE}: only a piece is done, and more is to come. */

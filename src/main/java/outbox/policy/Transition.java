@@ -100,8 +100,7 @@ public record Transition(
                 new Attempt(began, label, outcome.detail()).appendTo(claimed.history()),
                 setbacks);
         if (type == Outcome.Type.REJECTED) {
-            delivery = delivery.parked(
-                    outcome.is(Outcome.Mark.UNSURE) ? Reason.UNCERTAIN : Reason.REJECTED, outcome.detail());
+            delivery = delivery.parked(reasonOf(outcome), outcome.detail());
         } else if (isUncertain(delivery, policy, now)) {
             delivery = delivery.parked(Reason.UNCERTAIN, FORGOTTEN);
         } else if (!done && spent && delivery.attempts() >= policy.maxAttempts()) {
@@ -135,5 +134,12 @@ public record Transition(
                 && since != null
                 && !delivery.riskAccepted()
                 && (lifetime.isZero() || !now.isBefore(since.plus(lifetime)));
+    }
+
+    private static Reason reasonOf(Outcome rejection) {
+        if (rejection.is(Outcome.Mark.INVALID)) {
+            return Reason.INVALID;
+        }
+        return rejection.is(Outcome.Mark.UNSURE) ? Reason.UNCERTAIN : Reason.REJECTED;
     }
 }

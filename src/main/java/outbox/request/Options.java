@@ -20,6 +20,8 @@ public record Options(String text) {
         AFTER,
         /** With a chain: the body is an uploaded file, and no name in it is replaced. */
         VERBATIM,
+        /** Its whole URL came from a reply, and names another origin than the reply's. */
+        FOREIGN_URL,
         /** It is a notice, and so causes none. */
         NOTICE,
         INSECURE,

@@ -28,7 +28,7 @@ import outbox.util.Failure;
 
 /**
  * Puts a chain's values in place of their {{names}}, each encoded for where it stands. A server's text never changes
- * where the request goes, or its shape.
+ * the shape of a request, and a whole URL on another origin is marked for the transport to check.
  */
 public final class Placeholders {
     private static final Pattern BOUNDARY = Pattern.compile("(?i)^multipart/.*;\\s*boundary=\"?([^\";]{1,70})");
@@ -41,6 +41,10 @@ public final class Placeholders {
 
     private final Map<String, Link> links = new HashMap<>();
     private final Set<String> unused = new TreeSet<>();
+
+    /** A whole URL was filled in, on another origin than the one that gave it. */
+    private boolean foreign;
+
     private final Pattern plain;
 
     /** As --data-urlencode leaves them, too. */
@@ -72,7 +76,7 @@ public final class Placeholders {
                 new Placeholders(chain.with(link -> link.name().isEmpty() ? null : new Link.Missing(link.name(), "")));
         try {
             String filled = names.links.isEmpty() ? url : names.anyUrl(url);
-            return names.escaped.matcher(filled).find() ? url : filled;
+            return names.foreign || names.escaped.matcher(filled).find() ? url : filled;
         } catch (Failure notYet) {
             return url;
         }
@@ -95,11 +99,13 @@ public final class Placeholders {
     private Content fill(Content content, boolean json) {
         Body body = content.body();
         Header type = content.headers().find(Header.CONTENT_TYPE);
+        String url = anyUrl(content.url());
+        Options options = new Chain(List.of()).into(content.options());
         return new Content(
                 content.method(),
-                anyUrl(content.url()),
+                url,
                 Headers.of(content.headers().list().stream().map(this::header).toList()),
-                new Chain(List.of()).into(content.options()),
+                foreign ? options.with(Options.Name.FOREIGN_URL, "") : options,
                 body == null || content.options().has(Options.Name.VERBATIM)
                         ? body
                         : body(body, json ? Header.implied(Header.CONTENT_TYPE, Header.JSON) : type));
@@ -112,18 +118,18 @@ public final class Placeholders {
     private String wholeUrl(String placeholder) {
         Link.Value value = value(placeholder);
         try {
-            Url base = Url.parse(value.base());
-            Url url = base.resolve(value.plain());
-            if (url.origin().equals(base.origin())
-                    && url.userInfo() == null
+            Url base = value.base().isEmpty() ? null : Url.parse(value.base());
+            Url url = base == null ? Url.parse(value.plain()) : base.resolve(value.plain());
+            if (url.userInfo() == null
                     && !value.plain().isEmpty()
                     && !url.target().contains(Secrets.MASK)) {
+                foreign = base == null || !url.origin().equals(base.origin());
                 return url.text();
             }
         } catch (Failure noUrl) {
             // Refused below.
         }
-        throw unfit(placeholder, "a URL on the origin that gave it");
+        throw unfit(placeholder, "a URL");
     }
 
     private String url(String url) {

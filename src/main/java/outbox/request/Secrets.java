@@ -9,6 +9,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.StringJoiner;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import outbox.body.Body;
@@ -75,14 +76,25 @@ public final class Secrets {
                 : text;
     }
 
-    /** Masks the values of JSON and form fields whose names give them away. */
+    /** Masks the values of JSON, form and XML fields whose names give them away. */
     public static String maskFields(String text) {
-        return Embedded.FIELD
-                .matcher(text)
-                .replaceAll(field -> Matcher.quoteReplacement(
-                        isSecretName(field.group(1)) && !field.group(1).equals("code")
-                                ? field.group(1) + field.group(2) + MASK
-                                : field.group()));
+        return maskFields(text, value -> true);
+    }
+
+    /** The start of a reply as {@code show} gives it. It works through Latin-1, so other bytes stay as they are. */
+    public static Body maskReply(Body reply) {
+        return Body.of(
+                maskUrlsIn(maskFields(new String(reply.bytes(), ISO_8859_1))).getBytes(ISO_8859_1));
+    }
+
+    private static String maskFields(String text, Predicate<String> hides) {
+        return Embedded.FIELD.matcher(text).replaceAll(field -> {
+            String name = field.group(1);
+            String value = field.group(2).replaceFirst("^(\"\\s*:\\s*\"|[=>])", "");
+            boolean secret = isSecretName(name) && !name.equalsIgnoreCase("code") && hides.test(value);
+            String start = field.group().substring(0, field.group().length() - value.length());
+            return Matcher.quoteReplacement(secret ? start + MASK : field.group());
+        });
     }
 
     /** Each secret in a request, in the forms in which a server might repeat it. */
@@ -249,13 +261,18 @@ public final class Secrets {
 
     /** Holds the pattern back until it is needed, which most commands never reach. */
     private static final class Embedded {
-        static final Pattern FIELD = Pattern.compile("([\\w-]{3,40})(\"\\s*:\\s*\"|=)[^\"&]+");
+        /** A name, and then its value with what leads into it: in JSON, in a form, or in XML. */
+        static final Pattern FIELD = Pattern.compile(
+                "([\\w-]{3,40})(\"\\s*:\\s*\"(?:[^\"\\\\]++|\\\\.)++|=[^\"&\\s<]+|>[^<\\s][^<]*(?=</))");
+
         static final Pattern URL = Pattern.compile("https?://[^\\s\"'<>]+");
     }
 
     /** The start of a reply, as text without secrets. */
     public static String quote(Body reply, List<String> secrets) {
         byte[] bytes = scrub(reply.bytes(), secrets);
-        return maskUrlsIn(new String(bytes, 0, Math.min(bytes.length, QUOTED_BYTES), UTF_8));
+        String start = new String(bytes, 0, Math.min(bytes.length, QUOTED_BYTES), UTF_8);
+        // An error often names the field that it is about, so there a telling name is not enough.
+        return maskUrlsIn(maskFields(start, Secrets::isTokenLike));
     }
 }

@@ -95,6 +95,10 @@ public record Url(String scheme, @Nullable String userInfo, String host, int por
         return scheme.equals("https");
     }
 
+    public boolean isLoopback() {
+        return host.equals("localhost") || host.equals("[::1]") || host.matches("127(\\.\\d{1,3}){3}");
+    }
+
     /** The host as a resolver takes it: an IPv6 address without its brackets. */
     public String hostName() {
         return host.startsWith("[") ? host.substring(1, host.length() - 1) : host;

@@ -97,14 +97,29 @@ public final class Allowance {
             bytes = Math.min(
                     upload.piece(bytes, room(content)),
                     bytes - transaction.checkpoints().of(next.id()).done());
-        } else if (config.gzip()
-                && next.batch() == null
-                && bytes > room(content)
-                && bytes <= Limits.LINE_BYTES
-                && next.damage() == null) {
-            bytes = Gzip.of(content.bodyOrEmpty()).length();
+        } else if (fitsOnlyCompressed(next)) {
+            // One that is not measured yet is let through to its claim, which measures it.
+            bytes = transaction.gzipLengths().of(next).orElse(0);
         }
         return Math.max(0, bytes) + overhead(content);
+    }
+
+    /** Stores the size of a body that must be compressed to fit, unless that is known. Says whether it did. */
+    boolean measure(Operation next) {
+        if (!isLimited()
+                || !fitsOnlyCompressed(next)
+                || transaction.gzipLengths().of(next).isPresent()) {
+            return false;
+        }
+        transaction
+                .gzipLengths()
+                .set(next, Gzip.of(next.content().bodyOrEmpty()).length());
+        return true;
+    }
+
+    private boolean fitsOnlyCompressed(Operation next) {
+        long bytes = next.content().bodyOrEmpty().length();
+        return config.gzip() && next.batch() == null && bytes > room(next.content()) && bytes <= Limits.LINE_BYTES;
     }
 
     /** The budget that is too small for this at any time. */

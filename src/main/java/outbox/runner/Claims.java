@@ -74,7 +74,7 @@ final class Claims {
     }
 
     /**
-     * Null if the head parked instead, or its batch broke up.
+     * Null if the lane must be looked at again: its head parked or was measured, or its batch broke up.
      *
      * @param most bounds the size of a new batch
      */
@@ -85,6 +85,9 @@ final class Claims {
         String damage = damage();
         if (stored != null && (damage != null || members.size() != stored.size())) {
             breakUp(stored);
+            return null;
+        }
+        if (damage == null && allowance.measure(head)) {
             return null;
         }
         Transition.Parking parking = damage != null ? new Transition.Parking(Reason.INVALID, damage) : objection();

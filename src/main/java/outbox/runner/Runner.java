@@ -25,9 +25,6 @@ import outbox.util.Failure;
  */
 public final class Runner {
     private static final Duration RETRY_STORE = Duration.ofSeconds(1);
-    private static final Duration TIDY_WHEN_IDLE = Duration.ofMillis(250);
-    private static final Duration TIDY_WHEN_BUSY = Duration.ofSeconds(30);
-    private static final Duration AUDIT = Duration.ofHours(1);
     private static final Duration FOR_EVER = Duration.ofDays(1);
 
     private final Store store;
@@ -39,6 +36,7 @@ public final class Runner {
     private final SteadyClock steady;
     private final Shutdown shutdown;
     private final Flushes flushes;
+    private final Tidying tidying;
     private final Scheduler scheduler;
     private final List<Claim.Finished> unsettled = new ArrayList<>();
 
@@ -47,11 +45,8 @@ public final class Runner {
     private boolean rescan;
     private boolean arrivals;
 
-    // These are uptimes.
+    /** An uptime. */
     private Duration storeUsableAt;
-    private Duration auditAt;
-    private Duration lastDelivery = Duration.ZERO;
-    private @Nullable Duration untidySince;
 
     /** {@code configs} hands out one instance until the config changes. */
     public Runner(
@@ -73,7 +68,7 @@ public final class Runner {
         scheduler = new Scheduler(plan, flushes);
         config = configs.get();
         storeUsableAt = clock.uptime();
-        auditAt = clock.uptime().plus(AUDIT);
+        tidying = new Tidying(store, clock);
         progress = new Progress(
                 Map.of(),
                 plan.limit(),
@@ -95,17 +90,17 @@ public final class Runner {
         List<Claim> claims = null;
         try {
             if (clock.hasReached(storeUsableAt)) {
-                if (clock.hasReached(auditAt)) {
-                    auditAt = clock.uptime().plus(AUDIT);
-                    store.auditIfDue();
-                    untidySince = requireNonNullElse(untidySince, clock.uptime());
-                }
+                tidying.auditIfDue();
+                boolean replans = progress.seen() == null || !steady.jump().isZero();
                 claims = hasWork(phase) ? commit(phase) : null;
                 phase = isDone(phase) ? RunState.Phase.OVER : phase;
                 if (phase == RunState.Phase.OVER
                         || (claims == null && untilTidy().isZero())) {
-                    untidySince = null;
-                    store.tidy();
+                    tidying.tidy();
+                    replans = true;
+                }
+                if (replans && plan.isResident()) {
+                    tidying.planRelease();
                 }
             }
         } catch (Failure e) {
@@ -119,7 +114,7 @@ public final class Runner {
         Duration sleep = clock.hasReached(storeUsableAt)
                 ? Durations.shorter(untilWork(phase), untilTidy())
                 : storeUsableAt.minus(clock.uptime());
-        boolean quiet = claims == null && progress.inFlight().isEmpty() && untidySince == null;
+        boolean quiet = claims == null && progress.inFlight().isEmpty() && tidying.isTidy();
         return new RunState(phase, requireNonNullElse(claims, List.of()), shutdown.cap(sleep), quiet);
     }
 
@@ -166,8 +161,7 @@ public final class Runner {
         steady.follow(jump);
         for (Event event : result.events()) {
             if (event instanceof Event.Delivered) {
-                lastDelivery = clock.uptime();
-                untidySince = requireNonNullElse(untidySince, lastDelivery);
+                tidying.noteDelivery();
             }
             listener.accept(event);
         }
@@ -201,13 +195,7 @@ public final class Runner {
     }
 
     private Duration untilTidy() {
-        if (untidySince == null) {
-            return FOR_EVER;
-        }
-        Duration at = untidySince.plus(TIDY_WHEN_BUSY);
-        return notNegative(
-                (progress.inFlight().isEmpty() ? Durations.shorter(at, lastDelivery.plus(TIDY_WHEN_IDLE)) : at)
-                        .minus(clock.uptime()));
+        return notNegative(requireNonNullElse(tidying.dueIn(!progress.inFlight().isEmpty()), FOR_EVER));
     }
 
     private static Duration notNegative(Duration time) {

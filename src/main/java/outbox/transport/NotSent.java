@@ -11,6 +11,7 @@ public final class NotSent extends Exception {
     private static final long serialVersionUID = 1L;
 
     private final Outcome.Type type;
+    private final Outcome.Mark mark;
     private final Duration retryAfter;
 
     public NotSent(String message) {
@@ -18,18 +19,26 @@ public final class NotSent extends Exception {
     }
 
     public NotSent(String message, Duration retryAfter) {
-        super(message);
-        type = Outcome.Type.UNAVAILABLE;
-        this.retryAfter = retryAfter;
+        this(message, Outcome.Type.UNAVAILABLE, Outcome.Mark.SILENT, retryAfter);
     }
 
     public NotSent(Outcome.Type type, String message) {
+        this(message, type, Outcome.Mark.SILENT, Duration.ZERO);
+    }
+
+    private NotSent(String message, Outcome.Type type, Outcome.Mark mark, Duration retryAfter) {
         super(message);
         this.type = type;
-        retryAfter = Duration.ZERO;
+        this.mark = mark;
+        this.retryAfter = retryAfter;
+    }
+
+    /** The operation must not be sent as it is. */
+    public static NotSent invalid(String message) {
+        return new NotSent(message, Outcome.Type.REJECTED, Outcome.Mark.INVALID, Duration.ZERO);
     }
 
     public Outcome outcome() {
-        return new Outcome(type, null, Failure.cause(this), Body.EMPTY, retryAfter, Set.of(Outcome.Mark.SILENT));
+        return new Outcome(type, null, Failure.cause(this), Body.EMPTY, retryAfter, Set.of(mark));
     }
 }

@@ -229,7 +229,7 @@ class RepairsTest extends Scenario {
         };
 
         try (Store store = new Store(new Folder(outbox.store), Clock.SYSTEM, notice -> {})) {
-            new Exporter(store, StoreConfig.DEFAULT, slow).write(Filter.of(Filter.UNFINISHED), () -> true);
+            new Exporter(store, () -> StoreConfig.DEFAULT, slow).write(Filter.of(Filter.UNFINISHED), () -> true);
         }
 
         assertThat(new Result(0, Body.of(slow.toByteArray()), "").rows())

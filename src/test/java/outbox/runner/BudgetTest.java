@@ -2,10 +2,12 @@ package outbox.runner;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Random;
 import org.assertj.core.data.Percentage;
 import org.junit.jupiter.api.Test;
 import outbox.body.Body;
@@ -13,6 +15,7 @@ import outbox.support.Authority;
 import outbox.support.Driver;
 import outbox.support.FlakyLink;
 import outbox.support.Scenario;
+import outbox.support.Scratch;
 import outbox.support.Server;
 import outbox.support.TusMock;
 
@@ -85,5 +88,33 @@ class BudgetTest extends Scenario {
         outbox.enqueueLines(Driver.numbers(20), "https://127.0.0.1:" + relay.port(), "--cacert", "ca.pem");
         outbox.call("run", "--drain", FAST).ok();
         assertThat(outbox.count("sent_bytes")).isCloseTo(relay.carried(), Percentage.withPercentage(2));
+    }
+
+    @Test
+    void aBodyThatWaitsOnABudgetIsCompressedOnlyOnce() throws IOException {
+        kind("budget = \"100kB/day\"", "gzip = true");
+        byte[] noise = new byte[60_000];
+        for (int seed = 0; seed < 2; seed++) {
+            new Random(seed).nextBytes(noise);
+            outbox.feed(Body.of(noise).open(), "enqueue", "--kind", "api", "-T", "-")
+                    .ok();
+        }
+        outbox.call("run").expect(75);
+
+        // Any further reading of the body would find it gone, and park it.
+        Scratch.delete(outbox.store.resolve("bodies"));
+
+        assertThat(outbox.call("run").expect(75).err()).contains("#2 does not fit");
+        assertThat(outbox.call("status").ok().out()).contains("#2 does not fit");
+    }
+
+    @Test
+    void aBodyThatFitsOnlyCompressedGoes() {
+        kind("budget = \"100kB/day\"", "gzip = true");
+        enqueue(500_000);
+
+        outbox.call("run").ok();
+
+        assertThat(outbox.count("sent_bytes")).isBetween(500L, 5000L);
     }
 }

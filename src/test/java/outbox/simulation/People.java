@@ -241,7 +241,7 @@ final class People {
     /** Carries the queue to another machine, and imports it twice. */
     void carry(Store from, Store to) throws IOException {
         ByteArrayOutputStream export = new ByteArrayOutputStream();
-        new Exporter(from, StoreConfig.DEFAULT, export).write(Filter.of(Filter.UNFINISHED), () -> true);
+        new Exporter(from, () -> StoreConfig.DEFAULT, export).write(Filter.of(Filter.UNFINISHED), () -> true);
         numbersById.clear();
         long count = stored(from).size();
         Importer importer = new Importer(new Intake(to, clock, random), StoreConfig.DEFAULT, false);

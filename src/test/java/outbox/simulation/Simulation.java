@@ -56,6 +56,7 @@ public final class Simulation {
     private static final int EVENTS = 150;
     static final Endpoint ENDPOINT = new Endpoint(
             new SecretSource.Literal("http://c.test"),
+            "",
             Map.of(),
             null,
             null,

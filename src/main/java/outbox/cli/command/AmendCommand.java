@@ -20,7 +20,6 @@ import outbox.config.StoreConfig;
 import outbox.model.State;
 import outbox.request.Header;
 import outbox.request.Url;
-import outbox.transport.wire.trust.Usage;
 import outbox.util.Failure;
 
 final class AmendCommand implements Command {

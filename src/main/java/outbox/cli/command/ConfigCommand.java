@@ -6,9 +6,9 @@ import outbox.cli.args.Flag;
 import outbox.cli.session.Configs;
 import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
+import outbox.config.Warnings;
 import outbox.config.toml.ConfigFile;
 import outbox.config.toml.Settings;
-import outbox.transport.wire.trust.Usage;
 import outbox.util.Failure;
 
 final class ConfigCommand implements Command {
@@ -27,10 +27,11 @@ final class ConfigCommand implements Command {
         if (arguments.operands().size() > 1) {
             throw Failure.usage("give one file at most");
         }
-        Settings settings = ConfigFile.settings(
-                arguments.operands().isEmpty()
-                        ? ofStore(session)
-                        : of(arguments.operands().get(0), session));
+        ConfigFile.Contents contents = arguments.operands().isEmpty()
+                ? ofStore(session)
+                : of(arguments.operands().get(0), session);
+        Warnings.of(contents.config()).forEach(session::warn);
+        Settings settings = ConfigFile.settings(contents);
         (arguments.has(Flag.JSON) ? List.of(settings.json().toString()) : settings.toml()).forEach(session.out::line);
         return Exit.OK;
     }

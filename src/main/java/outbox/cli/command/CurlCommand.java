@@ -28,7 +28,6 @@ import outbox.intake.EnqueueOptions;
 import outbox.request.Options;
 import outbox.store.files.ScratchFile;
 import outbox.store.files.SourceFile;
-import outbox.transport.wire.trust.Usage;
 import outbox.util.Failure;
 
 final class CurlCommand implements Command {

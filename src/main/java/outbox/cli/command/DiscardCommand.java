@@ -7,7 +7,6 @@ import outbox.admin.Selection;
 import outbox.cli.args.Arguments;
 import outbox.cli.session.Session;
 import outbox.model.State;
-import outbox.transport.wire.trust.Usage;
 
 final class DiscardCommand implements Command {
     @Override
@@ -17,7 +16,7 @@ final class DiscardCommand implements Command {
                 "Remove parked or pending operations for good.",
                 List.of("outbox discard 57", "outbox discard --reason expired --older-than 7d --dry-run"),
                 "One in flight is refused, and one bad id changes nothing. Filters take parked operations"
-                        + " only, unless --state says otherwise. Of delivered ones it removes what keep_delivered has kept. It works on a full disk.",
+                        + " only, unless --state says otherwise. Of delivered ones it removes the reply, and what keep_delivered has kept. It works on a full disk.",
                 Selectors.with(Selectors.DRY_RUN, Selectors.ALL, Selectors.KEPT_STATE));
     }
 

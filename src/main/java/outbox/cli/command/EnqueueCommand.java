@@ -15,7 +15,6 @@ import outbox.config.StoreConfig;
 import outbox.intake.EnqueueResult;
 import outbox.intake.Lines;
 import outbox.intake.NewOperation;
-import outbox.transport.wire.trust.Usage;
 import outbox.util.Numbers;
 
 final class EnqueueCommand implements Command {

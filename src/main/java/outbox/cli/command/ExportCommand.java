@@ -8,7 +8,6 @@ import outbox.cli.args.Flag;
 import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
 import outbox.model.Filter;
-import outbox.transport.wire.trust.Usage;
 
 final class ExportCommand implements Command {
     @Override
@@ -27,7 +26,8 @@ final class ExportCommand implements Command {
 
         session.noteIfNoStore();
         Controls.advanceChains(session.store, session::notices);
-        new Exporter(session.store, session.configs.load().config(), session.out).write(filter, session.out::isOpen);
+        new Exporter(session.store, () -> session.configs.load().config(), session.out)
+                .write(filter, session.out::isOpen);
         return Exit.OK;
     }
 }

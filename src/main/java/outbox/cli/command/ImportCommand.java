@@ -10,7 +10,6 @@ import outbox.cli.curl.RequestFlags;
 import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
 import outbox.config.StoreConfig;
-import outbox.transport.wire.trust.Usage;
 import outbox.util.Failure;
 import outbox.util.Numbers;
 

@@ -7,7 +7,6 @@ import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
 import outbox.cli.terminal.Table;
 import outbox.model.Filter;
-import outbox.transport.wire.trust.Usage;
 import outbox.util.Labels;
 
 final class ListCommand implements Command {

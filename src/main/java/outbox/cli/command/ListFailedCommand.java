@@ -13,7 +13,6 @@ import outbox.cli.session.Session;
 import outbox.cli.terminal.Table;
 import outbox.model.Filter;
 import outbox.model.State;
-import outbox.transport.wire.trust.Usage;
 import outbox.util.Labels;
 
 final class ListFailedCommand implements Command {

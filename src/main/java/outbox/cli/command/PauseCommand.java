@@ -7,7 +7,6 @@ import outbox.cli.args.Flag;
 import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
 import outbox.cli.terminal.Terminal;
-import outbox.transport.wire.trust.Usage;
 
 final class PauseCommand implements Command {
     private static final Flag INTAKE = Flag.plain("--intake", "Refuse new operations too, with exit 77.");

@@ -14,7 +14,6 @@ import outbox.cli.session.Session;
 import outbox.config.StoreConfig;
 import outbox.model.Event;
 import outbox.runner.LeaseReclaim;
-import outbox.transport.wire.trust.Usage;
 import outbox.util.Durations;
 import outbox.util.Numbers;
 

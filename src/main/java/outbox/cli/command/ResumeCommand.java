@@ -7,7 +7,6 @@ import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
 import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
-import outbox.transport.wire.trust.Usage;
 import outbox.util.Failure;
 
 final class ResumeCommand implements Command {

@@ -8,7 +8,6 @@ import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
 import outbox.cli.session.Session;
 import outbox.model.State;
-import outbox.transport.wire.trust.Usage;
 
 final class RetryCommand implements Command {
     private static final Flag NEW_KEY =

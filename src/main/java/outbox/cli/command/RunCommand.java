@@ -23,7 +23,6 @@ import outbox.runner.Dispatcher;
 import outbox.runner.Plan;
 import outbox.runner.Runner;
 import outbox.store.Store;
-import outbox.transport.wire.trust.Usage;
 import outbox.util.Durations;
 import outbox.util.Failure;
 import outbox.util.Numbers;

@@ -16,7 +16,6 @@ import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
 import outbox.intake.NewOperation;
 import outbox.model.Operation;
-import outbox.transport.wire.trust.Usage;
 
 final class SendCommand implements Command {
 

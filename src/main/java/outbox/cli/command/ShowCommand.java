@@ -32,7 +32,6 @@ import outbox.request.Chain;
 import outbox.request.Link;
 import outbox.request.Options;
 import outbox.request.Secrets;
-import outbox.transport.wire.trust.Usage;
 import outbox.util.Durations;
 import outbox.util.Failure;
 import outbox.util.Labels;
@@ -73,7 +72,7 @@ final class ShowCommand implements Command {
             if (arguments.has(BODY)) {
                 body(entry.operation(), session);
             } else if (arguments.has(REPLY)) {
-                session.out.body(entry.reply());
+                session.out.body(reply(entry, arguments.has(Flag.REVEAL)));
             } else if (arguments.has(Flag.JSON)) {
                 session.out.line(json(entry, arguments.has(Flag.REVEAL)).toString());
             } else {
@@ -134,7 +133,7 @@ final class ShowCommand implements Command {
 
     private static JsonObject json(Queries.Entry entry, boolean reveal) {
         Operation operation = entry.operation();
-        byte[] reply = entry.reply().bytes();
+        byte[] reply = reply(entry, reveal).bytes();
         Body body = operation.content().body();
         return OperationJson.of(operation, entry.nextAttemptAt(), reveal)
                 .put("headers", headers(operation, reveal))
@@ -196,7 +195,7 @@ final class ShowCommand implements Command {
         Attempt.parse(delivery.history())
                 .forEach(attempt ->
                         field(out, "", time(attempt.at()) + " " + attempt.outcome() + ": " + attempt.detail()));
-        String words = Text.shorten(new String(entry.reply().bytes(), UTF_8), PREVIEW_CHARS);
+        String words = Text.shorten(new String(reply(entry, reveal).bytes(), UTF_8), PREVIEW_CHARS);
         // The first line has it already, if it was the error.
         if (!Phrases.error(operation).endsWith(words)) {
             field(out, "reply", words);
@@ -211,6 +210,10 @@ final class ShowCommand implements Command {
                     + session.suggest("amend " + operation.id() + (operation.json() ? " --json" : " -d") + " @FILE")
                     + ", or drop it with " + session.suggest("discard " + operation.id()) + ".");
         }
+    }
+
+    private static Body reply(Queries.Entry entry, boolean reveal) {
+        return reveal ? entry.reply() : Secrets.maskReply(entry.reply());
     }
 
     private static List<String> options(Operation operation, boolean reveal) {

@@ -21,11 +21,11 @@ import outbox.cli.session.Session;
 import outbox.cli.terminal.Output;
 import outbox.cli.terminal.Table;
 import outbox.config.StoreConfig;
+import outbox.config.Warnings;
 import outbox.model.Filter;
 import outbox.model.State;
 import outbox.runner.Allowance;
 import outbox.runner.Blocker;
-import outbox.transport.wire.trust.Usage;
 import outbox.util.Durations;
 import outbox.util.Failure;
 import outbox.util.Labels;
@@ -63,6 +63,7 @@ final class StatusCommand implements Command {
         Configs.Loaded loaded = session.configs.load();
         StoreConfig config = loaded.config();
         Failure badConfig = loaded.fault();
+        Warnings.of(config).forEach(session::warn);
         if (arguments.has(CHECK) && !session.store.exists()) {
             session.out.line(
                     "UNKNOWN: there is no store at " + session.store.folder().path());

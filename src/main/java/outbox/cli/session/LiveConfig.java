@@ -6,6 +6,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import outbox.config.RetryPolicy;
 import outbox.config.StoreConfig;
+import outbox.config.Warnings;
 import outbox.config.toml.ConfigFile;
 import outbox.util.Failure;
 
@@ -32,6 +33,7 @@ public final class LiveConfig implements Supplier<StoreConfig> {
         if (first.fault() != null) {
             log.accept(first.warning());
         }
+        Warnings.of(first.config()).forEach(log);
         config = first.config().with(overrides);
     }
 
@@ -68,6 +70,7 @@ public final class LiveConfig implements Supplier<StoreConfig> {
     private @Nullable Failure reload() {
         try {
             Configs.Loaded loaded = configs.load();
+            Warnings.of(loaded.config()).forEach(log);
             config = loaded.fault() == null ? loaded.config().with(overrides) : config.asOutdated();
             return loaded.fault();
         } catch (Failure unusable) {

@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 import outbox.cli.terminal.Output;
 import outbox.cli.terminal.Terminal;
 import outbox.config.StoreConfig;
+import outbox.config.Warnings;
 import outbox.intake.Intake;
 import outbox.intake.Notices;
 import outbox.store.Store;
@@ -48,6 +49,9 @@ public final class Session implements AutoCloseable {
         Configs.Loaded loaded = configs.load();
         if (loaded.fault() != null) {
             warn(loaded.warning());
+        }
+        for (String warning : Warnings.of(loaded.config())) {
+            warn(warning);
         }
         return loaded;
     }

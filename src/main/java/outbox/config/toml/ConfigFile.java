@@ -122,11 +122,11 @@ public final class ConfigFile {
     private static StoreConfig config(TomlTable top, KindReader reader) {
         top.allowOnly(List.of("max_size", "budget", "defaults", "kinds"), KindReader.KEYS);
         TomlTable defaults = top.table("defaults");
-        KindConfig ofDefaults = reader.read(defaults);
+        KindConfig ofDefaults = reader.read("", defaults);
         TomlTable kinds = top.table("kinds");
         Map<String, KindConfig> settings = new HashMap<>();
         for (String kind : kinds.keys()) {
-            settings.put(kind, reader.read(KindReader.inherit(kinds.table(kind), defaults)));
+            settings.put(kind, reader.read(kind, KindReader.inherit(kinds.table(kind), defaults)));
         }
         checkNotices(defaults, settings);
         kinds.keys().forEach(kind -> checkNotices(kinds.table(kind), settings));

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +46,8 @@ final class EndpointReader {
         return sawCommand;
     }
 
-    Endpoint read(TomlTable kind) {
+    /** {@code name} is empty for the defaults. */
+    Endpoint read(String name, TomlTable kind) {
         if (kind.has("url") && kind.has("exec")) {
             throw kind.wrong("exec", "cannot go with url; remove one of them");
         }
@@ -58,6 +60,7 @@ final class EndpointReader {
         checkName(kind, "key_header", keyHeader);
         return new Endpoint(
                 kind.has("url") ? url(kind, "url") : null,
+                hasAddress(kind) ? "" : name.toLowerCase(Locale.ROOT),
                 headers(kind.table("headers"), keyHeader),
                 login(kind),
                 kind.has("sign") ? source(kind, "sign", Secrets::signingKey) : null,
@@ -68,6 +71,10 @@ final class EndpointReader {
                 kind.has("exec") ? command(kind, "exec") : List.of(),
                 upload(kind),
                 kind.parse("limit_rate", EndpointReader::bytesPerSecond).orElse(0L));
+    }
+
+    static boolean hasAddress(TomlTable kind) {
+        return kind.has("url") || kind.has("exec");
     }
 
     private static long bytesPerSecond(String text) {

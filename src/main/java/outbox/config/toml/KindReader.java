@@ -12,6 +12,8 @@ import outbox.config.Budget;
 import outbox.config.KindConfig;
 import outbox.config.RetryPolicy;
 import outbox.model.BatchFormat;
+import outbox.request.Header;
+import outbox.request.Secrets;
 import outbox.util.Durations;
 import outbox.util.Failure;
 import outbox.util.Labels;
@@ -74,33 +76,46 @@ final class KindReader {
         endpoints = new EndpointReader(store);
     }
 
-    /** Headers add up. Any other key replaces its default whole, as it does a default that it excludes. */
+    /**
+     * Headers add up. Any other key replaces its default whole, as it does a default that it excludes. A kind without
+     * an address inherits no credentials, since its name alone must not earn a host those of every kind.
+     */
     static TomlTable inherit(TomlTable kind, TomlTable defaults) {
+        boolean addressless = !EndpointReader.hasAddress(kind) && !EndpointReader.hasAddress(defaults);
         List<String> excluded = new ArrayList<>();
         for (List<String> rivals : List.of(EndpointReader.LOGINS, List.of("url", "exec"))) {
             if (!Collections.disjoint(rivals, kind.keys())) {
                 excluded.addAll(rivals);
             }
         }
+        if (addressless) {
+            excluded.addAll(EndpointReader.LOGINS);
+            excluded.add("sign");
+        }
         TomlTable headers = kind.table("headers");
-        List<String> replaced = new ArrayList<>();
-        for (String name : defaults.table("headers").keys()) {
-            if (headers.keys().stream().anyMatch(name::equalsIgnoreCase)) {
-                replaced.add(name);
+        TomlTable usual = defaults.table("headers");
+        List<String> left = new ArrayList<>();
+        for (String name : usual.keys()) {
+            boolean replaced = headers.keys().stream().anyMatch(name::equalsIgnoreCase);
+            if (replaced
+                    || (addressless
+                            && (usual.isTable(name) || Secrets.isSecret(Header.implied(name, usual.text(name)))))) {
+                left.add(name);
             }
         }
-        return kind.over(defaults, excluded).with("headers", headers.over(defaults.table("headers"), replaced));
+        return kind.over(defaults, excluded).with("headers", headers.over(usual, left));
     }
 
     boolean sawCommand() {
         return endpoints.sawCommand();
     }
 
-    KindConfig read(TomlTable kind) {
+    /** {@code name} is empty for the defaults. */
+    KindConfig read(String name, TomlTable kind) {
         kind.allowOnly(KEYS, List.of());
         boolean gzip = kind.flag("gzip", false);
         return new KindConfig(
-                endpoints.read(kind),
+                endpoints.read(name, kind),
                 policy(kind),
                 kind.parse("order", text -> Labels.parse(Order.values(), text)).orElse(Order.FIFO) == Order.STRICT,
                 kind.parse("priority", KindReader::priority).orElse(0),

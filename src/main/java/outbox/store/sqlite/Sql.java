@@ -7,7 +7,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -187,11 +186,14 @@ public final class Sql implements AutoCloseable {
                 || value instanceof byte[]) {
             flat.add(value);
         } else if (value instanceof Lane lane) {
-            Collections.addAll(flat, lane.kind(), lane.group());
+            flat.add(lane.kind());
+            flat.add(lane.group());
         } else if (value instanceof Destination destination) {
-            Collections.addAll(flat, destination.kind(), destination.origin());
+            flat.add(destination.kind());
+            flat.add(destination.origin());
         } else if (value instanceof Deadline wait) {
-            Collections.addAll(flat, wait.until().toEpochMilli(), wait.length().toMillis());
+            add(flat, wait.until());
+            add(flat, wait.length());
         } else if (value instanceof Instant instant) {
             flat.add(instant.toEpochMilli());
         } else if (value instanceof Duration duration) {

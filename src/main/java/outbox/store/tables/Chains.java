@@ -179,6 +179,7 @@ public final class Chains {
             follower = transaction.writer().requeue(follower);
         }
         try {
+            String url = follower.content().url();
             follower = store(follower, before, chain);
             if (lost != null) {
                 boolean gone = sql.number("SELECT count(*) FROM operation WHERE id = ?", lost) == 0;
@@ -189,7 +190,10 @@ public final class Chains {
                                 ? "it follows one that was not imported"
                                 : "it follows #" + lost + ", which is " + (gone ? "no longer in the store" : "parked"));
             } else if (chain.parents().isEmpty() && follower.awaits() && follower.state() == State.PENDING) {
-                fill(follower, chain);
+                follower = fill(follower, chain);
+            }
+            if (!follower.content().url().equals(url)) {
+                parkIfOverwritten(id);
             }
         } catch (Failure unfit) {
             unlink(id);
@@ -221,8 +225,18 @@ public final class Chains {
         return stored;
     }
 
+    /** While its URL was not known, no later write to that could mark it as superseded. */
+    private void parkIfOverwritten(long id) {
+        Operation write = transaction.operations().find(id).orElseThrow();
+        long later = write.content().overwrites() ? transaction.overwrites().laterThan(write) : 0;
+        if (later != 0) {
+            transaction.writer().supersede(write, later);
+        }
+    }
+
+    /** Returns the follower as it now is. */
     @SuppressWarnings("ReferenceEquality")
-    private void fill(Operation follower, Chain chain) {
+    private Operation fill(Operation follower, Chain chain) {
         Content content = follower.content();
         Content filled;
         try {
@@ -243,7 +257,7 @@ public final class Chains {
             }
             follower = transaction.writer().replaceBody(follower, body, follower.json());
         }
-        transaction
+        return transaction
                 .writer()
                 .rewrite(follower, filled.withBody(follower.content().body()));
     }

@@ -1,12 +1,14 @@
 package outbox.store.tables;
 
 import java.time.Instant;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import outbox.model.KindCounts;
 import outbox.model.Operation;
 import outbox.model.State;
 import outbox.request.Content;
 import outbox.request.Secrets;
+import outbox.store.sqlite.Row;
 
 /** The part of {@link Writer} that is about delivered operations: kept whole, sent again, or cut down to receipts. */
 public final class Retention {
@@ -75,11 +77,16 @@ public final class Retention {
                 Receipts.fingerprint(unit));
     }
 
+    /** When the first of those that are kept whole is due to become a receipt. */
+    public Optional<Instant> nextRelease() {
+        String query =
+                "SELECT kept_until FROM operation INDEXED BY kept WHERE kept_until NOT NULL ORDER BY kept_until LIMIT 1";
+        return transaction.sql.first(query, Row::instant);
+    }
+
     /** Whether any delivered operation is still whole. */
     public boolean keepsAny() {
-        return transaction.sql.number(
-                        "SELECT EXISTS (SELECT 1 FROM operation INDEXED BY kept WHERE kept_until NOT NULL)")
-                != 0;
+        return nextRelease().isPresent();
     }
 
     /** The last write to the operation's URL in its lane that is delivered and still whole; zero for none. */

@@ -100,6 +100,14 @@ public final class Transaction {
         return checkpoints;
     }
 
+    public GzipLengths gzipLengths() {
+        return new GzipLengths(sql);
+    }
+
+    public Overwrites overwrites() {
+        return new Overwrites(this);
+    }
+
     public Retention retention() {
         return new Retention(this);
     }

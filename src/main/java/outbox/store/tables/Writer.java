@@ -92,7 +92,7 @@ public final class Writer {
         LaneState.Lease claim = new LaneState.Lease(head.unitId(), now, Deadline.after(now, lease));
         lanes.put(lanes.of(head.lane()).with(Deadline.NONE, Deadline.NONE, claim));
         if (overwrites) {
-            markSuperseded(head, 0, head.id());
+            transaction.overwrites().mark(head);
         }
         return head.with(State.IN_FLIGHT, head.delivery().claimed(now));
     }
@@ -128,7 +128,7 @@ public final class Writer {
         if (transition.overwrote()) {
             parkOverwritten(claimed, outcome);
         } else if (!claimed.delivery().unanswered()) {
-            markSuperseded(claimed, claimed.id(), 0);
+            transaction.overwrites().unmark(claimed);
         }
         release(claimed, transition.hold(), route);
     }
@@ -138,7 +138,7 @@ public final class Writer {
      * harm.
      */
     public Operation interrupt(Operation claimed) {
-        markSuperseded(claimed, claimed.id(), 0);
+        transaction.overwrites().unmark(claimed);
         release(claimed, Deadline.NONE, new Route(lanes.of(claimed.lane()).detour(), Deadline.NONE));
         return transaction.operations().require(claimed.id(), State.PENDING);
     }
@@ -150,7 +150,7 @@ public final class Writer {
             rows.join(claimed, half);
             rows.setProgress(claimed.in(half), delivery, null);
         }
-        markSuperseded(claimed, claimed.id(), 0);
+        transaction.overwrites().unmark(claimed);
         release(claimed, Deadline.NONE, new Route(lanes.of(claimed.lane()).detour(), Deadline.NONE));
     }
 
@@ -162,6 +162,12 @@ public final class Writer {
     public void park(Operation operation, Reason reason, String why) {
         move(operation, operation.delivery().parked(reason, why), null);
         refresh(operation.lane());
+    }
+
+    /** pending or parked → parked, for a write that the later one {@code byId} has passed. */
+    void supersede(Operation write, long byId) {
+        move(write, write.delivery().overwritten(byId), null);
+        refresh(write.lane());
     }
 
     /** pending or parked → pending in its old place, with its attempts afresh and no backoff. */
@@ -380,26 +386,9 @@ public final class Writer {
         }
     }
 
-    private void markSuperseded(Operation write, long from, long to) {
-        if (write.content().overwrites()) {
-            transaction.sql.update("""
-                    UPDATE operation INDEXED BY parked_on_url SET superseded = ?
-                    WHERE kind = ? AND grp = ? AND url = ? AND parked = 1 AND superseded = ? AND id < ?
-                    """, to, write.lane(), write.content().url(), from, write.id());
-        }
-    }
-
-    /**
-     * The writes that it has passed would undo it. They stay if it failed as they did, or by the word of the server
-     * itself.
-     */
     private void parkOverwritten(Operation write, Outcome outcome) {
-        for (Operation older : transaction.operations().waitingBefore(write)) {
-            Integer status = older.delivery().lastStatus();
-            if (outcome.type() == Outcome.Type.DONE
-                    || !(outcome.isOwnError() || (status != null && status.equals(outcome.status())))) {
-                move(older, older.delivery().overwritten(write.id()), null);
-            }
+        for (Operation older : transaction.overwrites().undoing(write, outcome)) {
+            move(older, older.delivery().overwritten(write.id()), null);
         }
     }
 

@@ -51,7 +51,7 @@ final class HttpAttempt {
         this.skews = skews;
         this.context = context;
         reading = credentials.begin(request.timeout());
-        outgoing = Outgoing.of(request, reading, bare, context);
+        outgoing = Assembly.of(request, reading, bare, context);
     }
 
     Outcome make() throws NotSent {
@@ -64,7 +64,7 @@ final class HttpAttempt {
             answer = begin();
         }
         if (piece != null) {
-            return piece.outcome(request, last -> judge(new Redirects(outgoing.call(), last)));
+            return piece.outcome(last -> judge(new Redirects(outgoing.call(), last)));
         }
         Redirects redirects = new Redirects(outgoing.call(), answer);
         redirects.follow(request.endpoint(), this::call);
@@ -113,7 +113,7 @@ final class HttpAttempt {
         }
         reading.expire();
         Credentials.Reading fresh = credentials.begin(request.timeout());
-        Outgoing again = Outgoing.of(request, fresh, bare, context);
+        Outgoing again = Assembly.of(request, fresh, bare, context);
         if (fresh.secrets().equals(reading.secrets())) {
             return false;
         }

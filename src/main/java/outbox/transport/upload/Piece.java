@@ -8,7 +8,6 @@ import outbox.body.Body;
 import outbox.model.Checkpoint;
 import outbox.model.Outcome;
 import outbox.transport.NotSent;
-import outbox.transport.Request;
 import outbox.transport.wire.Answer;
 
 /**
@@ -33,7 +32,7 @@ public record Piece(Answer answer, Checkpoint checkpoint, Result result, String 
         Outcome outcome(Answer answer) throws NotSent;
     }
 
-    public Outcome outcome(Request request, Judge judge) throws NotSent {
+    public Outcome outcome(Judge judge) throws NotSent {
         return judged(judge).ofPiece(checkpoint, result == Result.LAST);
     }
 

@@ -1,0 +1,52 @@
+package outbox.store.tables;
+
+import java.util.ArrayList;
+import java.util.List;
+import outbox.model.Operation;
+import outbox.model.Outcome;
+import outbox.policy.Overwrite;
+
+/** Keeps an older PUT, PATCH or DELETE from undoing a later one to the same URL in its lane. */
+public final class Overwrites {
+    private final Transaction transaction;
+
+    Overwrites(Transaction transaction) {
+        this.transaction = transaction;
+    }
+
+    /** The waiting writes that {@code later} has passed, and that must not follow it after this outcome. */
+    public List<Operation> undoing(Operation later, Outcome outcome) {
+        List<Operation> older = new ArrayList<>(transaction.operations().waitingBefore(later));
+        older.removeIf(write -> !Overwrite.wouldUndo(write.delivery(), outcome));
+        return older;
+    }
+
+    /** For a write that has only now got its URL: a later one that may have been applied there, or zero. */
+    long laterThan(Operation write) {
+        long parked = transaction.sql.number("""
+                SELECT max(o.id) FROM operation o INDEXED BY parked_on_url LEFT JOIN batch b ON b.id = batch
+                WHERE kind = ? AND grp = ? AND url = ? AND parked = 1 AND o.id > ?
+                AND method IN ('PUT', 'PATCH', 'DELETE') AND coalesce(b.unanswered_at, o.unanswered_at) NOT NULL
+                """, write.lane(), write.content().url(), write.id());
+        return Math.max(parked, transaction.receipts().laterWrite(write));
+    }
+
+    /** As {@code write} leaves, the older ones that are parked at its URL become superseded. */
+    void mark(Operation write) {
+        change(write, 0, write.id());
+    }
+
+    /** Takes that back, once {@code write} is known to have changed nothing. */
+    void unmark(Operation write) {
+        change(write, write.id(), 0);
+    }
+
+    private void change(Operation write, long from, long to) {
+        if (write.content().overwrites()) {
+            transaction.sql.update("""
+                    UPDATE operation INDEXED BY parked_on_url SET superseded = ?
+                    WHERE kind = ? AND grp = ? AND url = ? AND parked = 1 AND superseded = ? AND id < ?
+                    """, to, write.lane(), write.content().url(), from, write.id());
+        }
+    }
+}
