@@ -39,8 +39,6 @@ class PlaceholdersTest {
             ".."                  | /f/{{v}}/x | None
             "."                   | /f/.{{v}}  | None
             "a/../../admin"       | /f/{{v}}   | None
-            "//b.test/x"          | {{v}}      | None
-            "http://a.test/x"     | {{v}}      | None
             "https://u:p@a.test/" | {{v}}      | None
             "a\\r\\nX-Admin: 1"   | /          | X-Form
             "a; admin=1"          | /          | Cookie
@@ -74,5 +72,13 @@ class PlaceholdersTest {
                     .asString(UTF_8)
                     .endsWith("x7\"]");
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"//b.test/x, true", "http://a.test/x, true", "https://a.test/x, false"})
+    void aWholeUrlOnAnotherOriginIsMarked(String value, boolean marked) {
+        Content filled = fill('"' + value + '"', "{{v}}", "None", "", "");
+
+        assertThat(filled.options().has(Options.Name.FOREIGN_URL)).isEqualTo(marked);
     }
 }
