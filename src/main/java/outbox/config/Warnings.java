@@ -18,6 +18,11 @@ public final class Warnings {
             if (!endpoint.hasAddress() && endpoint.hasCredentials() && !isHost(endpoint.host())) {
                 warnings.add("the credentials of the kind " + kind.getKey()
                         + " are never sent, since it has no url and is not named for a host; give it a url");
+            } else if (endpoint.hasCredentials()
+                    && !endpoint.hasAddress()
+                    && !endpoint.host().equals(kind.getKey())) {
+                warnings.add("the credentials of the kind " + kind.getKey()
+                        + " are sent only with --kind, since a host's own kind is named in lower case");
             }
         }
         if (!anyUrl && config.defaults().endpoint().hasCredentials()) {

@@ -1,6 +1,7 @@
 package outbox.model;
 
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What a destination's replies look like, by which an impostor's can be told from them.
@@ -11,6 +12,10 @@ import java.util.List;
  */
 public record Appearance(String types, String portal, long suspectedBy) {
     public static final Appearance UNKNOWN = new Appearance("", "", 0);
+
+    // The types of pages and of redirects begin with these.
+    public static final String PAGE = "page";
+    public static final String REDIRECT = "redirect";
 
     private static final int KEPT = 4;
 
@@ -28,6 +33,11 @@ public record Appearance(String types, String portal, long suspectedBy) {
 
     public boolean knows(String type) {
         return List.of(types.split(" ", -1)).contains(type);
+    }
+
+    /** Whether it has said yes with a page or by way of a redirect, as the handler of a form does. */
+    public boolean handlesForms() {
+        return Stream.of(types.split(" ", -1)).anyMatch(type -> type.startsWith(PAGE) || type.startsWith(REDIRECT));
     }
 
     public Appearance unsuspected() {

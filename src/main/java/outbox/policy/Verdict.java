@@ -77,7 +77,9 @@ public record Verdict(Outcome.Type type, Setbacks.Doubt doubt, boolean setback, 
         }
         if (attempt.outcome().is(Outcome.Mark.UNSURE)) {
             // A form's handler answers so to each request that it takes, so no number of these makes an outage.
-            return attempt.backlog().addressWorked() ? Setbacks.Doubt.DOUBTED : Setbacks.Doubt.NONE;
+            boolean isNews =
+                    !health.appearance().handlesForms() && attempt.backlog().addressWorked();
+            return isNews ? Setbacks.Doubt.DOUBTED : Setbacks.Doubt.NONE;
         }
         if (setbacks.doubt() == Setbacks.Doubt.DOUBTED
                 || (setbacks.refused() && setbacks.epoch() <= health.evidence().confirmed())

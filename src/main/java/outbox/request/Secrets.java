@@ -90,7 +90,7 @@ public final class Secrets {
     private static String maskFields(String text, Predicate<String> hides) {
         return Embedded.FIELD.matcher(text).replaceAll(field -> {
             String name = field.group(1);
-            String value = field.group(2).replaceFirst("^(\"\\s*:\\s*\"|[=>])", "");
+            String value = field.group(2).replaceFirst("^(\"\\s*:\\s*[\"\\[]|[=>])", "");
             boolean secret = isSecretName(name) && !name.equalsIgnoreCase("code") && hides.test(value);
             String start = field.group().substring(0, field.group().length() - value.length());
             return Matcher.quoteReplacement(secret ? start + MASK : field.group());
@@ -263,7 +263,7 @@ public final class Secrets {
     private static final class Embedded {
         /** A name, and then its value with what leads into it: in JSON, in a form, or in XML. */
         static final Pattern FIELD = Pattern.compile(
-                "([\\w-]{3,40})(\"\\s*:\\s*\"(?:[^\"\\\\]++|\\\\.)++|=[^\"&\\s<]+|>[^<\\s][^<]*(?=</))");
+                "([\\w-]{3,40})(\"\\s*:\\s*\"(?:[^\"\\\\]++|\\\\.)++|\"\\s*:\\s*\\[\\s*\"[^\\]]*|=[^\"&\\s<]+|>[^<\\s][^<]*(?=</))");
 
         static final Pattern URL = Pattern.compile("https?://[^\\s\"'<>]+");
     }
@@ -272,7 +272,7 @@ public final class Secrets {
     public static String quote(Body reply, List<String> secrets) {
         byte[] bytes = scrub(reply.bytes(), secrets);
         String start = new String(bytes, 0, Math.min(bytes.length, QUOTED_BYTES), UTF_8);
-        // An error often names the field that it is about, so there a telling name is not enough.
-        return maskUrlsIn(maskFields(start, Secrets::isTokenLike));
+        // An error often names the field that it is about, so a word or a sentence under a telling name stays.
+        return maskUrlsIn(maskFields(start, value -> isTokenLike(value) || value.matches("\\S*\\d\\S*")));
     }
 }

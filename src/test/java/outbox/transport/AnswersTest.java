@@ -1,5 +1,6 @@
 package outbox.transport;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -9,6 +10,8 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import outbox.support.Authority;
 import outbox.support.Driver;
 import outbox.support.Scenario;
 import outbox.support.Server;
@@ -80,15 +83,16 @@ class AnswersTest extends Scenario {
         assertThat(List.of(last.method(), last.target(), last.text())).containsExactly(then, "/new", body);
     }
 
-    @Test
-    void aPutThatA302LeadsToALoginIsNoDelivery() {
+    @ParameterizedTest
+    @ValueSource(strings = {"-XPUT -dx", "-XDELETE"})
+    void aWriteThatA302LeadsToALoginIsNoDelivery(String flags) {
         server.answer(request -> switch (request.target()) {
             case "/old" -> Server.reply(302, "", "Location: /login");
             case "/login" -> Server.PAGE;
             default -> Server.status(404);
         });
 
-        outbox.call("send", "-L", url + "/old", "-X", "PUT", "-d", "x").expect(1);
+        outbox.call("send", "-L", url + "/old", List.of(flags.split(" ", -1))).expect(1);
 
         assertThat(field(1, "parked_reason")).isEqualTo("uncertain");
     }
@@ -186,5 +190,66 @@ class AnswersTest extends Scenario {
         cron(30);
 
         assertThat(outbox.count("delivered")).isEqualTo(halved ? 7 : 4);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aFormThatHasSaidYesWithAPageOrThroughItsRedirectIsStillSentOnce(boolean followed) {
+        server.answer(request -> switch (request.method() + " " + request.target() + request.text()) {
+            case "POST /formfirst" -> followed ? THANKS : Server.PAGE;
+            case "POST /formsecond" -> THANKS;
+            case "GET /thanks" -> Server.OK;
+            default -> Server.status(404);
+        });
+        outbox.call("send", "-L", url + "/form", "-d", "first").ok();
+        outbox.enqueue(url + "/form", "-d", "second");
+
+        cron(3);
+
+        assertThat(server.bodies()).containsExactly("first", "second");
+    }
+
+    @Test
+    void aRequestThatHasBecomeAGetIsNeverSentAgain() {
+        kind("retry_if = { status = \"RUNNING\" }");
+        server.answer(
+                request -> request.method().equals("GET") ? Server.reply(200, "{\"status\":\"RUNNING\"}") : THANKS);
+        outbox.enqueue("--kind", "api", "-L", "-d", "job");
+
+        cron(3);
+
+        assertThat(server.bodies()).containsExactly("job");
+    }
+
+    @Test
+    void aReplyThatBreaksOffMayHaveBeenAboutToSayNotNow() {
+        kind("retry_if = { status = \"BUSY\" }");
+        answerWrites(out -> {
+            out.write("HTTP/1.1 200 OK\r\nContent-Length: 17\r\n\r\n{\"status\":".getBytes(UTF_8));
+            return false;
+        });
+        outbox.enqueue("--kind", "api", "-d", "x");
+
+        outbox.call("run").expect(75);
+
+        assertThat(field(1, "may_have_been_applied")).isEqualTo("true");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"302, '', -s", "302, 'statuses = { done = [302] }', -s", "303, '', -L"})
+    void underTlsASiteThatRedirectsEveryPathToOnePlaceHasTakenNothing(int status, String config, String flag)
+            throws Exception {
+        Authority authority = new Authority();
+        Authority.writePem(directory.resolve("ca.pem"), authority.certificate);
+        Server site = closing(new Server().start(authority.serverContext("127.0.0.1"), false));
+        site.answer(request ->
+                request.target().equals("/closed") ? Server.PAGE : Server.reply(status, "", "Location: /closed"));
+        outbox.configure("[defaults]\ntls = { ca = \"../ca.pem\" }\n" + config);
+        outbox.enqueue(site.url() + "/form", "-d", "x", flag);
+
+        cron(3);
+
+        assertThat(outbox.state(1)).isEqualTo("pending");
+        assertThat(site.bodies()).containsExactly("x");
     }
 }

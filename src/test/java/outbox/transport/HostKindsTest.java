@@ -64,4 +64,11 @@ class HostKindsTest extends Scenario {
 
         assertThat(result.ok().err()).contains("the credentials of the kind orders are never sent");
     }
+
+    @Test
+    void aHostsNameInCapitalsGetsAWarning() {
+        outbox.configure("[kinds.\"API.example.com\"]\nbearer = \"own\"");
+
+        assertThat(outbox.call("config").ok().err()).contains("in lower case");
+    }
 }

@@ -179,4 +179,21 @@ class PortalTest extends Scenario {
 
         outbox.call("run", "--now").ok();
     }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "<html><title>Sign in</title>",
+                "<html><title>Redirecting</title><meta http-equiv=refresh content='0; url=LOGIN?n=1'>",
+                "<html><script>window.location.href='LOGIN'</script>"
+            })
+    void aPortalMayRedirectTheCheckToALoginThatIsOutOfReach(String page) {
+        String login = closing(new Server()).url() + "/login";
+        server.answer(request -> request.method().equals("GET")
+                ? Server.reply(302, "", "Location: " + login)
+                : Server.reply(200, page.replace("LOGIN", login)));
+        outbox.enqueue(url, "-d", "x");
+
+        assertThat(outbox.call("run").expect(75).err()).contains("captive portal");
+    }
 }

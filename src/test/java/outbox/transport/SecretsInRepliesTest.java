@@ -49,6 +49,7 @@ class SecretsInRepliesTest extends Scenario {
             strings = {
                 "{\"id\":7,\"access_token\": \"a&b\\\"HUSH\"}",
                 "id=7&oauth_token=HUSH",
+                "{\"id\":7,\"tokens\": [\"a\",\"HUSH\"]}",
                 "<R><Id>7</Id><SessionToken>HUSH</SessionToken></R>",
                 "{\"id\":7,\"upload\":\"https://a.test/x?sig=HUSH\"}"
             })
@@ -64,7 +65,7 @@ class SecretsInRepliesTest extends Scenario {
 
     @Test
     void anErrorKeepsTheFieldsThatItNamesAndNoToken() {
-        server.answer(request -> Server.reply(422, "{\"key\":\"sku\",\"token\":\"a1B2c3D4e5F6g7H8i9\"}"));
+        server.answer(request -> Server.reply(422, "{\"key\":\"sku\",\"token\":\"hunter2\"}"));
 
         outbox.call("send", url, "-d", "x").expect(1);
 

@@ -142,8 +142,7 @@ final class HttpAttempt {
         if (!(redirects.answer() instanceof Answer.Reply reply)) {
             return outcome;
         }
-        boolean typical = reply.isSuccess() && !redirects.wereFollowed() && piece == null && mayMeetPortal();
-        outcome = outcome.with(reply.sentBytes(), typical ? Likeness.type(reply) : "");
+        outcome = outcome.with(reply.sentBytes(), look(redirects, reply));
         if (outcome.type() != Outcome.Type.DONE) {
             return outcome;
         }
@@ -153,28 +152,46 @@ final class HttpAttempt {
                 KeptReply.of(reply.headers(), reply.decoded(), base).without(secrets));
     }
 
-    /** The likenesses of the replies that may not be the server's word on this request. */
+    /** What to remember of a success, so that the next like it needs no check. */
+    private String look(Redirects redirects, Answer.Reply reply) {
+        if (redirects.wereFollowed() || !reply.isSuccess()) {
+            return redirects.firstLikeness();
+        }
+        if (piece != null) {
+            return "";
+        }
+        if (mayBeImpersonated()) {
+            return Likeness.type(reply);
+        }
+        return Page.isPage(reply) ? Likeness.PAGE : "";
+    }
+
+    /**
+     * The likenesses of the replies that may not be the server's word on this request. Under TLS only redirects are
+     * suspected, since a whole site may be redirected to a login or to a notice of maintenance.
+     */
     private List<String> suspects(Redirects redirects, Outcome outcome) {
+        if (!request.endpoint().replies().portalCheck()) {
+            return List.of();
+        }
         if (redirects.wereFollowed()) {
-            return mayMeetPortal() ? redirects.suspects() : List.of();
+            return request.appearance().knows(redirects.firstLikeness()) ? List.of() : redirects.suspects();
         }
         // A piece's success has already shown that it is from the server.
         if (!(redirects.answer() instanceof Answer.Reply reply) || (piece != null && reply.isSuccess())) {
             return List.of();
         }
+        boolean endsOperation = outcome.type() == Outcome.Type.DONE || outcome.is(Outcome.Mark.UNSURE);
+        boolean worthACheck = mayBeImpersonated() || (!reply.isSuccess() && endsOperation);
         Url url = outgoing.call().url();
-        // Under TLS too, a redirect may be a form's thanks or a whole site's maintenance, and only the check can tell.
-        boolean suspected = mayMeetPortal()
-                ? Portal.isSuspected(reply, url, request.appearance())
-                : request.endpoint().replies().portalCheck() && outcome.is(Outcome.Mark.UNSURE);
-        return suspected ? List.of(Likeness.of(reply, url)) : List.of();
+        return worthACheck && Portal.isSuspected(reply, url, request.appearance())
+                ? List.of(Likeness.of(reply, url))
+                : List.of();
     }
 
-    /** Whether something else could answer in the server's place, and the kind wants that checked. */
-    private boolean mayMeetPortal() {
-        boolean verified =
-                outgoing.call().url().secure() && !request.content().options().has(Options.Name.INSECURE);
-        return request.endpoint().replies().portalCheck() && !verified;
+    /** Whether something else could answer in the server's place. */
+    private boolean mayBeImpersonated() {
+        return !outgoing.call().url().secure() || request.content().options().has(Options.Name.INSECURE);
     }
 
     private Portal portal() {

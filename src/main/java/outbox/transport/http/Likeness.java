@@ -4,8 +4,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Json;
+import outbox.model.Appearance;
 import outbox.request.Url;
 import outbox.transport.wire.Answer;
 import outbox.util.Failure;
@@ -13,12 +15,18 @@ import outbox.util.Failure;
 /** What a reply looks like, in one word. */
 final class Likeness {
     static final String JSON = "json";
-    static final String PAGE = "page";
-    static final String REDIRECT = "redirect";
+    static final String PAGE = Appearance.PAGE;
+    static final String REDIRECT = Appearance.REDIRECT;
 
     private static final int READ_BYTES = 16 << 10;
     private static final int COMPARED_WORDS = 30;
     private static final Pattern TITLE = Pattern.compile("(?i)<title[^>]*>\\s*([^<\\s][^<]*)");
+
+    private static final int STUB_BYTES = 2 << 10;
+
+    /** In a Refresh header or tag, or in a script. */
+    private static final Pattern REFRESH = Pattern.compile(
+            "(?i)(?:\\b[01]\\s*;\\s*url\\s*=\\s*['\"]?|\\blocation(?:\\.href)?\\s*=\\s*['\"]|\\blocation\\.replace\\(['\"])([^'\"\\s>]+)");
 
     /** Numbers, ids, nonces, paths and URLs, which a portal changes from one reply to the next. */
     private static final Pattern VARIES = Pattern.compile("[\\d/%=]|[a-z][A-Z].*[a-z][A-Z]|\\w{16}");
@@ -35,7 +43,7 @@ final class Likeness {
 
     /** Equal for replies with the same title or text, and for redirects to the same place. */
     static String of(Answer.Reply reply, Url asked) {
-        Url location = Redirects.location(reply, asked);
+        Url location = reply.isSuccess() ? refreshTarget(reply, asked) : Redirects.location(reply, asked);
         if (location != null) {
             String path = Url.withoutQuery(location.target()).split("(?i)https?(:|%3a)", 2)[0];
             return REDIRECT + ":" + checksum((location.host() + path).split("[./;]", -1));
@@ -46,6 +54,17 @@ final class Likeness {
     /** A 200 that tells a browser to go elsewhere. */
     static boolean sendsElsewhere(Answer.Reply reply) {
         return reply.status() == 200 && !(reply.header("refresh") + reply.header("location")).isEmpty();
+    }
+
+    /** Where a reply that is only a stub sends a browser at once; null if it does not. */
+    private static @Nullable Url refreshTarget(Answer.Reply reply, Url asked) {
+        String stub = reply.body().length() <= STUB_BYTES ? Page.start(reply, STUB_BYTES) : "";
+        Matcher target = REFRESH.matcher(reply.header("refresh") + "\n" + stub);
+        try {
+            return target.find() ? asked.resolve(target.group(1)) : null;
+        } catch (Failure notHttp) {
+            return null;
+        }
     }
 
     private static String label(Answer.Reply reply) {

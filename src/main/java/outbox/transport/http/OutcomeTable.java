@@ -119,15 +119,14 @@ final class OutcomeTable {
         String objection = rules.expect() != null
                 ? check.unmet(rules.expect())
                 : check.denial(request.content().bodyOrEmpty());
-        if (objection == null) {
-            return Meaning.of(Outcome.Type.DONE);
-        }
-        String remark = "but " + objection + ": ";
-        // Where the reply broke off, it may have been about to say the right thing.
+        // Where the reply broke off, it may have been about to say otherwise.
         boolean brokeOff = !reply.whole() && reply.body().length() < Limits.REPLY_BYTES;
-        return brokeOff
-                ? new Meaning(Outcome.Type.RETRY, remark, List.of(Outcome.Mark.UNANSWERED))
-                : new Meaning(Outcome.Type.REJECTED, remark, List.of());
+        if (brokeOff && (objection != null || !rules.retryIf().isEmpty())) {
+            return new Meaning(Outcome.Type.RETRY, "but the reply broke off: ", List.of(Outcome.Mark.UNANSWERED));
+        }
+        return objection == null
+                ? Meaning.of(Outcome.Type.DONE)
+                : new Meaning(Outcome.Type.REJECTED, "but " + objection + ": ", List.of());
     }
 
     /** A DELETE finds nothing after an attempt that may have removed it. */

@@ -38,7 +38,9 @@ final class Portal {
     /** Whether the reply is worth a check, where nothing shows who sent it. */
     static boolean isSuspected(Answer.Reply reply, Url url, Appearance known) {
         if (!reply.isSuccess()) {
-            return reply.hasStatus(302, 303, 307) && !Redirects.upgrades(reply, url);
+            return reply.hasStatus(302, 303, 307)
+                    && !Redirects.upgrades(reply, url)
+                    && !known.knows(Likeness.of(reply, url));
         }
         String type = Likeness.type(reply);
         if (type.equals(Likeness.JSON) || known.knows(type)) {
@@ -91,7 +93,7 @@ final class Portal {
             }
             Url location = Redirects.location(reply, call.url());
             if (location == null || !likeness.startsWith(Likeness.PAGE) || redirects == MOST_REDIRECTS) {
-                break;
+                return false;
             }
             boolean away = !location.origin().equals(call.url().origin());
             call = call.to("GET", location, call.headers(), null);
@@ -100,7 +102,8 @@ final class Portal {
             }
             answer = wire.call(call);
         }
-        return false;
+        // A portal's login is often out of reach, or has a certificate that nobody trusts.
+        return true;
     }
 
     private static boolean isAlike(Answer.Reply reply, Url asked, String likeness) {

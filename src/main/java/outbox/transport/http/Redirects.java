@@ -105,12 +105,19 @@ final class Redirects {
         return count > 0;
     }
 
+    /** Of the first reply, if that was a redirect; otherwise empty. */
+    String firstLikeness() {
+        return firstAnswer instanceof Answer.Reply reply && location(reply, first.url()) != null
+                ? Likeness.of(reply, first.url())
+                : "";
+    }
+
     /** If they ended as those of a portal might, the likenesses of the first reply and of any page at the end. */
     List<String> suspects() {
-        if (!leftPath || !(firstAnswer instanceof Answer.Reply redirect)) {
+        if (!leftPath) {
             return List.of();
         }
-        String start = Likeness.of(redirect, first.url());
+        String start = firstLikeness();
         if (answer instanceof Answer.Reply reply && Page.isPage(reply)) {
             return List.of(start, Likeness.of(reply, last.url()));
         }
@@ -126,7 +133,9 @@ final class Redirects {
                     "302 led to a page, which may be a login: "
                             + Secrets.maskUrl(last.url().text()));
         }
-        if (turnedBy == null || ofLast.type() == Outcome.Type.DONE || answer.success() != null) {
+        boolean isFinal = ofLast.type() == Outcome.Type.DONE
+                || (answer.success() != null && ofLast.type() == Outcome.Type.REJECTED);
+        if (turnedBy == null || isFinal) {
             return ofLast;
         }
         String detail = turnedBy + ", and then " + ofLast.detail();
@@ -142,19 +151,23 @@ final class Redirects {
         return diverted
                 && taken
                 && !confirmed
-                && first.body() != null
+                && !reads(first)
                 && answer instanceof Answer.Reply reply
                 && Page.isPage(reply);
     }
 
     /** As in curl, a 302 turns only a POST into a GET, and a 303 turns any request. */
     private boolean keepsMethod(Answer.Reply reply) {
-        boolean reads = List.of("GET", "HEAD").contains(last.method()) && last.body() == null;
+
         String asked = requireNonNullElse(first.options().get(Options.Name.KEEP_METHOD), "");
-        if (reads || upgrades(reply, last.url()) || asked.contains(String.valueOf(reply.status()))) {
+        if (reads(last) || upgrades(reply, last.url()) || asked.contains(String.valueOf(reply.status()))) {
             return true;
         }
         return reply.status() == 302 ? !last.method().equals("POST") : reply.status() != 303;
+    }
+
+    private static boolean reads(Call call) {
+        return List.of("GET", "HEAD").contains(call.method()) && call.body() == null;
     }
 
     private static Outcome unsure(Outcome ofLast, int status, String detail) {
