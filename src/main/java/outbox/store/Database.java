@@ -5,6 +5,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -171,8 +172,10 @@ final class Database {
             paceCheckpoints();
             if (Migration.isUnderWay(folder)) {
                 disconnect();
+                return null;
             }
-            return sql;
+            new UnclaimedBodies(folder, notices).dropListIfStale(() -> namedBodies(opened));
+            return opened;
         } catch (Failure newer) {
             disconnect();
             throw newer;
@@ -184,6 +187,10 @@ final class Database {
             disconnect();
             throw e;
         }
+    }
+
+    private static Set<Long> namedBodies(Sql opened) {
+        return Set.copyOf(opened.list("SELECT body_file FROM operation WHERE body_file IS NOT NULL", Row::number));
     }
 
     /** A newer one is refused before anything touches it. An older one is replaced, as a damaged one is. */

@@ -52,6 +52,25 @@ class RestoreTest extends Scenario {
     }
 
     @Test
+    void theNoticeOfAMissingDatabaseSaysToRemoveTheWalOfTheNewOne() throws IOException {
+        Files.delete(database);
+        assertThat(outbox.call("enqueue", url, "-d", "later").ok().err())
+                .contains("remove outbox.db-wal and outbox.db-shm");
+    }
+
+    @Test
+    void theFirstCallAfterARestoreDropsAListThatNamesLiveBodies() throws IOException {
+        Files.delete(database);
+        outbox.enqueue(url, "-d", "later");
+        outbox.call("run").ok();
+
+        Files.copy(backup, database, REPLACE_EXISTING);
+        outbox.call("status").ok();
+
+        assertThat(outbox.store.resolve("outbox.unclaimed")).doesNotExist();
+    }
+
+    @Test
     void anOlderDatabaseLeavesNewerBodiesAloneAndListsThem() throws IOException {
         outbox.enqueue(url, "-d", NEW);
         Files.copy(backup, database, REPLACE_EXISTING);

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import outbox.body.Body;
 import outbox.util.Numbers;
@@ -40,9 +41,11 @@ public final class UnclaimedBodies {
     /** Just before an empty database is put in place. */
     public void noteNewDatabase() {
         withoutDatabase(folder).ifPresent(missing -> {
-            notices.accept(missing + " A new database takes what comes now. To finish a restore, save that with"
-                    + " `outbox export`, put the old " + Folder.DATABASE
-                    + " back while nothing runs, and `outbox import` it.");
+            notices.accept(missing + " A new database takes what comes now. To finish a restore, stop"
+                    + " whatever uses the store, and save that with `outbox export`. Then remove " + Folder.WAL
+                    + " and "
+                    + Folder.DATABASE + "-shm, or they would overwrite what you restore. Put the old " + Folder.DATABASE
+                    + " back, with its own WAL if it has one, and `outbox import` what you saved.");
             write(BodyFiles.names(folder));
         });
     }
@@ -60,6 +63,20 @@ public final class UnclaimedBodies {
                     + folder.resolve(LIST) + " lists what you may remove once you have no use for it.");
         }
         write(names);
+    }
+
+    /**
+     * A list that was written for another database may name bodies that this one has yet to send. It is removed, and
+     * the next sweep writes a true one. {@code named} is asked only if there is a list.
+     */
+    public void dropListIfStale(Supplier<Set<Long>> named) {
+        Set<String> listed = listed();
+        if (listed.isEmpty()) {
+            return;
+        }
+        if (named.get().stream().anyMatch(number -> listed.contains(BodyFiles.DIRECTORY + number))) {
+            write(List.of());
+        }
     }
 
     private Set<String> listed() {
