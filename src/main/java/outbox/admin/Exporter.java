@@ -125,7 +125,8 @@ public final class Exporter {
     /** A damaged one goes along, parked, for a person to mend. */
     private void write(Entry entry) {
         Operation operation = entry.operation;
-        String damage = operation.damage(requireNonNullElse(entry.body, Body.EMPTY));
+        String damage = operation.damage(
+                requireNonNullElse(entry.body, operation.content().bodyOrEmpty()));
         Operation shown = damage == null
                 ? operation
                 : operation.with(operation.state(), operation.delivery().parked(Reason.INVALID, damage));

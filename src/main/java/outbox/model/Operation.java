@@ -1,5 +1,9 @@
 package outbox.model;
 
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
@@ -71,7 +75,18 @@ public record Operation(
         if (!isHeadIntact()) {
             return "the stored request is damaged: it fails its checksum";
         }
-        return body.matches(checksum.body()) ? null : DAMAGED_BODY;
+        return body.matches(checksum.body()) ? null : causeOfMismatch(body);
+    }
+
+    private static String causeOfMismatch(Body body) {
+        try (InputStream bytes = body.open()) {
+            bytes.skipNBytes(body.length());
+            return bytes.read() < 0 ? DAMAGED_BODY : "the stored body has changed: its file grew after it was moved";
+        } catch (EOFException cutShort) {
+            return DAMAGED_BODY;
+        } catch (IOException | UncheckedIOException unreadable) {
+            return "the stored body is damaged: its file is missing, or cannot be read";
+        }
     }
 
     /** Under another key, or with other content. Damage to what stays is not forgotten. */

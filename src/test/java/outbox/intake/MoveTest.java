@@ -1,5 +1,6 @@
 package outbox.intake;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -9,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -150,6 +152,31 @@ class MoveTest extends Scenario {
         assertThat(outbox.call("run").expect(1).err()).contains("grew");
 
         assertThat(outbox.call("show", 1, "--body").out()).hasSize(size + 4).endsWith("more");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {40_000, 100_000})
+    void anExportOfAFileThatGrewSaysSoAndHoldsAllOfIt(int size) throws IOException {
+        file("clip", "x".repeat(size));
+        outbox.enqueue(url, "-T", "clip", "--move");
+        appendToTheStoredFile();
+
+        String line = outbox.call("export").ok().out();
+
+        assertThat(line).contains("its file grew").doesNotContain("fails its checksum");
+        String whole = "x".repeat(size) + "more";
+        assertThat(line).containsAnyOf(whole, Base64.getEncoder().encodeToString(whole.getBytes(UTF_8)));
+    }
+
+    @Test
+    void aStoredFileThatIsMissingIsCalledMissing() throws IOException {
+        file("clip", "x".repeat(100_000));
+        outbox.enqueue(url, "-T", "clip", "--move");
+        List<Path> files = outbox.storedFiles();
+        Files.delete(files.get(files.size() - 1));
+
+        assertThat(outbox.call("export").ok().out()).contains("its file is missing");
+        assertThat(outbox.call("run").expect(1).err()).contains("its file is missing");
     }
 
     /** As a writer would that the move could not see. */
