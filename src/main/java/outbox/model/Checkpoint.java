@@ -19,14 +19,14 @@ public record Checkpoint(long done, long losses, long restarts, Ending ending, S
      * What is known of the request that completes the upload.
      *
      * @param within an attempt may complete the upload only if no more than this many bytes are left
-     * @param answered the server has answered the last piece, so that having every byte is no sign of success
+     * @param answered the server has answered the last piece, or may have, so having every byte is no sign of success
      */
     public record Ending(long within, boolean answered) {}
 
     public static final Checkpoint NONE = new Checkpoint(0, 0, 0, new Ending(0, false), "");
 
-    /** Release 0.2.0 stored no ending, and its last piece had at most 1 MiB. */
-    private static final Ending OLD_ENDING = new Ending(1 << 20, false);
+    /** Release 0.2.0 stored no ending, so its last piece, of at most 1 MiB, may have been answered. */
+    private static final Ending OLD_ENDING = new Ending(1 << 20, true);
 
     private static final Pattern TEXT = Pattern.compile(
             "(?<sum>\\d+)(?<rest> (?<done>\\d{1,18}) (?<losses>\\d{1,18})"
@@ -84,6 +84,11 @@ public record Checkpoint(long done, long losses, long restarts, Ending ending, S
     /** Whether an attempt that begins here may complete a body of this length. */
     public boolean mayComplete(long length) {
         return length - done <= ending.within;
+    }
+
+    /** Whether the last piece of a body of this length may have left from here, with no answer since. */
+    public boolean mayAwaitLastReply(long length) {
+        return mayComplete(length) && !ending.answered;
     }
 
     /** The first three words of the state, which are all that an abort needs. */

@@ -14,7 +14,14 @@ class CheckpointTest {
         Checkpoint old = Checkpoint.parse(Body.of(rest).checksum() + rest);
         assertThat(old)
                 .isEqualTo(new Checkpoint(
-                        MIB, 2, 0, new Checkpoint.Ending(MIB, false), "TUS 77 http://example.com/files/1"));
+                        MIB, 2, 0, new Checkpoint.Ending(MIB, true), "TUS 77 http://example.com/files/1"));
+    }
+
+    @Test
+    void aCheckpointOfTheLastReleaseIsNoSignThatTheLastReplyWasLost() {
+        String rest = " 0 0 TUS 77 http://example.com/files/1";
+        assertThat(Checkpoint.parse(Body.of(rest).checksum() + rest).mayAwaitLastReply(10))
+                .isFalse();
     }
 
     @Test

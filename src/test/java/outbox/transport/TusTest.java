@@ -3,6 +3,7 @@ package outbox.transport;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import outbox.body.Body;
+import outbox.support.Scratch;
 import outbox.support.Server;
 import outbox.support.TusMock;
 
@@ -46,7 +48,9 @@ class TusTest extends UploadScenario {
         failFinishing(1, Server.reply(status, "", header));
         enqueue(2 * MIB, TUS);
         drain();
-        assertThat(calls()).containsExactly("POST", "PATCH", "PATCH", "HEAD", "POST", "PATCH", "PATCH");
+        assertThat(calls())
+                .filteredOn(call -> !call.equals("HEAD"))
+                .containsExactly("POST", "PATCH", "PATCH", "POST", "PATCH", "PATCH");
     }
 
     @ParameterizedTest
@@ -72,6 +76,46 @@ class TusTest extends UploadScenario {
         enqueue(10, TUS);
         drain();
         assertThat(completed).hasSize(2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {10, 2 * MIB})
+    void aFailedHookIsNotTakenForALostReplyAfterAnImport(int length) throws IOException {
+        Map<String, Server.Reply> byKey = new ConcurrentHashMap<>();
+        AtomicBoolean down = new AtomicBoolean(true);
+        server.answer(request -> {
+            if (request.method().equals("POST")) {
+                return byKey.computeIfAbsent(request.header("Idempotency-Key"), key -> tus.answer(request));
+            }
+            Server.Reply reply = tus.answer(request);
+            return down.get() && !completed.isEmpty() ? Server.status(500) : reply;
+        });
+        enqueue(length, TUS);
+        outbox.call("run").expect(75);
+        Path export = file("export.jsonl", outbox.call("export").ok().out());
+        Scratch.delete(outbox.store);
+        kind(TUS);
+        outbox.call("import", export).ok();
+        down.set(false);
+        drain();
+        assertThat(completed).hasSize(2);
+    }
+
+    @Test
+    void aLostLastReplyThatExpectWouldCheckLeavesTheUploadUncertain() throws IOException {
+        failFinishing(1, Server.DROP);
+        enqueue(10, TUS, "expect = { stored = true }");
+        outbox.call("run", "--drain", FAST).expect(1);
+        assertThat(outbox.call("show", 1).out()).contains("uncertain", "has the whole file");
+        assertThat(completed).hasSize(1);
+    }
+
+    @Test
+    void retryIfCannotGoWithAnUploadUnlessItIsEmpty() throws IOException {
+        kind(TUS, "retry_if = { status = \"RUNNING\" }");
+        assertThat(outbox.call("config").expect(78).err()).contains("cannot go with retry_if");
+        kind(TUS, "retry_if = {}");
+        outbox.call("config").ok();
     }
 
     @Test

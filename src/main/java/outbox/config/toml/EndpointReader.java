@@ -56,6 +56,11 @@ final class EndpointReader {
                 throw kind.wrong("upload", "cannot go with " + other + "; remove one of them");
             }
         }
+        if (kind.has("upload") && !kind.table("retry_if").keys().isEmpty()) {
+            throw kind.wrong(
+                    "upload",
+                    "cannot go with retry_if, since each match would send the whole file again; set retry_if = {} for this kind");
+        }
         String keyHeader = kind.has("key_header") ? kind.text("key_header") : Header.KEY;
         checkName(kind, "key_header", keyHeader);
         return new Endpoint(

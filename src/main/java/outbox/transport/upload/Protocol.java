@@ -4,7 +4,9 @@ import java.util.List;
 import java.util.UUID;
 import outbox.body.Body;
 import outbox.body.Text;
+import outbox.config.ReplyRules;
 import outbox.model.Checkpoint;
+import outbox.model.Outcome;
 import outbox.request.Header;
 import outbox.transport.NotSent;
 import outbox.transport.Request;
@@ -39,6 +41,20 @@ interface Protocol {
             return Piece.again(answer, checkpoint, "the server may still be creating the upload");
         }
         return Piece.failed(answer, checkpoint, problem);
+    }
+
+    /** A HEAD shows that the server has the whole file. It has no body, so it can neither meet nor fail an expect. */
+    static Piece foundComplete(Answer head, Request request, Checkpoint checkpoint) {
+        List<ReplyRules.Field> expect = request.endpoint().replies().expect();
+        if (expect == null || expect.isEmpty()) {
+            return Piece.last(head, checkpoint);
+        }
+        Outcome unsure = Outcome.of(
+                Outcome.Type.REJECTED,
+                "the server has the whole file, but the reply that expect would check was lost",
+                Outcome.Mark.UNSURE,
+                Outcome.Mark.UNANSWERED);
+        return Piece.last(new Answer.None(unsure), checkpoint);
     }
 
     /**

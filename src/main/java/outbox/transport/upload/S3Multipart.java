@@ -114,7 +114,9 @@ final class S3Multipart implements Protocol {
             // The last attempt may have completed it, and lost only the reply.
             Answer head = caller.call(about(whole, request, "HEAD", "", null));
             if (!deniesCompletion(head, state)) {
-                return Piece.last(head, checkpoint);
+                return head.success() == null
+                        ? Piece.last(head, checkpoint)
+                        : Protocol.foundComplete(head, request, checkpoint);
             }
         }
         if (isForgotten(answer)) {

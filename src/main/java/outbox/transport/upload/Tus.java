@@ -57,11 +57,10 @@ final class Tus implements Protocol {
             if (offset < 0) {
                 return withoutOffset(head, stored);
             }
-            checkpoint = stored.at(offset, stored.state());
             if (offset == body.length()) {
-                return withEveryByte(head, request, checkpoint);
+                return withEveryByte(head, request, stored, offset);
             }
-            checkpoint = checkpoint.withLastPieceAnswered(false);
+            checkpoint = stored.at(offset, stored.state()).withLastPieceAnswered(false);
         }
         long to = Math.min(body.length(), checkpoint.done() + pieceSize(whole, request, request.room()));
         if (to == body.length() && !stored.mayComplete(body.length())) {
@@ -85,11 +84,12 @@ final class Tus implements Protocol {
 
     /**
      * A server stores the last piece and only then runs its finish hook, whose failure no HEAD shows. So the full
-     * offset counts as success only where the reply to the last piece was lost.
+     * offset counts as success only where the last piece left from this checkpoint, and its reply was lost.
      */
-    private static Piece withEveryByte(Answer head, Request request, Checkpoint checkpoint) {
-        if (request.unanswered() && !checkpoint.ending().answered()) {
-            return Piece.last(located(head, checkpoint), checkpoint.withLastPieceAnswered(true));
+    private static Piece withEveryByte(Answer head, Request request, Checkpoint stored, long length) {
+        Checkpoint checkpoint = stored.at(length, stored.state());
+        if (request.unanswered() && stored.mayAwaitLastReply(length)) {
+            return Protocol.foundComplete(located(head, checkpoint), request, checkpoint.withLastPieceAnswered(true));
         }
         String why = "the server had every byte but did not finish the upload";
         if (checkpoint.losses() == 0) {
@@ -120,7 +120,26 @@ final class Tus implements Protocol {
         if (url == null) {
             return Protocol.notCreated(answer, request, checkpoint, "it has no Location that a tus upload can go to");
         }
-        return Piece.more(answer, checkpoint.at(0, url.text()));
+        Checkpoint created = checkpoint.at(0, url.text());
+        return request.unanswered() ? checkIsNew(whole, request, created, caller) : Piece.more(answer, created);
+    }
+
+    /**
+     * A server that honours keys may have answered the creation with an earlier upload, as after an import. The reply
+     * that the operation lost says nothing of how that upload ended, so only an upload that lacks bytes can go on.
+     */
+    private static Piece checkIsNew(Call whole, Request request, Checkpoint created, Caller caller) throws NotSent {
+        Body body = requireNonNull(whole.body());
+        Checkpoint unchecked = created.withLastPieceAnswered(true);
+        Answer head = caller.call(about(whole, request, created.state(), "HEAD", null));
+        long offset = offset(head, body);
+        if (offset < 0) {
+            return withoutOffset(head, unchecked);
+        }
+        if (offset == body.length()) {
+            return withEveryByte(head, request, unchecked, offset);
+        }
+        return Piece.more(head, created.at(offset, created.state()));
     }
 
     private static Piece patch(Call whole, Request request, Checkpoint checkpoint, long to, Caller caller)
