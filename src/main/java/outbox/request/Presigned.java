@@ -4,13 +4,21 @@ import java.util.regex.Pattern;
 
 /** Requests that somebody else has signed for S3 or its like. The signature fits one request, and cannot be renewed. */
 public final class Presigned {
-    /** Version 4 of AWS and of Google, and the older form that S3 and CloudFront still take. */
-    private static final Pattern SIGNATURE = Pattern.compile("[?&](?:(?i:x-(?:amz|goog)-signature)|Signature)=");
+    /** Version 4 of AWS and of Google. */
+    private static final Pattern SIGNATURE = Pattern.compile("(?i)[?&]x-(?:amz|goog)-signature=");
+
+    /**
+     * The older form, which S3 and CloudFront still take. Any API may use this name, so it counts only with a signer.
+     */
+    private static final Pattern OLD_SIGNATURE = Pattern.compile("[?&]Signature=");
+
+    private static final Pattern OLD_SIGNER = Pattern.compile("[?&](?:\\w*AccessKeyId|GoogleAccessId|Key-Pair-Id)=");
 
     private Presigned() {}
 
     public static boolean isUrl(String url) {
-        return SIGNATURE.matcher(url).find();
+        return SIGNATURE.matcher(url).find()
+                || (OLD_SIGNATURE.matcher(url).find() && OLD_SIGNER.matcher(url).find());
     }
 
     /** Whether the signature is stored with the request, in its URL or in a header. */

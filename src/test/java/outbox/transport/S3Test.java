@@ -138,6 +138,7 @@ class S3Test extends UploadScenario {
     @CsvSource({
         "/a.JPG, X-Any: 1, image/jpeg",
         "/a.jpg, Content-Type: text/plain, text/plain",
+        "/a.jpg, Content-Type;,",
         "/a.jpg?tagging, X-Any: 1,",
         "/a.jpg/b, X-Any: 1,",
         "/a.unknown, X-Any: 1,"
@@ -155,6 +156,31 @@ class S3Test extends UploadScenario {
         outbox.call("send", "--kind", "api", "/a", "-T", file("f", "x"), "-H", "x-amz-checksum-crc32: jNwWgw==")
                 .ok();
         assertThat(server.writes().get(0).header("Content-MD5")).isNull();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"x-amz-checksum-algorithm: SHA256", "x-amz-checksum-type: FULL_OBJECT"})
+    void namingASortOfChecksumIsNoChecksum(String header) throws IOException {
+        kind(AWS);
+        outbox.call("send", "--kind", "api", "/a", "-T", file("f", "x"), "-H", header)
+                .ok();
+        assertThat(server.writes().get(0).header("Content-MD5")).isNotNull();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"Signature=Bob, true", "AWSAccessKeyId=A&Signature=ab, false", "Signature=ab&Key-Pair-Id=K, false"})
+    void aParameterNamedSignaturePresignsAUrlOnlyWithItsSigner(String query, boolean signed) throws IOException {
+        kind(AWS);
+        outbox.call("send", "--kind", "api", "/a?" + query, "-d", "x").ok();
+        assertThat(server.writes().get(0).header("Authorization") != null).isEqualTo(signed);
+    }
+
+    @Test
+    void aLostCompletionThatExpectWouldCheckLeavesTheUploadUncertain() throws Exception {
+        interpose(S3Test::isEnding, Server.DROP, error(404, "NoSuchUpload"), completedObject());
+        enqueue(6 * MIB, S3, AWS, "expect = { stored = true }");
+        outbox.call("run", "--drain", FAST).expect(1);
+        assertThat(outbox.call("show", 1).out()).contains("uncertain", "has the whole file");
     }
 
     @Test

@@ -18,7 +18,8 @@ import outbox.transport.wire.Call;
 
 /** What a PUT to S3 says beyond its bytes: the object's type, and a checksum, which Object Lock demands. */
 public final class S3Objects {
-    private static final Pattern CHECKSUM = Pattern.compile("(?i)content-md5|x-amz-checksum-.*");
+    /** The headers that hold a checksum. Those left out only say which sort is wanted. */
+    private static final Pattern CHECKSUM = Pattern.compile("(?i)content-md5|x-amz-checksum-(?!algorithm|type|mode).*");
 
     private S3Objects() {}
 
