@@ -41,7 +41,7 @@ Simulation; old data over new; store/tables/Writer.java; parkOverwritten(claimed
 Simulation; before its parent; store/tables/Chains.java; if (!state(link.parent()).equals("delivered")); if (isLost(link.parent()))
             Simulation; no notice; intake/Notices.java; ofMembers.isEmpty() ?; true ?
             Outages; held against; policy/Verdict.java; case RETRY -> own; case RETRY -> true
-Outages; held against; policy/Verdict.java; >= REFUSALS ? Setbacks; < 0 ? Setbacks
+Outages; held against; policy/Verdict.java; waiting() < REFUSALS; waiting() >= 0
 Outages; was overtaken; policy/Verdict.java; ofMinutes(30); ofMinutes(3)
 Outages; was overtaken; policy/Route.java; new Detour(cleared, frontier; new Detour(frontier, frontier
 Outages; never arrived; policy/Verdict.java; ofMinutes(30); ofDays(30)
