@@ -196,4 +196,36 @@ class PortalTest extends Scenario {
 
         assertThat(outbox.call("run").expect(75).err()).contains("captive portal");
     }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "<html><title>Hotel</title><button onclick=\"location.href='/accept'\">Accept</button>",
+                "<html><title>Hotel</title><meta http-equiv=refresh content='0;url=login.html'>"
+            })
+    void aPortalsPageIsKnownByItsTitleWhereverItPoints(String page) {
+        server.answer(request -> request.target().contains("check")
+                ? Server.reply(302, "", "Location: /splash")
+                : Server.reply(200, page));
+        outbox.enqueue(url + "/api/orders", "-d", "x");
+
+        assertThat(outbox.call("run").expect(75).err()).contains("captive portal");
+    }
+
+    @Test
+    void aRedirectToAnotherOriginIsNotTakenForOneThatHasPassed() {
+        Server portal = closing(new Server());
+        portal.answer(request -> Server.PAGE);
+        server.answer(request -> switch (request.target()) {
+            case "/form" -> Server.reply(303, "", "Location: /");
+            case "/" -> Server.PAGE;
+            default -> Server.status(404);
+        });
+        outbox.call("send", "-L", "-d", "1", url + "/form").ok();
+
+        server.answer(request -> Server.reply(303, "", "Location: " + portal.url() + "/?url=x"));
+        outbox.enqueue("-L", "-d", "2", url + "/form");
+
+        assertThat(outbox.call("run").expect(75).err()).contains("captive portal");
+    }
 }

@@ -155,7 +155,7 @@ final class HttpAttempt {
     /** What to remember of a success, so that the next like it needs no check. */
     private String look(Redirects redirects, Answer.Reply reply) {
         if (redirects.wereFollowed() || !reply.isSuccess()) {
-            return redirects.firstLikeness();
+            return redirects.firstType();
         }
         if (piece != null) {
             return "";
@@ -175,7 +175,7 @@ final class HttpAttempt {
             return List.of();
         }
         if (redirects.wereFollowed()) {
-            return request.appearance().knows(redirects.firstLikeness()) ? List.of() : redirects.suspects();
+            return request.appearance().knows(redirects.firstType()) ? List.of() : redirects.suspects();
         }
         // A piece's success has already shown that it is from the server.
         if (!(redirects.answer() instanceof Answer.Reply reply) || (piece != null && reply.isSuccess())) {
@@ -185,7 +185,7 @@ final class HttpAttempt {
         boolean worthACheck = mayBeImpersonated() || (!reply.isSuccess() && endsOperation);
         Url url = outgoing.call().url();
         return worthACheck && Portal.isSuspected(reply, url, request.appearance())
-                ? List.of(Likeness.of(reply, url))
+                ? Likeness.all(reply, url)
                 : List.of();
     }
 

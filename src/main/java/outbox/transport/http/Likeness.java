@@ -1,5 +1,6 @@
 package outbox.transport.http;
 
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -41,14 +42,28 @@ final class Likeness {
         return Page.isPage(reply) ? PAGE + ":" + words(reply) : label(reply);
     }
 
-    /** Equal for replies with the same title or text, and for redirects to the same place. */
+    /** Equal for replies with the same title or text, and for redirects to much the same place. */
     static String of(Answer.Reply reply, Url asked) {
-        Url location = reply.isSuccess() ? refreshTarget(reply, asked) : Redirects.location(reply, asked);
-        if (location != null) {
-            String path = Url.withoutQuery(location.target()).split("(?i)https?(:|%3a)", 2)[0];
-            return REDIRECT + ":" + checksum((location.host() + path).split("[./;]", -1));
-        }
-        return (Page.isPage(reply) ? PAGE : label(reply)) + ":" + words(reply);
+        Url location = Redirects.location(reply, asked);
+        return location != null
+                ? ofRedirect(location)
+                : (Page.isPage(reply) ? PAGE : label(reply)) + ":" + words(reply);
+    }
+
+    /** A page that sends a browser on is like a redirect as well. */
+    static List<String> all(Answer.Reply reply, Url asked) {
+        Url target = reply.isSuccess() ? refreshTarget(reply, asked) : null;
+        return target == null ? List.of(of(reply, asked)) : List.of(of(reply, asked), ofRedirect(target));
+    }
+
+    /** The sort of redirect that it is. Its origin counts exactly, since a known type gets no check. */
+    static String type(Url location) {
+        return ofRedirect(location) + ":" + Body.of(location.origin()).checksum();
+    }
+
+    private static String ofRedirect(Url location) {
+        String path = Url.withoutQuery(location.target()).split("(?i)https?(:|%3a)", 2)[0];
+        return REDIRECT + ":" + checksum((location.host() + path).split("[./;]", -1));
     }
 
     /** A 200 that tells a browser to go elsewhere. */

@@ -38,9 +38,10 @@ final class Portal {
     /** Whether the reply is worth a check, where nothing shows who sent it. */
     static boolean isSuspected(Answer.Reply reply, Url url, Appearance known) {
         if (!reply.isSuccess()) {
+            Url location = Redirects.location(reply, url);
             return reply.hasStatus(302, 303, 307)
                     && !Redirects.upgrades(reply, url)
-                    && !known.knows(Likeness.of(reply, url));
+                    && (location == null || !known.knows(Likeness.type(location)));
         }
         String type = Likeness.type(reply);
         if (type.equals(Likeness.JSON) || known.knows(type)) {
@@ -108,7 +109,8 @@ final class Portal {
 
     private static boolean isAlike(Answer.Reply reply, Url asked, String likeness) {
         boolean turnedAway = reply.hasStatus(403, 429, 503) && reply.body().length() > 0;
-        return (reply.status() < 400 || turnedAway) && Likeness.of(reply, asked).equals(likeness);
+        return (reply.status() < 400 || turnedAway)
+                && Likeness.all(reply, asked).contains(likeness);
     }
 
     private Call check() {

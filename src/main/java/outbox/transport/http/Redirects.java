@@ -105,21 +105,21 @@ final class Redirects {
         return count > 0;
     }
 
-    /** Of the first reply, if that was a redirect; otherwise empty. */
-    String firstLikeness() {
-        return firstAnswer instanceof Answer.Reply reply && location(reply, first.url()) != null
-                ? Likeness.of(reply, first.url())
-                : "";
+    /** The type of the first reply, if that was a redirect; otherwise empty. */
+    String firstType() {
+        Url location = firstAnswer instanceof Answer.Reply reply ? location(reply, first.url()) : null;
+        return location == null ? "" : Likeness.type(location);
     }
 
     /** If they ended as those of a portal might, the likenesses of the first reply and of any page at the end. */
     List<String> suspects() {
-        if (!leftPath) {
+        if (!leftPath || !(firstAnswer instanceof Answer.Reply firstReply)) {
             return List.of();
         }
-        String start = firstLikeness();
+        String start = Likeness.of(firstReply, first.url());
         if (answer instanceof Answer.Reply reply && Page.isPage(reply)) {
-            return List.of(start, Likeness.of(reply, last.url()));
+            return Stream.concat(Stream.of(start), Likeness.all(reply, last.url()).stream())
+                    .toList();
         }
         return turnedBy != null && answer.success() == null ? List.of(start) : List.of();
     }
