@@ -97,8 +97,9 @@ class UploadsIT extends ProcessScenario {
                 "-u");
         String login = UploadServer.KEY + ":" + UploadServer.SECRET;
         Programs.run("curl", signed, login, "-T", file, bucket + "theirs").ok();
-        outbox.call("curl", signed, login, "-T", file, bucket + "ours").ok();
+        // First, since a refusal at an address that has worked is taken for an outage.
         outbox.call("curl", signed, login + "x", "-T", file, bucket + "wrong").expect(22);
+        outbox.call("curl", signed, login, "-T", file, bucket + "ours").ok();
         assertThat(outbox.call("curl", signed, login, bucket + "?prefix=o&delimiter=a%20b")
                         .ok()
                         .out())
