@@ -14,7 +14,7 @@ import outbox.store.sqlite.SqlError;
 
 /** The formats of the database, each of which has a numbered script. */
 public final class Schema {
-    public static final int FORMAT = 2;
+    public static final int FORMAT = 3;
     public static final int PAGE_SIZE = 4096;
 
     private Schema() {}
