@@ -1,151 +1,148 @@
 package outbox.policy;
 
-import static java.util.Objects.requireNonNull;
-
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 import outbox.model.Appearance;
 import outbox.model.Deadline;
+import outbox.model.LaneState;
 import outbox.model.Outcome;
-import outbox.model.Setbacks;
 
 /**
- * How a destination has been answering.
- *
- * @param failures backoffs in a row; above zero, one probe goes at a time
- * @param floor the server's Retry-After, which nothing lifts
+ * How a destination has been answering. It backs off as a whole when it is unavailable, or when several of its lanes
+ * keep failing. After each backoff it gets one probe, and if that fails, some lanes that were never tried as witnesses.
  */
-public record DestinationHealth(
-        int failures, Deadline backoff, Deadline floor, Streak streak, Evidence evidence, Appearance appearance) {
+public record DestinationHealth(Backoff backoff, Streak streak, Evidence evidence, Appearance appearance) {
     public static final DestinationHealth NONE =
-            new DestinationHealth(0, Deadline.NONE, Deadline.NONE, Streak.NONE, Evidence.NONE, Appearance.UNKNOWN);
+            new DestinationHealth(Backoff.NONE, Streak.NONE, Evidence.NONE, Appearance.UNKNOWN);
 
     /** So many failures in a row, from several lanes, back the whole destination off. */
     private static final int FAILURES_TO_BACK_OFF = 5;
 
-    /**
-     * What has happened since it last accepted an operation.
-     *
-     * @param count failures and refusals that were not an operation's own
-     * @param group the one group that they all came from, or null once they came from several
-     * @param refusals how many operations in a row got the status {@code refusal}
-     * @param announced it has been reported as an outage
-     */
-    public record Streak(
-            @Nullable Instant since,
-            String why,
-            int count,
-            @Nullable String group,
-            int refusals,
-            int refusal,
-            boolean announced) {
-        public static final Streak NONE = new Streak(null, "", 0, null, 0, 0, false);
+    /** Fewer failures in a row than this are no outage, and the lanes that had them keep their backoffs. */
+    private static final int BLIP = 3;
 
-        boolean isWide(int least) {
-            return count >= least && group == null;
-        }
+    /**
+     * The wait of a whole destination.
+     *
+     * @param count how many there have been in a row; above zero, one request goes at a time
+     * @param floor the server's Retry-After, which nothing lifts
+     * @param tries the failures since the last wait
+     */
+    public record Backoff(int count, Deadline deadline, Deadline floor, int tries) {
+        public static final Backoff NONE = new Backoff(0, Deadline.NONE, Deadline.NONE, 0);
     }
 
     public Instant dueAt() {
-        return backoff.orLater(floor).until();
+        return backoff.deadline.orLater(backoff.floor).until();
+    }
+
+    public boolean isBackingOff() {
+        return backoff.count > 0;
     }
 
     /** Whether only one request may be in flight. */
     public boolean isProbed() {
-        return failures > 0 || streak.isWide(2);
+        return isBackingOff() || streak.isOfSeveralLanes();
+    }
+
+    /** Of two lanes that may both go, whether {@code a} goes first. */
+    public boolean prefers(LaneState a, LaneState b) {
+        if (isBackingOff() && a.hasBackoff() != b.hasBackoff()) {
+            // The probe is a lane that has failed, and the witnesses after it are lanes that have not.
+            return a.hasBackoff() == (backoff.tries == 0);
+        }
+        return a.turn() < b.turn();
+    }
+
+    /** Whether its failing lanes should try again at once, now that it has accepted an operation. */
+    public boolean wasDown() {
+        return streak.count() >= BLIP;
     }
 
     /** Whether the attempt's lane may go straight on to another operation. */
-    static boolean allowsRound(Attempted attempt, Verdict verdict) {
-        DestinationHealth health = attempt.health();
-        boolean backsOff = health.failures == 0
-                && health.streakWith(attempt, verdict, false).isWide(FAILURES_TO_BACK_OFF);
-        return !attempt.busy() && !isOvertaken(attempt) && !backsOff;
+    static boolean allowsWitness(Attempted attempt, Verdict verdict) {
+        DestinationHealth health = attempt.context().health();
+        boolean beginsToBackOff = !health.isBackingOff() && isWide(health.streak.after(attempt, verdict));
+        return !attempt.context().busy() && !isOvertaken(attempt) && !beginsToBackOff;
     }
 
-    /** {@code roundGoesOn} if the attempt's lane is about to try another operation. */
-    public static DestinationHealth after(Attempted attempt, Verdict verdict, boolean roundGoesOn) {
-        DestinationHealth health = attempt.health();
-        Streak streak = health.streakWith(attempt, verdict, !roundGoesOn);
-        Evidence evidence = verdict.type() == Outcome.Type.DONE
-                ? health.evidence.accepted(attempt.setbacks(), attempt.atClaim().evidence())
-                : verdict.setback() ? health.evidence.failed(streak.refusals >= Verdict.REFUSALS) : health.evidence;
-        boolean unavailable = verdict.type() == Outcome.Type.UNAVAILABLE;
-        boolean wide = verdict.type() == Outcome.Type.RETRY && streak.isWide(FAILURES_TO_BACK_OFF);
-        // Among lanes that are refused there may be one that would not be, so each round tries twice as many new ones.
-        boolean searching = verdict.refused()
-                && attempt.setbacks().count() == 0
-                && streak.count < 8L << Math.min(health.failures, 20);
-        int failures = health.failures;
-        Deadline backoff = health.backoff;
-        if (!isOvertaken(attempt) && (unavailable || (wide && (failures == 0 || !(roundGoesOn || searching))))) {
-            backoff = Deadline.after(attempt.now(), attempt.policy().backoffAfter(++failures, 1, attempt.draw()));
-        } else if (!isOvertaken(attempt) && !wide) {
-            failures = 0;
-            backoff = Deadline.NONE;
+    public static DestinationHealth after(Attempted attempt, Verdict verdict, Route route) {
+        DestinationHealth health = attempt.context().health();
+        Streak streak = health.streak.after(attempt, verdict);
+        if (isOvertaken(attempt) && streak.since() == null) {
+            // It stays unavailable, for the reason that the other request found.
+            streak = new Streak(health.streak.since(), health.streak.why(), 0, null, health.streak.announced());
         }
-        Deadline floor = failures == 0
-                ? Deadline.NONE
-                : health.floor.orLater(Deadline.after(
-                        attempt.now(), unavailable ? attempt.outcome().retryAfter() : Duration.ZERO));
+        if (!route.hasWitness() && looksLikeAnOutage(attempt, verdict)) {
+            streak = streak.asAnnounced();
+        }
         return new DestinationHealth(
-                failures,
-                backoff,
-                floor,
+                health.backoffAfter(attempt, verdict, route, streak),
                 streak,
-                evidence,
+                health.evidenceAfter(attempt, verdict),
                 health.appearance.after(attempt.outcome(), attempt.claimed().id()));
     }
 
-    /** How many operations in a row have got the attempt's refusal, with this one. */
-    int refusalsWith(Attempted attempt) {
-        boolean counted = attempt.setbacks().refused() && attempt.setbacks().epoch() == evidence.epoch();
-        return Objects.equals(attempt.outcome().status(), streak.refusal) ? streak.refusals + (counted ? 0 : 1) : 1;
+    private Evidence evidenceAfter(Attempted attempt, Verdict verdict) {
+        if (verdict != Verdict.ACCEPTED) {
+            return verdict.isFailure() ? evidence.afterFailure() : evidence;
+        }
+        boolean hadBeenFailing = evidence.isUnforgiven(attempt.failures());
+        // A success straight after a wait shows only that time has passed, as when a daily quota is renewed.
+        boolean isProbe = isBackingOff() && backoff.tries == 0 && !attempt.isWitness() && !isOvertaken(attempt);
+        if (hadBeenFailing || (isProbe && streak.isOfSeveralLanes())) {
+            return evidence.afterOutage();
+        }
+        return evidence.afterAcceptance(attempt.context().atClaim().evidence);
+    }
+
+    private Backoff backoffAfter(Attempted attempt, Verdict verdict, Route route, Streak newStreak) {
+        Outcome outcome = attempt.outcome();
+        boolean unavailable = outcome.type() == Outcome.Type.UNAVAILABLE;
+        Deadline floor = backoff.floor;
+        if (unavailable) {
+            floor = floor.orLater(Deadline.after(attempt.now(), outcome.retryAfter()));
+        }
+        if (isOvertaken(attempt)) {
+            return new Backoff(backoff.count, backoff.deadline, floor, backoff.tries);
+        }
+        if (!unavailable && !(verdict.isFailure() && isWide(newStreak))) {
+            return Backoff.NONE;
+        }
+        // A "later" without a time may be about one operation, if its lane has a witness or has found it at fault.
+        boolean goesOn = unavailable
+                ? outcome.retryAfter().isZero() && (route.hasWitness() || verdict == Verdict.AT_FAULT)
+                : isBackingOff() && (route.hasWitness() || triesAnotherLane(attempt));
+        if (goesOn) {
+            return new Backoff(backoff.count, Deadline.NONE, floor, backoff.tries + 1);
+        }
+        Duration wait = attempt.policy().backoffAfter(backoff.count + 1, 1, attempt.draw());
+        return new Backoff(backoff.count + 1, Deadline.after(attempt.now(), wait), floor, 0);
+    }
+
+    private boolean triesAnotherLane(Attempted attempt) {
+        return backoff.tries < Witnesses.width(backoff.count)
+                && !attempt.endangersOthers()
+                && attempt.backlog().hasUntriedLane();
+    }
+
+    /** One failure is no news. A second is, and so is a refusal that no other request can still contradict. */
+    private static boolean looksLikeAnOutage(Attempted attempt, Verdict verdict) {
+        if (attempt.outcome().is(Outcome.Mark.PORTAL)) {
+            return true;
+        }
+        boolean isSecond = attempt.context().health().streak.since() != null;
+        boolean refused =
+                attempt.outcome().is(Outcome.Mark.REFUSED) && !attempt.context().busy();
+        return verdict == Verdict.IN_DOUBT && (isSecond || refused);
+    }
+
+    private static boolean isWide(Streak streak) {
+        return streak.isOfSeveralLanes() && streak.count() >= FAILURES_TO_BACK_OFF;
     }
 
     /** A request beside this one has already backed the destination off. This one neither doubles that nor lifts it. */
     private static boolean isOvertaken(Attempted attempt) {
-        return attempt.health().failures > attempt.atClaim().failures;
-    }
-
-    private Streak streakWith(Attempted attempt, Verdict verdict, boolean roundOver) {
-        Outcome outcome = attempt.outcome();
-        if (verdict.type() == Outcome.Type.DONE) {
-            return failures > attempt.atClaim().failures
-                    ? new Streak(streak.since, streak.why, 0, null, 0, 0, streak.announced)
-                    : Streak.NONE;
-        }
-        boolean refusal = outcome.is(Outcome.Mark.REFUSED)
-                && (verdict.refused() || !attempt.setbacks().refused());
-        int refusals = refusal ? refusalsWith(attempt) : streak.refusals;
-        int status = refusal ? requireNonNull(outcome.status()) : streak.refusal;
-        if (verdict.type() == Outcome.Type.REJECTED || (verdict.own() && verdict.type() == Outcome.Type.RETRY)) {
-            boolean over = streak.count == 0 && !isOvertaken(attempt);
-            return new Streak(
-                    over ? null : streak.since,
-                    streak.why,
-                    streak.count,
-                    streak.group,
-                    refusals,
-                    status,
-                    streak.announced && !over);
-        }
-        String lane = attempt.claimed().lane().group();
-        boolean counts = verdict.type() == Outcome.Type.RETRY;
-        String group = !counts ? streak.group : streak.count == 0 || lane.equals(streak.group) ? lane : null;
-        boolean answered = !outcome.is(Outcome.Mark.SILENT) || outcome.is(Outcome.Mark.PORTAL);
-        boolean sure =
-                streak.since != null || verdict.doubt() == Setbacks.Doubt.DOUBTED || outcome.is(Outcome.Mark.PORTAL);
-        Instant since = Deadline.sooner(streak.since, attempt.now());
-        return new Streak(
-                since,
-                outcome.detail(),
-                streak.count + (counts ? 1 : 0),
-                group,
-                refusals,
-                status,
-                streak.announced || (answered && sure && roundOver));
+        return attempt.context().health().backoff.count > attempt.context().atClaim().backoff.count;
     }
 }

@@ -50,16 +50,16 @@ public record Eligibility(@Nullable Cause cause, @Nullable Instant until) {
         if (conditions.paused) {
             return new Eligibility(Cause.PAUSED, null);
         }
-        if (lane.awaiting()) {
+        if (lane.front().awaiting()) {
             return new Eligibility(Cause.AFTER, null);
         }
-        if (lane.origin().isEmpty() && !config.endpoint().hasAddress()) {
+        if (lane.front().origin().isEmpty() && !config.endpoint().hasAddress()) {
             return new Eligibility(Cause.NO_URL, null);
         }
         if (lane.lease() != null) {
             return new Eligibility(Cause.LEASE, lane.lease().deadline().until());
         }
-        if (config.strict() && lane.behind()) {
+        if (config.strict() && lane.front().behind()) {
             return new Eligibility(Cause.STRICT, null);
         }
         if (conditions.affordableAt != null) {

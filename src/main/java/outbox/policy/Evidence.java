@@ -1,45 +1,36 @@
 package outbox.policy;
 
-import outbox.model.Setbacks;
+import outbox.model.Failures;
 
 /**
- * What a destination has accepted since an operation failed there. Time is counted in epochs, each of which ends when a
- * request that left after a failure is accepted.
+ * What a destination's deliveries prove about its failures, which are numbered from 1 as they happen.
  *
- * @param cited something has failed in this epoch
- * @param excused failures up to this epoch were an outage, since an operation that had one has been accepted
- * @param confirmed up to this epoch, three operations in a row were refused alike
+ * @param failures how many there have been
+ * @param proven up to this number, each was followed by a request that the destination accepted
+ * @param forgiven up to this number, they were part of an outage
  */
-public record Evidence(long epoch, boolean cited, long excused, long confirmed) {
-    public static final Evidence NONE = new Evidence(0, false, -1, -1);
+public record Evidence(long failures, long proven, long forgiven) {
+    public static final Evidence NONE = new Evidence(0, 0, 0);
 
-    /** Fewer failures than this, of one operation, are no sign that there was an outage. */
-    private static final int BLIP = 3;
-
-    /** Whether another was accepted since the operation last failed, so that a failure now is its own. */
-    public boolean singlesOut(Setbacks setbacks) {
-        return setbacks.count() > 0 && setbacks.epoch() < epoch && setbacks.epoch() > excused;
+    /** Whether the destination has accepted another since the operation last failed, and that was no outage. */
+    boolean singlesOut(Failures ofOperation) {
+        return ofOperation.last() <= proven && isUnforgiven(ofOperation);
     }
 
-    /** Whether a refusal that was never doubted has turned out to be the operation's own. */
-    public boolean convicts(Setbacks setbacks) {
-        return setbacks.doubt() == Setbacks.Doubt.SUSPECT && setbacks.epoch() > confirmed && singlesOut(setbacks);
+    boolean isUnforgiven(Failures ofOperation) {
+        return ofOperation.last() > forgiven;
     }
 
-    Evidence failed(boolean thirdRefusal) {
-        return new Evidence(epoch, true, excused, thirdRefusal ? epoch : confirmed);
+    Evidence afterFailure() {
+        return new Evidence(failures + 1, proven, forgiven);
     }
 
-    /** One that left before the failure proves nothing: it may have had the last of a quota. */
-    Evidence accepted(Setbacks ofAccepted, Evidence atClaim) {
-        boolean ends = atClaim.cited && atClaim.epoch == epoch;
-        boolean excuses = ofAccepted.refused() || ofAccepted.count() >= BLIP;
-        return ends || excuses
-                ? new Evidence(
-                        ends ? epoch + 1 : epoch,
-                        cited && !ends,
-                        excuses ? Math.max(excused, ofAccepted.epoch()) : excused,
-                        confirmed)
-                : this;
+    /** A request that left before a failure proves nothing about it: it may have had the last of a quota. */
+    Evidence afterAcceptance(Evidence whenItLeft) {
+        return new Evidence(failures, Math.max(proven, whenItLeft.failures), forgiven);
+    }
+
+    Evidence afterOutage() {
+        return new Evidence(failures, failures, failures);
     }
 }

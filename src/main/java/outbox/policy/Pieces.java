@@ -6,10 +6,8 @@ import java.time.Instant;
 import outbox.model.Checkpoint;
 import outbox.model.Deadline;
 import outbox.model.DeliveryState;
-import outbox.model.Detour;
+import outbox.model.Failures;
 import outbox.model.Outcome;
-import outbox.model.Setbacks;
-import outbox.model.State;
 
 /**
  * What follows from an attempt that was one piece of an upload. Progress is no failure, and nor is the first drop after
@@ -34,32 +32,29 @@ public record Pieces(Attempted attempt, Checkpoint before) {
     public Transition transition() {
         DeliveryState claimed = attempt.claimed().delivery();
         Outcome outcome = attempt.outcome();
-        boolean advanced = advanced();
-        Instant unanswered = outcome.is(Outcome.Mark.UNANSWERED)
-                ? claimed.lastAttemptAt()
-                : advanced ? null : claimed.unansweredAt();
+        Instant began = requireNonNull(claimed.lastAttemptAt());
+        Instant unansweredAt = claimed.risk().unansweredAt();
+        if (outcome.is(Outcome.Mark.UNANSWERED)) {
+            unansweredAt = began;
+        } else if (advanced()) {
+            unansweredAt = null;
+        }
+        String error = outcome.is(Outcome.Mark.PARTIAL) ? null : outcome.detail();
         DeliveryState delivery = new DeliveryState(
-                advanced ? 0 : claimed.attempts() - 1,
+                advanced() ? 0 : claimed.attempts() - 1,
+                advanced() ? Failures.NONE : claimed.failures(),
+                new DeliveryState.LastAttempt(
+                        began, outcome.status(), error, claimed.last().history()),
+                new DeliveryState.Risk(unansweredAt, claimed.risk().accepted()),
                 null,
-                claimed.lastAttemptAt(),
-                outcome.status(),
-                outcome.is(Outcome.Mark.PARTIAL) ? null : outcome.detail(),
-                unanswered,
-                claimed.riskAccepted(),
-                false,
-                claimed.history(),
-                advanced ? Setbacks.NONE : claimed.setbacks());
-        Deadline hold =
-                Transition.hold(outcome, attempt.policy(), requireNonNull(claimed.lastAttemptAt()), attempt.now());
-        return new Transition(State.PENDING, delivery, hold, false, null);
+                false);
+        return Transition.to(delivery, Transition.hold(outcome, attempt.policy(), began, attempt.now()));
     }
 
-    /** If it was tried out of turn, those before it now get their chance. */
+    /** If it was tried as a witness, those before it now get their chance. */
     public Route route() {
-        Detour detour = advanced() ? Route.interrupted(attempt.detour()) : attempt.detour();
-        Detour.Spell spell = advanced() ? Detour.Spell.NONE : detour.spell();
-        return new Route(
-                new Detour(detour.from(), detour.frontier(), detour.cleared(), detour.revisit(), spell, detour.round()),
-                Deadline.NONE);
+        return advanced()
+                ? Route.afterAcceptance(attempt)
+                : new Route(attempt.context().trouble(), Deadline.NONE);
     }
 }

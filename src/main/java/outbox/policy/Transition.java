@@ -11,10 +11,10 @@ import outbox.config.RetryPolicy;
 import outbox.model.Attempt;
 import outbox.model.Deadline;
 import outbox.model.DeliveryState;
+import outbox.model.Failures;
 import outbox.model.Operation;
 import outbox.model.Outcome;
 import outbox.model.Reason;
-import outbox.model.Setbacks;
 import outbox.model.State;
 import outbox.util.Durations;
 import outbox.util.Labels;
@@ -25,13 +25,16 @@ import outbox.util.Labels;
  * @param hold the lane's wait, which nothing lifts
  * @param overwrote it may have replaced what is at its URL
  * @param keptUntil null unless it is delivered, and is to stay whole
+ * @param brief it failed as a witness, so its reply and its history are not worth their room
  */
 public record Transition(
         State state,
         DeliveryState delivery,
         Deadline hold,
         boolean overwrote,
-        @Nullable Instant keptUntil) {
+        @Nullable Instant keptUntil,
+        boolean brief) {
+
     public record Parking(Reason reason, String why) {}
 
     public static final Outcome ABANDONED = Outcome.broken("the runner stopped during the attempt");
@@ -39,25 +42,49 @@ public record Transition(
     private static final String FORGOTTEN = "an attempt went unanswered, and the server no longer remembers its key";
 
     public static Transition after(Attempted attempt, Verdict verdict) {
-        Setbacks before = attempt.setbacks();
-        Setbacks setbacks = verdict.setback()
-                ? new Setbacks(before.count() + 1, attempt.health().evidence().epoch(), verdict.doubt())
-                : before;
-        boolean spent = verdict.spendsAttempt(attempt.outcome(), attempt.policy());
-        return after(
-                attempt.claimed(), attempt.outcome(), verdict.type(), spent, setbacks, attempt.config(), attempt.now());
+        Outcome outcome = attempt.outcome();
+        KindConfig config = attempt.config();
+        Failures failures = attempt.failures();
+        if (verdict.isFailure()) {
+            failures = new Failures(
+                    failures.count() + 1,
+                    attempt.context().health().evidence().afterFailure().failures());
+        }
+        boolean spent = spendsAttempt(attempt, verdict);
+        DeliveryState delivery = recorded(attempt.claimed().delivery(), outcome, verdict, spent, failures);
+        Deadline hold = hold(outcome, config.retryPolicy(), requireNonNull(delivery.lastAttemptAt()), attempt.now());
+        boolean overwrites = config.overwrites(attempt.claimed().content());
+        if (verdict == Verdict.ACCEPTED) {
+            Instant keptUntil =
+                    config.keepDelivered().isZero() ? null : attempt.now().plus(config.keepDelivered());
+            return new Transition(State.DELIVERED, delivery, hold, overwrites, keptUntil, false);
+        }
+        delivery = verdict == Verdict.REJECTED
+                ? delivery.parked(reasonOf(outcome), outcome.detail())
+                : parkedIfOver(delivery, spent, config.retryPolicy(), attempt.now());
+        boolean brief = attempt.isWitness() && delivery.state() == State.PENDING;
+        return new Transition(
+                delivery.state(), delivery, hold, overwrites && outcome.is(Outcome.Mark.UNANSWERED), null, brief);
     }
 
     /**
      * For the claim of a runner that died. That always spends an attempt, since the operation may be what killed it.
      */
     public static Transition abandoned(Operation claimed, KindConfig config, Instant now) {
-        return after(
-                claimed, ABANDONED, Outcome.Type.RETRY, true, claimed.delivery().setbacks(), config, now);
+        DeliveryState before = claimed.delivery();
+        DeliveryState delivery = recorded(before, ABANDONED, Verdict.AT_FAULT, true, before.failures());
+        delivery = parkedIfOver(delivery, true, config.retryPolicy(), now);
+        return new Transition(
+                delivery.state(), delivery, Deadline.NONE, config.overwrites(claimed.content()), null, false);
+    }
+
+    /** To a state that no rule has to decide. */
+    public static Transition to(DeliveryState delivery, Deadline hold) {
+        return new Transition(delivery.state(), delivery, hold, false, null, false);
     }
 
     /** Why {@code operation} must be parked instead of sent; null if it may go. */
-    public static @Nullable Parking objection(Operation operation, RetryPolicy policy, Evidence evidence, Instant now) {
+    public static @Nullable Parking objection(Operation operation, RetryPolicy policy, Instant now) {
         DeliveryState delivery = operation.delivery();
         if (operation.expiry().hasPassed(policy.ttl(), operation.enqueuedAt(), now)) {
             Duration ttl = requireNonNull(operation.expiry().length(policy.ttl()));
@@ -66,59 +93,68 @@ public record Transition(
         if (isUncertain(delivery, policy, now)) {
             return new Parking(Reason.UNCERTAIN, FORGOTTEN);
         }
-        String error = requireNonNullElse(delivery.lastError(), "out of attempts");
-        if (evidence.convicts(delivery.setbacks())) {
-            return new Parking(Reason.REJECTED, error);
+        if (delivery.attempts() >= policy.maxAttempts()) {
+            return new Parking(Reason.EXHAUSTED, requireNonNullElse(delivery.lastError(), "out of attempts"));
         }
-        return delivery.attempts() >= policy.maxAttempts() ? new Parking(Reason.EXHAUSTED, error) : null;
-    }
-
-    private static Transition after(
-            Operation operation,
-            Outcome outcome,
-            Outcome.Type type,
-            boolean spent,
-            Setbacks setbacks,
-            KindConfig config,
-            Instant now) {
-        RetryPolicy policy = config.retryPolicy();
-        DeliveryState claimed = operation.delivery();
-        boolean done = type == Outcome.Type.DONE;
-        boolean unanswered = outcome.is(Outcome.Mark.UNANSWERED);
-        Instant began = requireNonNullElse(claimed.lastAttemptAt(), now);
-        String label =
-                outcome.is(Outcome.Mark.REFUSED) && type == Outcome.Type.RETRY ? "doubted" : Labels.of(outcome.type());
-        DeliveryState delivery = new DeliveryState(
-                spent ? claimed.attempts() : claimed.attempts() - 1,
-                null,
-                began,
-                outcome.status(),
-                done ? null : outcome.detail(),
-                done ? null : unanswered && !claimed.unanswered() ? began : claimed.unansweredAt(),
-                claimed.riskAccepted() && !unanswered,
-                false,
-                new Attempt(began, label, outcome.detail()).appendTo(claimed.history()),
-                setbacks);
-        if (type == Outcome.Type.REJECTED) {
-            delivery = delivery.parked(reasonOf(outcome), outcome.detail());
-        } else if (isUncertain(delivery, policy, now)) {
-            delivery = delivery.parked(Reason.UNCERTAIN, FORGOTTEN);
-        } else if (!done && spent && delivery.attempts() >= policy.maxAttempts()) {
-            delivery = delivery.parked(Reason.EXHAUSTED, outcome.detail());
-        }
-
-        return new Transition(
-                done ? State.DELIVERED : delivery.state(),
-                delivery,
-                hold(outcome, policy, began, now),
-                (done || unanswered) && config.overwrites(operation.content()),
-                done && !config.keepDelivered().isZero() ? now.plus(config.keepDelivered()) : null);
+        return null;
     }
 
     /** A server that we stopped waiting for may still be working, and must not be overtaken. */
     static Deadline hold(Outcome outcome, RetryPolicy policy, Instant began, Instant now) {
         Duration rest = outcome.is(Outcome.Mark.TIMED_OUT) ? rest(policy, Duration.between(began, now)) : Duration.ZERO;
         return Deadline.after(now, rest).orLater(Deadline.after(now, outcome.retryAfter()));
+    }
+
+    private static boolean spendsAttempt(Attempted attempt, Verdict verdict) {
+        RetryPolicy policy = attempt.policy();
+        Outcome.Type type = attempt.outcome().type();
+        return switch (verdict) {
+            case ACCEPTED, REJECTED, AT_FAULT -> true;
+            case OFFLINE -> policy.countOffline();
+            case IN_DOUBT ->
+                switch (type) {
+                    case RETRY -> policy.countOffline() || policy.givenMaxAttempts() != null;
+                    case UNAVAILABLE -> policy.countOffline();
+                    case DONE, REJECTED -> false;
+                };
+        };
+    }
+
+    /** {@code claimed} already counts this attempt. */
+    private static DeliveryState recorded(
+            DeliveryState claimed, Outcome outcome, Verdict verdict, boolean spent, Failures failures) {
+        Instant began = requireNonNull(claimed.lastAttemptAt());
+        boolean doubted = verdict == Verdict.IN_DOUBT && outcome.is(Outcome.Mark.REFUSED);
+        Attempt line = new Attempt(began, doubted ? "doubted" : Labels.of(outcome.type()), outcome.detail());
+        String error = outcome.detail();
+        DeliveryState.Risk risk = claimed.risk();
+        if (verdict == Verdict.ACCEPTED) {
+            error = null;
+            risk = DeliveryState.Risk.NONE;
+        } else if (outcome.is(Outcome.Mark.UNANSWERED)) {
+            risk = risk.raised(began);
+        }
+        DeliveryState.LastAttempt last = new DeliveryState.LastAttempt(
+                began, outcome.status(), error, line.appendTo(claimed.last().history()));
+        return new DeliveryState(
+                spent ? claimed.attempts() : claimed.attempts() - 1, failures, last, risk, null, false);
+    }
+
+    private static DeliveryState parkedIfOver(DeliveryState delivery, boolean spent, RetryPolicy policy, Instant now) {
+        if (isUncertain(delivery, policy, now)) {
+            return delivery.parked(Reason.UNCERTAIN, FORGOTTEN);
+        }
+        if (spent && delivery.attempts() >= policy.maxAttempts()) {
+            return delivery.parked(Reason.EXHAUSTED, requireNonNull(delivery.lastError()));
+        }
+        return delivery;
+    }
+
+    private static Reason reasonOf(Outcome rejection) {
+        if (rejection.is(Outcome.Mark.INVALID)) {
+            return Reason.INVALID;
+        }
+        return rejection.is(Outcome.Mark.UNSURE) ? Reason.UNCERTAIN : Reason.REJECTED;
     }
 
     /** What is left of the lease. An attempt that was ended early has more of it left. */
@@ -129,17 +165,10 @@ public record Transition(
 
     private static boolean isUncertain(DeliveryState delivery, RetryPolicy policy, Instant now) {
         Duration lifetime = policy.keyLifetime();
-        Instant since = delivery.unansweredAt();
-        return lifetime != null
-                && since != null
-                && !delivery.riskAccepted()
-                && (lifetime.isZero() || !now.isBefore(since.plus(lifetime)));
-    }
-
-    private static Reason reasonOf(Outcome rejection) {
-        if (rejection.is(Outcome.Mark.INVALID)) {
-            return Reason.INVALID;
+        Instant since = delivery.risk().unansweredAt();
+        if (lifetime == null || since == null || delivery.risk().accepted()) {
+            return false;
         }
-        return rejection.is(Outcome.Mark.UNSURE) ? Reason.UNCERTAIN : Reason.REJECTED;
+        return lifetime.isZero() || !now.isBefore(since.plus(lifetime));
     }
 }

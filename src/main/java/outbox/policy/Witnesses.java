@@ -1,0 +1,114 @@
+package outbox.policy;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import outbox.model.LaneTrouble;
+import outbox.model.Outcome;
+
+/**
+ * Chooses the operations that a lane tries out of turn, to learn whether its oldest is at fault. They are the next two,
+ * and then some that were never tried, or else one of the others in turn.
+ */
+record Witnesses(Attempted attempt, Verdict verdict, LaneTrouble trouble) {
+    /** @param inTurn it was taken for want of one that was never tried */
+    record Choice(long id, boolean inTurn) {}
+
+    /** These come first, so that one bad operation does not shuffle the good ones behind it. */
+    private static final int NEIGHBOURS = 2;
+
+    private static final int FIRST_WIDTH = 4;
+    private static final int DOUBLINGS = 4;
+
+    private static final Duration LONGEST_GAP = Duration.ofSeconds(1);
+    private static final int ROUNDS_BETWEEN_LATE_WITNESSES = 8;
+
+    /** How many that were never tried a round may take. It doubles from 4 to 64. */
+    static int width(int earlierRounds) {
+        return FIRST_WIDTH << Math.min(earlierRounds, DOUBLINGS);
+    }
+
+    /** Null to end the round. */
+    @Nullable
+    Choice next() {
+        if (!mayPass() || attempt.endangersOthers() || !DestinationHealth.allowsWitness(attempt, verdict)) {
+            return null;
+        }
+        Choice choice = mustWaitFirst() ? afterAWait() : atOnce();
+        return choice == null || choice.id == 0 || mayBeUndone(choice.id) ? null : choice;
+    }
+
+    private boolean mayPass() {
+        Outcome outcome = attempt.outcome();
+        if (attempt.config().strict()) {
+            return false;
+        }
+        if (outcome.type() == Outcome.Type.UNAVAILABLE && !outcome.is(Outcome.Mark.THROTTLED)) {
+            // A server that asks everyone to wait is taken at its word.
+            return false;
+        }
+        boolean parkedWitness = verdict == Verdict.REJECTED;
+        return outcome.is(Outcome.Mark.REFUSED) || parkedWitness || attempt.isPatienceOver();
+    }
+
+    private @Nullable Choice atOnce() {
+        int tried = trouble.round().tries();
+        if (tried < NEIGHBOURS && neighbour() != 0) {
+            return new Choice(neighbour(), false);
+        }
+        long untried = untried();
+        if (untried != 0) {
+            return tried < NEIGHBOURS + width(trouble.round().number()) ? new Choice(untried, false) : null;
+        }
+        return tried <= NEIGHBOURS ? inTurn() : null;
+    }
+
+    /** An outage that ends during the wait lets the witness arrive first. So there is only one, and seldom. */
+    private @Nullable Choice afterAWait() {
+        if (attempt.isWitness()) {
+            return null;
+        }
+        long untried = untried();
+        boolean isFirst = untried != 0 && untried == neighbour();
+        if (!isFirst && trouble.round().number() % ROUNDS_BETWEEN_LATE_WITNESSES != 0) {
+            return null;
+        }
+        return untried != 0 ? new Choice(untried, false) : inTurn();
+    }
+
+    private boolean mustWaitFirst() {
+        return attempt.outcome().is(Outcome.Mark.TIMED_OUT)
+                || !attempt.outcome().retryAfter().isZero()
+                || attempt.config().gap().compareTo(LONGEST_GAP) > 0;
+    }
+
+    private long neighbour() {
+        return attempt.backlog().firstFrom(attempt.claimed().lastId() + 1);
+    }
+
+    private long untried() {
+        return attempt.backlog().firstFrom(trouble.triedUpTo() + 1);
+    }
+
+    /** The turn passes over this round's own operations, and takes in those that have stepped aside. */
+    private Choice inTurn() {
+        long next = attempt.backlog().firstFrom(trouble.lastInTurn() + 1);
+        if (next == 0) {
+            next = attempt.backlog().firstFrom(1);
+        }
+        if (next > trouble.aside().upTo() && next <= attempt.claimed().lastId()) {
+            next = neighbour();
+        }
+        if (next == 0 && trouble.aside().upTo() != 0) {
+            next = attempt.backlog().firstFrom(1);
+        }
+        return new Choice(next == attempt.claimed().id() ? 0 : next, true);
+    }
+
+    /** A gateway's error or a lost reply may hide that a newer write was applied, and the older would then undo it. */
+    private boolean mayBeUndone(long witness) {
+        Outcome outcome = attempt.outcome();
+        return outcome.is(Outcome.Mark.UNANSWERED)
+                && !outcome.isOwnError()
+                && attempt.backlog().overwritesOlder(witness);
+    }
+}
