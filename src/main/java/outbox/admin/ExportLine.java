@@ -31,12 +31,12 @@ import outbox.model.BatchFormat;
 import outbox.model.Checksum;
 import outbox.model.DeliveryState;
 import outbox.model.Expiry;
+import outbox.model.Failures;
 import outbox.model.Keys;
 import outbox.model.Lane;
 import outbox.model.Operation;
 import outbox.model.Outcome;
 import outbox.model.Reason;
-import outbox.model.Setbacks;
 import outbox.model.State;
 import outbox.request.Chain;
 import outbox.request.Content;
@@ -127,17 +127,20 @@ record ExportLine(
                 parents,
                 operation.enqueuedAt().toString(),
                 delivery.attempts(),
-                delivery.setbacks().count(),
-                nullIfEmpty(delivery.history()),
+                delivery.failures().count(),
+                nullIfEmpty(delivery.last().history()),
                 delivery.parkedReason() == null ? null : Labels.of(delivery.parkedReason()),
                 delivery.lastStatus(),
                 delivery.lastError(),
                 reply.length() == 0 ? null : reply,
                 Objects.toString(delivery.lastAttemptAt(), null),
                 Objects.toString(
-                        inFlight && !delivery.unanswered() ? delivery.lastAttemptAt() : delivery.unansweredAt(), null),
+                        inFlight && !delivery.unanswered()
+                                ? delivery.lastAttemptAt()
+                                : delivery.risk().unansweredAt(),
+                        null),
                 delivery.superseded(),
-                delivery.riskAccepted() && !inFlight,
+                delivery.risk().accepted() && !inFlight,
                 ttl == null ? null : ttl.toMillis() + "ms",
                 operation.expiry().waived(),
                 Objects.toString(operation.expiry().restartedAt(), null),
@@ -242,15 +245,11 @@ record ExportLine(
         Instant unanswered = time(unansweredAt, "unanswered_at");
         return new DeliveryState(
                 Math.max(0, attempts),
+                new Failures(Math.max(0, failures), 0),
+                new DeliveryState.LastAttempt(tried, lastStatus, error, checkedHistory()),
+                new DeliveryState.Risk(unanswered, riskAccepted),
                 reason,
-                tried,
-                lastStatus,
-                error,
-                unanswered,
-                riskAccepted,
-                reason != null && superseded,
-                checkedHistory(),
-                new Setbacks(Math.max(0, failures), 0, Setbacks.Doubt.NONE));
+                reason != null && superseded);
     }
 
     private @Nullable Batch batch() {

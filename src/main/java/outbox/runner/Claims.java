@@ -55,7 +55,7 @@ final class Claims {
         config = step.config().of(head.lane().kind());
         policy = config.retryPolicy();
         boolean fresh = head.batch() == null
-                && head.delivery().attempts() + head.delivery().setbacks().count() == 0
+                && head.delivery().attempts() + head.delivery().failures().count() == 0
                 && !head.delivery().unanswered();
         allowance = new Allowance(transaction, step.config(), head.lane().kind(), step.now());
         checkpoint = config.endpoint().upload() == null
@@ -123,11 +123,8 @@ final class Claims {
     }
 
     private Transition.@Nullable Parking objection() {
-        Transition.Parking parking = Transition.objection(
-                head,
-                policy,
-                transaction.destinations().health(head.destination()).evidence(),
-                step.now());
+        Transition.Parking parking = Transition.objection(head, policy, step.now());
+
         if (parking == null && members.stream().anyMatch(this::hasExpired)) {
             return new Transition.Parking(Reason.EXPIRED, "a member of its batch was not delivered within its ttl");
         }
@@ -220,7 +217,7 @@ final class Claims {
                 content,
                 Math.max(
                         claimed.delivery().attempts(),
-                        claimed.delivery().setbacks().count() + 1),
+                        claimed.delivery().failures().count() + 1),
                 batch != null ? batch.format().gzip() : config.gzip(),
                 claimed.delivery().unanswered(),
                 appearance(health),

@@ -1,7 +1,6 @@
 package outbox.runner;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import java.time.Instant;
 import java.util.List;
@@ -12,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 import outbox.config.StoreConfig;
 import outbox.intake.Notices;
 import outbox.model.Deadline;
-import outbox.model.Detour;
 import outbox.model.Event;
 import outbox.model.Lane;
 import outbox.model.LaneState;
@@ -68,8 +66,7 @@ public record LeaseReclaim(
                 nextExpiry = Deadline.sooner(nextExpiry, expiry);
             } else {
 
-                Route route =
-                        new Route(Route.interrupted(requireNonNullElse(lane.detour(), Detour.NONE)), Deadline.NONE);
+                Route route = Route.interrupted(lane.trouble());
                 transaction
                         .writer()
                         .settle(

@@ -22,6 +22,7 @@ import outbox.model.Deadline;
 import outbox.model.Destination;
 import outbox.model.LaneState;
 import outbox.model.Operation;
+import outbox.policy.DestinationHealth;
 import outbox.policy.Eligibility;
 import outbox.util.Durations;
 
@@ -163,8 +164,7 @@ final class Scheduler {
         KindConfig config = step.config().of(destination.kind());
         Flushes.Release release = flushes.of(step, destination.kind());
         boolean busy = Claim.anyTo(destination, inFlight);
-        // Among any number of lanes that keep failing, every other probe is for one that has not.
-        boolean newFirst = step.transaction().destinations().health(destination).failures() % 2 == 1;
+        DestinationHealth health = step.transaction().destinations().health(destination);
         Survey survey = new Survey(step.transaction(), step.config(), step.now());
         LaneState chosen = null;
         Instant wakeAt = release.nextAt();
@@ -186,7 +186,7 @@ final class Scheduler {
                 wakeAt = plan.isResident() ? Deadline.sooner(wakeAt, found.until()) : wakeAt;
                 continue;
             }
-            if (found.mayGo() && (chosen == null || goesBefore(lane, chosen, newFirst))) {
+            if (found.mayGo() && (chosen == null || health.prefers(lane, chosen))) {
                 chosen = lane;
             }
             if (passBegan == null
@@ -201,10 +201,5 @@ final class Scheduler {
             }
         }
         return chosen;
-    }
-
-    private static boolean goesBefore(LaneState a, LaneState b, boolean newFirst) {
-        boolean isNew = a.dueAt().equals(Instant.EPOCH);
-        return (newFirst && isNew != b.dueAt().equals(Instant.EPOCH)) ? isNew : a.turn() < b.turn();
     }
 }

@@ -1,27 +1,26 @@
 package outbox.runner;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import outbox.body.Text;
-import outbox.config.KindConfig;
 import outbox.config.SecretSource;
 import outbox.config.StoreConfig;
 import outbox.model.Batch;
 import outbox.model.BatchFormat;
+import outbox.model.Checkpoint;
 import outbox.model.Deadline;
 import outbox.model.Destination;
-import outbox.model.Detour;
 import outbox.model.Event;
 import outbox.model.Keys;
 import outbox.model.Operation;
 import outbox.model.Outcome;
 import outbox.model.Reason;
-import outbox.model.State;
 import outbox.policy.Attempted;
 import outbox.policy.DestinationHealth;
+import outbox.policy.Halving;
 import outbox.policy.Pieces;
 import outbox.policy.Route;
 import outbox.policy.Transition;
@@ -31,118 +30,104 @@ import outbox.store.tables.Transaction;
 
 /** Records an outcome: for the operation, its lane and its destination. */
 final class Settlement {
-    private record Backlog(Transaction transaction, Operation claimed, KindConfig config) implements Attempted.Backlog {
-        @Override
-        public long waiting() {
-            return transaction.kinds().counts(claimed.lane().kind()).waiting();
-        }
+    private final StepContext step;
+    private final Transaction transaction;
+    private final Claim claim;
+    private final Operation claimed;
 
-        @Override
-        public boolean addressWorked() {
-            return transaction.receipts().addressWorked(claimed)
-                    || transaction.checkpoints().of(claimed.id()).isCreated();
-        }
-
-        @Override
-        public long firstFrom(long id) {
-            return transaction.lanes().firstFrom(claimed.lane(), id);
-        }
-
-        @Override
-        public boolean overwritesOlder(long id) {
-            Operation later = transaction.operations().require(id, State.PENDING);
-            return config.overwrites(later.content())
-                    && !transaction.operations().waitingBefore(later).isEmpty();
-        }
+    Settlement(StepContext step, Claim claim) {
+        this.step = step;
+        this.claim = claim;
+        transaction = step.transaction();
+        claimed = claim.operation();
     }
 
-    private Settlement() {}
-
     /** {@code busy} says whether another request to its destination is in flight. */
-    static void settle(StepContext step, Claim claim, Outcome given, boolean busy) {
-        Transaction transaction = step.transaction();
-        Operation claimed = claim.operation();
+    void settle(Outcome given, boolean busy) {
         String kind = claimed.lane().kind();
         transaction.kinds().addSentBytes(kind, given.wireBytes());
         new Allowance(transaction, step.config(), kind, step.now()).charge(given.wireBytes() - claim.reserved());
         if (!transaction.writer().holds(claimed)) {
             return;
         }
-        Outcome outcome = withAdvice(given, claim, step.config());
-        if (outcome.isOwnError()
-                && maySplit(claim)
-                && claim.config().retryPolicy().keyLifetime() == null) {
-            // A 500 is trusted to mean a rollback, so it does not keep the batch from being halved.
-            outcome = outcome.without(Outcome.Mark.UNANSWERED);
-        }
-        Detour detour =
-                requireNonNullElse(transaction.lanes().of(claimed.lane()).detour(), Detour.NONE);
-        DestinationHealth health = transaction.destinations().health(claimed.destination());
-        Attempted attempt = new Attempted(
-                claimed,
-                outcome,
-                claim.config(),
-                detour,
-                claim.health(),
-                health,
-                busy,
-                new Backlog(transaction, claimed, claim.config()),
-                step.now(),
-                step.random().nextDouble());
-        String damage = GrownBody.objection(claimed);
-        if (damage == null
-                && outcome.type() != Outcome.Type.DONE
-                && claim.request().content().body() instanceof GuardedBody body
-                && body.isDamaged()) {
-            damage = Operation.DAMAGED_BODY;
-        }
+        Outcome outcome = Halving.trustingRollback(withAdvice(given, claim, step.config()), claimed, claim.config());
+        Attempted attempt = attempt(outcome, busy);
+        String damage = damage(outcome);
         if (damage != null) {
-            Transition parked = new Transition(
-                    State.PARKED, claimed.delivery().parked(Reason.INVALID, damage), Deadline.NONE, false, null);
-            transaction.writer().settle(claimed, parked, new Route(detour, Deadline.NONE), outcome, step.now());
-            return;
-        }
-        Verdict verdict = Verdict.of(attempt);
-        if (outcome.checkpoint() != null) {
-            transaction.checkpoints().set(claimed, outcome.checkpoint());
-            Pieces pieces = new Pieces(attempt, claim.request().checkpoint());
-            if (pieces.goesOn()) {
-                if (pieces.advanced() && outcome.type() == Outcome.Type.DONE) {
-                    record(transaction, attempt, verdict, DestinationHealth.after(attempt, verdict, false));
-                }
-                transaction.writer().settle(claimed, pieces.transition(), pieces.route(), outcome, step.now());
-                return;
-            }
-        }
-        Transition transition = Transition.after(attempt, verdict);
-        Route route = Route.after(attempt, verdict, transition);
-        record(transaction, attempt, verdict, DestinationHealth.after(attempt, verdict, route.roundGoesOn()));
-        if (splits(claim, outcome, verdict)) {
-            int size = claim.memberIds().size();
-            int half = (size + 1) / 2;
-            transaction
-                    .writer()
-                    .split(
-                            claimed,
-                            transition.delivery().revived(),
-                            part(step, claim, 0, half),
-                            part(step, claim, half, size));
-        } else {
-            transaction.writer().settle(claimed, transition, route, outcome, step.now());
+            Transition parked = Transition.to(claimed.delivery().parked(Reason.INVALID, damage), Deadline.NONE);
+            write(parked, Route.interrupted(attempt.context().trouble()), outcome);
+        } else if (outcome.checkpoint() == null || !goesOnWithNextPiece(attempt, outcome.checkpoint())) {
+            judge(attempt);
         }
     }
 
-    private static void record(Transaction transaction, Attempted attempt, Verdict verdict, DestinationHealth after) {
-        Destination destination = attempt.claimed().destination();
-        DestinationHealth before = attempt.health();
-        transaction.destinations().set(destination, after);
-        boolean wasDown = before.failures() > 0
-                && after.failures() == 0
-                && before.streak().count() > 0;
-        if (verdict.type() == Outcome.Type.DONE && (wasDown || before.streak().refusals() > 0)) {
-            transaction.waits().liftAfterOutage(destination, wasDown);
+    private Attempted attempt(Outcome outcome, boolean busy) {
+        Attempted.Context context = new Attempted.Context(
+                transaction.lanes().of(claimed.lane()).trouble(),
+                claim.health(),
+                transaction.destinations().health(claimed.destination()),
+                busy,
+                new StoredBacklog(transaction, claimed, claim.config()));
+        return new Attempted(
+                claimed,
+                outcome,
+                claim.config(),
+                context,
+                step.now(),
+                step.random().nextDouble());
+    }
+
+    /** What turned out to be wrong with the stored body while it was sent; null for nothing. */
+    private @Nullable String damage(Outcome outcome) {
+        String grown = GrownBody.objection(claimed);
+        if (grown != null || outcome.type() == Outcome.Type.DONE) {
+            return grown;
         }
-        if (after.failures() > 0) {
+        boolean damaged = claim.request().content().body() instanceof GuardedBody body && body.isDamaged();
+        return damaged ? Operation.DAMAGED_BODY : null;
+    }
+
+    /** Stores how far an upload has got. If it goes straight on, that is all that there is to settle. */
+    private boolean goesOnWithNextPiece(Attempted attempt, Checkpoint reached) {
+        transaction.checkpoints().set(claimed, reached);
+        Pieces pieces = new Pieces(attempt, claim.request().checkpoint());
+        if (!pieces.goesOn()) {
+            return false;
+        }
+        if (pieces.advanced() && attempt.outcome().type() == Outcome.Type.DONE) {
+            recordHealth(attempt, Verdict.ACCEPTED, pieces.route());
+        }
+        write(pieces.transition(), pieces.route(), attempt.outcome());
+        return true;
+    }
+
+    private void judge(Attempted attempt) {
+        Verdict verdict = Verdict.of(attempt);
+        Transition transition = Transition.after(attempt, verdict);
+        Route route = Route.after(attempt, verdict, transition);
+        recordHealth(attempt, verdict, route);
+        if (Halving.isDue(attempt, verdict)) {
+            int size = claim.memberIds().size();
+            int half = (size + 1) / 2;
+            transaction.writer().split(claimed, transition.delivery().revived(), part(0, half), part(half, size));
+        } else {
+            write(transition, route, attempt.outcome());
+        }
+    }
+
+    private void write(Transition transition, Route route, Outcome outcome) {
+        transaction.writer().settle(claimed, transition, route, outcome, step.now());
+    }
+
+    private void recordHealth(Attempted attempt, Verdict verdict, Route route) {
+        Destination destination = claimed.destination();
+        DestinationHealth before = attempt.context().health();
+        DestinationHealth after = DestinationHealth.after(attempt, verdict, route);
+        transaction.destinations().set(destination, after);
+        if (verdict == Verdict.ACCEPTED && before.wasDown()) {
+            transaction.waits().liftAfterOutage(destination);
+        }
+        if (after.isBackingOff()) {
             transaction
                     .events()
                     .add(new Event.Unreachable(destination, after.streak().why()));
@@ -172,22 +157,7 @@ final class Settlement {
                 .orElse(outcome);
     }
 
-    /** Whether some member is at fault, so that the others may go without it. */
-    private static boolean splits(Claim claim, Outcome outcome, Verdict verdict) {
-        boolean rejected = verdict.type() == Outcome.Type.REJECTED && outcome.is(Outcome.Mark.BAD_BODY);
-        boolean failsAlone = verdict.own() && outcome.isOwnError() && !outcome.is(Outcome.Mark.UNANSWERED);
-        return maySplit(claim) && (rejected || (failsAlone && outcome.type() == Outcome.Type.RETRY));
-    }
-
-    /** Halves go under new keys, so a batch that may have been applied is never split. */
-    private static boolean maySplit(Claim claim) {
-        KindConfig.Batching batching = claim.config().batching();
-        return claim.operation().unitSize() > 1
-                && !claim.operation().delivery().unanswered()
-                && (batching == null || batching.split());
-    }
-
-    private static Batch part(StepContext step, Claim claim, int from, int to) {
+    private Batch part(int from, int to) {
         BatchFormat format = requireNonNull(claim.operation().batch()).format();
         return new Batch(
                 claim.memberIds().get(from),

@@ -12,7 +12,7 @@ import outbox.model.Destination;
 import outbox.model.Event;
 import outbox.model.LaneState;
 import outbox.model.Operation;
-import outbox.policy.DestinationHealth;
+import outbox.policy.Streak;
 import outbox.store.tables.Transaction;
 
 /** Finds the destinations that have accepted nothing for an hour. */
@@ -38,8 +38,7 @@ final class Stalls {
             if (next == null) {
                 return null;
             }
-            DestinationHealth.Streak streak =
-                    transaction.destinations().health(next).streak();
+            Streak streak = transaction.destinations().health(next).streak();
             Instant since = requireNonNull(streak.since());
             if (since.plus(AFTER).isAfter(step.now())) {
                 return since.plus(AFTER);

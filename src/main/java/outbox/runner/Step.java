@@ -1,7 +1,5 @@
 package outbox.runner;
 
-import static java.util.Objects.requireNonNullElse;
-
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -16,13 +14,13 @@ import outbox.config.KindConfig;
 import outbox.intake.Notices;
 import outbox.model.Deadline;
 import outbox.model.Destination;
-import outbox.model.Detour;
 import outbox.model.Event;
 import outbox.model.Lane;
 import outbox.model.LaneState;
+import outbox.model.LaneTrouble;
 import outbox.model.Outcome;
-import outbox.policy.Evidence;
-import outbox.policy.Route;
+import outbox.policy.DestinationHealth;
+import outbox.policy.LaneOrder;
 import outbox.store.tables.StoreMeta;
 import outbox.store.tables.Transaction;
 
@@ -137,8 +135,8 @@ final class Step {
     private void settle(Claim.Finished finished) {
         Claim claim = finished.claim();
         inFlight.remove(claim.operation().lane());
-        Settlement.settle(
-                step, claim, finished.outcome(), Claim.anyTo(claim.operation().destination(), inFlight.values()));
+        new Settlement(step, claim)
+                .settle(finished.outcome(), Claim.anyTo(claim.operation().destination(), inFlight.values()));
         if (finished.outcome().wireBytes() < claim.reserved()) {
             scheduler.reconsider(step);
         }
@@ -211,10 +209,9 @@ final class Step {
             if (lane == null) {
                 return;
             }
-            Evidence evidence =
-                    transaction.destinations().health(lane.destination()).evidence();
-            KindConfig config = step.config().of(lane.lane().kind());
-            Detour correction = Route.correction(lane, config, evidence, requireNonNullElse(passBegan, step.now()));
+            DestinationHealth health = transaction.destinations().health(lane.destination());
+            LaneTrouble correction =
+                    LaneOrder.correction(lane, step.config().of(lane.lane().kind()), health);
             if (correction != null) {
                 transaction.writer().reroute(lane, correction);
                 continue;

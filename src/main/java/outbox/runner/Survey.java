@@ -17,10 +17,12 @@ import outbox.model.Deadline;
 import outbox.model.Destination;
 import outbox.model.Lane;
 import outbox.model.LaneState;
+import outbox.model.LaneTrouble;
 import outbox.model.Operation;
 import outbox.model.State;
 import outbox.policy.DestinationHealth;
 import outbox.policy.Eligibility;
+import outbox.policy.Streak;
 import outbox.store.tables.Transaction;
 import outbox.util.Sizes;
 
@@ -63,8 +65,9 @@ public final class Survey {
             return null;
         }
         LaneState state = transaction.lanes().of(operation.lane());
-        boolean passed = state.detour() != null && operation.unitId() < state.next();
-        Instant lane = passed ? requireNonNull(state.detour()).revisit().until() : state.dueAt();
+        LaneTrouble trouble = state.trouble();
+        boolean aside = trouble != null && operation.unitId() <= trouble.aside().upTo();
+        Instant lane = aside ? requireNonNull(trouble).aside().backoff().until() : state.dueAt();
         return Collections.max(List.of(
                 operation.enqueuedAt(),
                 lane,
@@ -111,13 +114,13 @@ public final class Survey {
     private Optional<Blocker> blocker(LaneState lane) {
         Destination destination = lane.destination();
         DestinationHealth health = transaction.destinations().health(destination);
-        DestinationHealth.Streak streak = health.streak();
+        Streak streak = health.streak();
         Eligibility found = eligibility(lane, false, now);
         // Once a backoff is over, its cause is still the last that is known.
-        boolean failed = lane.detour() != null || streak.count() > 0;
+        boolean failed = lane.trouble() != null || streak.count() > 0;
         Eligibility.Cause cause = !found.mayGo()
                 ? found.cause()
-                : health.failures() > 0 ? Eligibility.Cause.UNAVAILABLE : failed ? Eligibility.Cause.BACKOFF : null;
+                : health.isBackingOff() ? Eligibility.Cause.UNAVAILABLE : failed ? Eligibility.Cause.BACKOFF : null;
         Instant until = found.mayGo() ? now : found.until();
         if (cause == Eligibility.Cause.UNAVAILABLE || (cause == Eligibility.Cause.BACKOFF && streak.count() > 1)) {
             return Optional.of(new Blocker(
@@ -127,12 +130,13 @@ public final class Survey {
             Optional<Operation> head = transaction.operations().find(lane.head());
             String detail = head.map(waiting -> waiting.delivery().lastError())
                     .orElse(streak.count() > 0 ? streak.why() : "its lane rests after a request that timed out");
-            Instant since = head.flatMap(waiting ->
-                            Attempt.parse(waiting.delivery().history()).stream().findFirst())
+            Instant since = head.flatMap(
+                            waiting -> Attempt.parse(waiting.delivery().last().history()).stream()
+                                    .findFirst())
                     .map(Attempt::at)
                     .orElse(null);
             since = Deadline.sooner(
-                    since, lane.detour() == null ? null : lane.detour().spell().since());
+                    since, lane.trouble() == null ? null : lane.trouble().since());
             return Optional.of(new Blocker(destination, cause, detail, since, false, until, lane.head()));
         }
         if (cause == Eligibility.Cause.BUDGET) {

@@ -147,7 +147,7 @@ final class ShowCommand implements Command {
                                 : entry.checkpoint().done())
                 .put(
                         "history",
-                        Attempt.parse(operation.delivery().history()).stream()
+                        Attempt.parse(operation.delivery().last().history()).stream()
                                 .map(attempt -> new JsonObject()
                                         .put("at", attempt.at())
                                         .put("outcome", attempt.outcome())
@@ -192,7 +192,7 @@ final class ShowCommand implements Command {
         }
         String due = next != null && next.isAfter(session.now()) ? "; the next at " + time(next) : "";
         field(out, "attempts", delivery.attempts() + due);
-        Attempt.parse(delivery.history())
+        Attempt.parse(delivery.last().history())
                 .forEach(attempt ->
                         field(out, "", time(attempt.at()) + " " + attempt.outcome() + ": " + attempt.detail()));
         String words = Text.shorten(new String(reply(entry, reveal).bytes(), UTF_8), PREVIEW_CHARS);

@@ -84,7 +84,7 @@ final class Format1 {
                 """);
         move("pause", "0", "REPLACE INTO pause (kind, intake) SELECT kind, intake FROM old.pause WHERE rowid <= ?");
         move("destination", "0", """
-                REPLACE INTO destination (kind, origin, failures, backoff_until, backoff_length, floor_until,
+                REPLACE INTO destination (kind, origin, backoffs, backoff_until, backoff_length, floor_until,
                     floor_length, since, why, streak, streak_group, portal, copy)
                 SELECT kind, origin, failures, backoff_until, backoff_length, floor_until, floor_length, refusing_since,
                     why, retries, retries_group, iif(portal, 'page', ''), hex(iif(portal, ' page', ' '))
@@ -176,8 +176,8 @@ final class Format1 {
         sql.each("""
                 SELECT id, key, kind, grp, origin, method, url, headers, body_length, body, checksum, json, enqueued_at,
                     ttl, ttl_waived, ttl_restarted_at, batch_key, batch_size, batch_frame, parked_reason, superseded,
-                    attempts - (state = 'in_flight'), last_attempt_at, last_status, last_error, unanswered_at,
-                    risk_accepted, history, attempts - (state = 'in_flight'), 0, NULL,
+                    attempts - (state = 'in_flight'), last_attempt_at, last_status, last_error, history,
+                    unanswered_at, risk_accepted, attempts - (state = 'in_flight'), 0,
                     state = 'in_flight', reply
                 FROM old.operation o WHERE id <= ? AND NOT EXISTS (SELECT 1 FROM main.operation WHERE id = o.id) ORDER BY id
                 """, row -> copy(transaction, row), last);

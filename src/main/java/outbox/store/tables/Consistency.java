@@ -26,7 +26,7 @@ public final class Consistency {
             """;
     private static final String STORED_HEADS = """
             SELECT kind, grp, (SELECT origin FROM operation WHERE id = head), head, stage FROM lane WHERE head > 0
-            AND (next = head OR detour_from NOT NULL) AND origin = (SELECT origin FROM operation
+            AND (next = head OR failing_since NOT NULL) AND origin = (SELECT origin FROM operation
                 WHERE id = next AND kind = lane.kind AND grp = lane.grp AND NOT parked AND NOT delivered)
             """;
     private static final String VOID_CLAIM = """
@@ -78,7 +78,7 @@ public final class Consistency {
                 INSERT INTO lane (kind, grp, origin, head, stage, claimed, claimed_at)
                 SELECT h.*, claimed, claimed_at FROM ($HEADS) h LEFT JOIN lane USING (kind, grp) WHERE true
                 ON CONFLICT DO UPDATE SET (origin, head, stage) = (excluded.origin, excluded.head, excluded.stage);
-                UPDATE lane SET next = head, detour_from = NULL, revisit_length = 0;
+                UPDATE lane SET next = head, failing_since = NULL, aside_length = 0;
                 UPDATE kind SET waiting = 0, parked = 0, bytes = 0;
                 INSERT INTO kind (name, waiting, parked, bytes) SELECT * FROM ($COUNTS) WHERE true
                 ON CONFLICT DO UPDATE SET (waiting, parked, bytes) = (excluded.waiting, excluded.parked, excluded.bytes);

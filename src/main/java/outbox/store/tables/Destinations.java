@@ -8,14 +8,15 @@ import outbox.model.Appearance;
 import outbox.model.Destination;
 import outbox.policy.DestinationHealth;
 import outbox.policy.Evidence;
+import outbox.policy.Streak;
 import outbox.store.sqlite.Row;
 import outbox.store.sqlite.Sql;
 
 /** How each destination has been answering. */
 public final class Destinations {
     private static final String COLUMNS = """
-            failures, backoff_until, backoff_length, floor_until, floor_length, since, why, streak, streak_group, refusals,
-            refusal, announced, epoch, cited, excused, confirmed, reply_types, portal""";
+            backoffs, backoff_until, backoff_length, floor_until, floor_length, tries, since, why, streak, streak_group,
+            announced, failures, proven, forgiven, reply_types, portal""";
 
     private final Sql sql;
     private final Map<Destination, DestinationHealth> seen = new HashMap<>();
@@ -37,8 +38,8 @@ public final class Destinations {
         if (!values.equals(values(health(destination)))) {
             sql.update(
                     "REPLACE INTO destination (kind, origin, " + COLUMNS + ", copy, stalled) VALUES (?"
-                            + ", ?".repeat(19) + ", hex(?19 || ' ' || ?20),"
-                            + " ?8 NOT NULL AND EXISTS (SELECT 1 FROM destination WHERE kind = ?1 AND origin = ?2 AND stalled))",
+                            + ", ?".repeat(17) + ", hex(?17 || ' ' || ?18),"
+                            + " ?9 NOT NULL AND EXISTS (SELECT 1 FROM destination WHERE kind = ?1 AND origin = ?2 AND stalled))",
                     destination,
                     values);
         }
@@ -64,34 +65,25 @@ public final class Destinations {
     }
 
     private static List<List<?>> values(DestinationHealth health) {
-        DestinationHealth.Streak streak = health.streak();
+        DestinationHealth.Backoff backoff = health.backoff();
+        Streak streak = health.streak();
         Evidence evidence = health.evidence();
         return List.of(
                 List.of(
-                        health.failures(),
-                        health.backoff().until(),
-                        health.backoff().length()),
-                List.of(health.floor().until(), health.floor().length()),
-                Arrays.asList(streak.since(), streak.why(), streak.count(), streak.group()),
-                List.of(streak.refusals(), streak.refusal(), streak.announced()),
-                List.of(evidence.epoch(), evidence.cited(), evidence.excused(), evidence.confirmed()),
+                        backoff.count(),
+                        backoff.deadline().until(),
+                        backoff.deadline().length()),
+                List.of(backoff.floor().until(), backoff.floor().length(), backoff.tries()),
+                Arrays.asList(streak.since(), streak.why(), streak.count(), streak.group(), streak.announced()),
+                List.of(evidence.failures(), evidence.proven(), evidence.forgiven()),
                 List.of(health.appearance().types(), health.appearance().suspicion()));
     }
 
     private static DestinationHealth read(Row row) {
         return new DestinationHealth(
-                row.integer(),
-                row.deadline(),
-                row.deadline(),
-                new DestinationHealth.Streak(
-                        row.instantOrNull(),
-                        row.text(),
-                        row.integer(),
-                        row.textOrNull(),
-                        row.integer(),
-                        row.integer(),
-                        row.flag()),
-                new Evidence(row.number(), row.flag(), row.number(), row.number()),
+                new DestinationHealth.Backoff(row.integer(), row.deadline(), row.deadline(), row.integer()),
+                new Streak(row.instantOrNull(), row.text(), row.integer(), row.textOrNull(), row.flag()),
+                new Evidence(row.number(), row.number(), row.number()),
                 Appearance.of(row.text(), row.text()));
     }
 }

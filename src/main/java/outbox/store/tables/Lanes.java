@@ -3,6 +3,7 @@ package outbox.store.tables;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -15,10 +16,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import outbox.model.Deadline;
 import outbox.model.Destination;
-import outbox.model.Detour;
 import outbox.model.Lane;
 import outbox.model.LaneState;
-import outbox.policy.Route;
+import outbox.model.LaneTrouble;
+import outbox.policy.LaneOrder;
 import outbox.store.sqlite.Row;
 import outbox.store.sqlite.Sql;
 import outbox.store.sqlite.SqlError;
@@ -30,16 +31,15 @@ public final class Lanes {
 
     private static final String STATE =
             "head, next, origin, turn, hold_until, hold_length, backoff_until, backoff_length";
-    private static final String DETOUR =
-            "detour_from, frontier, cleared, revisit_until, revisit_length, failing_since, refused, shared, round, tries, round_epoch, rotation";
-
     private static final String LEASE = "claimed, claimed_at, lease_until, lease_length";
-    private static final String SELECT = "SELECT kind, grp, stage = 'behind', stage = 'awaiting', " + STATE + ", "
-            + LEASE + ", " + DETOUR + " FROM lane ";
+    private static final String TROUBLE =
+            "failing_since, tried_up_to, last_in_turn, aside_up_to, aside_until, aside_length, round, tries, witness, round_backoff";
+    private static final String SELECT =
+            "SELECT kind, grp, stage, " + STATE + ", " + LEASE + ", " + TROUBLE + " FROM lane ";
     private static final List<String> UNCLAIMED = List.of("free", "behind");
 
-    /** A waiting operation, and whether an older one is parked. */
-    private record Found(long id, String origin, boolean awaits, boolean behind) {}
+    /** Before any turn that a kind gives out. */
+    private static final long FIRST = 0;
 
     private final Sql sql;
     private final Kinds kinds;
@@ -95,7 +95,7 @@ public final class Lanes {
         for (String stage : UNCLAIMED) {
             Optional<LaneState> first = sql.first(query, Lanes::read, stage, destination, 0, lastId);
             first.ifPresent(fronts::add);
-            if (first.isPresent() && first.get().dueAt().equals(Instant.EPOCH)) {
+            if (first.isPresent() && !first.get().hasWait()) {
                 sql.first(query, Lanes::read, stage, destination, 1, lastId).ifPresent(fronts::add);
             }
         }
@@ -139,60 +139,28 @@ public final class Lanes {
         return sql.list(SELECT + "INDEXED BY lane_due WHERE stage = 'claimed'", Lanes::read);
     }
 
-    /** The lane's first operation or batch from {@code id} on that could be tried; zero for none. */
-    public long firstFrom(Lane lane, long id) {
-        return first(lane, id, id).map(Found::id).orElse(0L);
+    /** The lane's waiting operations, of which none is older than {@code from}. Zero says that none waits. */
+    public LaneOrder.Queue queue(Lane lane, long from) {
+        return new LaneQueue(sql, lane, from);
     }
 
-    /**
-     * Stores the lane with its head and its next operation found anew.
-     *
-     * @param from no waiting operation is older; zero if none waits
-     * @param keepBackoff even if another operation is now next
-     */
-    void putWithHead(LaneState lane, long from, boolean keepBackoff) {
-        Lane name = lane.lane();
-        Found head = from == 0 ? null : first(name, from, 0).orElse(null);
-        if (head == null) {
-            // A rest outlives the operation that caused it: the next one must not overtake that request.
-            put(LaneState.empty(name).with(lane.hold(), Deadline.NONE, null));
-            return;
+    /** Stores a lane that {@link LaneOrder} has pointed at its next operation. */
+    void point(LaneState lane) {
+        put(lane.isEmpty() ? lane : lane.withTurn(turnOf(lane, of(lane.lane()))));
+        if (!lane.isEmpty()) {
+            changed.add(lane.destination());
         }
-        Detour detour = lane.detour();
-        if (detour != null
-                && (head.awaits
-                        || (head.id >= detour.frontier()
-                                && (head.id != lane.head() || detour.spell().since() == null)))) {
-            detour = null;
+    }
+
+    /** Lanes take turns. A lane that is trying witnesses goes first, so that its tries stay close together. */
+    private long turnOf(LaneState lane, LaneState before) {
+        if (lane.isTryingWitnesses()) {
+            return FIRST;
         }
-        Found next = detour == null || detour.from() <= head.id
-                ? head
-                : first(name, detour.from(), detour.from()).orElse(null);
-        Deadline backoff = next == null
-                ? requireNonNull(detour).revisit()
-                : keepBackoff || next.id == lane.next() ? lane.backoff() : Deadline.NONE;
-        if (next == null) {
-            next = head;
-            detour = Route.interrupted(requireNonNull(detour));
+        if (before.isEmpty() || before.lease() != null) {
+            return kinds.nextTurn(lane.lane().kind());
         }
-        LaneState before = of(name);
-        // A round is of use only if it is not broken up.
-        long turn = detour != null && detour.round().tries() > 0
-                ? 0
-                : before.head() == 0 || before.lease() != null ? kinds.nextTurn(name.kind()) : lane.turn();
-        put(new LaneState(
-                name,
-                head.id,
-                next.id,
-                next.origin,
-                head.behind,
-                head.awaits,
-                turn,
-                lane.hold(),
-                backoff,
-                lane.lease(),
-                detour));
-        changed.add(new Destination(name.kind(), next.origin));
+        return lane.turn();
     }
 
     void put(LaneState lane) {
@@ -209,10 +177,16 @@ public final class Lanes {
         for (LaneState lane : unwritten.values()) {
             LaneState.Lease lease = lane.lease();
             String again = "UPDATE lane SET (head, next, " + LEASE + ") = (?1, ?1, ?2, ?3, ?4, ?5)"
-                    + " WHERE kind = ?6 AND grp = ?7 AND origin = ?8 AND detour_from IS NULL";
+                    + " WHERE kind = ?6 AND grp = ?7 AND origin = ?8 AND failing_since IS NULL";
             if (lease == null
-                    || lane.detour() != null
-                    || sql.update(again, lane.head(), values(lease), lane.lane(), lane.origin()) == 0) {
+                    || lane.trouble() != null
+                    || sql.update(
+                                    again,
+                                    lane.head(),
+                                    values(lease),
+                                    lane.lane(),
+                                    lane.front().origin())
+                            == 0) {
                 write(lane);
             }
         }
@@ -238,45 +212,38 @@ public final class Lanes {
                 .orElse(null);
     }
 
-    /**
-     * With a {@code unitFrom}, neither the members of a batch that begins before that count, nor those that await
-     * another.
-     */
-    private Optional<Found> first(Lane lane, long from, long unitFrom) {
-        return sql.first("""
-                SELECT id, origin, awaits, EXISTS (SELECT 1 FROM operation INDEXED BY in_lane
-                    WHERE kind = ?1 AND grp = ?2 AND parked = 1 AND id < oldest.id)
-                FROM operation oldest INDEXED BY in_lane
-                WHERE kind = ?1 AND grp = ?2 AND parked = 0 AND id >= ?3 AND delivered = 0 AND coalesce(batch, id) >= ?4
-                AND (?4 = 0 OR NOT awaits) ORDER BY id LIMIT 1
-                """, row -> new Found(row.number(), row.text(), row.flag(), row.flag()), lane, from, unitFrom);
-    }
-
     private void write(LaneState lane) {
         if (lane.head() == 0 && lane.hold().length().isZero()) {
             sql.update("DELETE FROM lane WHERE kind = ? AND grp = ?", lane.lane());
             return;
         }
         sql.update(
-                "REPLACE INTO lane (kind, grp, stage, " + STATE + ", " + LEASE + ", " + DETOUR + ") VALUES (?"
-                        + ", ?".repeat(26) + ")",
+                "REPLACE INTO lane (kind, grp, stage, " + STATE + ", " + LEASE + ", " + TROUBLE + ") VALUES (?"
+                        + ", ?".repeat(24) + ")",
                 List.of(
                         lane.lane(),
                         stage(lane),
                         lane.head(),
                         lane.next(),
-                        lane.origin(),
+                        lane.front().origin(),
                         lane.turn(),
                         lane.hold(),
                         lane.backoff()),
                 values(lane.lease()),
-                values(lane.detour()));
+                values(lane.trouble()));
     }
 
     private static String stage(LaneState lane) {
-        return lane.lease() != null
-                ? "claimed"
-                : lane.head() == 0 ? "empty" : lane.awaiting() ? "awaiting" : lane.behind() ? "behind" : "free";
+        if (lane.lease() != null) {
+            return "claimed";
+        }
+        if (lane.isEmpty()) {
+            return "empty";
+        }
+        if (lane.front().awaiting()) {
+            return "awaiting";
+        }
+        return lane.front().behind() ? "behind" : "free";
     }
 
     private static List<@Nullable Object> values(LaneState.@Nullable Lease lease) {
@@ -285,37 +252,27 @@ public final class Lanes {
                 : Arrays.asList(lease.unitId(), lease.claimedAt(), lease.deadline());
     }
 
-    private static List<@Nullable Object> values(@Nullable Detour given) {
-        Detour detour = requireNonNullElse(given, Detour.NONE);
-        Detour.Round round = detour.round();
+    private static List<@Nullable Object> values(@Nullable LaneTrouble given) {
+        LaneTrouble trouble = requireNonNullElse(given, LaneTrouble.beginning(Instant.EPOCH));
+        LaneTrouble.Round round = trouble.round();
         return Arrays.asList(
-                given == null ? null : detour.from(),
-                List.of(detour.frontier(), detour.cleared(), detour.revisit()),
-                Arrays.asList(
-                        detour.spell().since(),
-                        detour.spell().refused(),
-                        detour.spell().shared()),
-                List.of(round.number(), round.tries(), round.epoch(), round.rotation()));
+                given == null ? null : trouble.since(),
+                List.of(
+                        trouble.triedUpTo(),
+                        trouble.lastInTurn(),
+                        trouble.aside().upTo(),
+                        trouble.aside().backoff()),
+                List.of(round.number(), round.tries(), round.witness(), round.backoff()));
     }
 
     private static LaneState read(Row row) {
         Lane lane = new Lane(row.text(), row.text());
-        boolean behind = row.flag();
-        boolean awaiting = row.flag();
-        long head = row.number();
-        LaneState state = new LaneState(
-                lane,
-                head,
-                row.number(),
-                row.text(),
-                behind,
-                awaiting,
-                row.number(),
-                row.deadline(),
-                row.deadline(),
-                lease(row),
-                detour(row));
-        if (head != 0 && state.next() != head && state.detour() == null) {
+        String stage = row.text();
+        LaneState.Front front = new LaneState.Front(
+                row.number(), row.number(), row.text(), stage.equals("behind"), stage.equals("awaiting"));
+        LaneState state =
+                new LaneState(lane, front, row.number(), row.deadline(), row.deadline(), lease(row), trouble(row));
+        if (!state.isEmpty() && state.next() != state.head() && state.trouble() == null) {
             throw new SqlError("a lane disagrees with itself");
         }
         return state;
@@ -330,16 +287,16 @@ public final class Lanes {
         return new LaneState.Lease(claimed, row.instant(), row.deadline());
     }
 
-    private static @Nullable Detour detour(Row row) {
-        Long from = row.numberOrNull();
-        return from == null
-                ? null
-                : new Detour(
-                        from,
-                        row.number(),
-                        row.number(),
-                        row.deadline(),
-                        new Detour.Spell(row.instantOrNull(), row.flag(), row.flag()),
-                        new Detour.Round(row.integer(), row.integer(), row.number(), row.number()));
+    private static @Nullable LaneTrouble trouble(Row row) {
+        Instant since = row.instantOrNull();
+        if (since == null) {
+            return null;
+        }
+        return new LaneTrouble(
+                since,
+                row.number(),
+                row.number(),
+                new LaneTrouble.Aside(row.number(), row.deadline()),
+                new LaneTrouble.Round(row.integer(), row.integer(), row.number(), Duration.ofMillis(row.number())));
     }
 }

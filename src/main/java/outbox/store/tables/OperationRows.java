@@ -13,7 +13,6 @@ import outbox.model.Checksum;
 import outbox.model.DeliveryState;
 import outbox.model.Expiry;
 import outbox.model.Operation;
-import outbox.model.Setbacks;
 import outbox.request.Content;
 import outbox.store.files.BodyFiles;
 import outbox.store.files.Folder;
@@ -32,7 +31,7 @@ final class OperationRows {
 
     private static final String BODY = "body_length, body_file, body";
     private static final String SET_PROGRESS = " SET (" + Operations.PROGRESS
-            + ", reply, reply_head) = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce(?, reply), ?) WHERE id = ?";
+            + ", reply, reply_head) = (?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce(?, reply), ?) WHERE id = ?";
     private static final String REQUEST = "key, origin, method, url, headers, options, json, checksum, body_checksum";
 
     private final Transaction transaction;
@@ -80,14 +79,17 @@ final class OperationRows {
 
     /** In the batch's row if it has one. A null {@code reply} leaves the last. */
     void setProgress(Operation operation, DeliveryState delivery, Receipts.@Nullable Excerpt reply) {
-        Setbacks setbacks = delivery.setbacks();
+        DeliveryState.LastAttempt last = delivery.last();
         sql.update(
                 operation.batch() == null ? "UPDATE operation" + SET_PROGRESS : "UPDATE batch" + SET_PROGRESS,
                 Arrays.asList(
-                        delivery.attempts(), delivery.lastAttemptAt(), delivery.lastStatus(), delivery.lastError()),
-                Arrays.asList(
-                        delivery.unansweredAt(), delivery.riskAccepted(), transaction.tight ? "" : delivery.history()),
-                Arrays.asList(setbacks.count(), setbacks.epoch(), setbacks.refused() ? setbacks.doubt() : null),
+                        delivery.attempts(),
+                        last.at(),
+                        last.status(),
+                        last.error(),
+                        transaction.tight ? "" : last.history()),
+                Arrays.asList(delivery.risk().unansweredAt(), delivery.risk().accepted()),
+                List.of(delivery.failures().count(), delivery.failures().last()),
                 reply == null ? null : reply.start().bytes(),
                 reply == null ? null : reply.head(),
                 operation.unitId());

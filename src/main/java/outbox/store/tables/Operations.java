@@ -1,7 +1,6 @@
 package outbox.store.tables;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import java.time.Instant;
 import java.util.List;
@@ -19,13 +18,13 @@ import outbox.model.Checksum;
 import outbox.model.DeliveryState;
 import outbox.model.Destination;
 import outbox.model.Expiry;
+import outbox.model.Failures;
 import outbox.model.Filter;
 import outbox.model.Keys;
 import outbox.model.Lane;
 import outbox.model.LaneState;
 import outbox.model.Operation;
 import outbox.model.Reason;
-import outbox.model.Setbacks;
 import outbox.model.State;
 import outbox.request.Content;
 import outbox.request.Headers;
@@ -42,7 +41,7 @@ public final class Operations {
 
     /** The columns that a batch has in its members' place. */
     static final String PROGRESS =
-            "attempts, last_attempt_at, last_status, last_error, unanswered_at, risk_accepted, history, failures, failed_epoch, doubt";
+            "attempts, last_attempt_at, last_status, last_error, history, unanswered_at, risk_accepted, failures, last_failure";
 
     private static final String SELECT = """
             SELECT o.id, o.key, kind, grp, origin, delivered, method, url, headers, options, body_length, body_file, body,
@@ -182,7 +181,10 @@ public final class Operations {
                 sender);
     }
 
-    /** The older operations and batches of its lane that wait for the same URL. There are some only on a detour. */
+    /**
+     * The older operations and batches of its lane that wait for the same URL. There are some only while the lane is in
+     * trouble.
+     */
     public List<Operation> waitingBefore(Operation write) {
         long head = transaction.lanes().of(write.lane()).head();
         String query = SELECT + "INDEXED BY in_lane" + WHERE
@@ -268,20 +270,11 @@ public final class Operations {
     public static DeliveryState delivery(Row row) {
         Reason reason = row.constantOrNull(Reason.values());
         boolean superseded = row.flag();
-        return new DeliveryState(
-                row.integer(),
-                reason,
-                row.instantOrNull(),
-                row.integerOrNull(),
-                row.textOrNull(),
-                row.instantOrNull(),
-                row.flag(),
-                superseded,
-                row.text(),
-                new Setbacks(
-                        row.integer(),
-                        row.number(),
-                        requireNonNullElse(row.constantOrNull(Setbacks.Doubt.values()), Setbacks.Doubt.NONE)));
+        int attempts = row.integer();
+        DeliveryState.LastAttempt last =
+                new DeliveryState.LastAttempt(row.instantOrNull(), row.integerOrNull(), row.textOrNull(), row.text());
+        DeliveryState.Risk risk = new DeliveryState.Risk(row.instantOrNull(), row.flag());
+        return new DeliveryState(attempts, new Failures(row.integer(), row.number()), last, risk, reason, superseded);
     }
 
     static String progress(String columns) {

@@ -11,13 +11,13 @@ public final class Waits {
     /** A wait is the columns {@code name}_until and {@code name}_length, in those rows of a table that may have it. */
     private record Wait(String table, String rows, String name) {}
 
-    private static final String WAITING_LANES = "hold_length + backoff_length + revisit_length > 0";
+    private static final String WAITING_LANES = "hold_length + backoff_length + aside_length > 0";
     private static final Wait LANE_BACKOFF = new Wait("lane INDEXED BY lane_waits", WAITING_LANES, "backoff");
-    private static final Wait REVISIT = new Wait("lane INDEXED BY lane_waits", WAITING_LANES, "revisit");
+    private static final Wait ASIDE = new Wait("lane INDEXED BY lane_waits", WAITING_LANES, "aside");
     private static final Wait DESTINATION_BACKOFF = new Wait("destination", "true", "backoff");
     private static final List<Wait> ALL = List.of(
             LANE_BACKOFF,
-            REVISIT,
+            ASIDE,
             DESTINATION_BACKOFF,
             new Wait("lane INDEXED BY lane_waits", WAITING_LANES, "hold"),
             new Wait("lane INDEXED BY lane_due", "stage = 'claimed'", "lease"),
@@ -43,7 +43,7 @@ public final class Waits {
 
     /** Lifts the backoffs of one kind, or with the empty kind of all. Leases, rests, rates and Retry-After stay. */
     public void lift(String kind) {
-        for (Wait wait : List.of(LANE_BACKOFF, REVISIT, DESTINATION_BACKOFF)) {
+        for (Wait wait : List.of(LANE_BACKOFF, ASIDE, DESTINATION_BACKOFF)) {
             change(wait, LIFTED, "? IN ('', kind)", kind);
         }
     }
@@ -54,16 +54,13 @@ public final class Waits {
         change(DESTINATION_BACKOFF, LIFTED, "kind = ?", lane.kind());
     }
 
-    /**
-     * Once a destination accepts again: lifts the backoffs of its lanes that were refused, or of {@code all} that are
-     * stuck.
-     */
-    public void liftAfterOutage(Destination destination, boolean all) {
+    /** Once a destination accepts again: lifts the backoffs of its failing lanes, but not of what has stepped aside. */
+    public void liftAfterOutage(Destination destination) {
         change(
                 LANE_BACKOFF,
                 LIFTED,
-                "kind = ? AND origin = ? AND failing_since NOT NULL AND (refused OR ?)",
-                List.of(destination, all));
+                "kind = ? AND origin = ? AND failing_since NOT NULL AND next > aside_up_to",
+                destination);
     }
 
     /** Forgets empty lanes whose rest is over. */

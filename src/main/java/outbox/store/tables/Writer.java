@@ -12,18 +12,19 @@ import outbox.body.Body;
 import outbox.model.Batch;
 import outbox.model.Deadline;
 import outbox.model.DeliveryState;
-import outbox.model.Detour;
 import outbox.model.Event;
 import outbox.model.Expiry;
 import outbox.model.Keys;
 import outbox.model.KindCounts;
 import outbox.model.Lane;
 import outbox.model.LaneState;
+import outbox.model.LaneTrouble;
 import outbox.model.Operation;
 import outbox.model.Outcome;
 import outbox.model.Reason;
 import outbox.model.Removal;
 import outbox.model.State;
+import outbox.policy.LaneOrder;
 import outbox.policy.Route;
 import outbox.policy.Transition;
 import outbox.request.Content;
@@ -65,10 +66,12 @@ public final class Writer {
             move(operation.with(State.PENDING, DeliveryState.NONE), operation.delivery(), null);
         }
         LaneState lane = lanes.of(operation.lane());
-        if (lane.head() == 0 && operation.state() != State.PARKED) {
-            lanes.putWithHead(lane, operation.id(), false);
-        } else if (lane.detour() != null && operation.state() != State.PARKED && !operation.awaits()) {
-            admitToDetour(lane, lane.detour(), operation.id());
+        if (operation.state() != State.PARKED && lane.isEmpty()) {
+            lanes.point(LaneOrder.afterChange(lane, lanes.queue(lane.lane(), operation.id())));
+        } else if (operation.state() != State.PARKED && lane.trouble() != null && lane.lease() == null) {
+            lanes.point(LaneOrder.afterArrival(lane, operation.id(), operation.enqueuedAt(), queue(lane)));
+            // The lane may point at another destination than the new operation does.
+            transaction.meta().revise();
         }
         if (operation.awaits()) {
             transaction.chains().adopt(operation.id());
@@ -139,7 +142,10 @@ public final class Writer {
      */
     public Operation interrupt(Operation claimed) {
         transaction.overwrites().unmark(claimed);
-        release(claimed, Deadline.NONE, new Route(lanes.of(claimed.lane()).detour(), Deadline.NONE));
+        release(
+                claimed,
+                Deadline.NONE,
+                Route.interrupted(lanes.of(claimed.lane()).trouble()));
         return transaction.operations().require(claimed.id(), State.PENDING);
     }
 
@@ -151,11 +157,14 @@ public final class Writer {
             rows.setProgress(claimed.in(half), delivery, null);
         }
         transaction.overwrites().unmark(claimed);
-        release(claimed, Deadline.NONE, new Route(lanes.of(claimed.lane()).detour(), Deadline.NONE));
+        release(
+                claimed,
+                Deadline.NONE,
+                Route.interrupted(lanes.of(claimed.lane()).trouble()));
     }
 
-    public void reroute(LaneState lane, Detour detour) {
-        lanes.putWithHead(lane.with(detour), lane.head(), false);
+    public void reroute(LaneState lane, LaneTrouble trouble) {
+        lanes.point(LaneOrder.afterChange(lane.with(trouble), queue(lane)));
     }
 
     /** pending → parked, without an attempt; or parked for another reason. */
@@ -282,14 +291,14 @@ public final class Writer {
         Operation changed =
                 follower.rewritten(follower.key(), content, follower.checksum().body(), follower.json());
         rows.setRequest(changed);
-        LaneState lane = lanes.of(follower.lane());
-        Detour detour = lane.detour();
         if (changed.awaits() || changed.state() != State.PENDING) {
             return changed;
         }
-        if (detour != null && follower.id() < Math.max(detour.from(), lane.next())) {
+        LaneState lane = lanes.of(follower.lane());
+        if (lane.trouble() != null && follower.id() < Math.max(lane.trouble().triedUpTo(), lane.next())) {
+            // The lane has passed over it while it awaited its parents.
             rejoin(changed);
-        } else if (detour != null || follower.id() == lane.head()) {
+        } else if (lane.trouble() != null || follower.id() == lane.head()) {
             refresh(follower.lane());
         }
         return changed;
@@ -299,17 +308,8 @@ public final class Writer {
     void rejoin(Operation operation) {
         LaneState lane = lanes.of(operation.lane());
         long id = operation.unitId();
-        Detour old = lane.detour();
-        if (old != null) {
-            // Without a time to revisit, the lane starts again from its head.
-            lane = lane.with(
-                    new Detour(0, old.frontier(), old.cleared(), Deadline.NONE, old.spell(), Detour.Round.NONE));
-        }
-        Deadline backoff = lane.next() == id || old != null ? Deadline.NONE : lane.backoff();
-        lanes.putWithHead(
-                lane.with(lane.hold(), backoff, lane.lease()),
-                lane.head() == 0 ? id : Math.min(id, lane.head()),
-                false);
+        long oldest = lane.isEmpty() ? id : Math.min(id, lane.head());
+        lanes.point(LaneOrder.afterReturn(lane, id, lanes.queue(lane.lane(), oldest)));
     }
 
     private Batch extend(Batch batch, long id) {
@@ -370,20 +370,7 @@ public final class Writer {
 
     private void release(Operation claimed, Deadline hold, Route route) {
         LaneState lane = lanes.of(claimed.lane());
-        lanes.putWithHead(lane.with(hold, route.backoff(), null).with(route.detour()), lane.head(), true);
-    }
-
-    /** A new operation need not wait for those that are cleared, and is worth a round where none has been tried. */
-    private void admitToDetour(LaneState lane, Detour detour, long id) {
-        if (lane.next() < detour.from()) {
-            refresh(lane.lane());
-        } else if (detour.frontier() > lane.head()
-                && !detour.spell().shared()
-                && lanes.firstFrom(lane.lane(), detour.frontier()) == id) {
-            lanes.put(lane.with(lane.hold(), Deadline.NONE, lane.lease()));
-            // The lane may point at another destination than the new operation does.
-            transaction.meta().revise();
-        }
+        lanes.point(LaneOrder.afterAttempt(lane, route, hold, queue(lane)));
     }
 
     private void parkOverwritten(Operation write, Outcome outcome) {
@@ -394,6 +381,10 @@ public final class Writer {
 
     private void refresh(Lane lane) {
         LaneState state = lanes.of(lane);
-        lanes.putWithHead(state, state.head(), false);
+        lanes.point(LaneOrder.afterChange(state, queue(state)));
+    }
+
+    private LaneOrder.Queue queue(LaneState lane) {
+        return lanes.queue(lane.lane(), lane.head());
     }
 }
