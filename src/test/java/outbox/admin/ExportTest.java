@@ -20,10 +20,10 @@ import outbox.model.BatchFormat;
 import outbox.model.Checksum;
 import outbox.model.DeliveryState;
 import outbox.model.Expiry;
+import outbox.model.Failures;
 import outbox.model.Lane;
 import outbox.model.Operation;
 import outbox.model.Reason;
-import outbox.model.Setbacks;
 import outbox.model.State;
 import outbox.request.Content;
 import outbox.request.Header;
@@ -43,8 +43,7 @@ class ExportTest extends Scenario {
             ".checksum.body",
             ".batch.id",
             ".batch.lastId",
-            ".delivery.setbacks.epoch",
-            ".delivery.setbacks.doubt");
+            ".delivery.failures.last");
 
     /** A field that is added to an operation must be given a value here, and must then come through. */
     @Test
@@ -70,15 +69,11 @@ class ExportTest extends Scenario {
                 new Batch(7, 8, "batch", 2, BatchFormat.parse("object:gzip:events")),
                 new DeliveryState(
                         3,
+                        new Failures(4, 5),
+                        new DeliveryState.LastAttempt(time.plusSeconds(2), 422, "error", "1000\tretry\tHTTP 500"),
+                        new DeliveryState.Risk(time.plusSeconds(3), true),
                         Reason.REJECTED,
-                        time.plusSeconds(2),
-                        422,
-                        "error",
-                        time.plusSeconds(3),
-                        true,
-                        true,
-                        "1000\tretry\tHTTP 500",
-                        new Setbacks(4, 5, Setbacks.Doubt.SUSPECT)));
+                        true));
 
         Operation imported = ExportLine.of(full, null, Map.of(), body, Body.EMPTY, false)
                 .toOperation(StoreConfig.DEFAULT, false)

@@ -4,7 +4,6 @@ import java.time.Instant;
 import outbox.config.KindConfig;
 import outbox.model.Checksum;
 import outbox.model.DeliveryState;
-import outbox.model.Detour;
 import outbox.model.Expiry;
 import outbox.model.Lane;
 import outbox.model.Operation;
@@ -15,28 +14,6 @@ import outbox.request.Headers;
 
 /** Attempts made up for the pure rules: one operation, alone in its lane. */
 public final class Attempts {
-    private static final Attempted.Backlog ALONE = new Attempted.Backlog() {
-        @Override
-        public long waiting() {
-            return 1;
-        }
-
-        @Override
-        public boolean addressWorked() {
-            return false;
-        }
-
-        @Override
-        public long firstFrom(long id) {
-            return 0;
-        }
-
-        @Override
-        public boolean overwritesOlder(long id) {
-            return false;
-        }
-    };
-
     private Attempts() {}
 
     public static Attempted of(
@@ -47,9 +24,14 @@ public final class Attempts {
             DestinationHealth health,
             Instant now,
             double draw) {
+        Attempted.Context context = new Attempted.Context(null, atClaim, health, false, new PaperLane(1));
+        return new Attempted(operation(1, group, claimed), outcome, KindConfig.DEFAULT, context, now, draw);
+    }
+
+    static Operation operation(long id, String group, DeliveryState claimed) {
         Content content = new Content("POST", "http://a.test", Headers.NONE, null);
-        Operation operation = new Operation(
-                1,
+        return new Operation(
+                id,
                 "key",
                 new Lane("api", group),
                 content.url(),
@@ -57,12 +39,10 @@ public final class Attempts {
                 content,
                 new Checksum(0, 0),
                 false,
-                now,
+                Instant.EPOCH,
                 new Expiry(null, false, null),
                 null,
                 claimed);
-        return new Attempted(
-                operation, outcome, KindConfig.DEFAULT, Detour.NONE, atClaim, health, false, ALONE, now, draw);
     }
 
     public static DestinationHealth health(
@@ -73,6 +53,6 @@ public final class Attempts {
             Instant now,
             double draw) {
         Attempted attempt = of(group, DeliveryState.NONE.claimed(now), outcome, atClaim, health, now, draw);
-        return DestinationHealth.after(attempt, Verdict.of(attempt), false);
+        return DestinationHealth.after(attempt, Verdict.of(attempt), Route.interrupted(null));
     }
 }

@@ -46,7 +46,7 @@ class TransitionTest {
             delivery = after(delivery, i < 20 ? RETRY : DOWN, NOW).delivery();
         }
 
-        assertThat(Attempt.parse(delivery.history()))
+        assertThat(Attempt.parse(delivery.last().history()))
                 .extracting(Attempt::outcome)
                 .hasSize(8)
                 .containsOnlyOnce("unavailable");
@@ -59,7 +59,7 @@ class TransitionTest {
             health = Attempts.health("a", RETRY, health, health, NOW, 1);
         }
 
-        assertThat(health.failures()).isZero();
+        assertThat(health.isBackingOff()).isFalse();
         assertThat(Attempts.health("b", RETRY, health, health, NOW, 1).dueAt()).isEqualTo(NOW.plusSeconds(1));
     }
 

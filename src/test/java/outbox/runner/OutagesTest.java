@@ -72,14 +72,15 @@ class OutagesTest extends Scenario {
     }
 
     @Test
-    void aMistypedAddressInABacklogParksInTheSameRunAndIsSentOnce() {
+    void aMistypedAddressInABacklogParksInTheSameRun() {
         serve(request -> request.target().equals("/typo") ? 404 : 200);
         outbox.enqueue(url + "/typo", "-d", "typo");
         outbox.enqueueLines(Driver.numbers(3), url);
 
         outbox.call("run").expect(1);
 
-        assertThat(server.bodies()).containsExactly("typo", "0", "1", "2");
+        assertThat(accepted).isEqualTo(Driver.numbers(3));
+        assertThat(field(1, "parked_reason")).isEqualTo("rejected");
     }
 
     @Test

@@ -272,13 +272,13 @@ public final class Simulation {
                 .destinations()
                 .health(new Destination(
                         request.lane().kind(), Url.originOf(request.content().url()))));
-        Ledger.check(trouble.failures() > 0, "promise 5: silence did not back the destination off");
-        if (trouble.backoff().until().isAfter(clock.now())) {
+        Ledger.check(trouble.isBackingOff(), "promise 5: silence did not back the destination off");
+        if (trouble.backoff().deadline().until().isAfter(clock.now())) {
             quietUntil.put(
                     destination,
                     clock.uptime()
                             .plus(Duration.between(
-                                    clock.now(), trouble.backoff().until())));
+                                    clock.now(), trouble.backoff().deadline().until())));
         }
     }
 
