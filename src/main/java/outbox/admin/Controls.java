@@ -2,7 +2,7 @@ package outbox.admin;
 
 import java.util.Optional;
 import java.util.function.Supplier;
-import outbox.intake.Notices;
+import outbox.notice.Notices;
 import outbox.store.Store;
 
 /** An operator's say over when things are sent. The empty kind stands for all. */

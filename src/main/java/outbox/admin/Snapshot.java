@@ -1,7 +1,6 @@
 package outbox.admin;
 
 import static java.util.Objects.requireNonNull;
-
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -9,12 +8,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import outbox.budget.Allowance;
 import outbox.config.StoreConfig;
 import outbox.model.KindCounts;
 import outbox.model.LaneState;
 import outbox.model.Operation;
 import outbox.model.State;
-import outbox.runner.Allowance;
 import outbox.runner.Blocker;
 import outbox.runner.Survey;
 import outbox.store.Store;

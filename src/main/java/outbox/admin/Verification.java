@@ -4,11 +4,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
-import outbox.intake.Notices;
 import outbox.model.Filter;
 import outbox.model.Operation;
 import outbox.model.Reason;
 import outbox.model.State;
+import outbox.notice.Notices;
 import outbox.store.Store;
 import outbox.store.tables.Transaction;
 

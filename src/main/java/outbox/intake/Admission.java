@@ -1,21 +1,20 @@
 package outbox.intake;
 
 import static java.util.Objects.requireNonNull;
-
 import java.time.Instant;
 import java.util.List;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
+import outbox.chain.Chain;
+import outbox.chain.Link;
 import outbox.model.Batch;
 import outbox.model.Checksum;
 import outbox.model.Keys;
 import outbox.model.Lane;
 import outbox.model.Operation;
 import outbox.model.State;
-import outbox.request.Chain;
 import outbox.request.Content;
-import outbox.request.Link;
 import outbox.store.files.SourceFile;
 import outbox.store.tables.KnownKeys;
 import outbox.store.tables.Transaction;

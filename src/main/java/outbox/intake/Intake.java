@@ -1,7 +1,6 @@
 package outbox.intake;
 
 import static java.util.Objects.requireNonNull;
-
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,6 +8,7 @@ import java.util.OptionalLong;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import outbox.config.StoreConfig;
+import outbox.notice.Notices;
 import outbox.store.Store;
 import outbox.store.files.Folder;
 import outbox.store.files.OpenForWriting;

@@ -2,7 +2,6 @@ package outbox.request;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
-
 import com.fasterxml.jackson.core.JsonToken;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -15,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Json;
 import outbox.body.Text;
+import outbox.chain.Link;
 import outbox.util.Failure;
 import outbox.util.Limits;
 

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
+import outbox.budget.Allowance;
 import outbox.config.KindConfig;
 import outbox.config.RetryPolicy;
 import outbox.model.Appearance;

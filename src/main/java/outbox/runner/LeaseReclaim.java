@@ -1,7 +1,6 @@
 package outbox.runner;
 
 import static java.util.Objects.requireNonNull;
-
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -9,13 +8,13 @@ import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import outbox.config.StoreConfig;
-import outbox.intake.Notices;
 import outbox.model.Deadline;
 import outbox.model.Event;
 import outbox.model.Lane;
 import outbox.model.LaneState;
 import outbox.model.Operation;
 import outbox.model.State;
+import outbox.notice.Notices;
 import outbox.policy.Route;
 import outbox.policy.Transition;
 import outbox.store.Store;

@@ -1,11 +1,11 @@
 package outbox.runner;
 
 import static java.util.Objects.requireNonNull;
-
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Text;
+import outbox.budget.Allowance;
 import outbox.config.SecretSource;
 import outbox.config.StoreConfig;
 import outbox.model.Batch;

@@ -1,7 +1,6 @@
 package outbox.runner;
 
 import static java.util.Objects.requireNonNull;
-
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -11,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import outbox.budget.Allowance;
 import outbox.config.StoreConfig;
 import outbox.model.Attempt;
 import outbox.model.Deadline;

@@ -2,7 +2,6 @@ package outbox.simulation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
-
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -25,6 +24,7 @@ import outbox.admin.Importer;
 import outbox.admin.Selection;
 import outbox.admin.UrlChange;
 import outbox.body.Body;
+import outbox.chain.Link;
 import outbox.config.StoreConfig;
 import outbox.intake.EnqueueOptions;
 import outbox.intake.EnqueueResult;
@@ -33,11 +33,9 @@ import outbox.intake.NewOperation;
 import outbox.model.Filter;
 import outbox.model.Operation;
 import outbox.model.State;
-import outbox.request.Chain;
 import outbox.request.Content;
 import outbox.request.Header;
 import outbox.request.Headers;
-import outbox.request.Link;
 import outbox.request.Options;
 import outbox.store.Store;
 import outbox.support.LocalClient;

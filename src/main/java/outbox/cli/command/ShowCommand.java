@@ -2,7 +2,6 @@ package outbox.cli.command;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -13,6 +12,8 @@ import outbox.admin.Queries;
 import outbox.body.Body;
 import outbox.body.JsonObject;
 import outbox.body.Text;
+import outbox.chain.Chain;
+import outbox.chain.Link;
 import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
 import outbox.cli.report.Phrases;
@@ -28,8 +29,6 @@ import outbox.model.Operation;
 import outbox.model.OperationJson;
 import outbox.model.Reason;
 import outbox.model.State;
-import outbox.request.Chain;
-import outbox.request.Link;
 import outbox.request.Options;
 import outbox.request.Secrets;
 import outbox.util.Durations;

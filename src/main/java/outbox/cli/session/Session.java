@@ -8,7 +8,7 @@ import outbox.cli.terminal.Terminal;
 import outbox.config.StoreConfig;
 import outbox.config.Warnings;
 import outbox.intake.Intake;
-import outbox.intake.Notices;
+import outbox.notice.Notices;
 import outbox.store.Store;
 import outbox.store.files.Folder;
 import outbox.store.files.UnclaimedBodies;

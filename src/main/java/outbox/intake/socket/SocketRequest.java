@@ -1,7 +1,6 @@
 package outbox.intake.socket;
 
 import static java.util.Objects.requireNonNullElse;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -10,13 +9,13 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.NameValuePair;
+import outbox.chain.Chain;
+import outbox.chain.Link;
 import outbox.config.StoreConfig;
 import outbox.intake.EnqueueOptions;
-import outbox.request.Chain;
 import outbox.request.Content;
 import outbox.request.Header;
 import outbox.request.Headers;
-import outbox.request.Link;
 import outbox.request.Options;
 import outbox.request.Url;
 import outbox.store.files.Folder;

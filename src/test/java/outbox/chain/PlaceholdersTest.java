@@ -1,14 +1,17 @@
-package outbox.request;
+package outbox.chain;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import outbox.body.Body;
+import outbox.request.Content;
+import outbox.request.Header;
+import outbox.request.Headers;
+import outbox.request.Options;
 
 class PlaceholdersTest {
     private static final String BASE = "https://a.test/v1/forms";

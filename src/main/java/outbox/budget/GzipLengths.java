@@ -1,4 +1,4 @@
-package outbox.store.tables;
+package outbox.budget;
 
 import java.util.OptionalLong;
 import outbox.model.Operation;

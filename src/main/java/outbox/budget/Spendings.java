@@ -1,7 +1,6 @@
-package outbox.store.tables;
+package outbox.budget;
 
 import java.util.List;
-import outbox.policy.Spending;
 import outbox.store.sqlite.Row;
 import outbox.store.sqlite.Sql;
 

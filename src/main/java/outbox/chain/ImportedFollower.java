@@ -1,4 +1,4 @@
-package outbox.intake;
+package outbox.chain;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -6,9 +6,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import outbox.body.Body;
 import outbox.model.Operation;
-import outbox.request.Chain;
 import outbox.request.Content;
-import outbox.request.Link;
 import outbox.request.Options;
 import outbox.request.Secrets;
 import outbox.util.Limits;

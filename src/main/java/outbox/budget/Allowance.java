@@ -1,4 +1,4 @@
-package outbox.runner;
+package outbox.budget;
 
 import java.time.Instant;
 import java.util.ArrayList;
@@ -12,9 +12,7 @@ import outbox.config.KindConfig;
 import outbox.config.StoreConfig;
 import outbox.config.Upload;
 import outbox.model.Operation;
-import outbox.policy.Spending;
 import outbox.request.Content;
-import outbox.store.tables.Spendings;
 import outbox.store.tables.Transaction;
 import outbox.util.Limits;
 

@@ -1,8 +1,7 @@
-package outbox.store.tables;
+package outbox.chain;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-
 import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
@@ -18,14 +17,13 @@ import outbox.model.Operation;
 import outbox.model.Outcome;
 import outbox.model.Reason;
 import outbox.model.State;
-import outbox.request.Chain;
 import outbox.request.Content;
 import outbox.request.KeptReply;
-import outbox.request.Link;
-import outbox.request.Placeholders;
 import outbox.store.files.BodyFiles;
 import outbox.store.sqlite.Row;
 import outbox.store.sqlite.Sql;
+import outbox.store.tables.Members;
+import outbox.store.tables.Transaction;
 import outbox.util.Failure;
 
 /**

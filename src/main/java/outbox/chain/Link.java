@@ -1,12 +1,12 @@
-package outbox.request;
+package outbox.chain;
 
 import static java.util.Objects.requireNonNull;
-
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import outbox.body.Body;
 import outbox.body.Json;
 import outbox.body.Text;
+import outbox.request.Header;
 import outbox.util.Failure;
 
 /** One thing that an operation needs from an earlier one, its parent. */

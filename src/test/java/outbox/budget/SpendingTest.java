@@ -1,4 +1,4 @@
-package outbox.policy;
+package outbox.budget;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

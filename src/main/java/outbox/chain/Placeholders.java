@@ -1,9 +1,8 @@
-package outbox.request;
+package outbox.chain;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,6 +23,12 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Text;
+import outbox.request.Content;
+import outbox.request.Header;
+import outbox.request.Headers;
+import outbox.request.Options;
+import outbox.request.Secrets;
+import outbox.request.Url;
 import outbox.util.Failure;
 
 /**

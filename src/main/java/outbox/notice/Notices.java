@@ -1,4 +1,4 @@
-package outbox.intake;
+package outbox.notice;
 
 import java.time.Instant;
 import java.util.ArrayList;
@@ -10,6 +10,8 @@ import outbox.body.Body;
 import outbox.body.JsonObject;
 import outbox.config.KindConfig;
 import outbox.config.StoreConfig;
+import outbox.intake.CapacityCheck;
+import outbox.intake.EnqueueOptions;
 import outbox.model.Event;
 import outbox.model.Operation;
 import outbox.model.OperationJson;

@@ -1,4 +1,4 @@
-package outbox.policy;
+package outbox.budget;
 
 import java.time.Duration;
 import java.time.Instant;

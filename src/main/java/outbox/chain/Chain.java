@@ -1,7 +1,6 @@
-package outbox.request;
+package outbox.chain;
 
 import static java.util.Objects.requireNonNullElse;
-
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -10,6 +9,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import outbox.request.Options;
 import outbox.util.Failure;
 
 /** What an operation needs from earlier ones. It is one of its options until all of that has come and is filled in. */
