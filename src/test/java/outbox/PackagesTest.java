@@ -36,9 +36,14 @@ class PackagesTest {
         "policy, util body request model config",
         "transport, util body request model config",
         "store, util body request model config policy",
-        "intake, util body request model config store",
+        "chain, util body request model policy store",
+        "abort, util body request model store",
+        "budget, util body request model config policy store",
+        "replay, util body request model store chain",
+        "intake, util body request model config store chain",
+        "notice, util body request model config store intake",
         "runner, util body request model config policy store transport intake",
-        "admin, util body request model config policy store intake runner"
+        "admin, util body request model config policy store intake runner chain budget replay"
     })
     void eachPackageUsesOnlyThoseBelowIt(String name, String below) {
         String[] allowed = Stream.of((name + " " + below).split(" ", -1))
@@ -56,8 +61,7 @@ class PackagesTest {
     @CsvSource({
         "org.sqlite.., outbox.store.sqlite",
         "java.sql.., outbox.store.sqlite",
-        "outbox.store.sqlite, outbox.store..",
-        "outbox.store.tables, outbox.store.. outbox.intake outbox.runner outbox.admin",
+        "outbox.store.sqlite, outbox.store.. outbox.chain outbox.budget",
         "org.apache.hc.client5.., outbox.transport.wire",
         "org.apache.hc.core5.., outbox.transport.wire outbox.intake.socket",
         "org.bouncycastle.., outbox.transport.wire",
@@ -68,7 +72,7 @@ class PackagesTest {
         "com.fasterxml.jackson.dataformat.., outbox.config.toml",
         "picocli.., outbox.cli outbox.cli.args"
     })
-    void eachLibraryAndTheTablesStayInTheirCorner(String used, String users) {
+    void eachLibraryStaysInItsCorner(String used, String users) {
         noClasses()
                 .that()
                 .resideOutsideOfPackages(users.split(" ", -1))
@@ -86,6 +90,17 @@ class PackagesTest {
                 .should()
                 .dependOnClassesThat(
                         resideInAPackage("java.net..").or(belongToAnyOf(Files.class, Clock.class, System.class)))
+                .check(SOURCE);
+    }
+
+    @Test
+    void theCommandsReachTheTablesOnlyThroughThePackagesBelowThem() {
+        noClasses()
+                .that()
+                .resideInAPackage("outbox.cli..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("outbox.store.tables")
                 .check(SOURCE);
     }
 }

@@ -105,11 +105,12 @@ public record Amendment(
         }
         Headers checked =
                 EnqueueOptions.check(old.at(newUrl, merged).withBody(body)).headers();
-        List<Operation> amended = List.of(writer.readdress(operation, newUrl, checked, options(old, newUrl)));
+        List<Operation> amended =
+                List.of(transaction.editor().readdress(operation, newUrl, checked, options(old, newUrl)));
         if (body != null && changesBody(operation)) {
             new CapacityCheck(transaction, config.maxSize())
                     .take(body, 0, old.bodyOrEmpty().length());
-            amended = writer.rekey(amended.get(0), random);
+            amended = transaction.editor().rekey(amended.get(0), random);
             replaceBody(transaction, operation, CheckedBody.of(body, json, settings));
         }
         if (revives(operation)) {
@@ -121,13 +122,13 @@ public record Amendment(
         Operation single = transaction.operations().require(was.id(), was.state());
         if (was.batch() != null) {
             // Leaving its batch has not changed its own key.
-            single = transaction.writer().rekey(single, random).get(0);
+            single = transaction.editor().rekey(single, random).get(0);
         }
         Body bytes = requireNonNull(checked.body());
         if (checked.stamping() != null) {
             bytes = checked.stamping().apply(bytes, single.key(), clock.now(), transaction.meta(), random);
         }
-        transaction.writer().replaceBody(single, bytes, checked.json());
+        transaction.editor().replaceBody(single, bytes, checked.json());
     }
 
     /** A header or an origin is no remedy for the other reasons, so a sweep over the backlog leaves those parked. */

@@ -1,11 +1,14 @@
 package outbox.admin;
 
-import java.util.List;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
+import outbox.chain.Followers;
+import outbox.chain.Parents;
 import outbox.model.Operation;
 import outbox.model.Removal;
+import outbox.model.Role;
 import outbox.model.State;
+import outbox.replay.Replay;
 import outbox.store.files.Folder;
 import outbox.store.tables.Transaction;
 import outbox.store.tables.Writer;
@@ -35,7 +38,7 @@ public final class Changes {
         @Override
         public boolean ignores(Operation operation) {
             // A filter would otherwise take the aborts that it has just caused.
-            return operation.isAbort() && operation.state() == State.PENDING && selection.ids() == null;
+            return operation.role() == Role.ABORT && operation.state() == State.PENDING && selection.ids() == null;
         }
 
         @Override
@@ -70,36 +73,19 @@ public final class Changes {
             if (force) {
                 return null;
             }
-            Long lost = operation.awaits()
-                    ? transaction.chains().lostParent(operation).orElse(null)
-                    : null;
+            Long lost = new Parents(transaction).firstLost(operation).orElse(null);
             if (lost != null && !selection.includes(transaction, lost)) {
                 return "follows " + (lost == 0 ? "another" : "#" + lost)
                         + ", which is parked or gone. It comes back with that one; --force sends it without";
             }
-            long later = operation.state() == State.DELIVERED
-                    ? transaction.retention().lastKeptWrite(operation)
-                    : 0;
-            if (later > operation.lastId()
-                    && operation.content().overwrites()
-                    && !selection.includes(transaction, later)) {
-                return "would put old data over that of #" + later
-                        + ", a later write to its URL. Take that one too, or use --force";
-            }
-            for (long parent : operation.state() == State.DELIVERED && newKeys != null
-                    ? transaction.chains().formerParents(operation.id(), true)
-                    : List.<Long>of()) {
-                if (selection.includes(transaction, parent)
-                        || transaction
-                                .operations()
-                                .find(parent)
-                                .filter(found -> found.state() != State.DELIVERED)
-                                .isPresent()) {
-                    return "has a value from the old reply to #" + parent
-                            + ", which will get a new one. Enqueue it afresh with --bind, or use --force";
-                }
-            }
-            return guard(operation, newKeys != null);
+            String ofReplay = operation.state() == State.DELIVERED
+                    ? replay(transaction).objection(operation, newKeys != null)
+                    : null;
+            return ofReplay != null ? ofReplay : guard(operation, newKeys != null);
+        }
+
+        private Replay replay(Transaction transaction) {
+            return new Replay(transaction, id -> selection.includes(transaction, id));
         }
 
         @Override
@@ -111,13 +97,13 @@ public final class Changes {
         public void apply(Transaction transaction, Operation operation) {
             Writer writer = transaction.writer();
             if (force) {
-                transaction.chains().abandonLostParents(operation);
+                new Followers(transaction).abandonLostParents(operation);
             }
             Operation stored = operation.state() == State.DELIVERED
-                    ? transaction.retention().replay(operation)
+                    ? replay(transaction).apply(operation)
                     : transaction.operations().require(operation.id(), operation.state());
             if (newKeys != null) {
-                writer.rekey(stored, newKeys).forEach(writer::revive);
+                transaction.editor().rekey(stored, newKeys).forEach(writer::revive);
             } else if (operation.state() != State.DELIVERED) {
                 writer.revive(stored);
             }

@@ -1,8 +1,6 @@
 package outbox.admin;
 
 import java.util.Optional;
-import java.util.function.Supplier;
-import outbox.notice.Notices;
 import outbox.store.Store;
 
 /** An operator's say over when things are sent. The empty kind stands for all. */
@@ -31,25 +29,9 @@ public final class Controls {
         store.write(transaction -> {
             transaction.waits().lift(kind);
             if (wake) {
-                transaction.meta().wake();
+                transaction.changeLog().noteFlush();
             }
             return true;
         });
-    }
-
-    /**
-     * Lets every follower hear of what was done to its parents, as a runner also would. Returns how many that parked.
-     */
-    public static long advanceChains(Store store, Supplier<Notices> notices) {
-        long parked = 0;
-        while (store.read(transaction -> transaction.chains().isBehind())) {
-            Notices current = notices.get();
-            parked += store.write(transaction -> {
-                transaction.chains().advance();
-                current.post(transaction);
-                return transaction.events().size();
-            });
-        }
-        return parked;
     }
 }

@@ -5,6 +5,7 @@ import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_EMPTY;
 import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
@@ -14,6 +15,7 @@ import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -37,6 +39,7 @@ import outbox.model.Lane;
 import outbox.model.Operation;
 import outbox.model.Outcome;
 import outbox.model.Reason;
+import outbox.model.Role;
 import outbox.model.State;
 import outbox.request.Content;
 import outbox.request.Header;
@@ -62,6 +65,7 @@ record ExportLine(
         @Nullable String kind,
         @Nullable String group,
         @Nullable String state,
+        @JsonInclude(NON_NULL) @Nullable String role,
         @Nullable String method,
         @Nullable String url,
         @Nullable List<String> headers,
@@ -93,6 +97,9 @@ record ExportLine(
         @JsonInclude(NON_NULL) @Nullable Body bodyBase64) {
     private static final int TEXT_BYTES = 64 << 10;
 
+    /** An export of 0.2.0 has no roles, and marks what outbox itself made by this option. */
+    private static final String OLD_NOTICE = "notice";
+
     /** An attempt in flight goes as one that was not answered. */
     static ExportLine of(
             Operation operation,
@@ -115,6 +122,7 @@ record ExportLine(
                 operation.lane().kind(),
                 nullIfEmpty(operation.lane().group()),
                 Labels.of(delivery.state()),
+                operation.role() == Role.USER ? null : Labels.of(operation.role()),
                 content.method(),
                 nullIfEmpty(content.url()),
                 lines(content.headers(), false),
@@ -163,7 +171,7 @@ record ExportLine(
                 required(method, "method"),
                 requireNonNullElse(url, ""),
                 Headers.of(all),
-                Options.of(requireNonNullElse(options, Map.of())),
+                Options.of(givenOptions()),
                 bytes));
         Lane lane = EnqueueOptions.lane(required(kind, "kind"), requireNonNullElse(group, ""));
         String given = Keys.check(required(key, "key"));
@@ -172,19 +180,15 @@ record ExportLine(
         Expiry expiry = new Expiry(
                 ttl == null ? null : Durations.parse(ttl), ttlWaived, time(ttlRestartedAt, "ttl_restarted_at"));
         String origin = Url.originOf(content.url());
+        Operation.Payload payload =
+                new Operation.Payload(content, origin, damaged ? Checksum.BROKEN : Checksum.NONE, isJson(content));
         Operation operation = new Operation(
                 0,
                 "",
                 lane,
-                origin,
-                delivery.state(),
-                content,
-                damaged ? Checksum.BROKEN : Checksum.NONE,
-                isJson(content),
-                enqueued,
-                expiry,
-                batch(),
-                delivery);
+                payload,
+                new Operation.Terms(givenRole(), enqueued, expiry),
+                Operation.Standing.of(batch(), delivery));
         NewOperation.GivenKey known = new NewOperation.GivenKey(
                 given,
                 contentHash != null ? contentHash : NewOperation.GivenKey.hash(lane, content),
@@ -196,6 +200,22 @@ record ExportLine(
             throw Failure.data("its option after is empty, or it is in a batch, which no follower is");
         }
         return new NewOperation(operation, config.of(lane.kind()), known, null, false).after(reply());
+    }
+
+    private Map<String, String> givenOptions() {
+        Map<String, String> given = new HashMap<>(requireNonNullElse(options, Map.of()));
+        given.remove(OLD_NOTICE);
+        return given;
+    }
+
+    private Role givenRole() {
+        if (role != null) {
+            return Labels.parse(Role.values(), role);
+        }
+        if (options == null || !options.containsKey(OLD_NOTICE)) {
+            return Role.USER;
+        }
+        return options.containsKey(Labels.of(Options.Name.STOP_UPLOAD)) ? Role.ABORT : Role.NOTICE;
     }
 
     /** The field is not taken on trust, since the body may have been edited. */

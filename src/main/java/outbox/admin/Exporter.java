@@ -18,6 +18,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Json;
+import outbox.chain.Parents;
 import outbox.config.StoreConfig;
 import outbox.intake.NewOperation;
 import outbox.model.Filter;
@@ -112,7 +113,7 @@ public final class Exporter {
     /** Ids differ from store to store, so they go with their keys. */
     private static Map<Long, NewOperation.Parent> parents(Transaction transaction, Operation follower) {
         Map<Long, NewOperation.Parent> parents = new TreeMap<>();
-        for (long id : follower.awaits() ? transaction.chains().parents(follower.id()) : List.<Long>of()) {
+        for (long id : follower.awaits() ? new Parents(transaction).of(follower.id()) : List.<Long>of()) {
             transaction
                     .operations()
                     .find(id)

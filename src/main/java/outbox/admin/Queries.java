@@ -12,6 +12,7 @@ import outbox.model.Checkpoint;
 import outbox.model.Filter;
 import outbox.model.KeyTrace;
 import outbox.model.Operation;
+import outbox.model.Reason;
 import outbox.runner.Blocker;
 import outbox.runner.Survey;
 import outbox.store.Store;
@@ -54,6 +55,11 @@ public final class Queries {
     /** Pending or in flight, in these kinds, or with none in all. */
     public static long waiting(Store store, Set<String> kinds) {
         return store.read(transaction -> transaction.kinds().waiting(kinds));
+    }
+
+    /** How many are parked because a parent is. */
+    public static long orphans(Store store) {
+        return store.read(transaction -> transaction.operations().parkedAs(Reason.ORPHANED));
     }
 
     /** For a run that has ended. */

@@ -1,6 +1,7 @@
 package outbox.admin;
 
 import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -65,7 +66,7 @@ public record Snapshot(
                 store.damagedFiles(),
                 exists ? transaction.meta().device() : null,
                 transaction.kinds().names().stream()
-                        .flatMap(kind -> new Allowance(transaction, config, kind, now).accounts().stream())
+                        .flatMap(kind -> Allowance.of(transaction, config, kind, now).accounts().stream())
                         .distinct()
                         .toList()));
     }

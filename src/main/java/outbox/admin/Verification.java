@@ -8,7 +8,6 @@ import outbox.model.Filter;
 import outbox.model.Operation;
 import outbox.model.Reason;
 import outbox.model.State;
-import outbox.notice.Notices;
 import outbox.store.Store;
 import outbox.store.tables.Transaction;
 
@@ -19,14 +18,14 @@ import outbox.store.tables.Transaction;
  */
 public record Verification(long checked, Map<Long, String> damaged) {
     /** Damage to the file sets off a salvage. A damaged request is parked. */
-    public static Verification run(Store store, Notices notices) {
+    public static Verification run(Store store) {
         store.audit();
         AtomicLong checked = new AtomicLong();
         Map<Long, String> damaged = new TreeMap<>();
         Selection.of(Filter.of(Filter.UNFINISHED)).eachPage(store, false, (transaction, page) -> page, page -> {
             for (Operation operation : page) {
                 if (operation.damage() != null) {
-                    store.write(transaction -> parkIfDamaged(transaction, operation.id(), notices))
+                    store.write(transaction -> parkIfDamaged(transaction, operation.id()))
                             .ifPresent(why -> damaged.put(operation.id(), why));
                 }
             }
@@ -37,12 +36,11 @@ public record Verification(long checked, Map<Long, String> damaged) {
     }
 
     /** Looks again, since the operation may have moved on. The runner deals with one in flight or in a batch. */
-    private static Optional<String> parkIfDamaged(Transaction transaction, long id, Notices notices) {
+    private static Optional<String> parkIfDamaged(Transaction transaction, long id) {
         Operation operation = transaction.operations().find(id).orElse(null);
         String damage = operation == null || operation.state() == State.DELIVERED ? null : operation.damage();
         if (operation != null && damage != null && operation.state() != State.IN_FLIGHT && operation.batch() == null) {
             transaction.writer().park(operation, Reason.INVALID, damage);
-            notices.post(transaction);
         }
         return Optional.ofNullable(damage);
     }

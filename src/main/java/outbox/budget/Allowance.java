@@ -6,7 +6,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import outbox.body.Gzip;
 import outbox.config.Budget;
 import outbox.config.KindConfig;
 import outbox.config.StoreConfig;
@@ -36,25 +35,18 @@ public final class Allowance {
     private final KindConfig config;
     private final List<Account> accounts = new ArrayList<>(0);
 
-    public Allowance(Transaction transaction, StoreConfig store, String kind, Instant now) {
+    private Allowance(Transaction transaction, KindConfig config) {
         this.transaction = transaction;
-        config = store.of(kind);
-        open(kind, config.budget(), now);
-        // A command may never touch the link.
-        open("", config.endpoint().exec().isEmpty() ? store.budget() : null, now);
+        this.config = config;
     }
 
-    /** Notes where the clock stands, which a budget that is used up would otherwise never learn. */
-    static void followClock(StepContext step) {
-        Spendings spendings = step.transaction().spendings();
-        for (String kind : spendings.kinds()) {
-            Budget budget = kind.isEmpty()
-                    ? step.config().budget()
-                    : step.config().of(kind).budget();
-            if (budget != null) {
-                spendings.set(kind, spendings.of(kind).at(budget, step.now()));
-            }
-        }
+    public static Allowance of(Transaction transaction, StoreConfig store, String kind, Instant now) {
+        KindConfig config = store.of(kind);
+        Allowance allowance = new Allowance(transaction, config);
+        allowance.open(kind, config.budget(), now);
+        // A command may never touch the link.
+        allowance.open("", config.endpoint().exec().isEmpty() ? store.budget() : null, now);
+        return allowance;
     }
 
     public List<Account> accounts() {
@@ -96,23 +88,9 @@ public final class Allowance {
                     upload.piece(bytes, room(content)),
                     bytes - transaction.checkpoints().of(next.id()).done());
         } else if (fitsOnlyCompressed(next)) {
-            // One that is not measured yet is let through to its claim, which measures it.
-            bytes = transaction.gzipLengths().of(next).orElse(0);
+            bytes = new GzipLengths(transaction).of(next);
         }
         return Math.max(0, bytes) + overhead(content);
-    }
-
-    /** Stores the size of a body that must be compressed to fit, unless that is known. Says whether it did. */
-    boolean measure(Operation next) {
-        if (!isLimited()
-                || !fitsOnlyCompressed(next)
-                || transaction.gzipLengths().of(next).isPresent()) {
-            return false;
-        }
-        transaction
-                .gzipLengths()
-                .set(next, Gzip.of(next.content().bodyOrEmpty()).length());
-        return true;
     }
 
     private boolean fitsOnlyCompressed(Operation next) {
@@ -138,7 +116,7 @@ public final class Allowance {
 
     /** Negative for a refund. */
     void charge(long bytes) {
-        accounts.forEach(account -> transaction.spendings().set(account.kind, account.spending.plus(bytes)));
+        accounts.forEach(account -> new Spendings(transaction.sql).set(account.kind, account.spending.plus(bytes)));
     }
 
     static long overhead(Content content) {
@@ -149,8 +127,8 @@ public final class Allowance {
 
     private void open(String kind, @Nullable Budget budget, Instant now) {
         if (budget != null) {
-            accounts.add(
-                    new Account(kind, budget, transaction.spendings().of(kind).at(budget, now)));
+            accounts.add(new Account(
+                    kind, budget, new Spendings(transaction.sql).of(kind).at(budget, now)));
         }
     }
 }

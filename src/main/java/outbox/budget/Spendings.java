@@ -5,7 +5,7 @@ import outbox.store.sqlite.Row;
 import outbox.store.sqlite.Sql;
 
 /** What has been used of each kind's budget, and under the empty kind of the store's. */
-public final class Spendings {
+final class Spendings {
     private final Sql sql;
 
     Spendings(Sql sql) {

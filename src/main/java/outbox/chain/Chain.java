@@ -1,6 +1,7 @@
 package outbox.chain;
 
 import static java.util.Objects.requireNonNullElse;
+
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;

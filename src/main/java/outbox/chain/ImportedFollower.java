@@ -15,13 +15,13 @@ import outbox.util.Limits;
  * Tells whether an imported follower is the operation that already has its key. That operation's values may have been
  * filled in since the export, so a {{name}} matches any text.
  */
-record ImportedFollower(Operation offered) {
+public record ImportedFollower(Operation offered) {
     /** Also as a form escapes it, and with the quotes that a number in JSON takes the place of. */
     private static final Pattern NAME =
             Pattern.compile("\"?(?:\\{\\{|%7[bB]%7[bB])[\\w.-]{1,64}(?:}}|%7[dD]%7[dD])\"?");
 
     /** @param likely the answer for a body that was filled in, and is gone or too large to compare */
-    boolean mayBe(Operation stored, boolean likely) {
+    public boolean mayBe(Operation stored, boolean likely) {
         if (!stored.lane().equals(offered.lane())) {
             return false;
         }

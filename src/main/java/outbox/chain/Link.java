@@ -1,6 +1,7 @@
 package outbox.chain;
 
 import static java.util.Objects.requireNonNull;
+
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import outbox.body.Body;

@@ -1,12 +1,14 @@
 package outbox.intake;
 
 import static java.util.Objects.requireNonNull;
+
 import java.time.Instant;
 import java.util.List;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.chain.Chain;
+import outbox.chain.ImportedFollower;
 import outbox.chain.Link;
 import outbox.model.Batch;
 import outbox.model.Checksum;
@@ -21,13 +23,13 @@ import outbox.store.tables.Transaction;
 import outbox.util.Failure;
 
 /** One transaction's new operations: their keys, their room, and their rows. */
-final class Admission {
+public final class Admission {
     private final Transaction transaction;
     private final CapacityCheck capacity;
     private final Instant now;
     private final RandomGenerator random;
 
-    Admission(Transaction transaction, CapacityCheck capacity, Instant now, RandomGenerator random) {
+    public Admission(Transaction transaction, CapacityCheck capacity, Instant now, RandomGenerator random) {
         this.transaction = transaction;
         this.capacity = capacity;
         this.now = now;
@@ -35,7 +37,7 @@ final class Admission {
     }
 
     /** Throws a refusal. */
-    EnqueueResult admit(NewOperation draft) {
+    public EnqueueResult admit(NewOperation draft) {
         SourceFile moved = draft.moved();
         long earlier = moved == null ? 0 : transaction.knownKeys().movedAs(draft.moveName());
         if (earlier != 0) {
@@ -133,12 +135,15 @@ final class Admission {
         Operation operation = draft.complete(id, key, body, now);
         checkBatch(operation);
         int dropped = capacity.makeRoomFor(operation, draft);
-        Operation added = transaction.writer().add(operation);
+        boolean imported = draft.givenKey() != null && draft.givenKey().imported();
+        Operation added = imported
+                ? transaction.writer().addAsItWas(operation)
+                : transaction.writer().add(operation);
         if (draft.lastReply().length() > 0 && added.delivery().hasBegun()) {
-            transaction.writer().setReply(added, draft.lastReply());
+            transaction.editor().setReply(added, draft.lastReply());
         }
         if (draft.sender() != null) {
-            transaction.writer().setSender(operation, draft.sender());
+            transaction.editor().setSender(operation, draft.sender());
         }
         if (draft.givenKey() != null) {
             transaction.knownKeys().add(operation, draft.givenKey().contentHash());

@@ -12,13 +12,13 @@ import outbox.body.Text;
 import outbox.chain.Chain;
 import outbox.config.KindConfig;
 import outbox.config.StoreConfig;
-import outbox.model.Checksum;
 import outbox.model.DeliveryState;
 import outbox.model.Expiry;
 import outbox.model.Keys;
 import outbox.model.Lane;
 import outbox.model.Operation;
 import outbox.model.Reason;
+import outbox.model.Role;
 import outbox.request.Content;
 import outbox.request.Header;
 import outbox.request.Headers;
@@ -171,20 +171,14 @@ public record EnqueueOptions(
     }
 
     private Operation operation(Lane own, Content whole, boolean checked, DeliveryState delivery) {
-        Expiry expiry = new Expiry(ttl, false, null);
+        Operation.Terms terms = new Operation.Terms(Role.USER, Instant.EPOCH, new Expiry(ttl, false, null));
         return new Operation(
                 0,
                 "",
                 own,
-                origin,
-                delivery.state(),
-                whole,
-                Checksum.NONE,
-                checked,
-                Instant.EPOCH,
-                expiry,
-                null,
-                delivery);
+                Operation.Payload.unsealed(whole, origin, checked),
+                terms,
+                Operation.Standing.of(null, delivery));
     }
 
     private static String name(String what, String text) {

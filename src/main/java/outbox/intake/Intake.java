@@ -1,6 +1,7 @@
 package outbox.intake;
 
 import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -8,7 +9,6 @@ import java.util.OptionalLong;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import outbox.config.StoreConfig;
-import outbox.notice.Notices;
 import outbox.store.Store;
 import outbox.store.files.Folder;
 import outbox.store.files.OpenForWriting;
@@ -92,10 +92,6 @@ public final class Intake {
                 try {
                     EnqueueResult result = admission.admit(operation);
                     results.add(result);
-                    if (operation.givenKey() != null && operation.givenKey().imported()) {
-                        // That it is parked is no news.
-                        transaction.takeNewEvents();
-                    }
                     if (replyFile != null && result instanceof EnqueueResult.Stored stored) {
                         transaction.receipts().await(stored.id(), replyFile);
                     }
@@ -107,8 +103,7 @@ public final class Intake {
                 }
             }
             transaction.space().setRefused(capacity.refusedBytes());
-            transaction.chains().advance();
-            new Notices(config, clock.now(), random).post(transaction);
+
             return results;
         });
     }

@@ -12,6 +12,7 @@ import outbox.model.Checksum;
 import outbox.model.Keys;
 import outbox.model.Lane;
 import outbox.model.Operation;
+import outbox.model.Role;
 import outbox.request.Content;
 import outbox.store.files.SourceFile;
 import outbox.util.Failure;
@@ -72,6 +73,11 @@ public record NewOperation(
                 operation.with(content), config, givenKey, stamping, replace, onConflict, sender, moved, lastReply);
     }
 
+    public NewOperation as(Role role) {
+        return new NewOperation(
+                operation.as(role), config, givenKey, stamping, replace, onConflict, sender, moved, lastReply);
+    }
+
     NewOperation orElse(Function<Failure, NewOperation> other) {
         return new NewOperation(operation, config, givenKey, stamping, replace, other, sender, moved, lastReply);
     }
@@ -107,14 +113,8 @@ public record NewOperation(
                 id,
                 key,
                 draft.lane(),
-                draft.origin(),
-                draft.state(),
-                content,
-                checksum,
-                draft.json(),
-                enqueuedAt,
-                draft.expiry(),
-                draft.batch(),
-                draft.delivery());
+                new Operation.Payload(content, draft.origin(), checksum, draft.json()),
+                new Operation.Terms(draft.role(), enqueuedAt, draft.expiry()),
+                draft.standing());
     }
 }

@@ -1,90 +1,121 @@
 package outbox.notice;
 
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.JsonObject;
 import outbox.config.KindConfig;
 import outbox.config.StoreConfig;
+import outbox.intake.Admission;
 import outbox.intake.CapacityCheck;
 import outbox.intake.EnqueueOptions;
 import outbox.model.Event;
 import outbox.model.Operation;
 import outbox.model.OperationJson;
+import outbox.model.Role;
 import outbox.request.Content;
 import outbox.request.Header;
 import outbox.request.Headers;
-import outbox.request.Options;
+import outbox.store.tables.Feature;
 import outbox.store.tables.Transaction;
+import outbox.util.Clock;
 import outbox.util.Failure;
 
-/** Turns a transaction's events into operations of the kinds that {@code notify} names, within that transaction. */
-public record Notices(StoreConfig config, Instant now, RandomGenerator random) {
-    private record Notice(String kind, String json) {}
+/** Turns a transaction's events into operations of the kinds that {@code notify} names. */
+public final class Notices implements Feature {
+    private record Notice(String kind, JsonObject json) {}
 
-    /** Says whether it tried to store any. */
-    public boolean post(Transaction transaction) {
-        List<Notice> notices = new ArrayList<>();
-        for (Event event : transaction.takeNewEvents()) {
-            if (event instanceof Event.Parked parked) {
-                draft(transaction, KindConfig.Topic.PARKED, parked.operation(), null, notices);
+    private final Transaction transaction;
+    private final Supplier<StoreConfig> config;
+    private final Clock clock;
+    private final RandomGenerator random;
+    private final List<Notice> drafts = new ArrayList<>();
+
+    /** What a salvage parks is reported by the salvage. */
+    private boolean salvaging;
+
+    public Notices(Transaction transaction, Supplier<StoreConfig> config, Clock clock, RandomGenerator random) {
+        this.transaction = transaction;
+        this.config = config;
+        this.clock = clock;
+        this.random = random;
+    }
+
+    @Override
+    public void react(List<Event> events) {
+        for (Event event : events) {
+            if (event instanceof Event.Salvaged) {
+                salvaging = true;
+            } else if (event instanceof Event.Parked parked) {
+                draftForEachMember(KindConfig.Topic.PARKED, parked.operation());
             } else if (event instanceof Event.Delivered delivered) {
-                draft(transaction, KindConfig.Topic.DELIVERED, delivered.operation(), null, notices);
+                draftForEachMember(KindConfig.Topic.DELIVERED, delivered.operation());
             } else if (event instanceof Event.Stalled stalled) {
-                draft(transaction, KindConfig.Topic.STALLED, stalled.oldest(), stalled, notices);
+                draft(stalled);
             }
         }
         // Only now, since making room for one may take the receipt that another is about.
-        if (!notices.isEmpty()) {
-            store(transaction, notices);
+        if (!drafts.isEmpty()) {
+            store();
         }
-        return !notices.isEmpty();
     }
 
-    private void draft(
-            Transaction transaction,
-            KindConfig.Topic topic,
-            Operation subject,
-            Event.@Nullable Stalled stalled,
-            List<Notice> notices) {
-        String kind = config.of(subject.lane().kind()).notices().get(topic);
-        if (kind == null || subject.content().options().has(Options.Name.NOTICE)) {
+    private void draftForEachMember(KindConfig.Topic topic, Operation subject) {
+        String kind = recipient(topic, subject);
+        if (kind == null) {
             return;
         }
-        String device = transaction.meta().device();
-        Function<Operation, Notice> about = operation -> {
-            JsonObject json =
-                    new JsonObject().put("event", topic).put("at", now).put("device", device);
-            if (stalled != null) {
-                json.put("since", stalled.since()).put("detail", stalled.why());
-            }
-            return new Notice(
-                    kind,
-                    json.put(
-                                    "operation",
-                                    OperationJson.of(
-                                            operation, stalled == null ? null : stalled.nextAttemptAt(), false))
-                            .toString());
-        };
-        List<Notice> ofMembers = stalled == null ? transaction.operations().unit(subject, about) : List.of();
-        notices.addAll(ofMembers.isEmpty() ? List.of(about.apply(subject)) : ofMembers);
+        Function<Operation, Notice> about =
+                member -> new Notice(kind, heading(topic).put("operation", OperationJson.of(member, null, false)));
+        List<Notice> ofMembers = transaction.operations().unit(subject, about);
+        drafts.addAll(ofMembers.isEmpty() ? List.of(about.apply(subject)) : ofMembers);
     }
 
-    private void store(Transaction transaction, List<Notice> notices) {
-        Admission admission = new Admission(transaction, new CapacityCheck(transaction, config.maxSize()), now, random);
+    private void draft(Event.Stalled stalled) {
+        String kind = recipient(KindConfig.Topic.STALLED, stalled.oldest());
+        if (kind != null) {
+            JsonObject json = heading(KindConfig.Topic.STALLED)
+                    .put("since", stalled.since())
+                    .put("detail", stalled.why())
+                    .put("operation", OperationJson.of(stalled.oldest(), stalled.nextAttemptAt(), false));
+            drafts.add(new Notice(kind, json));
+        }
+    }
+
+    /** Null if nobody is to be told. */
+    private @Nullable String recipient(KindConfig.Topic topic, Operation subject) {
+        if (salvaging || subject.role() != Role.USER) {
+            return null;
+        }
+        return config.get().of(subject.lane().kind()).notices().get(topic);
+    }
+
+    private JsonObject heading(KindConfig.Topic topic) {
+        return new JsonObject()
+                .put("event", topic)
+                .put("at", clock.now())
+                .put("device", transaction.meta().device());
+    }
+
+    private void store() {
+        StoreConfig settings = config.get();
+        Admission admission =
+                new Admission(transaction, new CapacityCheck(transaction, settings.maxSize()), clock.now(), random);
         Headers type = Headers.of(List.of(Header.implied(Header.CONTENT_TYPE, Header.JSON)));
-        Content request = new Content("POST", "", type, Options.NONE.with(Options.Name.NOTICE, ""), null);
-        for (Notice notice : notices) {
+        Content request = new Content("POST", "", type, null);
+        for (Notice notice : drafts) {
             try {
-                admission.admit(EnqueueOptions.of(config, notice.kind, "", request, null)
-                        .draft(Body.of(notice.json)));
+                admission.admit(EnqueueOptions.of(settings, notice.kind, "", request, null)
+                        .draft(Body.of(notice.json.toString()))
+                        .as(Role.NOTICE));
             } catch (Failure refusal) {
                 transaction.writer().countDropped(notice.kind);
             }
         }
+        drafts.clear();
     }
 }

@@ -27,11 +27,11 @@ public record Eligibility(@Nullable Cause cause, @Nullable Instant until) {
     }
 
     /**
-     * What holds for every lane of a destination.
+     * How things stand around a lane.
      *
      * @param busy a request to it is in flight
      * @param rate no request of its kind may start before this ends
-     * @param affordableAt when a budget will have room for the next request; null if all have now
+     * @param hold null unless a feature holds the lane
      */
     public record Conditions(
             KindConfig config,
@@ -39,7 +39,15 @@ public record Eligibility(@Nullable Cause cause, @Nullable Instant until) {
             DestinationHealth health,
             boolean busy,
             Deadline rate,
-            @Nullable Instant affordableAt) {}
+            @Nullable Hold hold) {}
+
+    /**
+     * A feature's reason to hold a lane.
+     *
+     * @param until null if no amount of waiting will do
+     * @param operationId the one to look at
+     */
+    public record Hold(Cause cause, String detail, @Nullable Instant until, long operationId) {}
 
     private static final Eligibility GO = new Eligibility(null, null);
 
@@ -62,8 +70,8 @@ public record Eligibility(@Nullable Cause cause, @Nullable Instant until) {
         if (config.strict() && lane.front().behind()) {
             return new Eligibility(Cause.STRICT, null);
         }
-        if (conditions.affordableAt != null) {
-            return new Eligibility(Cause.BUDGET, conditions.affordableAt);
+        if (conditions.hold != null) {
+            return new Eligibility(conditions.hold.cause, conditions.hold.until);
         }
         if (health.dueAt().isAfter(horizon)) {
             return new Eligibility(Cause.UNAVAILABLE, health.dueAt());
@@ -76,6 +84,11 @@ public record Eligibility(@Nullable Cause cause, @Nullable Instant until) {
         }
         boolean paced = !config.gap().isZero() && conditions.rate.until().isAfter(now);
         return paced ? new Eligibility(Cause.RATE, conditions.rate.until()) : GO;
+    }
+
+    /** Whether a feature holds the lane for a time. */
+    public boolean isHeld() {
+        return cause == Cause.BUDGET;
     }
 
     public boolean mayGo() {

@@ -1,21 +1,15 @@
 package outbox.request;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
-import com.fasterxml.jackson.core.JsonToken;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
-import outbox.body.Json;
-import outbox.body.Text;
-import outbox.chain.Link;
-import outbox.util.Failure;
 import outbox.util.Limits;
 
 /**
@@ -32,7 +26,6 @@ public record KeptReply(String head, @Nullable Body body) {
     private static final String MASKED = ":masked";
 
     private static final int MOST_HEAD_CHARS = 8 << 10;
-    private static final int MOST_VALUE_CHARS = 16 << 10;
 
     /** They name nothing that the request has made, and would only fill every receipt. */
     private static final Set<String> UNKEPT = Set.of(
@@ -123,54 +116,18 @@ public record KeptReply(String head, @Nullable Body body) {
                 : new KeptReply(cleanHead + MASKED + ":yes\n", Body.of(clean));
     }
 
-    /** What {@code link} gets from it; null if that needed no value. */
-    public @Nullable Link answer(Link.Open link) {
-        if (link.name().isEmpty()) {
-            return null;
-        }
-        try {
-            String json = link.source().startsWith("/") ? field(link.source()) : headerAsJson(link.source());
-            if (json.length() > MOST_VALUE_CHARS) {
-                throw Failure.data("has a value over the limit of 16 KiB at " + link.source());
-            }
-            if (!UTF_8.newEncoder().canEncode(json)) {
-                throw Failure.data("has half of a surrogate pair at " + link.source());
-            }
-            if (json.contains(Secrets.MASK) && !header(MASKED).isEmpty()) {
-                throw Failure.data("repeats a secret at " + link.source() + ", which was not kept");
-            }
-            return new Link.Value(link.name(), json, header(BASE));
-        } catch (Failure e) {
-            return new Link.Missing(link.name(), "the reply to #" + link.parent() + " " + e.sentence());
-        }
+    /** The URL that gave it, without its query; empty if there is none. */
+    public String base() {
+        return header(BASE);
     }
 
-    private String field(String pointer) {
-        if (body == null) {
-            throw Failure.data("is no longer kept, so " + pointer + " cannot be read");
-        }
-        Json.Scalar found;
-        try {
-            found = Json.at(Text.withoutBom(body), pointer);
-        } catch (Failure | IllegalArgumentException e) {
-            found = null;
-        }
-        if (found == null || !found.token().isScalarValue() || found.token() == JsonToken.VALUE_NULL) {
-            throw Failure.data((body.length() == 0 ? "is not JSON of up to 1 MiB, so it " : "")
-                    + "has no string, number or boolean at " + pointer);
-        }
-        return found.token() == JsonToken.VALUE_STRING ? Json.quote(found.text()) : found.text();
+    /** Whether a secret was taken out of it. */
+    public boolean isMasked() {
+        return !header(MASKED).isEmpty();
     }
 
-    private String headerAsJson(String name) {
-        String value = header(name.toLowerCase(Locale.ROOT));
-        if (value.isEmpty()) {
-            throw Failure.data("has no header " + name + ", or none that is kept");
-        }
-        return Json.quote(value);
-    }
-
-    private String header(String name) {
+    /** By its name in lower case; empty if it has none. */
+    public String header(String name) {
         int start = ("\n" + head).indexOf("\n" + name + ":");
         return start < 0 ? "" : head.substring(start + name.length() + 1, head.indexOf('\n', start));
     }

@@ -16,14 +16,13 @@ public record Options(String text) {
     public static final Options NONE = new Options("");
 
     public enum Name {
-        /** A {@link Chain}. */
+        /** What it needs from earlier operations, as {@code chain.Chain} writes that. */
         AFTER,
         /** With a chain: the body is an uploaded file, and no name in it is replaced. */
         VERBATIM,
         /** Its whole URL came from a reply, and names another origin than the reply's. */
         FOREIGN_URL,
-        /** It is a notice, and so causes none. */
-        NOTICE,
+
         INSECURE,
         /** The PEM itself or, for a large bundle, its absolute path. */
         CA,

@@ -4,6 +4,7 @@ import java.util.Collection;
 import java.util.List;
 import outbox.config.KindConfig;
 import outbox.model.Destination;
+import outbox.model.Lane;
 import outbox.model.Operation;
 import outbox.model.Outcome;
 import outbox.policy.DestinationHealth;
@@ -14,19 +15,27 @@ import outbox.transport.Request;
  *
  * @param operation in flight; of a batch, the first
  * @param health of its destination when it was claimed
- * @param reserved what the budgets were charged in advance, which stands if the runner dies
  */
 public record Claim(
-        Operation operation,
-        List<Long> memberIds,
-        KindConfig config,
-        DestinationHealth health,
-        Request request,
-        long reserved) {
+        Operation operation, List<Long> memberIds, KindConfig config, DestinationHealth health, Request request) {
     /** A claim with its outcome, ready to be settled. */
     public record Finished(Claim claim, Outcome outcome) {}
 
     static boolean anyTo(Destination destination, Collection<Claim> claims) {
-        return claims.stream().anyMatch(claim -> claim.operation.destination().equals(destination));
+        for (Claim claim : claims) {
+            if (claim.operation.destination().equals(destination)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    static boolean anyOf(Lane lane, Collection<Claim> claims) {
+        for (Claim claim : claims) {
+            if (claim.operation.lane().equals(lane)) {
+                return true;
+            }
+        }
+        return false;
     }
 }

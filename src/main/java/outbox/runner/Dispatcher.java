@@ -54,7 +54,7 @@ public final class Dispatcher {
     /** Returns when the run is over. */
     public void run() {
         lock.lock();
-        try (StoreWatcher watcher = new StoreWatcher(folder, () -> tell(() -> {}))) {
+        try (StoreWatcher watcher = new StoreWatcher(folder, this::wake)) {
             for (step().forEach(this::start); !isOver(); step().forEach(this::start)) {
                 if (state.phase() == RunState.Phase.ABORTING) {
                     transport.abort();
@@ -83,9 +83,9 @@ public final class Dispatcher {
         tell(runner::stop);
     }
 
-    /** See {@link Runner#storeChanged}. */
-    public void storeChanged() {
-        tell(runner::storeChanged);
+    /** Makes it look at the store now, and not at its next poll. */
+    public void wake() {
+        tell(() -> {});
     }
 
     private boolean isOver() {

@@ -1,11 +1,11 @@
 package outbox.runner;
 
 import static java.util.Objects.requireNonNull;
+
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import outbox.config.StoreConfig;
 import outbox.model.Deadline;
@@ -14,7 +14,6 @@ import outbox.model.Lane;
 import outbox.model.LaneState;
 import outbox.model.Operation;
 import outbox.model.State;
-import outbox.notice.Notices;
 import outbox.policy.Route;
 import outbox.policy.Transition;
 import outbox.store.Store;
@@ -34,17 +33,14 @@ public record LeaseReclaim(
      *
      * @param force take unexpired leases too
      */
-    public static Optional<LeaseReclaim> run(
-            Store store, StoreConfig config, Clock clock, RandomGenerator random, boolean force) {
+    public static Optional<LeaseReclaim> run(Store store, StoreConfig config, Clock clock, boolean force) {
         return store.write(transaction -> {
             if (store.hasRunner()) {
                 return Optional.empty();
             }
             Instant now = clock.now();
             transaction.waits().repair(now);
-            LeaseReclaim result = run(transaction, config, now, force, lane -> true);
-            new Notices(config, now, random).post(transaction);
-            return Optional.of(result);
+            return Optional.of(run(transaction, config, now, force, lane -> true));
         });
     }
 

@@ -4,28 +4,49 @@ import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import outbox.model.Lane;
+import outbox.store.tables.ChangeLog;
 
 /**
  * What one committed step hands to the next.
  *
  * @param inFlight this runner's attempts
- * @param budget how many more operations it may try
+ * @param triesLeft how many more operations it may try
  * @param passBegan a single pass never reaches a wait that ends after this; null for a run that waits
- * @param renewAt when its leases are half over
- * @param reclaimAt when the first lease of a dead runner ends
- * @param stallAt when a destination will have been in trouble for long enough to say so
- * @param seen the store as it last looked; null before the first step
+ * @param heard how far it has read the store's changes
  * @param unfinished there is more to do at once
  */
 record Progress(
         Map<Lane, Claim> inFlight,
-        long budget,
+        long triesLeft,
         @Nullable Instant passBegan,
-        @Nullable Instant renewAt,
-        @Nullable Instant reclaimAt,
-        @Nullable Instant stallAt,
-        @Nullable Seen seen,
+        Alarms alarms,
+        ChangeLog.Position heard,
         boolean unfinished) {
-    /** The counters by which other processes' changes show. */
-    record Seen(long openings, long dataVersion, long revision, long wakes, long lastId) {}
+
+    /**
+     * When a step is needed although nothing has happened. Null stands for never.
+     *
+     * @param renewAt this runner's leases are half over
+     * @param reclaimAt the first lease of a dead runner ends
+     * @param stallAt a destination has been in trouble for long enough to say so
+     */
+    record Alarms(
+            @Nullable Instant renewAt,
+            @Nullable Instant reclaimAt,
+            @Nullable Instant stallAt) {}
+
+    static Progress atStart(Plan plan, Instant now) {
+        Instant passBegan = plan.mode() == Plan.Mode.ONCE ? now : null;
+        return new Progress(
+                Map.of(), plan.limit(), passBegan, new Alarms(null, null, null), ChangeLog.Position.START, true);
+    }
+
+    boolean isAtStart() {
+        return heard.connection() == null;
+    }
+
+    /** A resident runner that stops turns into a single pass, which sends the batches that were still filling. */
+    boolean beginsLastPass(RunState.Phase phase) {
+        return phase == RunState.Phase.FLUSHING && passBegan == null;
+    }
 }

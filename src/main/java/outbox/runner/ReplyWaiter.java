@@ -66,7 +66,7 @@ public final class ReplyWaiter {
                 }
                 transaction.waits().liftFor(operation.lane());
                 if (config.of(operation.lane().kind()).batching() != null) {
-                    transaction.meta().wake();
+                    transaction.changeLog().noteFlush();
                 }
             });
             return true;

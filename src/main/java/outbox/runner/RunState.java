@@ -19,6 +19,10 @@ public record RunState(Phase phase, List<Claim> claims, Duration sleep, boolean 
         FINISHING,
         /** Requests in flight must be ended. */
         ABORTING,
-        OVER
+        OVER;
+
+        boolean mayClaim() {
+            return this == RUNNING || this == FLUSHING;
+        }
     }
 }

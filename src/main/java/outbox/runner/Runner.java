@@ -6,7 +6,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
@@ -35,7 +34,6 @@ public final class Runner {
     private final Consumer<Event> listener;
     private final SteadyClock steady;
     private final Shutdown shutdown;
-    private final Flushes flushes;
     private final Tidying tidying;
     private final Scheduler scheduler;
     private final List<Claim.Finished> unsettled = new ArrayList<>();
@@ -43,7 +41,6 @@ public final class Runner {
     private StoreConfig config;
     private Progress progress;
     private boolean rescan;
-    private boolean arrivals;
 
     /** An uptime. */
     private Duration storeUsableAt;
@@ -64,20 +61,11 @@ public final class Runner {
         this.listener = listener;
         steady = new SteadyClock(clock);
         shutdown = new Shutdown(plan, clock);
-        flushes = new Flushes(clock, plan.isResident());
-        scheduler = new Scheduler(plan, flushes);
+        scheduler = new Scheduler(plan, new Flushes(clock, plan.isResident()));
         config = configs.get();
         storeUsableAt = clock.uptime();
         tidying = new Tidying(store, clock);
-        progress = new Progress(
-                Map.of(),
-                plan.limit(),
-                plan.mode() == Plan.Mode.ONCE ? steady.now() : null,
-                null,
-                null,
-                null,
-                null,
-                true);
+        progress = Progress.atStart(plan, steady.now());
     }
 
     /** Does whatever is due, in at most one commit. If that fails, the outcomes are kept for the next step. */
@@ -91,7 +79,7 @@ public final class Runner {
         try {
             if (clock.hasReached(storeUsableAt)) {
                 tidying.auditIfDue();
-                boolean replans = progress.seen() == null || !steady.jump().isZero();
+                boolean replans = progress.isAtStart() || !steady.jump().isZero();
                 claims = hasWork(phase) ? commit(phase) : null;
                 phase = isDone(phase) ? RunState.Phase.OVER : phase;
                 if (phase == RunState.Phase.OVER
@@ -118,11 +106,6 @@ public final class Runner {
         return new RunState(phase, requireNonNullElse(claims, List.of()), shutdown.cap(sleep), quiet);
     }
 
-    /** Says that operations were stored through the runner's own connection, which it cannot notice. */
-    public void storeChanged() {
-        arrivals = true;
-    }
-
     /** Begins to stop, as {@link RunState.Phase} describes. */
     public void stop() {
         shutdown.begin();
@@ -136,27 +119,27 @@ public final class Runner {
     }
 
     private boolean hasWork(RunState.Phase phase) {
-        Progress.Seen seen = progress.seen();
-        return untilWork(phase).isZero()
-                || !steady.jump().isZero()
-                || seen == null
-                || store.read(transaction -> transaction.meta().dataVersion()) != seen.dataVersion()
-                || store.openings() != seen.openings();
+        if (untilWork(phase).isZero() || !steady.jump().isZero()) {
+            return true;
+        }
+        return !store.read(transaction -> transaction.changeLog().since(progress.heard()))
+                .isEmpty();
     }
 
     private List<Claim> commit(RunState.Phase phase) {
         Duration jump = steady.jump();
+        rescan |= !jump.isZero() || progress.beginsLastPass(phase);
         Step.Result result = store.deliver(transaction -> {
-            Step.News news = new Step.News(unsettled, phase, jump, store.openings(), rescan, arrivals);
+            Step.Input input = new Step.Input(unsettled, phase, jump, rescan);
             // If this does not commit, the scheduler has been misled.
             rescan = true;
             StepContext context =
                     new StepContext(store, transaction, config, steady.now().plus(jump), random);
-            return new Step(context, plan, scheduler, flushes).take(progress, news);
+            return new Step(context, plan, scheduler, progress, input).take();
         });
         progress = result.progress();
         rescan = false;
-        arrivals = false;
+
         unsettled.clear();
         steady.follow(jump);
         for (Event event : result.events()) {
@@ -176,21 +159,23 @@ public final class Runner {
     }
 
     private boolean mayClaim(RunState.Phase phase) {
-        return (phase == RunState.Phase.RUNNING || phase == RunState.Phase.FLUSHING) && progress.budget() > 0;
+        return phase.mayClaim() && progress.triesLeft() > 0;
     }
 
     private @Nullable Instant wakeAt() {
-        return Deadline.sooner(scheduler.wakeAt(), progress.passBegan() == null ? progress.reclaimAt() : null);
+        return Deadline.sooner(
+                scheduler.wakeAt(),
+                progress.passBegan() == null ? progress.alarms().reclaimAt() : null);
     }
 
     private Duration untilWork(RunState.Phase phase) {
-        boolean beginsFlush = phase == RunState.Phase.FLUSHING && progress.passBegan() == null;
-        if (rescan || arrivals || beginsFlush || progress.unfinished() || !unsettled.isEmpty()) {
+        if (rescan || progress.beginsLastPass(phase) || progress.unfinished() || !unsettled.isEmpty()) {
             return Duration.ZERO;
         }
         boolean hasRoom = mayClaim(phase) && progress.inFlight().size() < plan.parallel();
-        Instant next =
-                Deadline.sooner(hasRoom ? wakeAt() : null, Deadline.sooner(progress.renewAt(), progress.stallAt()));
+        Instant next = Deadline.sooner(
+                hasRoom ? wakeAt() : null,
+                Deadline.sooner(progress.alarms().renewAt(), progress.alarms().stallAt()));
         return next == null ? FOR_EVER : notNegative(Duration.between(steady.now(), next));
     }
 

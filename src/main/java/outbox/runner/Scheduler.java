@@ -1,75 +1,65 @@
 package outbox.runner;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
-import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
-import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
-import outbox.config.KindConfig;
 import outbox.model.Deadline;
 import outbox.model.Destination;
 import outbox.model.LaneState;
-import outbox.model.Operation;
-import outbox.policy.DestinationHealth;
-import outbox.policy.Eligibility;
-import outbox.util.Durations;
 
 /**
  * Chooses the next lane: by priority, then among destinations in turn, then among a destination's lanes in turn. It
  * looks only at destinations that may have work, and what it remembers of them can always be found again.
  */
 final class Scheduler {
-    /** A single pass keeps to a rate rather than stop, if the next request is at most this far off. */
-    private static final Duration LONGEST_PACE = Duration.ofSeconds(1);
-
-    /** A run for one operation leaves other lanes alone for this long, so that it is as quick as its own server. */
-    private static final Duration SELFISH = Duration.ofSeconds(5);
-
-    /** Or this long, once newer operations have come, for which someone may be waiting. */
-    private static final Duration SELFISH_IN_COMPANY = Duration.ofSeconds(1);
-
-    /** It starts no other lane's request this near its end, which would cut that short. */
-    private static final Duration LAST_CALL = Duration.ofSeconds(5);
-
     private final Plan plan;
     private final Flushes flushes;
+
+    /** Null unless the run is for one operation. */
+    private final @Nullable OwnLaneFirst ownLaneFirst;
+
+    /** The destinations that may have work, by priority, each level in its turn. */
     private final NavigableMap<Integer, Set<Destination>> candidates = new TreeMap<>(Comparator.reverseOrder());
 
-    /** Passed over for a batch that is not full or a budget that is, which an arrival or a refund may change. */
-    private final Set<Destination> passedOver = new LinkedHashSet<>();
+    /** Those that a feature holds. The end of any attempt may change that, as when it cost less than was reserved. */
+    private final Set<Destination> held = new LinkedHashSet<>();
+
+    /** Those whose batch is not full. An arrival for any destination of the kind may change that. */
+    private final Set<Destination> filling = new LinkedHashSet<>();
 
     private final Set<String> warmKinds = new HashSet<>();
     private Timers timers = new Timers();
-    private @Nullable Instant began;
-    private @Nullable Instant opensAt;
-    private boolean servesOthers;
 
     Scheduler(Plan plan, Flushes flushes) {
         this.plan = plan;
         this.flushes = flushes;
+        ownLaneFirst = plan.target() == null ? null : new OwnLaneFirst(plan.target(), requireNonNull(plan.maxTime()));
     }
 
     /** When something that it passed over becomes due; null if nothing will. */
     @Nullable
     Instant wakeAt() {
+        Instant opensAt = ownLaneFirst == null ? null : ownLaneFirst.opensAt();
         return opensAt != null ? opensAt : timers.next();
     }
 
     /** True once for each kind. */
     boolean isFirstOf(String kind) {
         return warmKinds.add(kind);
+    }
+
+    /** Lets the batches that are still filling go. At shutdown nothing but batches goes. */
+    void releaseBatches(StepContext step, boolean shuttingDown) {
+        flushes.releaseAll(step.transaction().meta().lastId(), shuttingDown);
     }
 
     /** Looks at every destination. Those that are still candidates keep their place in the rotation. */
@@ -80,54 +70,42 @@ final class Scheduler {
         consider(step, step.transaction().lanes().destinations());
     }
 
-    void considerArrivals(StepContext step, long afterId) {
-        consider(step, step.transaction().operations().destinationsAfter(afterId));
-        reconsider(step);
+    void attemptEnded(StepContext step, Destination destination) {
+        consider(step, List.copyOf(held));
+        consider(step, List.of(destination));
     }
 
-    void reconsider(StepContext step) {
-        consider(step, List.copyOf(passedOver));
-    }
-
+    /** These destinations may have work now. */
     void consider(StepContext step, Collection<Destination> destinations) {
+        if (destinations.isEmpty()) {
+            return;
+        }
         for (Destination destination : destinations) {
-            timers.set(destination, null);
-            passedOver.remove(destination);
-            if (plan.covers(destination.kind())) {
-                candidates
-                        .computeIfAbsent(step.config().of(destination.kind()).priority(), any -> new LinkedHashSet<>())
-                        .add(destination);
-            }
+            addCandidate(step, destination);
+        }
+        for (Destination destination : List.copyOf(filling)) {
+            addCandidate(step, destination);
         }
     }
 
     /** A single pass that began at {@code passBegan} waits for no backoff; null for a run that does. */
     @Nullable
     LaneState next(StepContext step, @Nullable Instant passBegan, Collection<Claim> inFlight) {
-        Operation target = plan.target();
-        if (target != null && !servesOthers(step, target, inFlight)) {
-            LaneState lane = step.transaction().lanes().of(target.lane());
-            boolean waits = lane.head() > 0 && lane.next() <= target.id();
-            timers = new Timers();
-            return waits ? choose(step, lane.destination(), any -> List.of(lane), passBegan, inFlight) : null;
+        if (ownLaneFirst != null && ownLaneFirst.update(step, inFlight)) {
+            rescan(step);
         }
-        consider(step, step.transaction().lanes().takeChanged());
+        if (ownLaneFirst != null && !ownLaneFirst.servesOthers()) {
+            return nextOfOwn(step, ownLaneFirst.ownLane(step), passBegan, inFlight);
+        }
         consider(step, timers.due(step.now()));
-        int busiest = Integer.MIN_VALUE;
-        for (Claim claim : inFlight) {
-            busiest = Math.max(busiest, claim.config().priority());
-        }
-        for (Set<Destination> level : candidates.headMap(busiest, true).values()) {
-            for (Iterator<Destination> each = level.iterator(); each.hasNext(); ) {
-                Destination destination = each.next();
-                LaneState lane = choose(
-                        step,
-                        destination,
-                        lastId -> step.transaction().lanes().fronts(destination, lastId),
-                        passBegan,
-                        inFlight);
-                each.remove();
+        for (Set<Destination> level :
+                candidates.headMap(highestPriority(inFlight), true).values()) {
+            while (!level.isEmpty()) {
+                Destination destination = level.iterator().next();
+                level.remove(destination);
+                LaneState lane = nextOf(step, destination, passBegan, inFlight);
                 if (lane != null) {
+                    // It may have more, and goes to the back of its level.
                     level.add(destination);
                     return lane;
                 }
@@ -136,70 +114,56 @@ final class Scheduler {
         return null;
     }
 
-    /** While its own lane waits for a slow server, a run must not hold up the others, whose runs it has turned away. */
-    private boolean servesOthers(StepContext step, Operation target, Collection<Claim> inFlight) {
-        began = requireNonNullElse(began, step.now());
-        Duration time = requireNonNull(plan.maxTime());
-        Instant from = began.plus(step.transaction().meta().lastId() > target.id() ? SELFISH_IN_COMPANY : SELFISH);
-        Instant until = began.plus(time).minus(Durations.shorter(LAST_CALL, time.dividedBy(2)));
-        boolean waits = false;
-        for (Claim claim : inFlight) {
-            waits |= claim.operation().lane().equals(target.lane());
+    private @Nullable LaneState nextOfOwn(
+            StepContext step, @Nullable LaneState own, @Nullable Instant passBegan, Collection<Claim> inFlight) {
+        timers = new Timers();
+        if (own == null) {
+            return null;
         }
-        opensAt = waits && step.now().isBefore(from) ? from : null;
-        boolean before = servesOthers;
-        servesOthers = waits && opensAt == null && step.now().isBefore(until);
-        if (servesOthers && !before) {
-            rescan(step);
-        }
-        return servesOthers;
+        LaneChoice choice = new LaneChoice(step, plan, own.destination(), passBegan, inFlight);
+        choice.offer(List.of(own));
+        timers.set(own.destination(), choice.wakeAt());
+        return choice.chosen();
     }
 
-    private @Nullable LaneState choose(
-            StepContext step,
-            Destination destination,
-            LongFunction<List<LaneState>> lanesUpTo,
-            @Nullable Instant passBegan,
-            Collection<Claim> inFlight) {
-        KindConfig config = step.config().of(destination.kind());
+    /** If no lane of the destination may go, it notes what could change that. */
+    private @Nullable LaneState nextOf(
+            StepContext step, Destination destination, @Nullable Instant passBegan, Collection<Claim> inFlight) {
         Flushes.Release release = flushes.of(step, destination.kind());
-        boolean busy = Claim.anyTo(destination, inFlight);
-        DestinationHealth health = step.transaction().destinations().health(destination);
-        Survey survey = new Survey(step.transaction(), step.config(), step.now());
-        LaneState chosen = null;
-        Instant wakeAt = release.nextAt();
-        List<LaneState> lanes = new ArrayList<>(lanesUpTo.apply(release.lastId()));
-        boolean unaffordable = false;
-        for (int i = 0; i < lanes.size(); i++) {
-            LaneState lane = lanes.get(i);
-            // A salvage or an operator has taken its claim away.
-            if (inFlight.stream().anyMatch(claim -> claim.operation().lane().equals(lane.lane()))) {
-                continue;
-            }
-            Eligibility found = survey.eligibility(lane, busy, requireNonNullElse(passBegan, step.now()));
-            if (found.cause() == Eligibility.Cause.BUDGET) {
-                if (!unaffordable && (plan.target() == null || servesOthers)) {
-                    lanes.addAll(survey.cheaperThan(lane, release.lastId()));
-                }
-                unaffordable = true;
-                // Only a resident runner waits for the next day or month.
-                wakeAt = plan.isResident() ? Deadline.sooner(wakeAt, found.until()) : wakeAt;
-                continue;
-            }
-            if (found.mayGo() && (chosen == null || health.prefers(lane, chosen))) {
-                chosen = lane;
-            }
-            if (passBegan == null
-                    || (found.cause() == Eligibility.Cause.RATE && config.gap().compareTo(LONGEST_PACE) <= 0)) {
-                wakeAt = Deadline.sooner(wakeAt, found.until());
-            }
+        LaneChoice choice = new LaneChoice(step, plan, destination, passBegan, inFlight);
+        choice.offer(step.transaction().lanes().fronts(destination, release.lastId()));
+        if (choice.held() != null) {
+            choice.offer(step.transaction().features().insteadOf(choice.held(), release.lastId()));
         }
-        if (chosen == null) {
-            timers.set(destination, wakeAt);
-            if (release.nextAt() != null || unaffordable) {
-                passedOver.add(destination);
-            }
+        if (choice.chosen() != null) {
+            return choice.chosen();
         }
-        return chosen;
+        timers.set(destination, Deadline.sooner(choice.wakeAt(), release.nextAt()));
+        if (choice.held() != null) {
+            held.add(destination);
+        }
+        if (release.nextAt() != null) {
+            filling.add(destination);
+        }
+        return null;
+    }
+
+    private void addCandidate(StepContext step, Destination destination) {
+        timers.set(destination, null);
+        held.remove(destination);
+        filling.remove(destination);
+        if (plan.covers(destination.kind())) {
+            int priority = step.config().of(destination.kind()).priority();
+            candidates.computeIfAbsent(priority, any -> new LinkedHashSet<>()).add(destination);
+        }
+    }
+
+    /** Nothing of a lower priority starts while such a request is in flight. */
+    private static int highestPriority(Collection<Claim> inFlight) {
+        int highest = Integer.MIN_VALUE;
+        for (Claim claim : inFlight) {
+            highest = Math.max(highest, claim.config().priority());
+        }
+        return highest;
     }
 }

@@ -1,11 +1,12 @@
 package outbox.runner;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Text;
-import outbox.budget.Allowance;
 import outbox.config.SecretSource;
 import outbox.config.StoreConfig;
 import outbox.model.Batch;
@@ -46,7 +47,7 @@ final class Settlement {
     void settle(Outcome given, boolean busy) {
         String kind = claimed.lane().kind();
         transaction.kinds().addSentBytes(kind, given.wireBytes());
-        new Allowance(transaction, step.config(), kind, step.now()).charge(given.wireBytes() - claim.reserved());
+        transaction.events().add(new Event.Answered(claimed, given.wireBytes()));
         if (!transaction.writer().holds(claimed)) {
             return;
         }
@@ -84,7 +85,7 @@ final class Settlement {
             return grown;
         }
         boolean damaged = claim.request().content().body() instanceof GuardedBody body && body.isDamaged();
-        return damaged ? Operation.DAMAGED_BODY : null;
+        return damaged ? requireNonNullElse(claimed.damage(), Operation.DAMAGED_BODY) : null;
     }
 
     /** Stores how far an upload has got. If it goes straight on, that is all that there is to settle. */

@@ -4,10 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import outbox.config.KindConfig;
 import outbox.model.Destination;
 import outbox.model.Event;
 import outbox.model.LaneState;
@@ -22,13 +26,16 @@ final class Stalls {
 
     private Stalls() {}
 
-    /**
-     * Returns when to look again; null for never.
-     *
-     * @param untried those whose attempt is in flight, and that have not just failed: after a night without power, they
-     *     may be well
-     */
-    static @Nullable Instant report(StepContext step, Set<Destination> untried) {
+    /** Returns when to look again; null for never. */
+    static @Nullable Instant report(StepContext step, Collection<Claim> inFlight, List<Claim.Finished> finished) {
+        if (!step.config().notifiesOf(KindConfig.Topic.STALLED)) {
+            return null;
+        }
+        // After a night without power a destination may be well, so one whose first attempt is in flight is passed
+        // over.
+        Set<Destination> untried = new HashSet<>();
+        inFlight.forEach(claim -> untried.add(claim.operation().destination()));
+        finished.forEach(ended -> untried.remove(ended.claim().operation().destination()));
         Transaction transaction = step.transaction();
         for (int reported = 0; reported < MOST_AT_ONCE; reported++) {
             Destination next = transaction.destinations().longestInTrouble(untried.size() + 1).stream()

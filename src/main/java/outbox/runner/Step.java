@@ -4,43 +4,34 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import outbox.budget.Allowance;
-import outbox.config.KindConfig;
 import outbox.model.Deadline;
 import outbox.model.Destination;
 import outbox.model.Event;
 import outbox.model.Lane;
 import outbox.model.LaneState;
 import outbox.model.LaneTrouble;
+import outbox.model.Operation;
 import outbox.model.Outcome;
-import outbox.notice.Notices;
 import outbox.policy.DestinationHealth;
 import outbox.policy.LaneOrder;
-import outbox.store.tables.StoreMeta;
+import outbox.store.tables.ChangeLog;
 import outbox.store.tables.Transaction;
 
-/** One transaction of a runner: it settles the outcomes that have arrived, and claims what may go next. */
+/**
+ * One transaction of a runner. It settles the outcomes that have arrived, and claims what may go next. Doing both in
+ * one commit is why a delivery costs one sync.
+ */
 final class Step {
     /**
      * What the runner knows that the store does not.
      *
      * @param jump how far the clock has jumped since the last step
-     * @param rescan what the scheduler remembers may be wrong
-     * @param arrivals operations were stored through the runner's own connection
+     * @param rescan what the scheduler remembers may be wrong, as after a change of the config
      */
-    record News(
-            List<Claim.Finished> finished,
-            RunState.Phase phase,
-            Duration jump,
-            long openings,
-            boolean rescan,
-            boolean arrivals) {}
+    record Input(List<Claim.Finished> finished, RunState.Phase phase, Duration jump, boolean rescan) {}
 
     record Result(Progress progress, List<Claim> claims, List<Event> events) {}
 
@@ -51,196 +42,149 @@ final class Step {
     private final Transaction transaction;
     private final Plan plan;
     private final Scheduler scheduler;
-    private final Flushes flushes;
-    private final Map<Lane, Claim> inFlight = new HashMap<>();
+    private final Progress before;
+    private final Input input;
+    private final Map<Lane, Claim> inFlight;
     private final List<Claim> claims = new ArrayList<>();
-    private long budget;
+    private long triesLeft;
     private int parkings;
 
-    Step(StepContext step, Plan plan, Scheduler scheduler, Flushes flushes) {
+    Step(StepContext step, Plan plan, Scheduler scheduler, Progress before, Input input) {
         this.step = step;
         this.plan = plan;
         this.scheduler = scheduler;
-        this.flushes = flushes;
+        this.before = before;
+        this.input = input;
         transaction = step.transaction();
+        inFlight = new HashMap<>(before.inFlight());
+        triesLeft = before.triesLeft();
     }
 
-    Result take(Progress before, News news) {
-        inFlight.putAll(before.inFlight());
-        budget = before.budget();
-        Progress.Seen last = before.seen();
-        boolean jumped = !news.jump.isZero();
-        if (last == null) {
-            transaction.waits().repair(step.now());
-        } else if (jumped) {
-            transaction.waits().shift(news.jump);
+    Result take() {
+        followClock();
+        input.finished.forEach(this::settle);
+
+        ChangeLog.News news = transaction.changeLog().since(before.heard());
+        boolean rescan = input.rescan || news.everything();
+        Leases leases = new Leases(step, plan, inFlight);
+        Instant reclaimAt = rescan || isDue(before.alarms().reclaimAt())
+                ? leases.reclaim()
+                : before.alarms().reclaimAt();
+        Instant renewAt = rescan || isDue(before.alarms().renewAt())
+                ? leases.renew()
+                : before.alarms().renewAt();
+        tellScheduler(news, rescan);
+
+        Instant passBegan = passBegan();
+        if (input.phase.mayClaim()) {
+            claimWhatMayGo(passBegan);
         }
-        if (last == null || jumped) {
-            Allowance.followClock(step);
-        }
-        for (Claim.Finished finished : news.finished) {
-            settle(finished);
-        }
-        boolean beginsFlush = news.phase == RunState.Phase.FLUSHING && before.passBegan() == null;
-        Instant passBegan = beginsFlush
-                ? step.now()
-                : before.passBegan() == null ? null : before.passBegan().plus(news.jump);
-        Progress.Seen seen = look(last, news, beginsFlush);
-        if (last == null || seen.wakes() != last.wakes() || beginsFlush) {
-            flushes.releaseAll(seen.lastId(), news.phase == RunState.Phase.FLUSHING);
-        }
-        boolean rescan = last == null
-                || news.rescan
-                || jumped
-                || beginsFlush
-                || seen.openings() != last.openings()
-                || seen.revision() != last.revision()
-                || seen.wakes() != last.wakes();
-        Instant reclaimAt = rescan || isDue(before.reclaimAt()) ? reclaim() : before.reclaimAt();
-        if (rescan) {
-            scheduler.rescan(step);
-        } else if (last != null && seen.lastId() != last.lastId()) {
-            scheduler.considerArrivals(step, last.lastId());
-        }
-        boolean unfinished = transaction.chains().advance();
-        postNotices();
-        Instant renewAt = inFlight.isEmpty() || jumped || isDue(before.renewAt()) ? renew() : before.renewAt();
-        if (news.phase == RunState.Phase.RUNNING || news.phase == RunState.Phase.FLUSHING) {
-            claim(passBegan);
-        }
-        if (parkings > 0 && transaction.chains().isBehind()) {
-            // What the claims have parked has followers, and parking those may free their lanes.
-            transaction.chains().advance();
-            unfinished = true;
-        }
-        Instant stallAt =
-                step.config().notifiesOf(KindConfig.Topic.STALLED) ? Stalls.report(step, untried(news)) : null;
-        unfinished |= postNotices();
-        // There may have been no room to look at them.
-        scheduler.consider(step, transaction.lanes().takeChanged());
-        for (Claim claim : claims) {
-            renewAt = Deadline.sooner(renewAt, halfway(claim));
-        }
-        Progress after = new Progress(
-                inFlight,
-                budget,
-                passBegan,
-                renewAt,
-                reclaimAt,
-                stallAt,
-                seen,
-                unfinished || parkings >= MOST_PARKINGS);
+        Instant stallAt = Stalls.report(step, inFlight.values(), input.finished);
+
+        // The features and the scheduler hear of the last changes now, so that the commit itself changes no lane.
+        boolean leftOver = catchUp() && input.phase.mayClaim() && hasRoom();
+        boolean unfinished =
+                leftOver || parkings >= MOST_PARKINGS || transaction.features().isBehind();
+        Progress.Alarms alarms = new Progress.Alarms(leases.nextRenewal(renewAt, claims), reclaimAt, stallAt);
+        Progress after = new Progress(inFlight, triesLeft, passBegan, alarms, news.position(), unfinished);
         return new Result(after, claims, transaction.events());
+    }
+
+    /** Stored waits must not be stretched or cut short by a clock that was set. */
+    private void followClock() {
+        if (before.isAtStart()) {
+            transaction.waits().repair(step.now());
+        } else if (!input.jump.isZero()) {
+            transaction.waits().shift(input.jump);
+        } else {
+            return;
+        }
+        transaction.events().add(new Event.ClockRead());
     }
 
     private void settle(Claim.Finished finished) {
         Claim claim = finished.claim();
-        inFlight.remove(claim.operation().lane());
-        new Settlement(step, claim)
-                .settle(finished.outcome(), Claim.anyTo(claim.operation().destination(), inFlight.values()));
-        if (finished.outcome().wireBytes() < claim.reserved()) {
-            scheduler.reconsider(step);
+        Operation operation = claim.operation();
+        Outcome outcome = finished.outcome();
+        inFlight.remove(operation.lane());
+        new Settlement(step, claim).settle(outcome, Claim.anyTo(operation.destination(), inFlight.values()));
+        if (outcome.type() == Outcome.Type.UNAVAILABLE || outcome.is(Outcome.Mark.PARTIAL)) {
+            // Neither counts against --limit.
+            triesLeft += operation.unitSize();
         }
-        if (finished.outcome().type() == Outcome.Type.UNAVAILABLE
-                || finished.outcome().is(Outcome.Mark.PARTIAL)) {
-            budget += claim.operation().unitSize();
-        }
-        if (scheduler.isFirstOf(claim.operation().lane().kind())) {
+        if (scheduler.isFirstOf(operation.lane().kind())) {
             // A process's first request is slow to leave, and the second must not land on its heels.
-            pace(claim);
+            startRate(claim);
         }
-        scheduler.consider(step, List.of(claim.operation().destination()));
+        scheduler.attemptEnded(step, operation.destination());
     }
 
-    private boolean postNotices() {
-        boolean posted = new Notices(step.config(), step.now(), step.random()).post(transaction);
-        if (posted) {
-            scheduler.reconsider(step);
+    private void tellScheduler(ChangeLog.News news, boolean rescan) {
+        if (news.flush() || before.beginsLastPass(input.phase)) {
+            scheduler.releaseBatches(step, input.phase == RunState.Phase.FLUSHING);
         }
-        return posted;
-    }
-
-    private Set<Destination> untried(News news) {
-        Set<Destination> untried = new HashSet<>();
-        inFlight.values().forEach(claim -> untried.add(claim.operation().destination()));
-        news.finished.forEach(
-                finished -> untried.remove(finished.claim().operation().destination()));
-        return untried;
-    }
-
-    private Progress.Seen look(Progress.@Nullable Seen last, News news, boolean anyway) {
-        StoreMeta meta = transaction.meta();
-        long version = meta.dataVersion();
-        if (last != null
-                && last.dataVersion() == version
-                && last.openings() == news.openings
-                && !news.arrivals
-                && !anyway) {
-            return last;
+        if (rescan) {
+            scheduler.rescan(step);
+        } else {
+            scheduler.consider(step, news.destinations());
         }
-        return new Progress.Seen(news.openings, version, meta.revision(), meta.wakes(), meta.lastId());
     }
 
-    private @Nullable Instant reclaim() {
-        Predicate<Lane> orphaned = lane -> plan.covers(lane.kind()) && !inFlight.containsKey(lane);
-        return LeaseReclaim.run(transaction, step.config(), step.now(), false, orphaned)
-                .nextExpiry();
-    }
-
-    /** Returns when to do it again. */
-    private @Nullable Instant renew() {
-        Instant next = null;
-        for (Claim claim : inFlight.values()) {
-            if (transaction.writer().holds(claim.operation())) {
-                transaction
-                        .writer()
-                        .renew(
-                                claim.operation(),
-                                Deadline.after(
-                                        step.now(), claim.config().retryPolicy().lease()));
-            }
-            next = Deadline.sooner(next, halfway(claim));
+    private @Nullable Instant passBegan() {
+        if (before.beginsLastPass(input.phase)) {
+            return step.now();
         }
-        return next;
+        return before.passBegan() == null ? null : before.passBegan().plus(input.jump);
     }
 
-    private void claim(@Nullable Instant passBegan) {
-        while (budget > 0 && inFlight.size() < plan.parallel() && parkings < MOST_PARKINGS) {
+    private void claimWhatMayGo(@Nullable Instant passBegan) {
+        while (hasRoom() && parkings < MOST_PARKINGS) {
+            // A delivery may have freed a follower, and a claim may have used up a budget.
+            catchUp();
             LaneState lane = scheduler.next(step, passBegan, inFlight.values());
             if (lane == null) {
                 return;
             }
-            DestinationHealth health = transaction.destinations().health(lane.destination());
-            LaneTrouble correction =
-                    LaneOrder.correction(lane, step.config().of(lane.lane().kind()), health);
-            if (correction != null) {
-                transaction.writer().reroute(lane, correction);
-                continue;
-            }
-            Claim claim = new Claims(step, lane.next()).claim(budget);
-            if (claim == null) {
-                parkings++;
-            } else {
-                claims.add(claim);
-                inFlight.put(lane.lane(), claim);
-                budget -= claim.operation().unitSize();
-                pace(claim);
-            }
+            claimNextOf(lane);
         }
     }
 
-    private void pace(Claim claim) {
-        if (!claim.config().gap().isZero()) {
-            transaction
-                    .kinds()
-                    .setRate(
-                            claim.operation().lane().kind(),
-                            Deadline.after(step.now(), claim.config().gap()));
+    private void claimNextOf(LaneState lane) {
+        DestinationHealth health = transaction.destinations().health(lane.destination());
+        LaneTrouble correction =
+                LaneOrder.correction(lane, step.config().of(lane.lane().kind()), health);
+        if (correction != null) {
+            transaction.writer().reroute(lane, correction);
+            return;
         }
+        Claim claim = Claimant.forNextOf(lane, step).claim(triesLeft);
+        if (claim == null) {
+            parkings++;
+            return;
+        }
+        claims.add(claim);
+        inFlight.put(lane.lane(), claim);
+        triesLeft -= claim.operation().unitSize();
+        startRate(claim);
     }
 
-    private Instant halfway(Claim claim) {
-        return step.now().plusMillis(claim.config().retryPolicy().lease().toMillis() / 2);
+    /** Lets the features react, and tells the scheduler which lanes have changed. Says whether any have. */
+    private boolean catchUp() {
+        transaction.features().react();
+        List<Destination> changed = transaction.lanes().takeChanged();
+        scheduler.consider(step, changed);
+        return !changed.isEmpty();
+    }
+
+    private boolean hasRoom() {
+        return triesLeft > 0 && inFlight.size() < plan.parallel();
+    }
+
+    private void startRate(Claim claim) {
+        Duration gap = claim.config().gap();
+        if (!gap.isZero()) {
+            transaction.kinds().setRate(claim.operation().lane().kind(), Deadline.after(step.now(), gap));
+        }
     }
 
     private boolean isDue(@Nullable Instant time) {

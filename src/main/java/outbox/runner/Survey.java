@@ -1,6 +1,7 @@
 package outbox.runner;
 
 import static java.util.Objects.requireNonNull;
+
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -10,10 +11,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import outbox.budget.Allowance;
 import outbox.config.StoreConfig;
 import outbox.model.Attempt;
 import outbox.model.Deadline;
+import outbox.model.DeliveryState;
 import outbox.model.Destination;
 import outbox.model.Lane;
 import outbox.model.LaneState;
@@ -24,7 +25,6 @@ import outbox.policy.DestinationHealth;
 import outbox.policy.Eligibility;
 import outbox.policy.Streak;
 import outbox.store.tables.Transaction;
-import outbox.util.Sizes;
 
 /** Puts the store's lanes to {@link Eligibility}, for the scheduler, {@code status} and {@code send} alike. */
 public final class Survey {
@@ -83,79 +83,60 @@ public final class Survey {
                 transaction.destinations().health(lane.destination()),
                 busy,
                 transaction.kinds().rate(kind),
-                lacking(lane)
-                        .map(account -> account.spending().renewsAt(account.budget()))
-                        .orElse(null));
+                transaction.features().holdOn(lane));
         return Eligibility.of(lane, conditions, horizon, now);
-    }
-
-    /** Others of the destination, for when this lane's next request is more than a budget has left. */
-    List<LaneState> cheaperThan(LaneState lane, long lastId) {
-        Allowance allowance = new Allowance(transaction, config, lane.lane().kind(), now);
-        long room = allowance.room(
-                transaction.operations().require(lane.next(), State.PENDING).content());
-        return room < 0
-                ? List.of()
-                : transaction.lanes().frontsBySize(lane.destination(), lastId, room, allowance.whole());
-    }
-
-    private Optional<Allowance.Account> lacking(LaneState lane) {
-        Allowance allowance = new Allowance(transaction, config, lane.lane().kind(), now);
-        if (!allowance.isLimited() || lane.lease() != null || lane.next() == 0) {
-            return Optional.empty();
-        }
-        Operation next = transaction.operations().require(lane.next(), State.PENDING);
-        // Parking costs nothing.
-        boolean expired = next.expiry()
-                .hasPassed(config.of(lane.lane().kind()).retryPolicy().ttl(), next.enqueuedAt(), now);
-        return expired ? Optional.empty() : allowance.lacking(allowance.cost(next));
     }
 
     private Optional<Blocker> blocker(LaneState lane) {
         Destination destination = lane.destination();
         DestinationHealth health = transaction.destinations().health(destination);
-        Streak streak = health.streak();
         Eligibility found = eligibility(lane, false, now);
-        // Once a backoff is over, its cause is still the last that is known.
-        boolean failed = lane.trouble() != null || streak.count() > 0;
-        Eligibility.Cause cause = !found.mayGo()
-                ? found.cause()
-                : health.isBackingOff() ? Eligibility.Cause.UNAVAILABLE : failed ? Eligibility.Cause.BACKOFF : null;
+        Eligibility.Cause cause = found.mayGo() ? lastCause(lane, health) : found.cause();
+        if (cause == null) {
+            return Optional.empty();
+        }
         Instant until = found.mayGo() ? now : found.until();
-        if (cause == Eligibility.Cause.UNAVAILABLE || (cause == Eligibility.Cause.BACKOFF && streak.count() > 1)) {
-            return Optional.of(new Blocker(
-                    destination, cause, streak.why(), streak.since(), streak.count() > 1, until, lane.head()));
+        Streak streak = health.streak();
+        boolean outage = streak.count() > 1;
+        if (cause == Eligibility.Cause.UNAVAILABLE || (cause == Eligibility.Cause.BACKOFF && outage)) {
+            return Optional.of(
+                    new Blocker(destination, cause, streak.why(), streak.since(), outage, until, lane.head()));
         }
         if (cause == Eligibility.Cause.BACKOFF) {
-            Optional<Operation> head = transaction.operations().find(lane.head());
-            String detail = head.map(waiting -> waiting.delivery().lastError())
-                    .orElse(streak.count() > 0 ? streak.why() : "its lane rests after a request that timed out");
-            Instant since = head.flatMap(
-                            waiting -> Attempt.parse(waiting.delivery().last().history()).stream()
-                                    .findFirst())
-                    .map(Attempt::at)
-                    .orElse(null);
-            since = Deadline.sooner(
-                    since, lane.trouble() == null ? null : lane.trouble().since());
-            return Optional.of(new Blocker(destination, cause, detail, since, false, until, lane.head()));
+            return Optional.of(failing(lane, streak, until));
         }
-        if (cause == Eligibility.Cause.BUDGET) {
-            Allowance.Account account = lacking(lane).orElseThrow();
-            String detail = account.describe() + " has " + Sizes.format(Math.max(0, account.left())) + " left";
-            return Optional.of(new Blocker(destination, cause, detail, null, false, until, lane.next()));
-        }
-        if (cause == Eligibility.Cause.AFTER) {
-            long parent = transaction.chains().parents(lane.head()).stream()
-                    .findFirst()
-                    .orElse(0L);
-            return Optional.of(new Blocker(
-                    destination, cause, "#" + lane.head() + " follows #" + parent, null, false, null, parent));
+        Eligibility.Hold hold = transaction.features().holdOn(lane);
+        if (hold != null && hold.cause() == cause) {
+            return Optional.of(new Blocker(destination, cause, hold.detail(), null, false, until, hold.operationId()));
         }
         long id =
                 cause == Eligibility.Cause.STRICT ? transaction.operations().firstParked(lane.lane(), 0) : lane.next();
-        return cause == null
-                ? Optional.empty()
-                : Optional.of(new Blocker(destination, cause, "", null, false, until, id));
+        return Optional.of(new Blocker(destination, cause, "", null, false, until, id));
+    }
+
+    /** Once a backoff is over, its cause is still the last that is known. Null if nothing has gone wrong. */
+    private static Eligibility.@Nullable Cause lastCause(LaneState lane, DestinationHealth health) {
+        if (health.isBackingOff()) {
+            return Eligibility.Cause.UNAVAILABLE;
+        }
+        return lane.trouble() != null || health.streak().count() > 0 ? Eligibility.Cause.BACKOFF : null;
+    }
+
+    private Blocker failing(LaneState lane, Streak streak, @Nullable Instant until) {
+        DeliveryState head = transaction
+                .operations()
+                .find(lane.head())
+                .map(Operation::delivery)
+                .orElse(DeliveryState.NONE);
+        String detail = head.lastError();
+        if (detail == null) {
+            detail = streak.count() > 0 ? streak.why() : "its lane rests after a request that timed out";
+        }
+        List<Attempt> history = Attempt.parse(head.last().history());
+        Instant since = Deadline.sooner(
+                history.isEmpty() ? null : history.get(0).at(),
+                lane.trouble() == null ? null : lane.trouble().since());
+        return new Blocker(lane.destination(), Eligibility.Cause.BACKOFF, detail, since, false, until, lane.head());
     }
 
     private static Blocker soonerOver(Blocker a, Blocker b) {

@@ -19,6 +19,7 @@ import outbox.store.salvage.Wal;
 import outbox.store.sqlite.Row;
 import outbox.store.sqlite.Sql;
 import outbox.store.sqlite.SqlError;
+import outbox.store.tables.Feature;
 import outbox.store.tables.Schema;
 import outbox.util.Clock;
 import outbox.util.Failure;
@@ -48,22 +49,23 @@ final class Database {
     private final Migration migration;
     private final Reserve reserve;
     private final Clock clock;
-    private final Consumer<String> notices;
+    private final Consumer<String> warnings;
+    private final Feature.Factory features;
     private @Nullable Sql sql;
     private @Nullable Object identity;
     private Locks.@Nullable Held connected;
     private boolean logChecked;
-    private long openings;
     private boolean tight;
 
-    Database(Folder folder, Clock clock, Consumer<String> notices) throws IOException {
+    Database(Folder folder, Clock clock, Consumer<String> warnings, Feature.Factory features) throws IOException {
+        this.features = features;
         this.folder = folder;
         locks = Locks.open(folder);
         this.clock = clock;
-        this.notices = notices;
+        this.warnings = warnings;
         file = folder.resolve(Folder.DATABASE);
         reserve = new Reserve(folder);
-        migration = new Migration(folder, reserve, clock, notices);
+        migration = new Migration(folder, reserve, clock, warnings);
     }
 
     /** Whether there is a database, or the remains of one. */
@@ -79,10 +81,6 @@ final class Database {
     /** Whether the disk has been found full, so that we keep less and checkpoint sooner. */
     boolean isTight() {
         return tight;
-    }
-
-    long openings() {
-        return openings;
     }
 
     <T> T run(Purpose purpose, Function<Sql, T> work) {
@@ -165,7 +163,7 @@ final class Database {
         connected = locks.connected();
         Sql opened = Sql.open(file);
         sql = opened;
-        openings++;
+
         try {
             checkFormat(opened);
             Schema.configure(opened);
@@ -174,7 +172,7 @@ final class Database {
                 disconnect();
                 return null;
             }
-            new UnclaimedBodies(folder, notices).dropListIfStale(() -> namedBodies(opened));
+            new UnclaimedBodies(folder, warnings).dropListIfStale(() -> namedBodies(opened));
             return opened;
         } catch (Failure newer) {
             disconnect();
@@ -218,16 +216,16 @@ final class Database {
     private void prepare() throws IOException {
         Locks.Held held = locks.exclusive();
         try (held) {
-            Salvage salvage = new Salvage(folder, Folder.DATABASE, clock);
+            Salvage salvage = new Salvage(folder, Folder.DATABASE, clock, features);
             if (salvage.wasInterrupted()) {
-                notices.accept(salvage.finish());
+                warnings.accept(salvage.finish());
             } else if (Migration.isUnderWay(folder)) {
                 migration.finish();
             } else if (!folder.has(Folder.DATABASE) && folder.size(Folder.WAL) > 0) {
                 // An empty file is damage, and its salvage reads the WAL.
                 folder.open(Folder.DATABASE).close();
             } else if (!folder.has(Folder.DATABASE)) {
-                new UnclaimedBodies(folder, notices).noteNewDatabase();
+                new UnclaimedBodies(folder, warnings).noteNewDatabase();
                 Schema.install(folder, Schema.build(folder));
             } else {
                 if (folder.has(Folder.WAL)
@@ -249,7 +247,7 @@ final class Database {
                 if (found == null || !found.fileKey().equals(identity)) {
                     return false;
                 }
-                Salvage salvage = new Salvage(folder, Folder.DATABASE, clock);
+                Salvage salvage = new Salvage(folder, Folder.DATABASE, clock, features);
                 if (salvage.format() < Schema.FORMAT && !Migration.isUnderWay(folder)) {
                     migration.begin(sql);
                     return false;
@@ -269,7 +267,7 @@ final class Database {
         // The copy may need about as much room as the original.
         tight |= reserve.spendUntilFree(
                 folder.size(Folder.DATABASE) + folder.size(Folder.WAL) + Reserve.SIZE, purpose.floor);
-        notices.accept(salvage.run(format, symptom));
+        warnings.accept(salvage.run(format, symptom));
     }
 
     private void paceCheckpoints() {

@@ -18,6 +18,7 @@ import outbox.store.sqlite.NativeLibrary;
 import outbox.store.sqlite.Sql;
 import outbox.store.sqlite.SqlError;
 import outbox.store.tables.Consistency;
+import outbox.store.tables.Feature;
 import outbox.store.tables.KnownKeys;
 import outbox.store.tables.Schema;
 import outbox.store.tables.Transaction;
@@ -42,18 +43,20 @@ public final class Store implements AutoCloseable {
 
     private final Folder folder;
     private final Clock clock;
-    private final Consumer<String> notices;
+    private final Consumer<String> warnings;
+    private final Feature.Factory features;
     private @Nullable Database database;
 
     /**
      * Touches nothing yet.
      *
-     * @param notices told about damage that was met and mended
+     * @param warnings told about damage that was met and mended
      */
-    public Store(Folder folder, Clock clock, Consumer<String> notices) {
+    public Store(Folder folder, Clock clock, Consumer<String> warnings, Feature.Factory features) {
         this.folder = folder;
+        this.features = features;
         this.clock = clock;
-        this.notices = notices;
+        this.warnings = warnings;
         folder.whenFull(this::giveWay);
     }
 
@@ -78,30 +81,37 @@ public final class Store implements AutoCloseable {
     }
 
     public synchronized <T> T read(Function<Transaction, T> work) {
-        return transact(Database.Purpose.UPKEEP, false, work);
+        return transact(Database.Purpose.UPKEEP, features, transaction -> transaction.read(work));
     }
 
     /** For an operator's changes, which may spend the whole reserve. A runner then looks at every lane again. */
     public synchronized <T> T write(Function<Transaction, T> work) {
-        return transact(Database.Purpose.UPKEEP, true, transaction -> {
+        return commit(Database.Purpose.UPKEEP, features, transaction -> {
             long before = transaction.changes();
             T result = work.apply(transaction);
             if (transaction.changes() != before) {
-                transaction.meta().revise();
+                transaction.changeLog().noteEverything();
             }
             return result;
         });
     }
 
+    /** Lets the features finish what they have left for later commits, as a runner also would. */
+    public void catchUp() {
+        while (read(transaction -> transaction.features().isBehind())) {
+            write(transaction -> true);
+        }
+    }
+
     /** For the runner's changes. */
     public synchronized <T> T deliver(Function<Transaction, T> work) {
-        return transact(Database.Purpose.DELIVERY, true, work);
+        return commit(Database.Purpose.DELIVERY, features, work);
     }
 
     /** For new operations: creates the store if need be, and never spends the reserve. */
     public synchronized <T> T admit(Function<Transaction, T> work) {
         requireNonNull(open(true)).restoreReserve();
-        return transact(Database.Purpose.INTAKE, true, work);
+        return commit(Database.Purpose.INTAKE, features, work);
     }
 
     /** After operations have left: shrinks the files, which also takes their text off the disk. */
@@ -112,7 +122,7 @@ public final class Store implements AutoCloseable {
         try {
             boolean more = true;
             while (more) {
-                more = transact(Database.Purpose.UPKEEP, true, this::tidySome);
+                more = commit(Database.Purpose.UPKEEP, Feature.Factory.NONE, this::tidySome);
             }
             emptyLog();
         } catch (Failure e) {
@@ -134,9 +144,9 @@ public final class Store implements AutoCloseable {
         if (!read(transaction -> transaction.retention().keepsAny())) {
             return false;
         }
-        transact(
+        commit(
                 Database.Purpose.UPKEEP,
-                true,
+                Feature.Factory.NONE,
                 transaction -> transaction.retention().releaseKept(null, GIVE_WAY_AT_ONCE));
         tidy();
         return true;
@@ -185,11 +195,6 @@ public final class Store implements AutoCloseable {
         return current != null && current.locks.hasRunner();
     }
 
-    /** Grows whenever the database has been replaced, as by a salvage. */
-    public synchronized long openings() {
-        return database == null ? 0 : database.openings();
-    }
-
     /** The database and its WAL. */
     public long databaseSize() {
         return folder.size(Folder.DATABASE) + folder.size(Folder.WAL);
@@ -211,7 +216,7 @@ public final class Store implements AutoCloseable {
             }
         } catch (IOException | SqlError | Failure e) {
             // All is committed by now. Failing here would make a caller send again what is already stored.
-            notices.accept("could not close the store cleanly: " + Failure.cause(e));
+            warnings.accept("could not close the store cleanly: " + Failure.cause(e));
         }
     }
 
@@ -227,7 +232,7 @@ public final class Store implements AutoCloseable {
         }
         // The rows that a salvage lost may name files that a person still wants.
         if (damagedFiles().isEmpty()) {
-            new UnclaimedBodies(folder, notices).note(transaction.space().sweep());
+            new UnclaimedBodies(folder, warnings).note(transaction.space().sweep());
         }
         return false;
     }
@@ -245,13 +250,18 @@ public final class Store implements AutoCloseable {
         });
     }
 
-    private synchronized <T> T transact(Database.Purpose purpose, boolean writes, Function<Transaction, T> work) {
+    private <T> T commit(Database.Purpose purpose, Feature.Factory attached, Function<Transaction, T> work) {
+        return transact(purpose, attached, transaction -> transaction.write(this::hasRunner, work));
+    }
+
+    private synchronized <T> T transact(
+            Database.Purpose purpose, Feature.Factory attached, Function<Transaction, T> run) {
         Database current = open(false);
         if (current != null) {
-            return current.run(purpose, sql -> new Transaction(sql, folder, current.isTight()).run(writes, work));
+            return current.run(purpose, sql -> run.apply(new Transaction(sql, folder, current.isTight(), attached)));
         }
         try (Sql empty = Schema.inMemory(Schema.FORMAT)) {
-            return new Transaction(empty, folder, false).run(writes, work);
+            return run.apply(new Transaction(empty, folder, false, attached));
         }
     }
 
@@ -262,7 +272,7 @@ public final class Store implements AutoCloseable {
                 if (!present && create) {
                     folder.create();
                 }
-                database = present || create ? new Database(folder, clock, notices) : null;
+                database = present || create ? new Database(folder, clock, warnings, features) : null;
             }
             return database;
         } catch (IOException e) {

@@ -8,8 +8,6 @@ CREATE TABLE store (
     last_id         INTEGER NOT NULL DEFAULT 0,  -- as of the last deletion; an operation may have a higher one
     file_bytes      INTEGER NOT NULL DEFAULT 0,  -- of the bodies that are files
     refused_bytes   INTEGER NOT NULL DEFAULT 0,  -- what the last intake needed and did not get
-    revision        INTEGER NOT NULL DEFAULT 0,  -- raised to make a runner look at every lane again
-    wakes           INTEGER NOT NULL DEFAULT 0,  -- raised to make a resident runner flush
     repeats         INTEGER NOT NULL DEFAULT 0,  -- raised so that a repeated key has a commit to sync
     device          TEXT,
     session         TEXT,
@@ -25,6 +23,10 @@ CREATE TABLE operation (
     kind             TEXT NOT NULL CHECK (kind <> ''),
     grp              TEXT NOT NULL,
     origin           TEXT NOT NULL,
+    role             TEXT CHECK (role IN ('notice', 'abort')),  -- NULL for a user's
+    awaits           INTEGER NOT NULL DEFAULT 0,  -- it follows another, or has yet to have its values filled in
+    target           INTEGER,  -- of a write: a checksum of its lane and URL
+    address          INTEGER,  -- once delivered: a checksum of where it went
     parked_reason    TEXT,
     receipt          INTEGER,  -- once delivered: its place in the order of delivery, which a batch shares
     kept_until       INTEGER,  -- delivered and still whole, with a receipt of 0 until then
@@ -42,11 +44,12 @@ CREATE TABLE operation (
     headers          TEXT NOT NULL,  -- names alone in a receipt
     options          TEXT NOT NULL DEFAULT '',
     json             INTEGER NOT NULL DEFAULT 0,
-    checksum         INTEGER NOT NULL,  -- the id plus a CRC-32C of the whole request; in a receipt, its address
+    checksum         INTEGER NOT NULL,  -- the id plus a CRC-32C of the whole request; 0 in a receipt
     body_checksum    INTEGER NOT NULL,
     body_length      INTEGER,  -- NULL for a request without a body, and in a receipt
     body_file        INTEGER,
     body             BLOB,
+    gzip_length      INTEGER,  -- of its body, once a budget has needed that
     attempts         INTEGER NOT NULL DEFAULT 0 CHECK (attempts >= 0),  -- from here on, a batch's row speaks for it
     last_attempt_at  INTEGER,
     last_status      INTEGER,
@@ -59,9 +62,9 @@ CREATE TABLE operation (
     checkpoint       TEXT,  -- of an upload in pieces
     reply            BLOB,  -- its start
     reply_head       TEXT,  -- once delivered; see KeptReply
+        spare            BLOB,  -- holds the room that its first record of progress will take; see Spare
     parked           INTEGER AS (parked_reason IS NOT NULL),
     delivered        INTEGER AS (receipt IS NOT NULL),
-    awaits           INTEGER AS (options GLOB 'after=*'),  -- no option's name sorts before this one
     CHECK (parked_reason IS NULL OR (receipt IS NULL AND (last_error IS NOT NULL OR batch IS NOT NULL)
         AND parked_reason IN ('rejected', 'exhausted', 'expired', 'invalid', 'uncertain', 'superseded', 'orphaned'))),
     CHECK (iif(body_file IS NULL, body_length IS length(body), body IS NULL AND body_length IS NOT NULL))
@@ -73,10 +76,8 @@ CREATE TABLE operation (
 CREATE INDEX in_lane ON operation (kind, grp, parked);
 CREATE INDEX in_order ON operation (delivered DESC, receipt, kind) WHERE parked = 0;
 CREATE INDEX parked ON operation (id) WHERE parked = 1;
-CREATE INDEX parked_on_url ON operation (kind, grp, url, superseded) WHERE parked = 1;
+CREATE INDEX by_target ON operation (target, parked) WHERE target IS NOT NULL;
 CREATE INDEX kept ON operation (kept_until) WHERE kept_until IS NOT NULL;
-CREATE INDEX kept_write ON operation (kind, grp, url)
-    WHERE kept_until IS NOT NULL AND method IN ('PUT', 'PATCH', 'DELETE');
 CREATE INDEX with_file ON operation (body_file) WHERE body_file IS NOT NULL;
 
 CREATE TABLE batch (
@@ -239,6 +240,22 @@ CREATE TABLE spending (
     tag    INTEGER NOT NULL DEFAULT -313,
     ledger TEXT NOT NULL  -- see Spending
 ) STRICT, WITHOUT ROWID;
+
+-- What the budgets were charged for each attempt in flight. It stands if the runner dies.
+CREATE TABLE reservation (
+    unit  INTEGER PRIMARY KEY,  -- the operation or batch
+    tag   INTEGER NOT NULL DEFAULT -314,
+    bytes INTEGER NOT NULL
+) STRICT;
+
+-- The last few changes that a live runner must hear of; see ChangeLog.
+CREATE TABLE change (
+    sequence INTEGER PRIMARY KEY,
+    tag      INTEGER NOT NULL DEFAULT -315,
+    kind     TEXT NOT NULL,  -- empty if any lane may have changed
+    origin   TEXT NOT NULL,
+    flush    INTEGER NOT NULL  -- batches that are still filling are to go
+) STRICT;
 
 -- An empty kind stands for all.
 CREATE TABLE pause (

@@ -24,7 +24,7 @@ import outbox.model.Failures;
 import outbox.model.Lane;
 import outbox.model.Operation;
 import outbox.model.Reason;
-import outbox.model.State;
+import outbox.model.Role;
 import outbox.request.Content;
 import outbox.request.Header;
 import outbox.request.Headers;
@@ -39,41 +39,38 @@ class ExportTest extends Scenario {
     private static final Set<String> OF_THE_STORE = Set.of(
             ".id",
             ".key",
-            ".checksum.request",
-            ".checksum.body",
-            ".batch.id",
-            ".batch.lastId",
-            ".delivery.failures.last");
+            ".payload.checksum.request",
+            ".payload.checksum.body",
+            ".standing.receipt",
+            ".standing.batch.id",
+            ".standing.batch.lastId",
+            ".standing.delivery.failures.last");
 
     /** A field that is added to an operation must be given a value here, and must then come through. */
     @Test
     void everyFieldOfAnOperationComesThrough() throws ReflectiveOperationException {
         Instant time = Instant.parse("2026-03-02T09:30:00Z");
         Body body = Body.of("{}");
+        Content content = new Content(
+                "PUT",
+                "http://a.test:81/x",
+                Headers.of(List.of(Header.of("A", "b"), Header.implied("C", "d"))),
+                Options.NONE.with(Options.Name.FOLLOW, "3"),
+                body);
+        DeliveryState delivery = new DeliveryState(
+                3,
+                new Failures(4, 5),
+                new DeliveryState.LastAttempt(time.plusSeconds(2), 422, "error", "1000\tretry\tHTTP 500"),
+                new DeliveryState.Risk(time.plusSeconds(3), true),
+                Reason.REJECTED,
+                true);
         Operation full = new Operation(
                 7,
                 "key",
                 new Lane("kind", "group"),
-                "http://a.test:81",
-                State.PARKED,
-                new Content(
-                        "PUT",
-                        "http://a.test:81/x",
-                        Headers.of(List.of(Header.of("A", "b"), Header.implied("C", "d"))),
-                        Options.NONE.with(Options.Name.FOLLOW, "3"),
-                        body),
-                new Checksum(1, 2),
-                true,
-                time,
-                new Expiry(Duration.ofHours(1), true, time.plusSeconds(1)),
-                new Batch(7, 8, "batch", 2, BatchFormat.parse("object:gzip:events")),
-                new DeliveryState(
-                        3,
-                        new Failures(4, 5),
-                        new DeliveryState.LastAttempt(time.plusSeconds(2), 422, "error", "1000\tretry\tHTTP 500"),
-                        new DeliveryState.Risk(time.plusSeconds(3), true),
-                        Reason.REJECTED,
-                        true));
+                new Operation.Payload(content, "http://a.test:81", new Checksum(1, 2), true),
+                new Operation.Terms(Role.NOTICE, time, new Expiry(Duration.ofHours(1), true, time.plusSeconds(1))),
+                Operation.Standing.of(new Batch(7, 8, "batch", 2, BatchFormat.parse("object:gzip:events")), delivery));
 
         Operation imported = ExportLine.of(full, null, Map.of(), body, Body.EMPTY, false)
                 .toOperation(StoreConfig.DEFAULT, false)

@@ -15,12 +15,12 @@ import outbox.body.Body;
 import outbox.config.StoreConfig;
 import outbox.model.Filter;
 import outbox.store.Store;
-import outbox.store.files.Folder;
 import outbox.support.Driver;
 import outbox.support.InProcess;
 import outbox.support.Result;
 import outbox.support.Scenario;
 import outbox.support.Server;
+import outbox.support.Stores;
 import outbox.util.Clock;
 
 class RepairsTest extends Scenario {
@@ -228,7 +228,7 @@ class RepairsTest extends Scenario {
             }
         };
 
-        try (Store store = new Store(new Folder(outbox.store), Clock.SYSTEM, notice -> {})) {
+        try (Store store = Stores.open(outbox.store, Clock.SYSTEM)) {
             new Exporter(store, () -> StoreConfig.DEFAULT, slow).write(Filter.of(Filter.UNFINISHED), () -> true);
         }
 

@@ -21,11 +21,11 @@ import outbox.config.StoreConfig;
 import outbox.request.Content;
 import outbox.request.Headers;
 import outbox.store.Store;
-import outbox.store.files.Folder;
 import outbox.store.files.SourceFile;
 import outbox.support.Scenario;
 import outbox.support.Scratch;
 import outbox.support.Server;
+import outbox.support.Stores;
 
 class MoveTest extends Scenario {
     private static final String VIDEO = "frame".repeat(20_000);
@@ -59,7 +59,7 @@ class MoveTest extends Scenario {
     @Test
     void aMoveThatWasKilledAfterItsCommitIsFinishedAndNotRepeated() throws IOException {
         Path file = file("clip", VIDEO);
-        try (Store store = new Store(new Folder(outbox.store), outbox.clock, notice -> {})) {
+        try (Store store = Stores.open(outbox.store, outbox.clock)) {
             SourceFile source = SourceFile.of(file);
             NewOperation draft = EnqueueOptions.of(
                             StoreConfig.DEFAULT,

@@ -28,6 +28,7 @@ import outbox.support.InProcess;
 import outbox.support.Result;
 import outbox.support.Scratch;
 import outbox.support.Server;
+import outbox.support.Stores;
 
 /**
  * Strikes copies of a store that a killed process left, each with one flipped bit or one zeroed page, and then uses
@@ -71,7 +72,7 @@ public final class Flips implements AutoCloseable {
         numbers(batch).forEach(number -> batchKeys.put(number, batch.key()));
         fill(outbox);
         // An open connection keeps what follows in the WAL.
-        try (Store open = new Store(new Folder(outbox.store), outbox.clock, notice -> {})) {
+        try (Store open = Stores.open(outbox.store, outbox.clock)) {
             open.create();
             fill(outbox);
             for (Path file : outbox.storedFiles()) {

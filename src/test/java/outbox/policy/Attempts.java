@@ -2,12 +2,12 @@ package outbox.policy;
 
 import java.time.Instant;
 import outbox.config.KindConfig;
-import outbox.model.Checksum;
 import outbox.model.DeliveryState;
 import outbox.model.Expiry;
 import outbox.model.Lane;
 import outbox.model.Operation;
 import outbox.model.Outcome;
+import outbox.model.Role;
 import outbox.model.State;
 import outbox.request.Content;
 import outbox.request.Headers;
@@ -34,15 +34,9 @@ public final class Attempts {
                 id,
                 "key",
                 new Lane("api", group),
-                content.url(),
-                State.IN_FLIGHT,
-                content,
-                new Checksum(0, 0),
-                false,
-                Instant.EPOCH,
-                new Expiry(null, false, null),
-                null,
-                claimed);
+                Operation.Payload.unsealed(content, content.url(), false),
+                new Operation.Terms(Role.USER, Instant.EPOCH, new Expiry(null, false, null)),
+                new Operation.Standing(State.IN_FLIGHT, false, null, claimed));
     }
 
     public static DestinationHealth health(

@@ -20,12 +20,12 @@ import outbox.config.StoreConfig;
 import outbox.model.Event;
 import outbox.model.Outcome;
 import outbox.store.Store;
-import outbox.store.files.Folder;
 import outbox.support.Driver;
 import outbox.support.InProcess;
 import outbox.support.Raw;
 import outbox.support.Scenario;
 import outbox.support.Server;
+import outbox.support.Stores;
 import outbox.transport.Transport;
 import outbox.util.Clock;
 
@@ -59,7 +59,7 @@ class SchedulingTest extends Scenario {
             threads.add(Thread.currentThread());
             return Outcome.of(Outcome.Type.DONE, "");
         };
-        try (Store store = new Store(new Folder(outbox.store), Clock.SYSTEM, notice -> {});
+        try (Store store = Stores.open(outbox.store, Clock.SYSTEM);
                 Connection reader = Raw.connect(outbox.store);
                 Statement statement = reader.createStatement()) {
             // While this reads, every commit stays in the WAL.

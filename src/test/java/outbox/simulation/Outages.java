@@ -17,6 +17,7 @@ import outbox.body.Body;
 import outbox.config.KindConfig;
 import outbox.config.RetryPolicy;
 import outbox.config.StoreConfig;
+import outbox.features.AllFeatures;
 import outbox.intake.EnqueueOptions;
 import outbox.intake.Intake;
 import outbox.intake.NewOperation;
@@ -99,7 +100,11 @@ public final class Outages {
                 null);
         config = new StoreConfig(StoreConfig.DEFAULT.maxSize(), kind, Map.of());
         ledger = new OutageLedger(strict);
-        store = new Store(new Folder(directory.resolve("store")), clock, notice -> Ledger.check(false, notice));
+        store = new Store(
+                new Folder(directory.resolve("store")),
+                clock,
+                warning -> Ledger.check(false, warning),
+                new AllFeatures(() -> config, clock, random));
         store.create();
     }
 
@@ -217,9 +222,6 @@ public final class Outages {
                     .draft(Body.of("{\"n\":" + number + "}"));
             new Intake(store, clock, random).admit(draft, config, null);
             ledger.enqueued(number, group);
-        }
-        if (runner != null) {
-            runner.storeChanged();
         }
     }
 

@@ -2,6 +2,7 @@ package outbox.simulation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -24,6 +25,7 @@ import outbox.admin.Importer;
 import outbox.admin.Selection;
 import outbox.admin.UrlChange;
 import outbox.body.Body;
+import outbox.chain.Chain;
 import outbox.chain.Link;
 import outbox.config.StoreConfig;
 import outbox.intake.EnqueueOptions;

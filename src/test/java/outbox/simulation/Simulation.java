@@ -21,6 +21,7 @@ import outbox.config.ReplyRules;
 import outbox.config.RetryPolicy;
 import outbox.config.SecretSource;
 import outbox.config.StoreConfig;
+import outbox.features.AllFeatures;
 import outbox.intake.Intake;
 import outbox.intake.socket.SocketPlace;
 import outbox.intake.socket.SocketServer;
@@ -30,7 +31,6 @@ import outbox.model.Event;
 import outbox.model.Operation;
 import outbox.model.Outcome;
 import outbox.model.State;
-import outbox.notice.Notices;
 import outbox.policy.DestinationHealth;
 import outbox.policy.Eligibility;
 import outbox.request.Header;
@@ -128,7 +128,7 @@ public final class Simulation {
         int dice = random.nextInt(100);
         if (dice < 10 && listener != null) {
             people.post(store.folder().path());
-            runner.storeChanged();
+
         } else if (dice < 30) {
             people.enqueue(store, config);
         } else if (dice < 70) {
@@ -152,7 +152,7 @@ public final class Simulation {
         } else if (dice < 98) {
             people.togglePause(store);
         } else if (dice < 99) {
-            LeaseReclaim.run(store, config, clock, random, false)
+            LeaseReclaim.run(store, config, clock, false)
                     .ifPresent(result -> result.events().forEach(this::observe));
         } else {
             moveMachine();
@@ -416,11 +416,7 @@ public final class Simulation {
         Ledger.check(
                 ledger.notices.size() >= noticesOwed && ledger.notices.size() <= noticesAtMost,
                 "a delivery had no notice, or two");
-        Ledger.check(
-                Verification.run(store, new Notices(config, clock.now(), random))
-                        .damaged()
-                        .isEmpty(),
-                "a body was damaged");
+        Ledger.check(Verification.run(store).damaged().isEmpty(), "a body was damaged");
     }
 
     private StoreConfig config() {
@@ -497,7 +493,8 @@ public final class Simulation {
 
     /** The store says nothing unless it has found itself inconsistent. */
     private Store open(Folder folder) {
-        return new Store(folder, clock, notice -> Ledger.check(false, notice));
+        return new Store(
+                folder, clock, warning -> Ledger.check(false, warning), new AllFeatures(() -> config, clock, random));
     }
 
     private static String destination(Request request) {

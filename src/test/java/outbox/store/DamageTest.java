@@ -19,6 +19,7 @@ import outbox.store.tables.Schema;
 import outbox.support.Driver;
 import outbox.support.Raw;
 import outbox.support.Scenario;
+import outbox.support.Stores;
 
 class DamageTest extends Scenario {
     private void flip(String file, long offset, int bits) throws IOException {
@@ -34,7 +35,7 @@ class DamageTest extends Scenario {
     /** Leaves the store as a killed process would, with a commit in the WAL for each. Returns the WAL's size. */
     private long enqueueAndDie(int count) throws IOException {
         Map<Path, byte[]> left = new HashMap<>();
-        try (Store open = new Store(new Folder(outbox.store), outbox.clock, notice -> {})) {
+        try (Store open = Stores.open(outbox.store, outbox.clock)) {
             open.create();
             Driver.numbers(count).forEach(number -> outbox.enqueue(url, "-d", number));
             for (String name : List.of(Folder.DATABASE, Folder.WAL)) {

@@ -23,6 +23,7 @@ import outbox.support.InProcess;
 import outbox.support.Raw;
 import outbox.support.Scenario;
 import outbox.support.Server;
+import outbox.support.Stores;
 import outbox.util.Clock;
 
 class RetentionTest extends Scenario {
@@ -47,7 +48,7 @@ class RetentionTest extends Scenario {
         }
         server.inTurn(Server.status(400), Server.OK);
         outbox.call("run").expect(1);
-        try (Store store = new Store(new Folder(outbox.store), Clock.SYSTEM, notice -> {})) {
+        try (Store store = Stores.open(outbox.store, Clock.SYSTEM)) {
             store.write(transaction -> transaction.knownKeys().prune(2, 100));
         }
         assertThat(Stream.of("a", "b", "c", "d").map(key -> outbox.enqueue(url, "--key", key, "-d", key)))

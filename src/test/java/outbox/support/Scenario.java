@@ -74,9 +74,9 @@ public abstract class Scenario {
 
     /** Claims what is due, as a runner would that is then killed. */
     protected final void claimAndDie() {
-        try (Store store = new Store(new Folder(outbox.store), outbox.clock, notice -> {})) {
-            ConfigFile file = new ConfigFile(outbox.store.resolve(Folder.CONFIG));
-            StoreConfig config = file.exists() ? file.read().config() : StoreConfig.DEFAULT;
+        ConfigFile file = new ConfigFile(outbox.store.resolve(Folder.CONFIG));
+        StoreConfig config = file.exists() ? file.read().config() : StoreConfig.DEFAULT;
+        try (Store store = Stores.open(outbox.store, outbox.clock, () -> config)) {
             new Runner(store, () -> config, Plan.of(Plan.Mode.ONCE), outbox.clock, new Random(1), event -> {})
                     .step(List.of());
         }

@@ -1,7 +1,7 @@
 package outbox.cli.command;
 
 import outbox.admin.BulkChange;
-import outbox.admin.Controls;
+import outbox.admin.Queries;
 import outbox.admin.Selection;
 import outbox.cli.args.Arguments;
 import outbox.cli.report.Phrases;
@@ -20,6 +20,7 @@ final class BulkReport {
         long[] batches = {0};
         long[] risky = {0};
         session.noteIfNoStore();
+        long orphansBefore = Queries.orphans(session.store);
         BulkChange.Report report = new BulkChange(session.store, selection, change).run(dryRun, operation -> {
             if (dryRun) {
                 session.out.line(
@@ -40,7 +41,8 @@ final class BulkReport {
             session.say(risky[0] + " of them may have been applied already.");
         }
         if (!dryRun && report.changed() > 0) {
-            long orphaned = Controls.advanceChains(session.store, session::notices);
+            session.store.catchUp();
+            long orphaned = Queries.orphans(session.store) - orphansBefore;
             if (orphaned > 0) {
                 session.say(Numbers.count(orphaned, "follower") + " parked with that; see "
                         + session.suggest("list-failed") + ".");

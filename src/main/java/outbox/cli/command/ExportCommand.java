@@ -1,7 +1,6 @@
 package outbox.cli.command;
 
 import java.util.List;
-import outbox.admin.Controls;
 import outbox.admin.Exporter;
 import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
@@ -25,9 +24,8 @@ final class ExportCommand implements Command {
         Filter filter = Selectors.filter(arguments, Filter.UNFINISHED, session.now());
 
         session.noteIfNoStore();
-        Controls.advanceChains(session.store, session::notices);
-        new Exporter(session.store, () -> session.configs.load().config(), session.out)
-                .write(filter, session.out::isOpen);
+        session.store.catchUp();
+        new Exporter(session.store, session.configs, session.out).write(filter, session.out::isOpen);
         return Exit.OK;
     }
 }

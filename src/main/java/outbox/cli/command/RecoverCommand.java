@@ -3,7 +3,6 @@ package outbox.cli.command;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import outbox.admin.Controls;
 import outbox.admin.Verification;
 import outbox.body.JsonObject;
 import outbox.cli.args.Arguments;
@@ -40,16 +39,15 @@ final class RecoverCommand implements Command {
         JsonObject json = new JsonObject();
         List<String> lines = new ArrayList<>();
         if (arguments.has(VERIFY)) {
-            Verification found = Verification.run(session.store, session.notices());
+            Verification found = Verification.run(session.store);
             json.put("verified", found.checked()).put("invalid", found.damaged().size());
             lines.add(Numbers.count(found.checked(), "operation") + " verified, "
                     + found.damaged().size() + " invalid");
             found.damaged().forEach((id, why) -> session.warn("#" + id + " will not be sent: " + why));
         }
-        LeaseReclaim result = LeaseReclaim.run(
-                        session.store, config, session.host.clock(), session.host.random(), arguments.has(FORCE))
+        LeaseReclaim result = LeaseReclaim.run(session.store, config, session.host.clock(), arguments.has(FORCE))
                 .orElse(null);
-        Controls.advanceChains(session.store, session::notices);
+        session.store.catchUp();
         long reclaimed = result == null ? 0 : result.reclaimed();
         lines.add(Numbers.count(reclaimed, "operation") + " reclaimed");
         (arguments.has(Flag.JSON) ? List.of(json.put("reclaimed", reclaimed).toString()) : lines)

@@ -124,7 +124,7 @@ final class RunCommand implements Command {
             Dispatcher dispatcher = new Dispatcher(runner, session.transport(), store.folder());
             Consumer<EnqueueResult.Stored> onStored = stored -> {
                 report.dropped(stored.dropped());
-                dispatcher.storeChanged();
+                dispatcher.wake();
             };
             List<SocketServer> listening = new CopyOnWriteArrayList<>();
 

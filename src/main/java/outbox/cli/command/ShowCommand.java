@@ -2,6 +2,7 @@ package outbox.cli.command;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;

@@ -3,6 +3,7 @@ package outbox.cli.session;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Gzip;
@@ -12,7 +13,7 @@ import outbox.store.files.Folder;
 import outbox.util.Failure;
 
 /** The store's config, and the last good one, which stands in while that is broken. */
-public final class Configs {
+public final class Configs implements Supplier<StoreConfig> {
     /**
      * The config in effect.
      *
@@ -39,6 +40,7 @@ public final class Configs {
     private final ConfigFile lastGood;
     private final Folder folder;
     private @Nullable String unkept;
+    private volatile @Nullable StoreConfig inEffect;
 
     Configs(Folder folder) {
         this.folder = folder;
@@ -46,7 +48,23 @@ public final class Configs {
         lastGood = new ConfigFile(folder.resolve(LAST_GOOD));
     }
 
+    /** The config that was last loaded. A command that has not needed one so far loads it now. */
+    @Override
+    public StoreConfig get() {
+        StoreConfig loaded = inEffect;
+        return loaded != null ? loaded : load().config();
+    }
+
     public synchronized Loaded load() {
+        Loaded loaded = read();
+        // Whoever has had a good one goes on with that.
+        if (loaded.fault() == null || inEffect == null) {
+            inEffect = loaded.config();
+        }
+        return loaded;
+    }
+
+    private Loaded read() {
         if (!exists()) {
             lastGood.path().toFile().delete();
             return new Loaded(StoreConfig.DEFAULT, null, true);

@@ -7,8 +7,8 @@ import outbox.cli.terminal.Output;
 import outbox.cli.terminal.Terminal;
 import outbox.config.StoreConfig;
 import outbox.config.Warnings;
+import outbox.features.AllFeatures;
 import outbox.intake.Intake;
-import outbox.notice.Notices;
 import outbox.store.Store;
 import outbox.store.files.Folder;
 import outbox.store.files.UnclaimedBodies;
@@ -31,8 +31,8 @@ public final class Session implements AutoCloseable {
         out = host.out();
         Folder folder = new Folder(
                 host.directory().resolve(givenStore != null ? nonEmpty(givenStore) : usualStore(host.environment())));
-        store = new Store(folder, host.clock(), this::warn);
         configs = new Configs(folder);
+        store = new Store(folder, host.clock(), this::warn, new AllFeatures(configs, host.clock(), host.random()));
         storeFlag = givenStore == null ? "" : givenStore;
     }
 
@@ -54,10 +54,6 @@ public final class Session implements AutoCloseable {
             warn(warning);
         }
         return loaded;
-    }
-
-    public Notices notices() {
-        return new Notices(configs.load().config(), now(), host.random());
     }
 
     public Intake intake() {

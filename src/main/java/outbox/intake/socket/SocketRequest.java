@@ -1,6 +1,7 @@
 package outbox.intake.socket;
 
 import static java.util.Objects.requireNonNullElse;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

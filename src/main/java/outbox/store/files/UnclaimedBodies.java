@@ -21,11 +21,11 @@ public final class UnclaimedBodies {
     private static final String LIST = "outbox.unclaimed";
 
     private final Folder folder;
-    private final Consumer<String> notices;
+    private final Consumer<String> warnings;
 
-    public UnclaimedBodies(Folder folder, Consumer<String> notices) {
+    public UnclaimedBodies(Folder folder, Consumer<String> warnings) {
         this.folder = folder;
-        this.notices = notices;
+        this.warnings = warnings;
     }
 
     /** For a store without a database: what to say, if it has bodies. */
@@ -41,7 +41,7 @@ public final class UnclaimedBodies {
     /** Just before an empty database is put in place. */
     public void noteNewDatabase() {
         withoutDatabase(folder).ifPresent(missing -> {
-            notices.accept(missing + " A new database takes what comes now. To finish a restore, stop"
+            warnings.accept(missing + " A new database takes what comes now. To finish a restore, stop"
                     + " whatever uses the store, and save that with `outbox export`. Then remove " + Folder.WAL
                     + " and "
                     + Folder.DATABASE + "-shm, or they would overwrite what you restore. Put the old " + Folder.DATABASE
@@ -57,7 +57,7 @@ public final class UnclaimedBodies {
             return;
         }
         if (!listed.containsAll(names)) {
-            notices.accept("the database knows nothing of " + Numbers.count(names.size(), "file") + " in "
+            warnings.accept("the database knows nothing of " + Numbers.count(names.size(), "file") + " in "
                     + BodyFiles.DIRECTORY + ", as if an older " + Folder.DATABASE
                     + " had been put back. Nothing there is deleted. "
                     + folder.resolve(LIST) + " lists what you may remove once you have no use for it.");

@@ -18,12 +18,14 @@ import outbox.model.DeliveryState;
 import outbox.model.Expiry;
 import outbox.model.Lane;
 import outbox.model.Operation;
+import outbox.model.Role;
 import outbox.request.Content;
 import outbox.request.Headers;
 import outbox.store.files.Folder;
 import outbox.store.files.Reserve;
 import outbox.store.sqlite.Row;
 import outbox.store.sqlite.Sql;
+import outbox.store.tables.Feature;
 import outbox.store.tables.Operations;
 import outbox.store.tables.Schema;
 import outbox.store.tables.Transaction;
@@ -147,7 +149,7 @@ final class Format1 {
                 return;
             }
             makeRoom(folder, reserve, step[1]);
-            new Transaction(sql, folder, false).run(true, transaction -> {
+            new Transaction(sql, folder, false, Feature.Factory.NONE).write(() -> false, transaction -> {
                 copy.accept(transaction, step[0]);
                 return true;
             });
@@ -184,7 +186,7 @@ final class Format1 {
     }
 
     private boolean copy(Transaction transaction, Row row) {
-        Operation added = transaction.writer().add(read(row));
+        Operation added = transaction.writer().addAsItWas(read(row));
         if (row.flag() && transaction.lanes().of(added.lane()).lease() == null) {
             Instant claimedAt = requireNonNull(added.delivery().lastAttemptAt());
             transaction
@@ -219,7 +221,12 @@ final class Format1 {
         DeliveryState delivery = Operations.delivery(row);
 
         return new Operation(
-                id, key, lane, origin, delivery.state(), content, checksum, json, enqueuedAt, expiry, batch, delivery);
+                id,
+                key,
+                lane,
+                new Operation.Payload(content, origin, checksum, json),
+                new Operation.Terms(Role.USER, enqueuedAt, expiry),
+                Operation.Standing.of(batch, delivery));
     }
 
     /** A format that is damaged gives a size that no batch has, and the runner then breaks it up. */

@@ -12,6 +12,7 @@ import outbox.store.files.Reserve;
 import outbox.store.salvage.Salvage;
 import outbox.store.sqlite.Sql;
 import outbox.store.sqlite.SqlError;
+import outbox.store.tables.Feature;
 import outbox.store.tables.Schema;
 import outbox.util.Clock;
 import outbox.util.Failure;
@@ -31,14 +32,14 @@ public final class Migration {
 
     private final Folder folder;
     private final Reserve reserve;
-    private final Consumer<String> notices;
+    private final Consumer<String> warnings;
     private final Clock clock;
 
-    public Migration(Folder folder, Reserve reserve, Clock clock, Consumer<String> notices) {
+    public Migration(Folder folder, Reserve reserve, Clock clock, Consumer<String> warnings) {
         this.folder = folder;
         this.reserve = reserve;
         this.clock = clock;
-        this.notices = notices;
+        this.warnings = warnings;
     }
 
     public static boolean isUnderWay(Folder folder) throws IOException {
@@ -96,16 +97,16 @@ public final class Migration {
     }
 
     private void salvageIfDamaged() throws IOException {
-        Salvage salvage = new Salvage(folder, OLD, clock);
+        Salvage salvage = new Salvage(folder, OLD, clock, Feature.Factory.NONE);
         if (salvage.wasInterrupted()) {
-            notices.accept(salvage.finish());
+            warnings.accept(salvage.finish());
         }
         // SQLite would take an empty file for a new database, and delete its WAL.
         try (Sql old = folder.size(OLD) < Schema.PAGE_SIZE ? null : Sql.open(folder.resolve(OLD))) {
             String symptom = old == null ? "the file is empty or cut short" : symptom(old);
             if (symptom != null) {
                 reserve.spendUntilFree(folder.size(OLD) + folder.size(OLD + "-wal") + Reserve.SIZE, 0);
-                notices.accept(salvage.run(1, symptom));
+                warnings.accept(salvage.run(1, symptom));
             }
         }
     }

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import outbox.model.Event;
 import outbox.model.Filter;
 import outbox.model.Keys;
 import outbox.model.Operation;
@@ -18,6 +19,7 @@ import outbox.store.files.Folder;
 import outbox.store.sqlite.Sql;
 import outbox.store.sqlite.SqlError;
 import outbox.store.tables.Consistency;
+import outbox.store.tables.Feature;
 import outbox.store.tables.Schema;
 import outbox.store.tables.Transaction;
 import outbox.util.Clock;
@@ -38,10 +40,12 @@ public final class Salvage {
     private final Folder folder;
     private final String name;
     private final Clock clock;
+    private final Feature.Factory features;
     private boolean sawStoreRow;
     private boolean holed;
 
-    public Salvage(Folder folder, String name, Clock clock) {
+    public Salvage(Folder folder, String name, Clock clock, Feature.Factory features) {
+        this.features = features;
         this.folder = folder;
         this.name = name;
         this.clock = clock;
@@ -78,7 +82,7 @@ public final class Salvage {
             report = mend(sql, format);
             sql.script("COMMIT");
             if (format == Schema.FORMAT) {
-                new Transaction(sql, folder, false).run(true, Salvage::review);
+                new Transaction(sql, folder, false, features).write(() -> false, Salvage::review);
             }
             Schema.seal(sql, folder.resolve(name + READY));
         } catch (IOException | SqlError e) {
@@ -157,9 +161,9 @@ public final class Salvage {
         return true;
     }
 
-    /** Parks the damaged, which might otherwise wait for ever for an address, and links the followers anew. */
+    /** Parks the damaged, which might otherwise wait for ever for an address, and lets the features rebuild. */
     private static boolean review(Transaction transaction) {
-        transaction.chains().forgetLinks();
+        transaction.events().add(new Event.Salvaged());
         Filter unfinished = Filter.of(Filter.UNFINISHED);
         for (long after = 0; ; ) {
             List<Operation> page = transaction.operations().page(unfinished, after, 50);
@@ -170,8 +174,6 @@ public final class Salvage {
                 String damage = operation.state() == State.PENDING ? operation.damage() : null;
                 if (damage != null && operation.unitId() == operation.id()) {
                     transaction.writer().park(operation, Reason.INVALID, damage);
-                } else if (operation.awaits()) {
-                    transaction.chains().adopt(operation.id());
                 }
                 after = operation.id();
             }

@@ -33,11 +33,6 @@ public final class Consistency {
             claimed NOT IN (SELECT id FROM operation
                 WHERE id = claimed AND kind = lane.kind AND grp = lane.grp AND NOT parked AND NOT delivered)
             """;
-    private static final String STRANDED = """
-            SELECT count(*) FROM operation o WHERE awaits AND NOT parked AND NOT EXISTS (SELECT 1 FROM link
-                WHERE follower = o.id AND (parent IN (SELECT parent FROM recheck)
-                    OR (SELECT NOT parked AND NOT delivered FROM operation WHERE id = parent)))
-            """;
     private static final String NO_BATCH = "batch NOT IN (SELECT id FROM batch) AND batch IS NOT NULL";
 
     private Consistency() {}
@@ -52,7 +47,7 @@ public final class Consistency {
                 || differ(sql, HEADS, STORED_HEADS)
                 || differ(sql, FILE_BYTES, "SELECT file_bytes FROM store")
                 || sql.number("SELECT count(*) FROM lane WHERE claimed IS NOT NULL AND " + VOID_CLAIM) > 0
-                || sql.number(STRANDED) > 0
+                || !transaction.features().areConsistent()
                 || sql.number("SELECT count(*) FROM operation WHERE " + NO_BATCH) > 0) {
             throw new SqlError("its lanes or counts disagree with its operations");
         }

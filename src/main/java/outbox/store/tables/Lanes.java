@@ -65,11 +65,16 @@ public final class Lanes {
         return requireNonNull(last);
     }
 
-    /** Where the lanes that have changed since the last call now point. */
+    /** The destinations whose lanes have changed since the last call. */
     public List<Destination> takeChanged() {
         List<Destination> taken = new ArrayList<>(changed);
         changed.clear();
         return taken;
+    }
+
+    /** An operation has joined a lane behind others, which may fill a batch. */
+    void noteArrival(Destination destination) {
+        changed.add(destination);
     }
 
     /** Every destination that an unclaimed lane points at. It costs a seek each, however many lanes there are. */

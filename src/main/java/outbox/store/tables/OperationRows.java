@@ -13,6 +13,7 @@ import outbox.model.Checksum;
 import outbox.model.DeliveryState;
 import outbox.model.Expiry;
 import outbox.model.Operation;
+import outbox.model.Role;
 import outbox.request.Content;
 import outbox.store.files.BodyFiles;
 import outbox.store.files.Folder;
@@ -27,12 +28,22 @@ final class OperationRows {
      *
      * @param waiters the scratch files in which its reply is expected
      */
-    record Contents(int count, long bytes, List<Long> waiters) {}
+    record Contents(List<Long> ids, long bytes, List<Long> waiters) {
+        int count() {
+            return ids.size();
+        }
+    }
 
     private static final String BODY = "body_length, body_file, body";
     private static final String SET_PROGRESS = " SET (" + Operations.PROGRESS
             + ", reply, reply_head) = (?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce(?, reply), ?) WHERE id = ?";
-    private static final String REQUEST = "key, origin, method, url, headers, options, json, checksum, body_checksum";
+    private static final String REQUEST =
+            "key, origin, method, url, headers, options, awaits, target, json, checksum, body_checksum";
+
+    private static final String INSERT =
+            "INSERT OR FAIL INTO operation (id, kind, grp, role, batch, enqueued_at, ttl, ttl_waived, ttl_restarted_at, "
+                    + REQUEST + ", " + BODY
+                    + ") VALUES (?" + ", ?".repeat(22) + ")";
 
     private final Transaction transaction;
     private final Sql sql;
@@ -47,11 +58,10 @@ final class OperationRows {
         Expiry expiry = operation.expiry();
         Long batch = operation.batch() == null ? null : operation.batch().id();
         sql.update(
-                "INSERT OR FAIL INTO operation (id, kind, grp, batch, enqueued_at, ttl, ttl_waived, ttl_restarted_at, "
-                        + REQUEST + ", " + BODY
-                        + ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                INSERT,
                 operation.id(),
                 operation.lane(),
+                operation.role() == Role.USER ? null : operation.role(),
                 batch,
                 operation.enqueuedAt(),
                 expiry.ttl(),
@@ -64,7 +74,7 @@ final class OperationRows {
     void setRequest(Operation operation) {
         sql.update(
                 "UPDATE operation SET first_key = coalesce(first_key, nullif(key, ?)), (" + REQUEST + ") = (?"
-                        + ", ?".repeat(8) + ") WHERE id = ?",
+                        + ", ?".repeat(10) + ") WHERE id = ?",
                 operation.key(),
                 request(operation),
                 operation.id());
@@ -72,7 +82,7 @@ final class OperationRows {
 
     void setBody(Operation operation) {
         sql.update(
-                "UPDATE operation SET (" + BODY + ") = (?, ?, ?) WHERE id = ?",
+                "UPDATE operation SET (gzip_length, " + BODY + ") = (NULL, ?, ?, ?) WHERE id = ?",
                 body(operation.content().body()),
                 operation.id());
     }
@@ -139,10 +149,12 @@ final class OperationRows {
 
     /** With {@code release}, the unit's body files go once this commits. */
     Contents contents(Operation operation, boolean release) {
+        List<Long> ids = new ArrayList<>();
         List<Long> waiters = new ArrayList<>();
         String query =
-                "SELECT body_length, body_file, reply_to FROM operation INDEXED BY in_lane WHERE " + Members.UNIT;
+                "SELECT id, body_length, body_file, reply_to FROM operation INDEXED BY in_lane WHERE " + Members.UNIT;
         Function<Row, Long> reader = row -> {
+            ids.add(row.number());
             long length = row.number();
             Long file = row.numberOrNull();
             if (file != null && release) {
@@ -157,19 +169,21 @@ final class OperationRows {
         for (long length : lengths) {
             bytes += length;
         }
-        return new Contents(lengths.size(), bytes, waiters);
+        return new Contents(ids, bytes, waiters);
     }
 
-    private static List<Object> request(Operation operation) {
+    private static List<@Nullable Object> request(Operation operation) {
         Content content = operation.content();
         Checksum sum = operation.checksum();
-        return List.of(
+        return Arrays.asList(
                 operation.key(),
                 operation.origin(),
                 content.method(),
                 content.url(),
                 content.headers().text(),
                 content.options().text(),
+                operation.awaits(),
+                operation.target(),
                 operation.json(),
                 sum.request() + operation.id(),
                 sum.body());

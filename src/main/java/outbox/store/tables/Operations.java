@@ -1,6 +1,7 @@
 package outbox.store.tables;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.time.Instant;
 import java.util.List;
@@ -16,7 +17,6 @@ import outbox.model.Batch;
 import outbox.model.BatchFormat;
 import outbox.model.Checksum;
 import outbox.model.DeliveryState;
-import outbox.model.Destination;
 import outbox.model.Expiry;
 import outbox.model.Failures;
 import outbox.model.Filter;
@@ -25,6 +25,7 @@ import outbox.model.Lane;
 import outbox.model.LaneState;
 import outbox.model.Operation;
 import outbox.model.Reason;
+import outbox.model.Role;
 import outbox.model.State;
 import outbox.request.Content;
 import outbox.request.Headers;
@@ -44,8 +45,8 @@ public final class Operations {
             "attempts, last_attempt_at, last_status, last_error, history, unanswered_at, risk_accepted, failures, last_failure";
 
     private static final String SELECT = """
-            SELECT o.id, o.key, kind, grp, origin, delivered, method, url, headers, options, body_length, body_file, body,
-                checksum - o.id, body_checksum, json, enqueued_at, ttl, ttl_waived, ttl_restarted_at,
+            SELECT o.id, o.key, kind, grp, origin, receipt, method, url, headers, options, body_length, body_file, body,
+                checksum - o.id, body_checksum, json, role, enqueued_at, ttl, ttl_waived, ttl_restarted_at,
                 batch, b.last, iif(b.copy = hex(b.key || b.format), b.key, NULL), b.size, b.format, parked_reason, superseded,
             """ + progress(PROGRESS) + " FROM operation o ";
 
@@ -71,6 +72,15 @@ public final class Operations {
     public Operation require(long id, State state) {
         return find(id).filter(operation -> operation.state() == state)
                 .orElseThrow(() -> new SqlError("a lane and its operations disagree"));
+    }
+
+    /** The one that a lane is about to send. */
+    public Operation requireReady(long id) {
+        Operation next = require(id, State.PENDING);
+        if (next.awaits() && next.isHeadIntact()) {
+            throw new SqlError("a follower is not marked as one");
+        }
+        return next;
     }
 
     /** The operation, or every member of its batch. */
@@ -200,18 +210,17 @@ public final class Operations {
                         write.content().url());
     }
 
-    /** The destinations of the operations with an id above {@code afterId}. */
-    public List<Destination> destinationsAfter(long afterId) {
-        String query = "SELECT DISTINCT kind, origin FROM operation NOT INDEXED WHERE id > ?";
-        return sql.list(query, row -> new Destination(row.text(), row.text()), afterId);
-    }
-
     /** The lane's first parked operation with an id above {@code afterId}; zero for none. */
     public long firstParked(Lane lane, long afterId) {
         return sql.number("""
                 SELECT id FROM operation INDEXED BY in_lane
                 WHERE kind = ? AND grp = ? AND parked = 1 AND id > ? ORDER BY id LIMIT 1
                 """, lane, afterId);
+    }
+
+    public long parkedAs(Reason reason) {
+        return sql.number(
+                "SELECT count(*) FROM operation INDEXED BY parked WHERE parked = 1 AND parked_reason = ?", reason);
     }
 
     /** The start of the last reply. */
@@ -234,18 +243,24 @@ public final class Operations {
         String key = row.text();
         Lane lane = new Lane(row.text(), row.text());
         String origin = row.text();
-        boolean delivered = row.flag();
+        Long receipt = row.numberOrNull();
         Content content =
                 new Content(row.text(), row.text(), new Headers(row.text()), new Options(row.text()), body(row));
         Checksum checksum = new Checksum(row.number(), row.number());
         boolean json = row.flag();
+        Role role = requireNonNullElse(row.constantOrNull(Role.values()), Role.USER);
         Instant enqueuedAt = row.instant();
         Expiry expiry = new Expiry(row.durationOrNull(), row.flag(), row.instantOrNull());
         Batch batch = batch(row);
         DeliveryState delivery = delivery(row);
-        State state = delivered ? State.DELIVERED : delivery.state();
+        State state = receipt != null ? State.DELIVERED : delivery.state();
         Operation stored = new Operation(
-                id, key, lane, origin, state, content, checksum, json, enqueuedAt, expiry, batch, delivery);
+                id,
+                key,
+                lane,
+                new Operation.Payload(content, origin, checksum, json),
+                new Operation.Terms(role, enqueuedAt, expiry),
+                new Operation.Standing(state, receipt != null && receipt > 0, batch, delivery));
         LaneState.Lease lease =
                 state == State.PENDING ? transaction.lanes().of(lane).lease() : null;
         return lease != null && lease.unitId() == stored.unitId()

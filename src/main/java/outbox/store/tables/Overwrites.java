@@ -5,6 +5,7 @@ import java.util.List;
 import outbox.model.Operation;
 import outbox.model.Outcome;
 import outbox.policy.Overwrite;
+import outbox.request.Secrets;
 
 /** Keeps an older PUT, PATCH or DELETE from undoing a later one to the same URL in its lane. */
 public final class Overwrites {
@@ -22,13 +23,22 @@ public final class Overwrites {
     }
 
     /** For a write that has only now got its URL: a later one that may have been applied there, or zero. */
-    long laterThan(Operation write) {
-        long parked = transaction.sql.number("""
-                SELECT max(o.id) FROM operation o INDEXED BY parked_on_url LEFT JOIN batch b ON b.id = batch
-                WHERE kind = ? AND grp = ? AND url = ? AND parked = 1 AND o.id > ?
-                AND method IN ('PUT', 'PATCH', 'DELETE') AND coalesce(b.unanswered_at, o.unanswered_at) NOT NULL
-                """, write.lane(), write.content().url(), write.id());
-        return Math.max(parked, transaction.receipts().laterWrite(write));
+    public long laterThan(Operation write) {
+        String url = write.content().url();
+        return transaction.sql.number("""
+                SELECT max(o.id) FROM operation o INDEXED BY by_target LEFT JOIN batch b ON b.id = batch
+                WHERE target = ? AND parked IN (0, 1) AND o.id > ? AND kind = ? AND grp = ? AND url IN (?, ?)
+                AND (delivered OR (parked AND coalesce(b.unanswered_at, o.unanswered_at) NOT NULL))
+                """, write.target(), write.id(), write.lane(), url, Secrets.maskUrl(url));
+    }
+
+    /** The last write to the same URL that is delivered and still whole; zero for none. */
+    public long lastKept(Operation write) {
+        return transaction.sql.number(
+                """
+                SELECT id FROM operation INDEXED BY by_target
+                WHERE target = ? AND parked = 0 AND kind = ? AND grp = ? AND url = ? AND kept_until NOT NULL ORDER BY id DESC LIMIT 1
+                """, write.target(), write.lane(), write.content().url());
     }
 
     /** As {@code write} leaves, the older ones that are parked at its URL become superseded. */
@@ -43,10 +53,11 @@ public final class Overwrites {
 
     private void change(Operation write, long from, long to) {
         if (write.content().overwrites()) {
-            transaction.sql.update("""
-                    UPDATE operation INDEXED BY parked_on_url SET superseded = ?
-                    WHERE kind = ? AND grp = ? AND url = ? AND parked = 1 AND superseded = ? AND id < ?
-                    """, to, write.lane(), write.content().url(), from, write.id());
+            transaction.sql.update(
+                    """
+                    UPDATE operation INDEXED BY by_target SET superseded = ?
+                    WHERE target = ? AND kind = ? AND grp = ? AND url = ? AND parked = 1 AND superseded = ? AND id < ?
+                    """, to, write.target(), write.lane(), write.content().url(), from, write.id());
         }
     }
 }

@@ -9,7 +9,6 @@ import outbox.body.ReplyFile;
 import outbox.model.Operation;
 import outbox.model.Outcome;
 import outbox.request.Content;
-import outbox.request.Headers;
 import outbox.request.KeptReply;
 import outbox.request.Secrets;
 import outbox.store.files.ScratchFile;
@@ -21,7 +20,6 @@ public final class Receipts {
 
     private static final int KEPT = 10_000;
     private static final int KEPT_WHEN_TIGHT = 20;
-    private static final long ADDRESS_BITS = 0xffff_ffffL;
 
     /** Pruning in every commit would write more pages each time. */
     private static final int PRUNE_EVERY = 250;
@@ -71,65 +69,21 @@ public final class Receipts {
         return limit - oldest >= (transaction.tight ? 0 : PRUNE_EVERY) && deleteUpTo(Math.min(limit, oldest + most));
     }
 
-    /** Whether the operation's address was delivered to lately. A receipt from format 1 has only a likeness. */
+    /** Whether the operation's address was delivered to lately. A receipt without one has only a likeness. */
     public boolean addressWorked(Operation operation) {
         String kind = operation.lane().kind();
-        long address = operation.address();
-        if (transaction.kinds().lastAddress(kind) == address) {
+        if (transaction.kinds().lastAddress(kind) == operation.address()) {
             return true;
         }
         Content content = operation.content();
-        String query =
-                "SELECT receipt = 0, checksum, url, headers FROM (SELECT kind, receipt, method, url, headers, checksum"
-                        + DELIVERED
-                        + " ORDER BY receipt DESC, kind DESC, id DESC LIMIT ?) WHERE kind = ? AND method = ?";
-        boolean[] found = {false};
-        sql.each(
-                query,
-                row -> {
-                    boolean whole = row.flag();
-                    long stored = row.number();
-                    Content delivered = content.at(row.text(), new Headers(row.text()));
-                    if (whole) {
-                        found[0] = Operation.addressOf(kind, delivered) == address;
-                    } else if (stored != 0) {
-                        found[0] = (stored & ADDRESS_BITS) == address;
-                    } else {
-                        found[0] = delivered.equals(content.at(
-                                Secrets.maskUrl(content.url()),
-                                content.headers().names()));
-                    }
-                    return !found[0];
-                },
-                2 * KEPT,
-                kind,
-                content.method());
-        return found[0];
-    }
-
-    /** The last delivery of its lane that came after {@code write}, and wrote to the same URL; zero for none. */
-    long laterWrite(Operation write) {
-        String url = write.content().url();
-        return sql.number(
-                "SELECT max(id)" + DELIVERED + """
-                 AND kind = ? AND grp = ? AND id > ? AND method IN ('PUT', 'PATCH', 'DELETE')
-                AND iif(receipt = 0, url = ?, url = ? AND checksum >> 32 IN (0, ?))
-                """,
-                write.lane(),
-                write.id(),
-                url,
-                Secrets.maskUrl(url),
-                urlChecksum(url));
-    }
-
-    /** What a receipt has in place of a checksum: its address and, since its URL is masked, a checksum of that. */
-    static long fingerprint(Operation delivered) {
-        Content content = delivered.content();
-        return (content.overwrites() ? urlChecksum(content.url()) << 32 : 0) | delivered.address();
-    }
-
-    private static long urlChecksum(String url) {
-        return Body.of(url).checksum() >>> 1;
+        String query = "SELECT EXISTS (SELECT 1 FROM (SELECT kind, address, method, url, headers" + DELIVERED
+                + " ORDER BY receipt DESC, kind DESC, id DESC LIMIT ?) WHERE kind = ?"
+                + " AND coalesce(address = ?, (method, url, headers) = (?, ?, ?)))";
+        List<String> likeness = List.of(
+                content.method(),
+                Secrets.maskUrl(content.url()),
+                content.headers().names().text());
+        return sql.number(query, 2 * KEPT, kind, operation.address(), likeness) != 0;
     }
 
     public boolean hasReply(Operation delivered) {
@@ -187,7 +141,7 @@ public final class Receipts {
     }
 
     /** Of a delivered operation. */
-    KeptReply keptReply(long id) {
+    public KeptReply keptReply(long id) {
         return sql.first("""
                         SELECT coalesce(b.reply_head, o.reply_head, ''), coalesce(
                             (SELECT body FROM whole_reply WHERE unit = coalesce(batch, o.id) ORDER BY position DESC), b.reply, o.reply)

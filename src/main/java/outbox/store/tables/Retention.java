@@ -3,14 +3,13 @@ package outbox.store.tables;
 import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import outbox.model.KindCounts;
 import outbox.model.Operation;
 import outbox.model.State;
 import outbox.request.Content;
 import outbox.request.Secrets;
 import outbox.store.sqlite.Row;
 
-/** The part of {@link Writer} that is about delivered operations: kept whole, sent again, or cut down to receipts. */
+/** The part of {@link Writer} that is about delivered operations: kept whole, or cut down to receipts. */
 public final class Retention {
     /** A row that shrinks by more than this is stored anew, which lets SQLite merge the pages that it leaves empty. */
     private static final int REPACK_BYTES = 512;
@@ -21,23 +20,6 @@ public final class Retention {
     Retention(Transaction transaction) {
         this.transaction = transaction;
         rows = new OperationRows(transaction);
-    }
-
-    /** delivered → pending, for one that is still whole. A person has decided that it is not too late. */
-    public Operation replay(Operation delivered) {
-        OperationRows.Contents contents = rows.contents(delivered, false);
-        rows.setAll(delivered, "(receipt, kept_until, reply_to, ttl_waived) = (NULL, NULL, NULL, 1)");
-        transaction
-                .kinds()
-                .add(delivered.lane().kind(), KindCounts.of(State.PENDING, contents.count(), contents.bytes()));
-        Operation pending = delivered.with(State.PENDING, delivered.delivery().replayed());
-        rows.setProgress(pending, pending.delivery(), null);
-        Operation linked = transaction.chains().relink(pending);
-        transaction.writer().rejoin(linked);
-        if (linked.awaits()) {
-            transaction.chains().adopt(linked.id());
-        }
-        return transaction.operations().find(linked.id()).orElseThrow();
     }
 
     /** Turns one that was kept whole into a receipt. Returns how many that was. */
@@ -69,12 +51,12 @@ public final class Retention {
         rows.setAll(
                 unit,
                 (contents.bytes() > (long) contents.count() * REPACK_BYTES ? "id = id, " : "")
-                        + "(receipt, url, headers, checksum) = (?7, ?8, ?9, ?10),"
+                        + "(receipt, url, headers, address, checksum) = (?7, ?8, ?9, ?10, 0),"
                         + " (options, checkpoint, kept_until, body_length, body_file, body) = ('', NULL, NULL, NULL, NULL, NULL)",
                 transaction.receipts().next(contents.count()),
                 Secrets.maskUrl(content.url()),
                 content.headers().names().text(),
-                Receipts.fingerprint(unit));
+                unit.address());
     }
 
     /** When the first of those that are kept whole is due to become a receipt. */
@@ -87,13 +69,5 @@ public final class Retention {
     /** Whether any delivered operation is still whole. */
     public boolean keepsAny() {
         return nextRelease().isPresent();
-    }
-
-    /** The last write to the operation's URL in its lane that is delivered and still whole; zero for none. */
-    public long lastKeptWrite(Operation operation) {
-        return transaction.sql.number("""
-                SELECT max(id) FROM operation INDEXED BY kept_write WHERE kind = ? AND grp = ? AND url = ?
-                    AND kept_until IS NOT NULL AND method IN ('PUT', 'PATCH', 'DELETE')
-                """, operation.lane(), operation.content().url());
     }
 }

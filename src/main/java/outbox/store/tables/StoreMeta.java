@@ -12,7 +12,7 @@ import outbox.store.sqlite.Row;
 import outbox.store.sqlite.Sql;
 import outbox.store.sqlite.SqlError;
 
-/** What belongs to the store as a whole: its ids, its pauses, and what one process leaves for the others. */
+/** What belongs to the store as a whole: its ids, its pauses and its session. */
 public final class StoreMeta {
     private static final Duration SESSION_IDLE = Duration.ofMinutes(30);
 
@@ -47,29 +47,6 @@ public final class StoreMeta {
     public int resume(String kind) {
         pauses = null;
         return sql.update("DELETE FROM pause WHERE ? IN ('', kind)", kind);
-    }
-
-    /** Makes a resident runner send the batches that are still filling. */
-    public void wake() {
-        sql.update("UPDATE store SET wakes = wakes + 1");
-    }
-
-    public long wakes() {
-        return sql.number("SELECT wakes FROM store");
-    }
-
-    /** Makes a runner look at every lane again. New operations it finds by itself. */
-    public void revise() {
-        sql.update("UPDATE store SET revision = revision + 1");
-    }
-
-    public long revision() {
-        return sql.number("SELECT revision FROM store");
-    }
-
-    /** Differs from its last value once another connection has committed. */
-    public long dataVersion() {
-        return sql.number("PRAGMA data_version");
     }
 
     /** The row that a repeat found may be from a process killed before its sync, so a repeat is synced too. */

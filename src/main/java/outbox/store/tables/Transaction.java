@@ -2,11 +2,10 @@ package outbox.store.tables;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
-import outbox.budget.GzipLengths;
-import outbox.budget.Spendings;
-import outbox.chain.Chains;
 import outbox.model.Event;
 import outbox.store.files.BodyFiles;
 import outbox.store.files.Folder;
@@ -27,32 +26,46 @@ public final class Transaction {
     private final Lanes lanes;
     private final Destinations destinations;
     private final StoreMeta meta;
-    private final Chains chains;
-    private final Checkpoints checkpoints;
-    private int eventsTaken;
+    private final ChangeLog changeLog;
+    private final Feature.Factory factory;
+    private @Nullable Features features;
+    private boolean writes;
 
-    public Transaction(Sql sql, Folder folder, boolean tight) {
+    public Transaction(Sql sql, Folder folder, boolean tight, Feature.Factory factory) {
         this.sql = sql;
         this.folder = folder;
         this.tight = tight;
+        this.factory = factory;
         bodyFiles = new BodyFiles(folder);
         kinds = new Kinds(sql);
         lanes = new Lanes(sql, kinds);
         destinations = new Destinations(sql);
         meta = new StoreMeta(sql);
-        chains = new Chains(this);
-        checkpoints = new Checkpoints(this);
+        changeLog = new ChangeLog(sql, lanes);
     }
 
-    /** Commits what {@code work} does, or else undoes it. */
-    public <T> T run(boolean writes, Function<Transaction, T> work) {
-        sql.update(writes ? "BEGIN IMMEDIATE" : "BEGIN");
-        try (bodyFiles) {
+    public <T> T read(Function<Transaction, T> work) {
+        return run("BEGIN", work);
+    }
+
+    /** Commits what {@code work} does and what the features make of that, or else undoes it all. */
+    public <T> T write(BooleanSupplier runnerLives, Function<Transaction, T> work) {
+        writes = true;
+        return run("BEGIN IMMEDIATE", transaction -> {
             T result = work.apply(this);
-            checkpoints.flush();
+            features().react();
+            changeLog.write(runnerLives);
             lanes.flush();
             kinds.flush();
             bodyFiles.beforeCommit();
+            return result;
+        });
+    }
+
+    private <T> T run(String begin, Function<Transaction, T> work) {
+        sql.update(begin);
+        try (bodyFiles) {
+            T result = work.apply(this);
             sql.update("COMMIT");
             bodyFiles.committed();
             return result;
@@ -64,6 +77,10 @@ public final class Transaction {
             }
             throw e;
         }
+    }
+
+    public boolean mayWrite() {
+        return writes;
     }
 
     /** Grows with each row that is changed. */
@@ -80,31 +97,31 @@ public final class Transaction {
         return events;
     }
 
-    /** The events since the last call, so that each causes at most one notice. */
-    public List<Event> takeNewEvents() {
-        List<Event> taken = List.copyOf(events.subList(eventsTaken, events.size()));
-        eventsTaken = events.size();
-        return taken;
+    public Features features() {
+        if (features == null) {
+            features = new Features(factory.in(this), events);
+        }
+        return features;
+    }
+
+    public ChangeLog changeLog() {
+        return changeLog;
     }
 
     public Operations operations() {
         return new Operations(this);
     }
 
+    public Editor editor() {
+        return new Editor(this);
+    }
+
     public Writer writer() {
         return new Writer(this);
     }
 
-    public Chains chains() {
-        return chains;
-    }
-
     public Checkpoints checkpoints() {
-        return checkpoints;
-    }
-
-    public GzipLengths gzipLengths() {
-        return new GzipLengths(sql);
+        return new Checkpoints(this);
     }
 
     public Overwrites overwrites() {
@@ -125,10 +142,6 @@ public final class Transaction {
 
     public Destinations destinations() {
         return destinations;
-    }
-
-    public Spendings spendings() {
-        return new Spendings(sql);
     }
 
     public Waits waits() {

@@ -4,17 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
-import outbox.body.Body;
 import outbox.model.Batch;
 import outbox.model.Deadline;
 import outbox.model.DeliveryState;
 import outbox.model.Event;
-import outbox.model.Expiry;
-import outbox.model.Keys;
 import outbox.model.KindCounts;
 import outbox.model.Lane;
 import outbox.model.LaneState;
@@ -23,19 +18,18 @@ import outbox.model.Operation;
 import outbox.model.Outcome;
 import outbox.model.Reason;
 import outbox.model.Removal;
+import outbox.model.Role;
 import outbox.model.State;
 import outbox.policy.LaneOrder;
 import outbox.policy.Route;
 import outbox.policy.Transition;
-import outbox.request.Content;
-import outbox.request.Headers;
-import outbox.request.Options;
-import outbox.request.Url;
+import outbox.request.KeptReply;
 import outbox.store.sqlite.SqlError;
 
 /**
- * Every change to an operation. Each takes the operation as the caller saw it in this transaction or claimed it, moves
- * its batch along with it, keeps the lane and the counts in step, and adds what happened to the transaction's events.
+ * Every change to the state of an operation. Each takes the operation as the caller saw it in this transaction or
+ * claimed it, moves its batch along with it, keeps the lane and the counts in step, and adds what happened to the
+ * transaction's events.
  */
 public final class Writer {
 
@@ -53,6 +47,15 @@ public final class Writer {
 
     /** → pending or parked. Its id must be the highest in its lane. Its batch, if any, is the one with that key. */
     public Operation add(Operation given) {
+        Operation added = addAsItWas(given);
+        if (added.state() == State.PARKED) {
+            transaction.events().add(new Event.Parked(added, 1));
+        }
+        return added;
+    }
+
+    /** As {@link #add}, for one from another store. That it is parked is no news. */
+    public Operation addAsItWas(Operation given) {
         Operation operation = given.batch() == null ? given : given.in(extend(given.batch(), given.id()));
         String kind = operation.lane().kind();
         transaction.meta().used(operation.id());
@@ -63,19 +66,12 @@ public final class Writer {
                 KindCounts.of(
                         State.PENDING, 1, operation.content().bodyOrEmpty().length()));
         if (operation.delivery().hasBegun()) {
-            move(operation.with(State.PENDING, DeliveryState.NONE), operation.delivery(), null);
+            store(operation.with(State.PENDING, DeliveryState.NONE), operation.delivery(), null);
         }
-        LaneState lane = lanes.of(operation.lane());
-        if (operation.state() != State.PARKED && lane.isEmpty()) {
-            lanes.point(LaneOrder.afterChange(lane, lanes.queue(lane.lane(), operation.id())));
-        } else if (operation.state() != State.PARKED && lane.trouble() != null && lane.lease() == null) {
-            lanes.point(LaneOrder.afterArrival(lane, operation.id(), operation.enqueuedAt(), queue(lane)));
-            // The lane may point at another destination than the new operation does.
-            transaction.meta().revise();
+        if (operation.state() != State.PARKED) {
+            join(operation);
         }
-        if (operation.awaits()) {
-            transaction.chains().adopt(operation.id());
-        }
+        transaction.events().add(new Event.Added(operation));
         return operation;
     }
 
@@ -97,7 +93,9 @@ public final class Writer {
         if (overwrites) {
             transaction.overwrites().mark(head);
         }
-        return head.with(State.IN_FLIGHT, head.delivery().claimed(now));
+        Operation claimed = head.with(State.IN_FLIGHT, head.delivery().claimed(now));
+        transaction.events().add(new Event.Claimed(claimed));
+        return claimed;
     }
 
     /** False if a salvage has lost the claim, which can then be neither renewed nor settled. */
@@ -118,13 +116,12 @@ public final class Writer {
         Receipts receipts = transaction.receipts();
         Receipts.Excerpt kept = receipts.keep(claimed, outcome);
         if (transition.state() != State.PENDING) {
-            Instant keptUntil = transaction.tight || claimed.isAbort() ? null : transition.keptUntil();
+            Instant keptUntil = transaction.tight || claimed.role() == Role.ABORT ? null : transition.keptUntil();
             OperationRows.Contents contents =
                     rows.contents(claimed, transition.state() == State.DELIVERED && keptUntil == null);
             receipts.handOver(contents.waiters(), outcome);
             if (transition.state() == State.DELIVERED) {
-                deliver(claimed, contents, now, keptUntil);
-                transaction.chains().changed(claimed, outcome.kept());
+                deliver(claimed, contents, outcome.kept(), now, keptUntil);
             }
         }
         move(claimed, transition.delivery(), kept);
@@ -174,20 +171,34 @@ public final class Writer {
     }
 
     /** pending or parked → parked, for a write that the later one {@code byId} has passed. */
-    void supersede(Operation write, long byId) {
+    public void supersede(Operation write, long byId) {
         move(write, write.delivery().overwritten(byId), null);
         refresh(write.lane());
     }
 
-    /** pending or parked → pending in its old place, with its attempts afresh and no backoff. */
-    public void revive(Operation operation) {
+    /**
+     * pending or parked → pending in its old place, with its attempts afresh and no backoff. Returns it as it now is.
+     */
+    public Operation revive(Operation operation) {
         if (operation.delivery().parkedReason() == Reason.EXPIRED) {
             rows.setAll(operation, "ttl_waived = 1");
         }
-        requeue(operation);
-        if (operation.awaits()) {
-            transaction.chains().adopt(operation.id());
-        }
+        Operation revived = operation.with(State.PENDING, operation.delivery().revived());
+        move(operation, revived.delivery(), null);
+        rejoin(operation);
+        transaction.events().add(new Event.Revived(revived));
+        return revived;
+    }
+
+    /** delivered → pending, for one that is still whole. A person has decided that it is not too late. */
+    public void replay(Operation delivered) {
+        OperationRows.Contents contents = rows.contents(delivered, false);
+        rows.setAll(delivered, "(receipt, kept_until, reply_to, ttl_waived) = (NULL, NULL, NULL, 1)");
+        kinds.add(delivered.lane().kind(), KindCounts.of(State.PENDING, contents.count(), contents.bytes()));
+        Operation pending = delivered.with(State.PENDING, delivered.delivery().replayed());
+        rows.setProgress(pending, pending.delivery(), null);
+        rejoin(pending);
+        transaction.events().add(new Event.Replayed(pending));
     }
 
     /** pending or parked → gone. */
@@ -195,68 +206,13 @@ public final class Writer {
         OperationRows.Contents contents = rows.contents(operation, true);
         transaction.checkpoints().abandon(operation);
         transaction.knownKeys().remove(operation, removal);
-        transaction.chains().changed(operation, null);
-        if (operation.awaits()) {
-            transaction.chains().unlink(operation.id());
-        }
         rows.delete(operation);
         kinds.add(operation.lane().kind(), KindCounts.of(operation.state(), -contents.count(), -contents.bytes()));
         if (removal == Removal.DROPPED) {
             countDropped(operation.lane().kind());
         }
         refresh(operation.lane());
-        transaction.meta().revise();
-    }
-
-    /**
-     * Gives the operation a key that no server has seen. A batch is dissolved, so that it forms again under such a key.
-     * Returns the operations that there now are.
-     */
-    public List<Operation> rekey(Operation operation, RandomGenerator random) {
-        transaction.checkpoints().abandon(operation);
-        List<Operation> singles = new ArrayList<>();
-        for (Operation member : transaction.operations().unit(operation)) {
-            Operation single =
-                    member.in(null).with(member.state(), member.delivery().underNewKey());
-            if (member.batch() == null) {
-                String key = Keys.generate(member.id(), random);
-                single = single.rewritten(
-                        key, member.content(), member.checksum().body(), member.json());
-                rows.setRequest(single);
-            }
-            rows.setProgress(single, single.delivery(), null);
-            singles.add(single);
-        }
-        if (operation.batch() != null) {
-            rows.setAll(operation, "batch = NULL");
-            rows.deleteBatch(operation.batch());
-        }
-        return singles;
-    }
-
-    /** Returns the operation as it now is. */
-    public Operation readdress(Operation operation, String url, Headers headers, Options options) {
-        if (!Url.withoutQuery(url).equals(Url.withoutQuery(operation.content().url()))) {
-            transaction.checkpoints().abandon(operation);
-        }
-        for (Operation member : transaction.operations().unit(operation)) {
-            Content content = member.content().at(url, headers).with(options);
-            rows.setRequest(
-                    member.rewritten(member.key(), content, member.checksum().body(), member.json()));
-        }
-        refresh(operation.lane());
-        return transaction.operations().require(operation.id(), operation.state());
-    }
-
-    /** For an operation in no batch, whose key no server has seen. Returns it as it now is. */
-    public Operation replaceBody(Operation operation, Body body, boolean json) {
-        long before = rows.contents(operation, true).bytes();
-        Operation changed =
-                operation.rewritten(operation.key(), operation.content().withBody(body), body.checksum(), json);
-        rows.setRequest(changed);
-        rows.setBody(changed);
-        kinds.add(operation.lane().kind(), KindCounts.of(operation.state(), 0, body.length() - before));
-        return changed;
+        transaction.events().add(new Event.Removed(operation));
     }
 
     /** Counts one that was never stored. */
@@ -264,44 +220,15 @@ public final class Writer {
         kinds.add(kind, new KindCounts(0, 0, 0, 0, 1));
     }
 
-    /** For an imported operation: the start of the last reply that it, or its batch, got. */
-    public void setReply(Operation operation, Body reply) {
-        rows.setProgress(operation, operation.delivery(), new Receipts.Excerpt(reply, null));
-    }
-
-    public void setSender(Operation operation, String sender) {
-        transaction.sql.update("UPDATE operation SET sender = ? WHERE id = ?", sender, operation.id());
-    }
-
-    /** See {@link Expiry#restartedAt}. */
-    public void restartExpiry(Operation operation, Instant now) {
-        transaction.sql.update("UPDATE operation SET ttl_restarted_at = ? WHERE id = ?", now, operation.id());
-    }
-
-    /** As {@link #revive}, whatever has become of its parents. Returns it as it now is. */
-    Operation requeue(Operation operation) {
-        DeliveryState revived = operation.delivery().revived();
-        move(operation, revived, null);
-        rejoin(operation);
-        return operation.with(State.PENDING, revived);
-    }
-
-    /** Changes all but the body of a follower. Returns it as it now is. */
-    Operation rewrite(Operation follower, Content content) {
-        Operation changed =
-                follower.rewritten(follower.key(), content, follower.checksum().body(), follower.json());
-        rows.setRequest(changed);
-        if (changed.awaits() || changed.state() != State.PENDING) {
-            return changed;
+    private void join(Operation added) {
+        LaneState lane = lanes.of(added.lane());
+        if (lane.isEmpty()) {
+            lanes.point(LaneOrder.afterChange(lane, lanes.queue(lane.lane(), added.id())));
+        } else if (lane.trouble() != null && lane.lease() == null) {
+            lanes.point(LaneOrder.afterArrival(lane, added.id(), added.enqueuedAt(), queue(lane)));
+        } else {
+            lanes.noteArrival(lane.destination());
         }
-        LaneState lane = lanes.of(follower.lane());
-        if (lane.trouble() != null && follower.id() < Math.max(lane.trouble().triedUpTo(), lane.next())) {
-            // The lane has passed over it while it awaited its parents.
-            rejoin(changed);
-        } else if (lane.trouble() != null || follower.id() == lane.head()) {
-            refresh(follower.lane());
-        }
-        return changed;
     }
 
     /** Makes its lane look at it again. */
@@ -323,49 +250,65 @@ public final class Writer {
         return extended;
     }
 
-    private void deliver(Operation claimed, OperationRows.Contents contents, Instant now, @Nullable Instant keptUntil) {
+    private void deliver(
+            Operation claimed,
+            OperationRows.Contents contents,
+            KeptReply reply,
+            Instant now,
+            @Nullable Instant keptUntil) {
         int count = contents.count();
 
         if (keptUntil == null) {
             transaction.retention().strip(claimed, contents);
         } else {
-            rows.setAll(claimed, "(receipt, kept_until, checkpoint) = (0, ?7, NULL)", keptUntil);
+            rows.setAll(
+                    claimed,
+                    "(receipt, kept_until, address, checkpoint) = (0, ?7, ?8, NULL)",
+                    keptUntil,
+                    claimed.address());
         }
-        kinds.add(
-                claimed.lane().kind(), new KindCounts(-count, 0, -contents.bytes(), claimed.isAbort() ? 0 : count, 0));
-        if (!claimed.isAbort()) {
-            kinds.setLastDelivery(claimed.lane().kind(), now, claimed.address());
-            transaction.events().add(new Event.Delivered(claimed.with(State.DELIVERED, claimed.delivery()), count));
+        String kind = claimed.lane().kind();
+        kinds.add(kind, KindCounts.of(State.IN_FLIGHT, -count, -contents.bytes()));
+        if (claimed.role() != Role.ABORT) {
+            kinds.add(kind, KindCounts.of(State.DELIVERED, count, 0));
+            kinds.setLastDelivery(kind, now, claimed.address());
+            transaction
+                    .events()
+                    .add(new Event.Delivered(claimed.with(State.DELIVERED, claimed.delivery()), contents.ids(), reply));
         }
     }
 
-    /** Stores the progress, and parks or frees the unit as that says. */
+    /** As {@link #store}, with an event if that parks it. */
     private void move(Operation operation, DeliveryState delivery, Receipts.@Nullable Excerpt reply) {
-        State to = delivery.state();
+        int count = store(operation, delivery, reply);
+        if (delivery.state() == State.PARKED && operation.state() != State.PARKED) {
+            transaction.events().add(new Event.Parked(operation.with(State.PARKED, delivery), count));
+        }
+    }
+
+    /**
+     * Stores the progress, and parks or frees the unit as that says. Returns how many operations that parked or freed.
+     */
+    private int store(Operation operation, DeliveryState delivery, Receipts.@Nullable Excerpt reply) {
         // A row that is parked must have an error at every moment.
-        if (to == State.PARKED) {
+        if (delivery.state() == State.PARKED) {
             rows.setProgress(operation, delivery, reply);
+            return setParking(operation, delivery);
         }
-        boolean changes = (to == State.PARKED) != (operation.state() == State.PARKED);
-        if (changes) {
-            transaction.chains().changed(operation, null);
-        }
-        if (to == State.PARKED || operation.state() == State.PARKED) {
-            int count = rows.setAll(
-                    operation,
-                    "parked_reason = ?7, superseded = iif(?8, max(superseded, id), 0)",
-                    delivery.parkedReason(),
-                    delivery.superseded());
-            kinds.add(
-                    operation.lane().kind(),
-                    KindCounts.of(operation.state(), -count, 0).plus(KindCounts.of(to, count, 0)));
-            if (changes && to == State.PARKED) {
-                transaction.events().add(new Event.Parked(operation.with(to, delivery), count));
-            }
-        }
-        if (to != State.PARKED) {
-            rows.setProgress(operation, delivery, reply);
-        }
+        int count = operation.state() == State.PARKED ? setParking(operation, delivery) : 0;
+        rows.setProgress(operation, delivery, reply);
+        return count;
+    }
+
+    private int setParking(Operation operation, DeliveryState delivery) {
+        int count = rows.setAll(
+                operation,
+                "parked_reason = ?7, superseded = iif(?8, max(superseded, id), 0)",
+                delivery.parkedReason(),
+                delivery.superseded());
+        KindCounts moved = KindCounts.of(operation.state(), -count, 0).plus(KindCounts.of(delivery.state(), count, 0));
+        kinds.add(operation.lane().kind(), moved);
+        return count;
     }
 
     private void release(Operation claimed, Deadline hold, Route route) {
@@ -379,7 +322,7 @@ public final class Writer {
         }
     }
 
-    private void refresh(Lane lane) {
+    void refresh(Lane lane) {
         LaneState state = lanes.of(lane);
         lanes.point(LaneOrder.afterChange(state, queue(state)));
     }

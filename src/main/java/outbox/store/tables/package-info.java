@@ -1,6 +1,7 @@
 /**
- * The tables, as one transaction sees them. {@link outbox.store.tables.Writer} makes every change to an operation, and
- * keeps its lane and the counts in step.
+ * The tables, as one transaction sees them. {@link outbox.store.tables.Writer} changes an operation's state, and
+ * {@link outbox.store.tables.Editor} its request. Both keep its lane and the counts in step. Each
+ * {@link outbox.store.tables.Feature} reacts to a transaction's events before it commits.
  */
 @NullMarked
 package outbox.store.tables;

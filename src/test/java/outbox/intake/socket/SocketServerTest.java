@@ -31,6 +31,7 @@ import outbox.support.LocalClient;
 import outbox.support.Raw;
 import outbox.support.Scenario;
 import outbox.support.Server;
+import outbox.support.Stores;
 import outbox.util.Clock;
 
 class SocketServerTest extends Scenario {
@@ -38,7 +39,7 @@ class SocketServerTest extends Scenario {
 
     private void listen(Duration patience, String... settings) {
         kind(settings);
-        store = closing(new Store(new Folder(outbox.store), Clock.SYSTEM, notice -> {}));
+        store = closing(Stores.open(outbox.store, Clock.SYSTEM));
         store.create();
         StoreConfig config =
                 new ConfigFile(outbox.store.resolve(Folder.CONFIG)).read().config();

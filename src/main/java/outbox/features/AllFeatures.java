@@ -1,0 +1,26 @@
+package outbox.features;
+
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
+import outbox.abort.Aborts;
+import outbox.budget.Budgets;
+import outbox.chain.Chains;
+import outbox.config.StoreConfig;
+import outbox.notice.Notices;
+import outbox.store.tables.Feature;
+import outbox.store.tables.Transaction;
+import outbox.util.Clock;
+
+/** The one place that names every feature. They react to events, and are asked about lanes, in this order. */
+public record AllFeatures(Supplier<StoreConfig> config, Clock clock, RandomGenerator random)
+        implements Feature.Factory {
+    @Override
+    public List<Feature> in(Transaction transaction) {
+        return List.of(
+                new Chains(transaction),
+                new Budgets(transaction, config, clock),
+                new Aborts(transaction),
+                new Notices(transaction, config, clock, random));
+    }
+}
