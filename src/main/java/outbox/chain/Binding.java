@@ -19,7 +19,7 @@ record Binding(Link.Open link) {
     /** The value, or why there is none. */
     Link from(KeptReply reply) {
         try {
-            String json = link.source().startsWith("/") ? field(reply.body()) : header(reply);
+            String json = link.source().startsWith("/") ? field(reply.json()) : header(reply);
             if (json.length() > MOST_VALUE_CHARS) {
                 throw Failure.data("has a value over the limit of 16 KiB at " + link.source());
             }

@@ -49,7 +49,7 @@ final class Backoffs {
     }
 
     private static Duration forCost(Attempted attempt, int inARow) {
-        long sent = attempt.outcome().sentBytes();
+        long sent = attempt.outcome().bodyBytes();
         if (sent < COSTLY_BYTES) {
             return Duration.ZERO;
         }

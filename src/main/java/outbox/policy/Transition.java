@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 import outbox.config.KindConfig;
 import outbox.config.RetryPolicy;
 import outbox.model.Attempt;
+import outbox.model.Cause;
 import outbox.model.Deadline;
 import outbox.model.DeliveryState;
 import outbox.model.Failures;
@@ -37,7 +38,8 @@ public record Transition(
 
     public record Parking(Reason reason, String why) {}
 
-    public static final Outcome ABANDONED = Outcome.broken("the runner stopped during the attempt");
+    public static final Outcome ABANDONED =
+            Outcome.broken("the runner stopped during the attempt").because(Cause.STOPPED);
 
     private static final String FORGOTTEN = "an attempt went unanswered, and the server no longer remembers its key";
 

@@ -13,13 +13,18 @@ import outbox.body.Body;
 import outbox.util.Limits;
 
 /**
- * What later operations may take from a successful reply.
+ * A reply as it leaves the transport, decoded and without secrets. The store, {@code show} and later operations see no
+ * other.
  *
- * @param head lines of name:value, with the names in lower case
- * @param body decoded; empty unless it may be JSON, and null if it is no longer kept
+ * @param text the body, for people. The store keeps its start.
+ * @param head the headers that later operations may take a value from: lines of name:value, with names in lower case
+ * @param json the body that later operations may take a value from; empty unless it may be JSON, and null if it is no
+ *     longer kept
  */
-public record KeptReply(String head, @Nullable Body body) {
-    public static final KeptReply NONE = new KeptReply("", Body.EMPTY);
+public record KeptReply(Body text, String head, @Nullable Body json) {
+    public static final KeptReply NONE = new KeptReply(Body.EMPTY, "", Body.EMPTY);
+
+    private static final KeptReply LOST = new KeptReply(Body.EMPTY, "", null);
 
     // No server can send a header of these names.
     private static final String BASE = ":url";
@@ -55,7 +60,12 @@ public record KeptReply(String head, @Nullable Body body) {
             "x-xss-protection",
             "x-powered-by");
 
-    /** {@code headers} are by lower-cased name. {@code url} is null where there is none to resolve against. */
+    /**
+     * It holds any secrets that the server repeated, until {@link #without} takes them out.
+     *
+     * @param headers by lower-cased name
+     * @param url null where there is none to resolve against
+     */
     public static KeptReply of(Map<String, String> headers, Body decoded, @Nullable Url url) {
         StringBuilder head = new StringBuilder();
         headers.forEach((name, value) -> {
@@ -67,53 +77,70 @@ public record KeptReply(String head, @Nullable Body body) {
                 head.append(name).append(':').append(value).append('\n');
             }
         });
-        Body body = decoded.length() <= Limits.REPLY_BYTES && mayBeJson(decoded) ? decoded : Body.EMPTY;
-        if (url != null && head.length() + body.length() > 0) {
+        if (head.isEmpty() && decoded.length() == 0) {
+            return NONE;
+        }
+        Body json = decoded.length() <= Limits.REPLY_BYTES && mayBeJson(decoded) ? decoded : Body.EMPTY;
+        if (url != null && head.length() + json.length() > 0) {
             head.append(BASE + ":" + Url.withoutQuery(url.text()) + "\n");
         }
-        return new KeptReply(head.toString(), body);
+        return new KeptReply(decoded, head.toString(), json);
     }
 
-    /** From {@link #sealed}. What fails its checksum is left out. */
-    public static KeptReply unseal(String sealed, Body body) {
+    /** What later operations may take, from {@link #sealed} and {@link #bytes}. What fails its checksum is left out. */
+    public static KeptReply unseal(String sealed, Body json) {
+        if (sealed.isEmpty()) {
+            return NONE;
+        }
         String[] parts = sealed.split(" ", 3);
-        boolean intact = parts.length == 3
-                && parts[0].equals(String.valueOf(Body.of(parts[2]).checksum()));
-        return intact
-                ? new KeptReply(
-                        parts[2],
-                        parts[1].equals("0")
-                                ? Body.EMPTY
-                                : parts[1].equals(String.valueOf(body.checksum())) ? body : null)
-                : sealed.isEmpty() ? NONE : new KeptReply("", null);
+        if (parts.length < 3 || !hasChecksum(Body.of(parts[2]), parts[0])) {
+            return LOST;
+        }
+        String head = parts[2];
+        if (parts[1].equals("0")) {
+            return new KeptReply(Body.EMPTY, head, Body.EMPTY);
+        }
+        return new KeptReply(Body.EMPTY, head, hasChecksum(json, parts[1]) ? json : null);
     }
 
-    /** The head, with checksums of it and of the body. */
+    /** The head, with checksums of it and of the JSON. */
     public String sealed() {
         return Body.of(head).checksum() + " " + bytes().checksum() + " " + head;
     }
 
+    /** The JSON, or nothing if it is no longer kept. */
     public Body bytes() {
-        return requireNonNullElse(body, Body.EMPTY);
+        return requireNonNullElse(json, Body.EMPTY);
     }
 
+    /** Whether it has nothing for later operations. */
     public boolean isEmpty() {
         return head.isEmpty() && bytes().length() == 0;
     }
 
-    /** A part of the path that the server gives back in Location is an address, however much it looks like a token. */
+    /** For an attempt that failed, since nothing may take a value from its reply. */
+    public KeptReply textOnly() {
+        return new KeptReply(text, "", Body.EMPTY);
+    }
+
+    /** The one place where secrets are taken out of a reply's body and headers. */
     public KeptReply without(List<String> secrets) {
-        if (secrets.isEmpty() || isEmpty()) {
+        if (secrets.isEmpty()) {
             return this;
         }
+        Body cleanText = Body.of(Secrets.scrub(text.bytes(), secrets));
+        if (isEmpty()) {
+            return new KeptReply(cleanText, head, json);
+        }
         List<String> hidden = new ArrayList<>(secrets);
-        hidden.removeIf(secret ->
-                Stream.of(BASE, "location").allMatch(name -> (header(name) + "/").contains("/" + secret + "/")));
+        boolean sparesSome = hidden.removeIf(this::isPartOfAddress);
         String cleanHead = Secrets.scrub(head, hidden);
-        byte[] clean = Secrets.scrub(bytes().bytes(), hidden);
-        return cleanHead.equals(head) && Arrays.equals(clean, bytes().bytes())
-                ? this
-                : new KeptReply(cleanHead + MASKED + ":yes\n", Body.of(clean));
+        Body cleanJson = bytes();
+        if (cleanJson.length() > 0) {
+            cleanJson = sparesSome ? Body.of(Secrets.scrub(cleanJson.bytes(), hidden)) : cleanText;
+        }
+        boolean unchanged = cleanHead.equals(head) && Arrays.equals(cleanJson.bytes(), bytes().bytes());
+        return new KeptReply(cleanText, unchanged ? head : cleanHead + MASKED + ":yes\n", cleanJson);
     }
 
     /** The URL that gave it, without its query; empty if there is none. */
@@ -130,6 +157,18 @@ public record KeptReply(String head, @Nullable Body body) {
     public String header(String name) {
         int start = ("\n" + head).indexOf("\n" + name + ":");
         return start < 0 ? "" : head.substring(start + name.length() + 1, head.indexOf('\n', start));
+    }
+
+    /**
+     * A part of the path that the server gives back in Location is an address, however much it looks like a token.
+     * Later operations need it, though people are not shown it.
+     */
+    private boolean isPartOfAddress(String secret) {
+        return Stream.of(BASE, "location").allMatch(name -> (header(name) + "/").contains("/" + secret + "/"));
+    }
+
+    private static boolean hasChecksum(Body body, String checksum) {
+        return checksum.equals(String.valueOf(body.checksum()));
     }
 
     private static boolean mayBeJson(Body body) {

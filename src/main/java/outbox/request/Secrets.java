@@ -268,9 +268,14 @@ public final class Secrets {
         static final Pattern URL = Pattern.compile("https?://[^\\s\"'<>]+");
     }
 
-    /** The start of a reply, as text without secrets. */
-    public static String quote(Body reply, List<String> secrets) {
-        byte[] bytes = scrub(reply.bytes(), secrets);
+    /** The start of {@code words}, as text without secrets. */
+    public static String quote(Body words, List<String> secrets) {
+        return quote(Body.of(scrub(words.bytes(), secrets)));
+    }
+
+    /** The start of a reply that is scrubbed already, without what looks like a secret of the server's own. */
+    public static String quote(Body scrubbed) {
+        byte[] bytes = scrubbed.bytes();
         String start = new String(bytes, 0, Math.min(bytes.length, QUOTED_BYTES), UTF_8);
         // An error often names the field that it is about, so a word or a sentence under a telling name stays.
         return maskUrlsIn(maskFields(start, value -> isTokenLike(value) || value.matches("\\S*\\d\\S*")));

@@ -46,8 +46,8 @@ final class Settlement {
     /** {@code busy} says whether another request to its destination is in flight. */
     void settle(Outcome given, boolean busy) {
         String kind = claimed.lane().kind();
-        transaction.kinds().addSentBytes(kind, given.wireBytes());
-        transaction.events().add(new Event.Answered(claimed, given.wireBytes()));
+        transaction.kinds().addSentBytes(kind, given.sentBytes());
+        transaction.events().add(new Event.Answered(claimed, given.sentBytes()));
         if (!transaction.writer().holds(claimed)) {
             return;
         }

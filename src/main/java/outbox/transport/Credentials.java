@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Text;
 import outbox.config.SecretSource;
+import outbox.model.Cause;
 import outbox.request.Header;
 import outbox.request.Secrets;
 import outbox.request.Url;
@@ -123,10 +124,13 @@ public final class Credentials {
         private String run(List<String> command, String key) throws NotSent {
             Subprocesses.Result result = subprocesses.run(command, Map.of(), Body.EMPTY, List.of(), timeout);
             Integer exit = result.exit();
-            if (exit == null || exit != 0) {
-                // Its output is left out: it may hold the secret.
-                throw new NotSent("cannot read " + key + ": " + command.get(0)
-                        + (exit == null ? " timed out" : " exited with " + exit));
+            // Its output is left out: it may hold the secret.
+            String failed = "cannot read " + key + ": " + command.get(0);
+            if (exit == null) {
+                throw new NotSent(failed + " timed out", Cause.TIMEOUT);
+            }
+            if (exit != 0) {
+                throw new NotSent(failed + " exited with " + exit);
             }
             return trimmed(new String(result.out().bytes(), UTF_8), key, command.get(0) + " printed nothing");
         }

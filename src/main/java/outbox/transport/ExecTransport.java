@@ -1,12 +1,12 @@
 package outbox.transport;
 
-import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import outbox.body.Body;
 import outbox.body.Gzip;
+import outbox.model.Cause;
 import outbox.model.Outcome;
 import outbox.request.KeptReply;
 import outbox.request.Secrets;
@@ -48,11 +48,13 @@ public final class ExecTransport {
         Subprocesses.Result result =
                 subprocesses.run(request.endpoint().exec(), variables, body, request.replyFiles(), request.timeout());
         Integer exit = result.exit();
+        if (result.aborted() && exit == null) {
+            return Outcome.timedOut("the runner stopped before the command ended, and killed it")
+                    .because(Cause.STOPPED);
+        }
         if (exit == null) {
             return Outcome.timedOut(
-                    result.aborted()
-                            ? "the runner stopped before the command ended, and killed it"
-                            : "the command timed out after " + Durations.format(request.timeout()) + " and was killed");
+                    "the command timed out after " + Durations.format(request.timeout()) + " and was killed");
         }
         Outcome.Type usual = switch (exit) {
             case 0 -> Outcome.Type.DONE;
@@ -75,10 +77,11 @@ public final class ExecTransport {
             marks.add(Outcome.Mark.CUT);
         }
         List<String> secrets = request.content().secrets();
-        String words = Secrets.quote(result.err().length() > 0 ? result.err() : result.out(), secrets);
-        Body reply = Body.of(Secrets.scrub(result.out().bytes(), secrets));
-        return new Outcome(type, exit, "exit " + exit + " " + words, reply, Duration.ZERO, marks)
-                .keeping(KeptReply.of(Map.of(), result.out(), null).without(secrets))
+        KeptReply reply = KeptReply.of(Map.of(), result.out(), null).without(secrets);
+        String words = result.err().length() > 0 ? Secrets.quote(result.err(), secrets) : Secrets.quote(reply.text());
+        return Outcome.of(type, "exit " + exit + " " + words, marks)
+                .withStatus(exit)
+                .keeping(type == Outcome.Type.DONE ? reply : reply.textOnly())
                 .costing(body.length());
     }
 }

@@ -1,8 +1,7 @@
 package outbox.transport;
 
 import java.time.Duration;
-import java.util.Set;
-import outbox.body.Body;
+import outbox.model.Cause;
 import outbox.model.Outcome;
 import outbox.util.Failure;
 
@@ -10,35 +9,36 @@ import outbox.util.Failure;
 public final class NotSent extends Exception {
     private static final long serialVersionUID = 1L;
 
-    private final Outcome.Type type;
-    private final Outcome.Mark mark;
-    private final Duration retryAfter;
+    private final transient Outcome outcome;
 
     public NotSent(String message) {
-        this(message, Duration.ZERO);
+        this(Outcome.Type.UNAVAILABLE, message);
     }
 
     public NotSent(String message, Duration retryAfter) {
-        this(message, Outcome.Type.UNAVAILABLE, Outcome.Mark.SILENT, retryAfter);
+        this(message, Outcome.unreachable(message).withRetryAfter(retryAfter));
+    }
+
+    /** Something that the request needs, such as a token, got no reply. */
+    public NotSent(String message, Cause cause) {
+        this(message, Outcome.unreachable(message).because(cause));
     }
 
     public NotSent(Outcome.Type type, String message) {
-        this(message, type, Outcome.Mark.SILENT, Duration.ZERO);
+        this(message, Outcome.of(type, message, Outcome.Mark.SILENT));
     }
 
-    private NotSent(String message, Outcome.Type type, Outcome.Mark mark, Duration retryAfter) {
+    private NotSent(String message, Outcome outcome) {
         super(message);
-        this.type = type;
-        this.mark = mark;
-        this.retryAfter = retryAfter;
+        this.outcome = outcome;
     }
 
     /** The operation must not be sent as it is. */
     public static NotSent invalid(String message) {
-        return new NotSent(message, Outcome.Type.REJECTED, Outcome.Mark.INVALID, Duration.ZERO);
+        return new NotSent(message, Outcome.of(Outcome.Type.REJECTED, message, Outcome.Mark.INVALID));
     }
 
     public Outcome outcome() {
-        return new Outcome(type, null, Failure.cause(this), Body.EMPTY, retryAfter, Set.of(mark));
+        return outcome.saying(Failure.cause(this));
     }
 }

@@ -5,12 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
-import java.util.Set;
 import java.util.StringJoiner;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import outbox.body.Body;
 import outbox.model.Outcome;
 
 /** The rule for outages, case by case. */
@@ -33,7 +31,7 @@ class OutageRuleTest {
     }
 
     private static Outcome answer(Outcome.Type type, int status, int retryAfter, Outcome.Mark... marks) {
-        return new Outcome(type, status, "", Body.EMPTY, Duration.ofSeconds(retryAfter), Set.of(marks));
+        return Outcome.of(type, "", marks).withStatus(status).withRetryAfter(Duration.ofSeconds(retryAfter));
     }
 
     /**
@@ -120,10 +118,10 @@ class OutageRuleTest {
 
     @ParameterizedTest
     @CsvSource({"0, 5", "400000, 120", "2000000, 360"})
-    void theLongestBackoffGrowsWithWhatEachAttemptCosts(long sentBytes, int minutes) {
+    void theLongestBackoffGrowsWithWhatEachAttemptCosts(long bodyBytes, int minutes) {
         PaperLane lane = new PaperLane(2);
         for (int run = 0; run < 14; run++) {
-            lane.run(361, id -> answer("500").with(id == 1 ? sentBytes : 0, ""));
+            lane.run(361, id -> answer("500").withBodyBytes(id == 1 ? bodyBytes : 0));
         }
 
         assertThat(lane.backoff()).hasMinutes(minutes);

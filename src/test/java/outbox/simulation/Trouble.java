@@ -3,8 +3,6 @@ package outbox.simulation;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Set;
-import outbox.body.Body;
 import outbox.model.Outcome;
 
 /** The ways in which a destination fails to accept a request, each as the transport reports it. */
@@ -41,8 +39,9 @@ enum Trouble {
     }
 
     static Outcome answer(Outcome.Type type, int status, int retryAfterSeconds, Outcome.Mark... marks) {
-        return new Outcome(
-                type, status, String.valueOf(status), Body.EMPTY, Duration.ofSeconds(retryAfterSeconds), Set.of(marks));
+        return Outcome.of(type, String.valueOf(status), marks)
+                .withStatus(status)
+                .withRetryAfter(Duration.ofSeconds(retryAfterSeconds));
     }
 
     Outcome outcome() {

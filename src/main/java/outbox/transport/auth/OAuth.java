@@ -1,6 +1,7 @@
 package outbox.transport.auth;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonToken;
 import java.net.URLEncoder;
@@ -13,6 +14,8 @@ import java.util.StringJoiner;
 import outbox.body.Body;
 import outbox.body.Json;
 import outbox.config.Endpoint;
+import outbox.model.Cause;
+import outbox.model.Outcome;
 import outbox.request.Header;
 import outbox.request.Secrets;
 import outbox.request.Url;
@@ -78,7 +81,8 @@ final class OAuth {
         String failed = "no OAuth2 token from " + call.url().authority() + ": ";
         Answer answer = wire.call(call);
         if (!(answer instanceof Answer.Reply reply)) {
-            throw new NotSent(failed + ((Answer.None) answer).outcome().detail());
+            Outcome outcome = ((Answer.None) answer).outcome();
+            throw new NotSent(failed + outcome.detail(), requireNonNullElse(outcome.cause(), Cause.OTHER));
         }
         if (!reply.isSuccess()) {
             List<String> all = new ArrayList<>(secrets);

@@ -123,17 +123,7 @@ final class HttpAttempt {
     }
 
     private Outcome judge(Redirects redirects) throws NotSent {
-        List<String> secrets = new ArrayList<>(reading.secrets());
-        secrets.addAll(request.content().secrets());
-        Outcome outcome = redirects.judge(
-                redirects.answer() instanceof Answer.Reply reply
-                        ? new OutcomeTable(
-                                        reply,
-                                        request,
-                                        outgoing,
-                                        context.clock().now())
-                                .outcome(secrets)
-                        : ((Answer.None) redirects.answer()).outcome());
+        Outcome outcome = redirects.judge(ofLastCall(redirects));
         for (String suspect : suspects(redirects, outcome)) {
             if (portal().mayHaveSent(suspect)) {
                 return Portal.outcome(suspect, true);
@@ -142,14 +132,33 @@ final class HttpAttempt {
         if (!(redirects.answer() instanceof Answer.Reply reply)) {
             return outcome;
         }
-        outcome = outcome.with(reply.sentBytes(), look(redirects, reply));
-        if (outcome.type() != Outcome.Type.DONE) {
-            return outcome;
+        outcome = outcome.withBodyBytes(reply.bodyBytes()).withLook(look(redirects, reply));
+        return outcome.type() == Outcome.Type.DONE
+                ? outcome
+                : outcome.keeping(outcome.kept().textOnly());
+    }
+
+    private Outcome ofLastCall(Redirects redirects) {
+        if (!(redirects.answer() instanceof Answer.Reply reply)) {
+            return ((Answer.None) redirects.answer()).outcome();
         }
-        Url last = redirects.last().url();
-        Url base = last.origin().equals(outgoing.call().url().origin()) ? last : null;
-        return outcome.keeping(
-                KeptReply.of(reply.headers(), reply.decoded(), base).without(secrets));
+        return new OutcomeTable(reply, request, outgoing, context.clock().now())
+                .outcome(keep(reply, redirects.last().url()), this::secrets);
+    }
+
+    /** The reply as it may leave the transport. */
+    private KeptReply keep(Answer.Reply reply, Url from) {
+        Url base = from.origin().equals(outgoing.call().url().origin()) ? from : null;
+        KeptReply kept = KeptReply.of(reply.headers(), reply.decoded(), base);
+        boolean holdsNothing = kept.isEmpty() && kept.text().length() == 0;
+        return holdsNothing ? kept : kept.without(secrets());
+    }
+
+    /** The config's and the operation's own. */
+    private List<String> secrets() {
+        List<String> secrets = new ArrayList<>(reading.secrets());
+        secrets.addAll(request.content().secrets());
+        return secrets;
     }
 
     /** What to remember of a success, so that the next like it needs no check. */

@@ -1,14 +1,15 @@
 package outbox.transport.http;
 
-import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import outbox.body.Body;
 import outbox.config.ReplyRules;
 import outbox.model.Outcome;
+import outbox.request.KeptReply;
 import outbox.request.Options;
 import outbox.request.Secrets;
 import outbox.transport.Request;
@@ -42,8 +43,11 @@ final class OutcomeTable {
         rules = request.endpoint().replies();
     }
 
-    /** The outcome holds none of {@code secrets}. */
-    Outcome outcome(List<String> secrets) {
+    /**
+     * @param kept the reply without its secrets
+     * @param secrets for the words that come from its status line or a header; a success does not ask for them
+     */
+    Outcome outcome(KeptReply kept, Supplier<List<String>> secrets) {
         Meaning meaning = ofStatus();
         if (meaning.type == Outcome.Type.DONE && reply.isSuccess()) {
             meaning = ofSuccess();
@@ -51,14 +55,11 @@ final class OutcomeTable {
         boolean waits = meaning.type == Outcome.Type.RETRY || meaning.type == Outcome.Type.UNAVAILABLE;
         String detail = meaning.type == Outcome.Type.DONE
                 ? String.valueOf(status)
-                : status + " " + advice() + meaning.remark + words(secrets);
-        return new Outcome(
-                meaning.type,
-                status,
-                detail,
-                Body.of(Secrets.scrub(reply.decoded().bytes(), secrets)),
-                waits ? RetryAfter.of(reply, now) : Duration.ZERO,
-                marks(meaning, waits));
+                : status + " " + advice() + meaning.remark + words(kept, secrets.get());
+        Outcome outcome = Outcome.of(meaning.type, detail, marks(meaning, waits))
+                .withStatus(status)
+                .keeping(kept);
+        return waits ? outcome.withRetryAfter(RetryAfter.of(reply, now)) : outcome;
     }
 
     private Meaning ofStatus() {
@@ -191,14 +192,14 @@ final class OutcomeTable {
         return "";
     }
 
-    private String words(List<String> secrets) {
+    private String words(KeptReply kept, List<String> secrets) {
         if (status / 100 == 3 && !reply.header("location").isEmpty()) {
             boolean follows = request.content().options().has(Options.Name.FOLLOW);
             return "redirects to " + Secrets.maskUrl(Secrets.scrub(reply.header("location"), secrets))
                     + (follows ? ", which cannot be followed" : ", which is not followed without -L");
         }
         String ofAws = status >= 400 || request.speaksAws() ? AwsErrors.words(reply) : "";
-        String words = Secrets.quote(ofAws.isEmpty() ? reply.decoded() : Body.of(ofAws), secrets);
+        String words = ofAws.isEmpty() ? Secrets.quote(kept.text()) : Secrets.quote(Body.of(ofAws), secrets);
         if (Page.isPage(reply)) {
             words = Page.text(words).replaceFirst("^" + status, "");
         }

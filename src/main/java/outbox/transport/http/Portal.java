@@ -1,11 +1,9 @@
 package outbox.transport.http;
 
-import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
-import outbox.body.Body;
 import outbox.config.Endpoint;
 import outbox.model.Appearance;
 import outbox.model.Outcome;
@@ -65,8 +63,7 @@ final class Portal {
             marks.add(Outcome.Mark.UNANSWERED);
         }
         String detail = sign + "; if it is the server's own reply, set portal_check = false";
-        return new Outcome(Outcome.Type.UNAVAILABLE, null, detail, Body.EMPTY, Duration.ZERO, marks)
-                .with(0, sent ? likeness : "");
+        return Outcome.of(Outcome.Type.UNAVAILABLE, detail, marks).withLook(sent ? likeness : "");
     }
 
     /** Whether a portal may have sent the reply of this likeness. It may if the check cannot connect. */

@@ -2,7 +2,6 @@ package outbox.transport.http;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -177,11 +176,14 @@ final class Redirects {
 
     private static Outcome restated(
             Outcome ofLast, Outcome.Type type, int status, String detail, List<Outcome.Mark> added) {
-        Set<Outcome.Mark> marks = EnumSet.of(Outcome.Mark.CUT);
-        marks.retainAll(ofLast.marks());
+        Set<Outcome.Mark> marks = EnumSet.noneOf(Outcome.Mark.class);
         marks.addAll(added);
-        return new Outcome(
-                type, requireNonNullElse(ofLast.status(), status), detail, ofLast.reply(), Duration.ZERO, marks);
+        if (ofLast.is(Outcome.Mark.CUT)) {
+            marks.add(Outcome.Mark.CUT);
+        }
+        return Outcome.of(type, detail, marks)
+                .withStatus(requireNonNullElse(ofLast.status(), status))
+                .keeping(ofLast.kept());
     }
 
     private static Call next(Call call, Answer.Reply reply, Url url, boolean keeps, Endpoint endpoint) {

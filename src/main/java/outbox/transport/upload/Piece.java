@@ -3,8 +3,6 @@ package outbox.transport.upload;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
-import java.util.Set;
-import outbox.body.Body;
 import outbox.model.Checkpoint;
 import outbox.model.Outcome;
 import outbox.transport.NotSent;
@@ -46,14 +44,10 @@ public record Piece(Answer answer, Checkpoint checkpoint, Result result, String 
         Duration wait = reply.header("retry-after").isEmpty()
                 ? Duration.ZERO
                 : judge.outcome(answer).retryAfter();
-        return new Outcome(
-                        Outcome.Type.RETRY,
-                        reply.status(),
-                        reply.status() + ", but " + problem,
-                        Body.EMPTY,
-                        wait,
-                        Set.of(Outcome.Mark.UNANSWERED))
-                .with(reply.sentBytes(), "");
+        return Outcome.of(Outcome.Type.RETRY, reply.status() + ", but " + problem, Outcome.Mark.UNANSWERED)
+                .withStatus(reply.status())
+                .withRetryAfter(wait)
+                .withBodyBytes(reply.bodyBytes());
     }
 
     static Piece more(Answer answer, Checkpoint checkpoint) {

@@ -9,7 +9,6 @@ import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Text;
@@ -97,7 +96,7 @@ final class Tus implements Protocol {
         }
         // Progress resets the backoff, so a hook that is down for a minute would otherwise use up every new start.
         Duration wait = Duration.ofMinutes(1L << Math.min(checkpoint.losses(), Uploads.MOST_LOSSES));
-        Outcome later = new Outcome(Outcome.Type.RETRY, null, why, Body.EMPTY, wait, Set.of());
+        Outcome later = Outcome.of(Outcome.Type.RETRY, why).withRetryAfter(wait);
         return Piece.again(new Answer.None(later), checkpoint.restarted(), why);
     }
 
@@ -255,7 +254,7 @@ final class Tus implements Protocol {
         Map<String, String> headers = new HashMap<>(reply.headers());
         headers.putIfAbsent("location", checkpoint.state());
         return new Answer.Reply(
-                reply.status(), reply.phrase(), headers, reply.head(), reply.body(), reply.whole(), reply.sentBytes());
+                reply.status(), reply.phrase(), headers, reply.head(), reply.body(), reply.whole(), reply.bodyBytes());
     }
 
     /** Negative unless the answer is a success with an offset that is possible. */

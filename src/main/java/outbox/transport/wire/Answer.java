@@ -29,7 +29,7 @@ public sealed interface Answer {
      * @param headers by lower-cased name
      * @param head the status line and the headers as they came, a character for each byte
      * @param whole false if the body stalled, broke off or ran past the limit
-     * @param sentBytes how much of the request's body left
+     * @param bodyBytes how much of the request's body left
      */
     record Reply(
             int status,
@@ -38,7 +38,7 @@ public sealed interface Answer {
             String head,
             Body body,
             boolean whole,
-            long sentBytes)
+            long bodyBytes)
             implements Answer {
         private static final int MOST_DECODED = 8 << 20;
 

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.security.cert.CertificateException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,6 +14,7 @@ import java.util.Locale;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLPeerUnverifiedException;
 import org.apache.hc.client5.http.ClientProtocolException;
 import org.apache.hc.client5.http.auth.UsernamePasswordCredentials;
 import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
@@ -23,6 +25,7 @@ import org.apache.hc.core5.http.NoHttpResponseException;
 import org.apache.hc.core5.http.protocol.HttpContext;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Reply;
+import outbox.model.Cause;
 import outbox.model.Outcome;
 import outbox.request.Options;
 import outbox.request.Url;
@@ -171,7 +174,8 @@ final class Exchange {
         return facts.toString();
     }
 
-    long sentBytes() {
+    /** How much of the request's body has left. */
+    long bodyBytes() {
         return sent.get();
     }
 
@@ -213,12 +217,44 @@ final class Exchange {
             return Outcome.of(Outcome.Type.REJECTED, "it cannot be sent: " + Failure.cause(e));
         }
         if (phase == Phase.CONNECTING || refusesOurCertificate(e)) {
-            return Outcome.unreachable(whyNotConnected(e, late));
+            return Outcome.unreachable(whyNotConnected(e, late)).because(cause(e, late));
         }
         if (late) {
-            return Outcome.timedOut(whyLate());
+            return Outcome.timedOut(whyLate()).because(cause(e, late));
         }
-        return Outcome.broken("no reply: " + words(e));
+        return Outcome.broken("no reply: " + words(e)).because(cause(e, late));
+    }
+
+    private Cause cause(IOException e, boolean late) {
+        if (aborted) {
+            return Cause.STOPPED;
+        }
+        if (late) {
+            return Cause.TIMEOUT;
+        }
+        if (e instanceof UnknownHostException) {
+            return proxy == null ? Cause.DNS : Cause.PROXY_DNS;
+        }
+        if (e instanceof SSLPeerUnverifiedException || e.getCause() instanceof CertificateException) {
+            return Cause.CERTIFICATE;
+        }
+        if (e instanceof NoHttpResponseException) {
+            return Cause.EMPTY_REPLY;
+        }
+        if (e instanceof ClientProtocolException) {
+            return Cause.NOT_HTTP;
+        }
+        // Java gives an errno or a TLS alert only in words, and one class of exception stands for several.
+        String reported = words(e).toLowerCase(Locale.ROOT);
+        if (reported.contains("timed out")) {
+            return Cause.TIMEOUT;
+        }
+        if (e instanceof SSLException) {
+            return reported.contains("certificate") ? Cause.CERTIFICATE : Cause.TLS;
+        }
+        boolean noWayThere =
+                reported.contains("refused") || reported.contains("unreachable") || reported.contains("no route");
+        return noWayThere ? Cause.CONNECT : Cause.OTHER;
     }
 
     private String whyNotConnected(IOException e, boolean late) {

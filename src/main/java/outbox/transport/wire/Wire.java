@@ -22,6 +22,7 @@ import org.apache.hc.core5.net.URIAuthority;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Text;
+import outbox.model.Cause;
 import outbox.model.Outcome;
 import outbox.request.Header;
 import outbox.request.Options;
@@ -79,7 +80,7 @@ public final class Wire {
             } catch (Sender.Closed e) {
                 // Nothing was sent, and that connection is gone from the pool.
             } catch (IOException e) {
-                return new Answer.None(exchange.failed(e).with(exchange.sentBytes(), ""));
+                return new Answer.None(exchange.failed(e).withBodyBytes(exchange.bodyBytes()));
             } catch (IllegalStateException e) {
                 // How the library reports some of its objections, and a cancel that lands between two of its steps.
                 return new Answer.None(exchange.failed(new ClientProtocolException(e.getMessage(), e)));
@@ -145,10 +146,10 @@ public final class Wire {
             String detail = "the proxy " + proxy.authority() + " answered " + reply.status() + " " + reply.phrase();
             boolean passedOn =
                     exchange.phase() != Exchange.Phase.CONNECTING && (reply.status() == 502 || reply.status() == 504);
-            return new Answer.None(
-                    passedOn
-                            ? Outcome.of(Outcome.Type.UNAVAILABLE, detail, Outcome.Mark.SILENT, Outcome.Mark.UNANSWERED)
-                            : Outcome.unreachable(detail));
+            Outcome outcome = passedOn
+                    ? Outcome.of(Outcome.Type.UNAVAILABLE, detail, Outcome.Mark.SILENT, Outcome.Mark.UNANSWERED)
+                    : Outcome.unreachable(detail);
+            return new Answer.None(outcome.because(Cause.PROXY));
         }
         return reply;
     }
@@ -186,7 +187,7 @@ public final class Wire {
                 head,
                 body.start(),
                 whole,
-                exchange.sentBytes());
+                exchange.bodyBytes());
     }
 
     private static boolean copy(@Nullable HttpEntity entity, ReplyBuffer body, Exchange exchange) throws IOException {
