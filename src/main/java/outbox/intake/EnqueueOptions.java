@@ -29,24 +29,32 @@ import outbox.util.Failure;
 import outbox.util.Limits;
 import outbox.util.Suggestions;
 
-/**
- * What the operations of one request, or one {@code --lines}, have in common. It has been checked to be sendable.
- *
- * @param json the bodies must be JSON
- * @param keyField a JSON Pointer to take each key from; likewise {@code groupField}
- */
-public record EnqueueOptions(
-        Lane lane,
-        String origin,
-        Content content,
-        KindConfig settings,
-        @Nullable String key,
-        boolean json,
-        @Nullable String keyField,
-        @Nullable String groupField,
-        @Nullable Duration ttl,
-        boolean replace,
-        boolean force) {
+/** What the operations of one request, or one {@code --lines}, have in common. It has been checked to be sendable. */
+public record EnqueueOptions(Request request, KindConfig settings, Reading reading, Storing storing) {
+    record Request(
+            Lane lane,
+            String origin,
+            Content content,
+            @Nullable String key) {}
+
+    /**
+     * How each body is read.
+     *
+     * @param json the bodies must be JSON
+     * @param keyField a JSON Pointer to take each key from; likewise {@code groupField}
+     */
+    record Reading(
+            boolean json,
+            @Nullable String keyField,
+            @Nullable String groupField) {
+        static final Reading DEFAULT = new Reading(false, null, null);
+    }
+
+    /** The flags {@code --ttl}, {@code --replace} and {@code --force}. */
+    record Storing(@Nullable Duration ttl, boolean replace, boolean force) {
+        static final Storing DEFAULT = new Storing(null, false, false);
+    }
+
     /** Without any of the options. The key is the one in the headers, if any. */
     public static EnqueueOptions of(
             StoreConfig config, @Nullable String kind, String group, Content given, @Nullable String key) {
@@ -87,55 +95,89 @@ public record EnqueueOptions(
                         .anyMatch(link -> checked.contains("{{" + link.name() + "}}"))) {
             throw Failure.usage("a key is fixed at the enqueue, so it cannot hold a bound name");
         }
-        return new EnqueueOptions(
-                lane(name, group), origin, content, settings, checked, false, null, null, null, false, false);
+        Request request = new Request(lane(name, group), origin, content, checked);
+        return new EnqueueOptions(request, settings, Reading.DEFAULT, Storing.DEFAULT);
     }
 
-    public EnqueueOptions with(
-            boolean json,
-            @Nullable String keyField,
-            @Nullable String groupField,
-            @Nullable Duration ttl,
-            boolean replace) {
-        if (key != null && keyField != null) {
+    public Lane lane() {
+        return request.lane();
+    }
+
+    public String origin() {
+        return request.origin();
+    }
+
+    public Content content() {
+        return request.content();
+    }
+
+    public @Nullable String key() {
+        return request.key();
+    }
+
+    /** With {@code wanted}, a body that is not JSON is refused. */
+    public EnqueueOptions asJson(boolean wanted) {
+        return with(new Reading(wanted, reading.keyField(), reading.groupField()));
+    }
+
+    /** Takes each operation's key and group from its body, where a JSON Pointer is given for them. */
+    public EnqueueOptions withFields(@Nullable String keyField, @Nullable String groupField) {
+        if (key() != null && keyField != null) {
             throw Failure.usage("a key cannot go with --key-field");
         }
-        return new EnqueueOptions(
-                lane, origin, content, settings, key, json, keyField, groupField, ttl, replace, force);
+        return with(new Reading(reading.json(), keyField, groupField));
+    }
+
+    public EnqueueOptions withTtl(@Nullable Duration ttl) {
+        return with(new Storing(ttl, storing.replace(), storing.force()));
+    }
+
+    public EnqueueOptions replacing(boolean wanted) {
+        return with(new Storing(storing.ttl(), wanted, storing.force()));
     }
 
     /** With {@code wanted}, a key that was discarded is stored again. */
     public EnqueueOptions forced(boolean wanted) {
-        return new EnqueueOptions(
-                lane, origin, content, settings, key, json, keyField, groupField, ttl, replace, wanted);
+        return with(new Storing(storing.ttl(), storing.replace(), wanted));
+    }
+
+    private EnqueueOptions with(Reading other) {
+        return new EnqueueOptions(request, settings, other, storing);
+    }
+
+    private EnqueueOptions with(Storing other) {
+        return new EnqueueOptions(request, settings, reading, other);
     }
 
     /** Whether each body must be JSON, by a flag or by its kind. */
     boolean takesJson() {
-        return json
+        return reading.json()
                 || CheckedBody.isBatchedAsJson(settings)
                 || !settings.stamp().isEmpty();
     }
 
     /** Refuses a body that is not what the flags or the kind demand. */
     public NewOperation draft(@Nullable Body given) {
-        CheckedBody body = CheckedBody.of(given, json, settings);
-        Content whole = content.withBody(body.body());
-        Lane own = groupField == null ? lane : lane(lane.kind(), field(whole.bodyOrEmpty(), groupField));
-        String ownKey = keyField == null ? key : Keys.check(field(whole.bodyOrEmpty(), keyField));
+        CheckedBody body = CheckedBody.of(given, reading.json(), settings);
+        Content whole = content().withBody(body.body());
+        String groupField = reading.groupField();
+        String keyField = reading.keyField();
+        Lane own = groupField == null ? lane() : lane(lane().kind(), field(whole.bodyOrEmpty(), groupField));
+        String ownKey = keyField == null ? key() : Keys.check(field(whole.bodyOrEmpty(), keyField));
         Operation operation = operation(own, whole, body.json(), DeliveryState.NONE);
-        return new NewOperation(
-                operation, settings, NewOperation.GivenKey.of(ownKey, own, whole, force), body.stamping(), replace);
+        NewOperation.GivenKey givenKey = NewOperation.GivenKey.of(ownKey, own, whole, storing.force());
+        return new NewOperation(operation, settings, givenKey, body.stamping(), storing.replace());
     }
 
     /** Keeps an unusable line, parked. With keys from the bodies, the same line fed again is a repeat. */
     NewOperation invalid(Body line, String why) {
-        Content whole = content.withBody(line);
-        String ownKey = keyField == null
+        Content whole = content().withBody(line);
+        String ownKey = reading.keyField() == null
                 ? null
-                : "invalid-" + Keys.contentHash(whole.method(), whole.url(), lane.group(), line);
-        Operation operation = operation(lane, whole, false, DeliveryState.NONE.parked(Reason.INVALID, why));
-        return new NewOperation(operation, settings, NewOperation.GivenKey.of(ownKey, lane, whole, force), null, false);
+                : "invalid-" + Keys.contentHash(whole.method(), whole.url(), lane().group(), line);
+        Operation operation = operation(lane(), whole, false, DeliveryState.NONE.parked(Reason.INVALID, why));
+        NewOperation.GivenKey givenKey = NewOperation.GivenKey.of(ownKey, lane(), whole, storing.force());
+        return new NewOperation(operation, settings, givenKey, null, false);
     }
 
     /** Refuses a request that could never be sent. */
@@ -171,12 +213,12 @@ public record EnqueueOptions(
     }
 
     private Operation operation(Lane own, Content whole, boolean checked, DeliveryState delivery) {
-        Operation.Terms terms = new Operation.Terms(Role.USER, Instant.EPOCH, new Expiry(ttl, false, null));
+        Operation.Terms terms = new Operation.Terms(Role.USER, Instant.EPOCH, new Expiry(storing.ttl(), false, null));
         return new Operation(
                 0,
                 "",
                 own,
-                Operation.Payload.unsealed(whole, origin, checked),
+                Operation.Payload.unsealed(whole, origin(), checked),
                 terms,
                 Operation.Standing.of(null, delivery));
     }

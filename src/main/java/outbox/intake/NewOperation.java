@@ -21,28 +21,37 @@ import outbox.util.Failure;
  * An operation that has passed every check that does not need the store.
  *
  * @param operation its id, key and checksum are still to be filled in, and so is its time unless it is imported
- * @param onConflict what to store in its place if its key is known with other content; null to refuse it
- * @param sender a user who may replace only their own operations; null for the store's owner
- * @param moved the file that is to leave its place once this is stored
- * @param lastReply of one that is imported: the start of the last reply that it got
  */
-public record NewOperation(
-        Operation operation,
-        KindConfig config,
-        @Nullable GivenKey givenKey,
-        @Nullable Stamping stamping,
-        boolean replace,
-        @Nullable Function<Failure, NewOperation> onConflict,
-        @Nullable String sender,
-        @Nullable SourceFile moved,
-        Body lastReply) {
+public record NewOperation(Operation operation, KindConfig config, Handling handling, Source source) {
     public NewOperation(
             Operation operation,
             KindConfig config,
             @Nullable GivenKey givenKey,
             @Nullable Stamping stamping,
             boolean replace) {
-        this(operation, config, givenKey, stamping, replace, null, null, null, Body.EMPTY);
+        this(operation, config, new Handling(givenKey, stamping, replace, null), Source.OWNER);
+    }
+
+    /**
+     * What is to be done as the operation is stored.
+     *
+     * @param onConflict what to store in its place if its key is known with other content; null to refuse it
+     */
+    record Handling(
+            @Nullable GivenKey givenKey,
+            @Nullable Stamping stamping,
+            boolean replace,
+            @Nullable Function<Failure, NewOperation> onConflict) {}
+
+    /**
+     * Where the operation comes from.
+     *
+     * @param sender a user who may replace only their own operations; null for the store's owner
+     * @param moved the file that is to leave its place once the operation is stored
+     * @param lastReply of an imported operation: the start of the last reply that it got
+     */
+    record Source(@Nullable String sender, @Nullable SourceFile moved, Body lastReply) {
+        static final Source OWNER = new Source(null, null, Body.EMPTY);
     }
 
     /**
@@ -68,30 +77,56 @@ public record NewOperation(
 
     public record Parent(String kind, String key) {}
 
+    public @Nullable GivenKey givenKey() {
+        return handling.givenKey();
+    }
+
+    public @Nullable Stamping stamping() {
+        return handling.stamping();
+    }
+
+    public boolean replace() {
+        return handling.replace();
+    }
+
+    public @Nullable Function<Failure, NewOperation> onConflict() {
+        return handling.onConflict();
+    }
+
+    public @Nullable String sender() {
+        return source.sender();
+    }
+
+    public @Nullable SourceFile moved() {
+        return source.moved();
+    }
+
+    public Body lastReply() {
+        return source.lastReply();
+    }
+
     NewOperation with(Content content) {
-        return new NewOperation(
-                operation.with(content), config, givenKey, stamping, replace, onConflict, sender, moved, lastReply);
+        return new NewOperation(operation.with(content), config, handling, source);
     }
 
     public NewOperation as(Role role) {
-        return new NewOperation(
-                operation.as(role), config, givenKey, stamping, replace, onConflict, sender, moved, lastReply);
+        return new NewOperation(operation.as(role), config, handling, source);
     }
 
     NewOperation orElse(Function<Failure, NewOperation> other) {
-        return new NewOperation(operation, config, givenKey, stamping, replace, other, sender, moved, lastReply);
+        return new NewOperation(operation, config, new Handling(givenKey(), stamping(), replace(), other), source);
     }
 
     public NewOperation from(@Nullable String user) {
-        return new NewOperation(operation, config, givenKey, stamping, replace, onConflict, user, moved, lastReply);
+        return new NewOperation(operation, config, handling, new Source(user, moved(), lastReply()));
     }
 
     public NewOperation moving(SourceFile file) {
-        return new NewOperation(operation, config, givenKey, stamping, replace, onConflict, sender, file, lastReply);
+        return new NewOperation(operation, config, handling, new Source(sender(), file, lastReply()));
     }
 
     public NewOperation after(Body reply) {
-        return new NewOperation(operation, config, givenKey, stamping, replace, onConflict, sender, moved, reply);
+        return new NewOperation(operation, config, handling, new Source(sender(), moved(), reply));
     }
 
     /** The same for the same file on its way to the same place. */
@@ -101,7 +136,7 @@ public record NewOperation(
                 operation
                         .content()
                         .withBody(Body.of(operation.lane().kind() + " "
-                                + requireNonNull(moved).identity())));
+                                + requireNonNull(moved()).identity())));
     }
 
     Operation complete(long id, String key, @Nullable Body body, Instant now) {

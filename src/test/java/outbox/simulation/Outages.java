@@ -218,7 +218,7 @@ public final class Outages {
             Content content = new Content(
                     "POST", "http://a.test/" + (odd && scope == Scope.ONE_PATH ? "odd" : "in"), Headers.NONE, null);
             NewOperation draft = EnqueueOptions.of(config, "api", group, content, null)
-                    .with(true, null, null, null, false)
+                    .asJson(true)
                     .draft(Body.of("{\"n\":" + number + "}"));
             new Intake(store, clock, random).admit(draft, config, null);
             ledger.enqueued(number, group);

@@ -101,7 +101,9 @@ final class People {
                         "g" + random.nextInt(2),
                         new Content(put ? "PUT" : "POST", url, Headers.NONE, chain.into(Options.NONE), null),
                         key)
-                .with(true, null, null, random.nextInt(10) == 0 ? Duration.ofMinutes(2) : null, replace);
+                .asJson(true)
+                .withTtl(random.nextInt(10) == 0 ? Duration.ofMinutes(2) : null)
+                .replacing(replace);
         String note = random.nextInt(12) == 0 ? ModelServer.POISON : "";
         NewOperation draft = template.draft(body(number, binds ? note + "\",\"of\":\"{{of}}" : note));
         List<Operation> before = replace ? unfinished(store) : List.of();

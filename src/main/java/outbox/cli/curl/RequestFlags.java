@@ -177,12 +177,10 @@ public final class RequestFlags {
                         arguments.text(GROUP, ""),
                         asCurl ? framedAsCurl(content, upload) : content,
                         arguments.text(KEY))
-                .with(
-                        arguments.has(CurlOptions.JSON) && !asCurl,
-                        arguments.value(KEY_FIELD, Json::pointer),
-                        arguments.value(GROUP_FIELD, Json::pointer),
-                        arguments.value(TTL, Durations::parsePositive),
-                        arguments.has(REPLACE))
+                .asJson(arguments.has(CurlOptions.JSON) && !asCurl)
+                .withFields(arguments.value(KEY_FIELD, Json::pointer), arguments.value(GROUP_FIELD, Json::pointer))
+                .withTtl(arguments.value(TTL, Durations::parsePositive))
+                .replacing(arguments.has(REPLACE))
                 .forced(arguments.has(FORCE));
         if (arguments.has(LINES) && template.key() != null) {
             throw Failure.usage("one key cannot serve every line; use --key-field");

@@ -154,10 +154,7 @@ final class SocketHandler {
                 && !request.containsHeader("Content-Encoding");
         List<EnqueueResult> result = new ArrayList<>();
         commits.add(
-                options.with(json, null, null, options.ttl(), options.replace())
-                        .draft(entity == null ? null : spool.body())
-                        .from(sender(client)),
-                result::add);
+                options.asJson(json).draft(entity == null ? null : spool.body()).from(sender(client)), result::add);
         commits.commit(current);
         return result.get(0).orThrow(failure -> failure);
     }

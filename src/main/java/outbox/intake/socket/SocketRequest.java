@@ -80,12 +80,8 @@ final class SocketRequest {
                                         .orElse(Options.NONE),
                                 null),
                         null)
-                .with(
-                        false,
-                        null,
-                        null,
-                        parsed(request, TTL, Durations::parsePositive).orElse(null),
-                        parsed(request, REPLACE, SocketRequest::isTrue).orElse(false));
+                .withTtl(parsed(request, TTL, Durations::parsePositive).orElse(null))
+                .replacing(parsed(request, REPLACE, SocketRequest::isTrue).orElse(false));
     }
 
     /** The client may never have chosen these, so the kind's config outranks them. */
