@@ -8,29 +8,44 @@ import outbox.request.Header;
 import outbox.request.Secrets;
 import outbox.request.Url;
 
-/**
- * How a kind's requests are sent, and how its replies are read.
- *
- * @param host the name of a kind that has neither a url nor a command, in lower case; otherwise empty
- * @param exec the command that takes the place of HTTP; empty for none
- * @param upload the protocol for sending in pieces, if any
- * @param bytesPerSecond for all of the kind's lanes together; zero for no limit
- */
-public record Endpoint(
-        @Nullable SecretSource url,
-        String host,
-        Map<String, SecretSource> headers,
-        @Nullable Login login,
-        @Nullable SecretSource sign,
-        Tls tls,
-        String keyHeader,
-        boolean keyQuoted,
-        ReplyRules replies,
-        List<String> exec,
-        @Nullable Upload upload,
-        long bytesPerSecond) {
-    public static final Endpoint DEFAULT = new Endpoint(
-            null, "", Map.of(), null, null, Tls.SYSTEM, Header.KEY, false, ReplyRules.DEFAULT, List.of(), null, 0);
+/** How a kind's requests are sent, and how its replies are read. */
+public record Endpoint(Address address, Access access, KeyHeader key, Transfer transfer, ReplyRules replies) {
+    public static final Endpoint DEFAULT =
+            new Endpoint(Address.NONE, Access.NONE, KeyHeader.DEFAULT, Transfer.DEFAULT, ReplyRules.DEFAULT);
+
+    /**
+     * Where operations go.
+     *
+     * @param host the name of a kind that has neither a url nor a command, in lower case; otherwise empty
+     * @param exec the command that takes the place of HTTP; empty for none
+     */
+    public record Address(@Nullable SecretSource url, String host, List<String> exec) {
+        public static final Address NONE = new Address(null, "", List.of());
+    }
+
+    /** What each request shows to the server in order to be let in. */
+    public record Access(
+            Map<String, SecretSource> headers,
+            @Nullable Login login,
+            @Nullable SecretSource sign,
+            Tls tls) {
+        public static final Access NONE = new Access(Map.of(), null, null, Tls.SYSTEM);
+    }
+
+    /** The header that carries an operation's key. */
+    public record KeyHeader(String name, boolean quoted) {
+        public static final KeyHeader DEFAULT = new KeyHeader(Header.KEY, false);
+    }
+
+    /**
+     * How bodies cross the wire.
+     *
+     * @param upload the protocol for sending in pieces, if any
+     * @param bytesPerSecond for all of the kind's lanes together; zero for no limit
+     */
+    public record Transfer(@Nullable Upload upload, long bytesPerSecond) {
+        public static final Transfer DEFAULT = new Transfer(null, 0);
+    }
 
     public sealed interface Login {}
 
@@ -70,33 +85,74 @@ public record Endpoint(
         }
     }
 
+    public @Nullable SecretSource url() {
+        return address.url();
+    }
+
+    public String host() {
+        return address.host();
+    }
+
+    public List<String> exec() {
+        return address.exec();
+    }
+
+    public Map<String, SecretSource> headers() {
+        return access.headers();
+    }
+
+    public @Nullable Login login() {
+        return access.login();
+    }
+
+    public @Nullable SecretSource sign() {
+        return access.sign();
+    }
+
+    public Tls tls() {
+        return access.tls();
+    }
+
+    public String keyHeader() {
+        return key.name();
+    }
+
+    public boolean keyQuoted() {
+        return key.quoted();
+    }
+
+    public @Nullable Upload upload() {
+        return transfer.upload();
+    }
+
+    public long bytesPerSecond() {
+        return transfer.bytesPerSecond();
+    }
+
     /** Whether an operation without an absolute URL has somewhere to go. */
     public boolean hasAddress() {
-        return url != null || !exec.isEmpty();
+        return url() != null || !exec().isEmpty();
+    }
+
+    public Endpoint at(SecretSource url) {
+        return new Endpoint(new Address(url, "", List.of()), access, key, transfer, replies);
+    }
+
+    public Endpoint with(Transfer other) {
+        return new Endpoint(address, access, key, other, replies);
     }
 
     public Endpoint withoutPortalCheck() {
-        return new Endpoint(
-                url,
-                host,
-                headers,
-                login,
-                sign,
-                tls,
-                keyHeader,
-                keyQuoted,
-                replies.withoutPortalCheck(),
-                exec,
-                upload,
-                bytesPerSecond);
+        return new Endpoint(address, access, key, transfer, replies.withoutPortalCheck());
     }
 
     public boolean uploadsBy(Upload.Protocol protocol) {
+        Upload upload = upload();
         return upload != null && upload.protocol() == protocol;
     }
 
     public boolean isNamedFor(Url target) {
-        return host.equals(target.authority()) || host.equals(target.host() + ":" + target.port());
+        return host().equals(target.authority()) || host().equals(target.host() + ":" + target.port());
     }
 
     public static boolean isSecretHeader(String name, SecretSource value) {
@@ -104,11 +160,11 @@ public record Endpoint(
     }
 
     public boolean hasCredentials() {
-        for (Map.Entry<String, SecretSource> header : headers.entrySet()) {
+        for (Map.Entry<String, SecretSource> header : headers().entrySet()) {
             if (isSecretHeader(header.getKey(), header.getValue())) {
                 return true;
             }
         }
-        return login != null || sign != null;
+        return login() != null || sign() != null;
     }
 }

@@ -6,40 +6,52 @@ import org.jspecify.annotations.Nullable;
 import outbox.model.BatchFormat;
 import outbox.request.Content;
 
-/**
- * All that a kind's config says.
- *
- * @param gap the least time between the starts of two requests; zero for no rate
- * @param stamp the fields to add at enqueue, by name
- * @param keepDelivered for how long a delivered operation stays whole
- * @param notices the kinds that are told of each topic
- */
+/** All that a kind's config says. */
 public record KindConfig(
         Endpoint endpoint,
         RetryPolicy retryPolicy,
-        boolean strict,
-        int priority,
-        Duration gap,
-        boolean gzip,
-        @Nullable Batching batching,
-        Map<String, Stamp> stamp,
-        Quota quota,
-        Duration keepDelivered,
-        Map<Topic, String> notices,
-        @Nullable Budget budget) {
+        Scheduling scheduling,
+        Bodies bodies,
+        Storage storage,
+        FeatureSettings features) {
     public static final KindConfig DEFAULT = new KindConfig(
             Endpoint.DEFAULT,
             RetryPolicy.DEFAULT,
-            false,
-            0,
-            Duration.ZERO,
-            false,
-            null,
-            Map.of(),
-            Quota.NONE,
-            Duration.ZERO,
-            Map.of(),
-            null);
+            Scheduling.DEFAULT,
+            Bodies.DEFAULT,
+            Storage.DEFAULT,
+            FeatureSettings.NONE);
+
+    /**
+     * When an operation may start.
+     *
+     * @param strict nothing passes an operation that fails or is parked
+     * @param gap the least time between the starts of two requests; zero for no rate
+     */
+    public record Scheduling(boolean strict, int priority, Duration gap) {
+        public static final Scheduling DEFAULT = new Scheduling(false, 0, Duration.ZERO);
+    }
+
+    /**
+     * What is done to bodies on their way.
+     *
+     * @param stamp the fields to add at enqueue, by name
+     */
+    public record Bodies(boolean gzip, @Nullable Batching batching, Map<String, Stamp> stamp) {
+        public static final Bodies DEFAULT = new Bodies(false, null, Map.of());
+    }
+
+    /**
+     * What the kind may keep in the store.
+     *
+     * @param keepDelivered for how long a delivered operation stays whole
+     */
+    public record Storage(Quota quota, Duration keepDelivered) {
+        public static final Storage DEFAULT = new Storage(Quota.NONE, Duration.ZERO);
+    }
+
+    /** The kind that gets the notices of each topic. */
+    public record Recipients(Map<Topic, String> kinds) {}
 
     public enum Stamp {
         KEY,
@@ -61,9 +73,69 @@ public record KindConfig(
         public static final Quota NONE = new Quota(Long.MAX_VALUE, Long.MAX_VALUE, false);
     }
 
+    public boolean strict() {
+        return scheduling.strict();
+    }
+
+    public int priority() {
+        return scheduling.priority();
+    }
+
+    public Duration gap() {
+        return scheduling.gap();
+    }
+
+    public boolean gzip() {
+        return bodies.gzip();
+    }
+
+    public @Nullable Batching batching() {
+        return bodies.batching();
+    }
+
+    public Map<String, Stamp> stamp() {
+        return bodies.stamp();
+    }
+
+    public Quota quota() {
+        return storage.quota();
+    }
+
+    public Duration keepDelivered() {
+        return storage.keepDelivered();
+    }
+
+    public @Nullable Budget budget() {
+        return features.get(Budget.class);
+    }
+
+    public Map<Topic, String> notices() {
+        Recipients recipients = features.get(Recipients.class);
+        return recipients == null ? Map.of() : recipients.kinds();
+    }
+
+    public KindConfig with(Endpoint other) {
+        return new KindConfig(other, retryPolicy, scheduling, bodies, storage, features);
+    }
+
     public KindConfig with(RetryPolicy other) {
-        return new KindConfig(
-                endpoint, other, strict, priority, gap, gzip, batching, stamp, quota, keepDelivered, notices, budget);
+        return new KindConfig(endpoint, other, scheduling, bodies, storage, features);
+    }
+
+    public KindConfig with(Scheduling other) {
+        return new KindConfig(endpoint, retryPolicy, other, bodies, storage, features);
+    }
+
+    public KindConfig with(Bodies other) {
+        return new KindConfig(endpoint, retryPolicy, scheduling, other, storage, features);
+    }
+
+    public KindConfig with(Storage other) {
+        return new KindConfig(endpoint, retryPolicy, scheduling, bodies, other, features);
+    }
+
+    public KindConfig with(FeatureSettings other) {
+        return new KindConfig(endpoint, retryPolicy, scheduling, bodies, storage, other);
     }
 
     /** Whether it replaces what is at a URL. What goes to a command without one, or by tus, has no such place. */

@@ -11,15 +11,19 @@ import org.jspecify.annotations.Nullable;
  * @param outdated it stands in for one that is broken, which may have other kinds
  */
 public record StoreConfig(
-        long maxSize, @Nullable Budget budget, KindConfig defaults, Map<String, KindConfig> kinds, boolean outdated) {
+        long maxSize, FeatureSettings features, KindConfig defaults, Map<String, KindConfig> kinds, boolean outdated) {
     public static final StoreConfig DEFAULT = new StoreConfig(1L << 30, KindConfig.DEFAULT, Map.of());
 
     public StoreConfig(long maxSize, KindConfig defaults, Map<String, KindConfig> kinds) {
-        this(maxSize, null, defaults, kinds, false);
+        this(maxSize, FeatureSettings.NONE, defaults, kinds, false);
+    }
+
+    public @Nullable Budget budget() {
+        return features.get(Budget.class);
     }
 
     public StoreConfig asOutdated() {
-        return new StoreConfig(maxSize, budget, defaults, kinds, true);
+        return new StoreConfig(maxSize, features, defaults, kinds, true);
     }
 
     public KindConfig of(String kind) {
@@ -38,6 +42,7 @@ public record StoreConfig(
     public StoreConfig with(UnaryOperator<RetryPolicy> change) {
         Map<String, KindConfig> changed = new HashMap<>();
         kinds.forEach((kind, settings) -> changed.put(kind, settings.with(change.apply(settings.retryPolicy()))));
-        return new StoreConfig(maxSize, budget, defaults.with(change.apply(defaults.retryPolicy())), changed, outdated);
+        return new StoreConfig(
+                maxSize, features, defaults.with(change.apply(defaults.retryPolicy())), changed, outdated);
     }
 }

@@ -85,19 +85,10 @@ public final class Outages {
         BatchFormat format = new BatchFormat(BatchFormat.Shape.ARRAY, "", false);
         KindConfig.Batching batching =
                 batched ? new KindConfig.Batching(3, 10_000, format, 1, Duration.ofSeconds(1), true) : null;
-        KindConfig kind = new KindConfig(
-                Simulation.ENDPOINT,
-                RetryPolicy.DEFAULT,
-                strict,
-                0,
-                Duration.ZERO,
-                false,
-                batching,
-                Map.of(),
-                KindConfig.Quota.NONE,
-                Duration.ZERO,
-                Map.of(),
-                null);
+        KindConfig kind = KindConfig.DEFAULT
+                .with(Simulation.ENDPOINT)
+                .with(new KindConfig.Scheduling(strict, 0, Duration.ZERO))
+                .with(new KindConfig.Bodies(false, batching, Map.of()));
         config = new StoreConfig(StoreConfig.DEFAULT.maxSize(), kind, Map.of());
         ledger = new OutageLedger(strict);
         store = new Store(

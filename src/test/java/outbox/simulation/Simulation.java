@@ -16,8 +16,8 @@ import java.util.stream.Stream;
 import outbox.admin.Controls;
 import outbox.admin.Verification;
 import outbox.config.Endpoint;
+import outbox.config.FeatureSettings;
 import outbox.config.KindConfig;
-import outbox.config.ReplyRules;
 import outbox.config.RetryPolicy;
 import outbox.config.SecretSource;
 import outbox.config.StoreConfig;
@@ -33,7 +33,6 @@ import outbox.model.Outcome;
 import outbox.model.State;
 import outbox.policy.DestinationHealth;
 import outbox.policy.Eligibility;
-import outbox.request.Header;
 import outbox.request.Url;
 import outbox.runner.Blocker;
 import outbox.runner.Claim;
@@ -54,19 +53,7 @@ public final class Simulation {
 
     static final String NOTICES = "notices";
     private static final int EVENTS = 150;
-    static final Endpoint ENDPOINT = new Endpoint(
-            new SecretSource.Literal("http://c.test"),
-            "",
-            Map.of(),
-            null,
-            null,
-            Endpoint.Tls.SYSTEM,
-            Header.KEY,
-            false,
-            ReplyRules.DEFAULT,
-            List.of(),
-            null,
-            0);
+    static final Endpoint ENDPOINT = Endpoint.DEFAULT.at(new SecretSource.Literal("http://c.test"));
 
     private final Random random;
 
@@ -431,22 +418,12 @@ public final class Simulation {
                 null);
         Map<KindConfig.Topic, String> notices = new HashMap<>();
         Stream.of(KindConfig.Topic.values()).filter(topic -> notifies).forEach(topic -> notices.put(topic, NOTICES));
+        KindConfig plain = KindConfig.DEFAULT
+                .with(ENDPOINT)
+                .with(policy)
+                .with(FeatureSettings.NONE.with(new KindConfig.Recipients(notices)));
         Map<String, KindConfig> kinds = new HashMap<>();
-        kinds.put(
-                NOTICES,
-                new KindConfig(
-                        ENDPOINT,
-                        policy,
-                        false,
-                        0,
-                        Duration.ZERO,
-                        false,
-                        null,
-                        Map.of(),
-                        KindConfig.Quota.NONE,
-                        Duration.ZERO,
-                        notices,
-                        null));
+        kinds.put(NOTICES, plain);
         for (String kind : KINDS) {
             BatchFormat frame = new BatchFormat(anyOf(BatchFormat.Shape.values()), "events", false);
             boolean batched =
@@ -464,19 +441,12 @@ public final class Simulation {
                     kind.equals("capped") ? new KindConfig.Quota(3, Long.MAX_VALUE, true) : KindConfig.Quota.NONE;
             kinds.put(
                     kind,
-                    new KindConfig(
-                            ENDPOINT,
-                            policy,
-                            kind.equals("ledger"),
-                            random.nextInt(2),
-                            Duration.ofMillis(random.nextInt(4) == 0 ? 700 : 0),
-                            false,
-                            batching,
-                            Map.of(),
-                            quota,
-                            Duration.ofDays(random.nextInt(2) * 30L),
-                            notices,
-                            null));
+                    plain.with(new KindConfig.Scheduling(
+                                    kind.equals("ledger"),
+                                    random.nextInt(2),
+                                    Duration.ofMillis(random.nextInt(4) == 0 ? 700 : 0)))
+                            .with(new KindConfig.Bodies(false, batching, Map.of()))
+                            .with(new KindConfig.Storage(quota, Duration.ofDays(random.nextInt(2) * 30L))));
         }
         return new StoreConfig(StoreConfig.DEFAULT.maxSize(), KindConfig.DEFAULT, kinds);
     }

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 import outbox.body.Json;
 import outbox.body.Text;
 import outbox.config.Budget;
+import outbox.config.FeatureSettings;
 import outbox.config.KindConfig;
 import outbox.config.StoreConfig;
 import outbox.util.Failure;
@@ -132,7 +133,9 @@ public final class ConfigFile {
         kinds.keys().forEach(kind -> checkNotices(kinds.table(kind), settings));
         return new StoreConfig(
                 top.parse("max_size", Sizes::parse).orElse(StoreConfig.DEFAULT.maxSize()),
-                top.parse("budget", Budget::parse).orElse(null),
+                top.parse("budget", Budget::parse)
+                        .map(FeatureSettings.NONE::with)
+                        .orElse(FeatureSettings.NONE),
                 ofDefaults,
                 settings,
                 false);

@@ -64,18 +64,20 @@ final class EndpointReader {
         String keyHeader = kind.has("key_header") ? kind.text("key_header") : Header.KEY;
         checkName(kind, "key_header", keyHeader);
         return new Endpoint(
-                kind.has("url") ? url(kind, "url") : null,
-                hasAddress(kind) ? "" : name.toLowerCase(Locale.ROOT),
-                headers(kind.table("headers"), keyHeader),
-                login(kind),
-                kind.has("sign") ? source(kind, "sign", Secrets::signingKey) : null,
-                tls(kind.table("tls")),
-                keyHeader,
-                kind.flag("key_quoted", false),
-                replies(kind),
-                kind.has("exec") ? command(kind, "exec") : List.of(),
-                upload(kind),
-                kind.parse("limit_rate", EndpointReader::bytesPerSecond).orElse(0L));
+                new Endpoint.Address(
+                        kind.has("url") ? url(kind, "url") : null,
+                        hasAddress(kind) ? "" : name.toLowerCase(Locale.ROOT),
+                        kind.has("exec") ? command(kind, "exec") : List.of()),
+                new Endpoint.Access(
+                        headers(kind.table("headers"), keyHeader),
+                        login(kind),
+                        kind.has("sign") ? source(kind, "sign", Secrets::signingKey) : null,
+                        tls(kind.table("tls"))),
+                new Endpoint.KeyHeader(keyHeader, kind.flag("key_quoted", false)),
+                new Endpoint.Transfer(
+                        upload(kind),
+                        kind.parse("limit_rate", EndpointReader::bytesPerSecond).orElse(0L)),
+                replies(kind));
     }
 
     static boolean hasAddress(TomlTable kind) {

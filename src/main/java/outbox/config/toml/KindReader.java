@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import outbox.config.Budget;
+import outbox.config.FeatureSettings;
 import outbox.config.KindConfig;
 import outbox.config.RetryPolicy;
 import outbox.model.BatchFormat;
@@ -117,20 +118,29 @@ final class KindReader {
         return new KindConfig(
                 endpoints.read(name, kind),
                 policy(kind),
-                kind.parse("order", text -> Labels.parse(Order.values(), text)).orElse(Order.FIFO) == Order.STRICT,
-                kind.parse("priority", KindReader::priority).orElse(0),
-                kind.parse("rate", KindReader::gap).orElse(Duration.ZERO),
-                gzip,
-                kind.has("batch") ? batching(kind.table("batch"), gzip) : null,
-                stamp(kind.table("stamp")),
-                new KindConfig.Quota(
-                        kind.parse("max_pending", text -> (long) Numbers.positive(text))
-                                .orElse(Long.MAX_VALUE),
-                        kind.parse("max_size", Sizes::parse).orElse(Long.MAX_VALUE),
-                        kind.parse("overflow", KindReader::dropsOldest).orElse(false)),
-                kind.parse("keep_delivered", Durations::parse).orElse(Duration.ZERO),
-                notices(kind.table("notify")),
-                kind.parse("budget", Budget::parse).orElse(null));
+                new KindConfig.Scheduling(
+                        kind.parse("order", text -> Labels.parse(Order.values(), text))
+                                        .orElse(Order.FIFO)
+                                == Order.STRICT,
+                        kind.parse("priority", KindReader::priority).orElse(0),
+                        kind.parse("rate", KindReader::gap).orElse(Duration.ZERO)),
+                new KindConfig.Bodies(
+                        gzip,
+                        kind.has("batch") ? batching(kind.table("batch"), gzip) : null,
+                        stamp(kind.table("stamp"))),
+                new KindConfig.Storage(
+                        new KindConfig.Quota(
+                                kind.parse("max_pending", text -> (long) Numbers.positive(text))
+                                        .orElse(Long.MAX_VALUE),
+                                kind.parse("max_size", Sizes::parse).orElse(Long.MAX_VALUE),
+                                kind.parse("overflow", KindReader::dropsOldest).orElse(false)),
+                        kind.parse("keep_delivered", Durations::parse).orElse(Duration.ZERO)),
+                features(kind));
+    }
+
+    private static FeatureSettings features(TomlTable kind) {
+        FeatureSettings features = FeatureSettings.NONE.with(new KindConfig.Recipients(notices(kind.table("notify"))));
+        return kind.parse("budget", Budget::parse).map(features::with).orElse(features);
     }
 
     private static Map<KindConfig.Topic, String> notices(TomlTable notify) {
