@@ -1,5 +1,7 @@
 package outbox.model;
 
+import outbox.util.Labels;
+
 /** Why an attempt got no reply. It is set where the failure is first seen, and never worked out from a message. */
 public enum Cause {
     /** The server's name did not resolve. */
@@ -21,5 +23,15 @@ public enum Cause {
     EMPTY_REPLY,
     NOT_HTTP,
     /** Anything else, such as a connection that broke or a secret that could not be read. */
-    OTHER
+    OTHER;
+
+    /** {@link #OTHER} for a label that is empty or damaged. */
+    public static Cause ofLabel(String label) {
+        for (Cause cause : values()) {
+            if (Labels.of(cause).equals(label)) {
+                return cause;
+            }
+        }
+        return OTHER;
+    }
 }

@@ -14,8 +14,10 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Reply;
 import outbox.config.StoreConfig;
+import outbox.model.Cause;
 import outbox.model.Event;
 import outbox.model.Operation;
+import outbox.model.Reason;
 import outbox.model.State;
 import outbox.policy.Eligibility;
 import outbox.store.Store;
@@ -32,10 +34,12 @@ public final class ReplyWaiter {
      * How things stand when the wait is over.
      *
      * @param operation null if it has left the store
+     * @param cause why it got no reply, if it is parked without one
      */
     public record Result(
             @Nullable Operation operation,
             Reply reply,
+            Cause cause,
             @Nullable Blocker blocker) {}
 
     private static final long POLL_NANOS = 10_000_000;
@@ -133,10 +137,18 @@ public final class ReplyWaiter {
                 .map(operation -> new Result(
                         operation,
                         transaction.receipts().collect(operation, replyFile),
+                        cause(transaction, operation),
                         blocker(transaction, operation)
                                 .filter(found -> found.cause() != Eligibility.Cause.LEASE || !store.hasRunner())
                                 .orElse(null)))
-                .orElse(new Result(null, Reply.NONE, null)));
+                .orElse(new Result(null, Reply.NONE, Cause.OTHER, null)));
+    }
+
+    /** The cause counts only where the failure itself parked the operation, and not a rule such as its ttl. */
+    private static Cause cause(Transaction transaction, Operation operation) {
+        Reason reason = operation.delivery().parkedReason();
+        boolean parkedByFailure = reason == Reason.EXHAUSTED || reason == Reason.REJECTED;
+        return parkedByFailure ? transaction.receipts().cause(operation) : Cause.OTHER;
     }
 
     /**

@@ -59,6 +59,7 @@ CREATE TABLE operation (
     history          TEXT NOT NULL DEFAULT '',
     failures         INTEGER NOT NULL DEFAULT 0,
     last_failure     INTEGER NOT NULL DEFAULT 0,  -- its number at the destination
+    cause            TEXT,  -- if an attempt that got no reply parked it: why there was none
     checkpoint       TEXT,  -- of an upload in pieces
     reply            BLOB,  -- its start
     reply_head       TEXT,  -- once delivered; see KeptReply

@@ -10,6 +10,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import outbox.support.Result;
 import outbox.support.Scenario;
 import outbox.support.Server;
@@ -46,6 +47,36 @@ class CurlTest extends Scenario {
 
         assertThat(prices).hasContent("yesterday");
         assertThat(outbox.count("pending") + outbox.count("parked")).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRequestThatParksWithoutAReplyExitsWithItsCauseWhoeverTriedIt(boolean besideARunner) {
+        server.answer(request -> Server.DROP);
+        kind("max_attempts = 1");
+        if (besideARunner) {
+            closing(outbox.startRunner("--watch"));
+        }
+
+        outbox.call("curl", "--kind", "api", "-H", "Idempotency-Key: k", url, "-d", "x")
+                .expect(52);
+        outbox.call("curl", "--kind", "api", "-H", "Idempotency-Key: k", url, "-d", "x")
+                .expect(52);
+
+        assertThat(outbox.state(1)).isEqualTo("parked");
+        assertThat(server.writes()).hasSize(1);
+    }
+
+    @Test
+    void aProxysWordsDoNotChooseTheExitCode() throws IOException {
+        server.answer(request -> out -> {
+            out.write("HTTP/1.1 403 cannot resolve that\r\nContent-Length: 0\r\n\r\n".getBytes(UTF_8));
+            return false;
+        });
+
+        Result result = outbox.call("curl", "-x", server.url(), "-o", file("prices", ""), "https://a.invalid/");
+
+        assertThat(result.expect(56).err()).contains("answered 403 cannot resolve that");
     }
 
     @ParameterizedTest

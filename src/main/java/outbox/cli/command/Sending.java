@@ -1,5 +1,6 @@
 package outbox.cli.command;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
@@ -26,6 +27,7 @@ import outbox.intake.EnqueueOptions;
 import outbox.intake.EnqueueResult;
 import outbox.intake.NewOperation;
 import outbox.model.Appearance;
+import outbox.model.Cause;
 import outbox.model.Checkpoint;
 import outbox.model.Event;
 import outbox.model.Keys;
@@ -46,12 +48,13 @@ import outbox.util.Sizes;
 final class Sending {
     /**
      * @param operation null while it is queued, and otherwise delivered or parked
+     * @param cause why it got no reply, if it is parked without one
      * @param note what to say of one that is queued
      * @param hindered it is queued because the store failed
      */
-    record Result(long id, @Nullable Operation operation, Reply reply, String note, boolean hindered) {
+    record Result(long id, @Nullable Operation operation, Reply reply, Cause cause, String note, boolean hindered) {
         static Result queued(long id, String note) {
-            return new Result(id, null, Reply.NONE, note, false);
+            return new Result(id, null, Reply.NONE, Cause.OTHER, note, false);
         }
 
         boolean parked() {
@@ -62,10 +65,14 @@ final class Sending {
             if (operation == null) {
                 return Ending.queued(sent, id);
             }
+            if (!config.endpoint().exec().isEmpty()) {
+                // A command's exit code is no status.
+                return Ending.answered(sent, parked() ? 400 : 200, reply, arguments);
+            }
             Integer status = operation.delivery().lastStatus();
-            // A command's exit code is no status.
-            Integer shown = config.endpoint().exec().isEmpty() ? status : Integer.valueOf(parked() ? 400 : 200);
-            return Ending.of(sent, shown, reply, Phrases.error(operation), arguments);
+            return status == null
+                    ? Ending.failed(sent, cause, Phrases.error(operation))
+                    : Ending.answered(sent, status, reply, arguments);
         }
     }
 
@@ -107,7 +114,7 @@ final class Sending {
             waiter.await(session::transport, session.host.random(), event -> noteOther(event, id));
             result = waiter.result(replyFile);
         } catch (Failure e) {
-            return new Result(id, null, Reply.NONE, "#" + id + " is stored, but: " + e.sentence(), true);
+            return new Result(id, null, Reply.NONE, Cause.OTHER, "#" + id + " is stored, but: " + e.sentence(), true);
         }
         Operation operation = result.operation();
         if (operation == null) {
@@ -119,7 +126,7 @@ final class Sending {
                     && result.reply().body().length() > 0) {
                 problems.accept("#" + id + " was sent before, so this is only what was kept of its reply");
             }
-            return new Result(id, operation, result.reply(), "", false);
+            return new Result(id, operation, result.reply(), result.cause(), "", false);
         }
         String why = result.blocker() == null ? "" : " " + Phrases.blocker(result.blocker(), session) + ".";
         return Result.queued(id, queued + why + " " + session.suggest("run") + " will send it.");
@@ -176,16 +183,16 @@ final class Sending {
             timedOut.complete(false);
             released.join();
         }
-        boolean late = timedOut.join();
-        replyFile.seal(outcome.status() == null ? null : outcome.reply(), outcome.is(Outcome.Mark.CUT));
+        if (timedOut.join()) {
+            return Ending.failed(content, Cause.TIMEOUT, "timed out");
+        }
+        Integer status = outcome.status();
+        if (status == null) {
+            return Ending.failed(content, requireNonNull(outcome.cause()), outcome.detail());
+        }
+        replyFile.seal(outcome.reply(), outcome.is(Outcome.Mark.CUT));
         Reply reply = requireNonNullElse(ReplyFile.read(file), Reply.of(Body.EMPTY, true));
-        return Ending.of(
-                        content,
-                        late ? null : outcome.status(),
-                        reply,
-                        late ? "timed out" : outcome.detail(),
-                        arguments)
-                .asDownload();
+        return Ending.answered(content, status, reply, arguments).asDownload();
     }
 
     ScratchFile replyFile() {

@@ -1,11 +1,8 @@
 package outbox.cli.curl;
 
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 import outbox.body.Reply;
 import outbox.cli.args.Arguments;
+import outbox.model.Cause;
 import outbox.request.Content;
 import outbox.request.Url;
 
@@ -21,35 +18,18 @@ public record Ending(Content sent, int status, Reply reply, int exit, String err
     private static final int QUEUED = 202;
     public static final int PARTIAL = 18;
     private static final int TOO_MANY_REDIRECTS = 47;
-    private static final int BROKEN = 56;
-
-    /** curl's exit codes, by the words in which the transport reports their causes. */
-    private static final List<Map.Entry<String, Integer>> CAUSES = List.of(
-            Map.entry("via the proxy .*cannot resolve", 5),
-            Map.entry("cannot resolve", 6),
-            Map.entry("timed out|the runner stopped", 28),
-            Map.entry("TLS: .*[cC]ertificate", 60),
-            Map.entry("TLS: ", 35),
-            Map.entry("closed the connection", 52),
-            Map.entry("not HTTP", 1),
-            Map.entry("refused|unreachable|no route", 7));
 
     public static Ending queued(Content sent, long id) {
         String head = "HTTP/1.1 " + QUEUED + " Accepted\r\nContent-Length: 0\r\nOutbox-Id: " + id + "\r\n\r\n";
         return new Ending(sent, QUEUED, Reply.ofHead(head), 0, "");
     }
 
-    /** {@code status} is null if there was no reply, and then {@code error} says why. */
-    public static Ending of(Content sent, @Nullable Integer status, Reply reply, String error, Arguments arguments) {
-        if (status == null) {
-            int exit = CAUSES.stream()
-                    .filter(cause ->
-                            Pattern.compile(cause.getKey()).matcher(error).find())
-                    .map(Map.Entry::getValue)
-                    .findFirst()
-                    .orElse(BROKEN);
-            return new Ending(sent, 0, Reply.NONE, exit, error);
-        }
+    /** No reply came. */
+    public static Ending failed(Content sent, Cause cause, String error) {
+        return new Ending(sent, 0, Reply.NONE, exitCode(cause), error);
+    }
+
+    public static Ending answered(Content sent, int status, Reply reply, Arguments arguments) {
         Reply whole = reply.heads().isEmpty()
                 ? new Reply("", "HTTP/1.1 " + status + " \r\n\r\n", reply.body(), reply.cut())
                 : reply;
@@ -65,6 +45,20 @@ public record Ending(Content sent, int status, Reply reply, int exit, String err
     /** A download that broke off has failed. An operation has not, and must not be sent again. */
     public Ending asDownload() {
         return exit == 0 && reply.cut() ? new Ending(sent, status, reply, PARTIAL, "the reply broke off") : this;
+    }
+
+    private static int exitCode(Cause cause) {
+        return switch (cause) {
+            case NOT_HTTP -> 1;
+            case PROXY_DNS -> 5;
+            case DNS -> 6;
+            case CONNECT -> 7;
+            case TIMEOUT, STOPPED -> 28;
+            case TLS -> 35;
+            case EMPTY_REPLY -> 52;
+            case PROXY, OTHER -> 56;
+            case CERTIFICATE -> 60;
+        };
     }
 
     String url() {

@@ -6,12 +6,14 @@ import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Reply;
 import outbox.body.ReplyFile;
+import outbox.model.Cause;
 import outbox.model.Operation;
 import outbox.model.Outcome;
 import outbox.request.Content;
 import outbox.request.KeptReply;
 import outbox.request.Secrets;
 import outbox.store.files.ScratchFile;
+import outbox.store.sqlite.Row;
 import outbox.store.sqlite.Sql;
 import outbox.util.Limits;
 
@@ -44,6 +46,20 @@ public final class Receipts {
     /** Asks whichever runner ends the operation to leave its whole reply in {@code file}. */
     public void await(long id, ScratchFile file) {
         sql.update("UPDATE operation SET reply_to = ? WHERE id = ?", file.number(), id);
+    }
+
+    /** Why the attempt that parked the operation got no reply. */
+    public Cause cause(Operation parked) {
+        String label = sql.first("SELECT coalesce(cause, '') FROM operation WHERE id = ?", Row::text, parked.unitId())
+                .orElse("");
+        return Cause.ofLabel(label);
+    }
+
+    /** For {@code outbox curl}, which may wait in another process or repeat the key later. */
+    void keepCause(Operation parked, Outcome outcome) {
+        if (outcome.cause() != null && !transaction.tight) {
+            sql.update("UPDATE operation SET cause = ? WHERE id = ?", outcome.cause(), parked.unitId());
+        }
     }
 
     /** Of those who wait for the operation, or for another of its batch. */

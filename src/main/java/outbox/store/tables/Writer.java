@@ -125,6 +125,9 @@ public final class Writer {
             }
         }
         move(claimed, transition.delivery(), kept);
+        if (transition.state() == State.PARKED) {
+            receipts.keepCause(claimed, outcome);
+        }
         if (transition.overwrote()) {
             parkOverwritten(claimed, outcome);
         } else if (!claimed.delivery().unanswered()) {
