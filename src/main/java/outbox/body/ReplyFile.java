@@ -34,7 +34,7 @@ public record ReplyFile(Path path, String earlierHeads) {
     }
 
     /** What a sealed file holds; null for one that is not. */
-    public static @Nullable Reply read(Body file) {
+    public static @Nullable RawReply read(Body file) {
         ByteBuffer start =
                 ByteBuffer.wrap(file.slice(0, Math.min(START, file.length())).bytes());
         if (start.limit() < START || start.get(0) == 0) {
@@ -42,10 +42,10 @@ public record ReplyFile(Path path, String earlierHeads) {
         }
         long bodyAt = (long) START + start.getInt(1);
         String[] preamble = new String(file.slice(START, bodyAt).bytes(), ISO_8859_1).split("\n", 2);
-        return new Reply(preamble[0], preamble[1], file.slice(bodyAt, file.length()), start.get(0) == CUT);
+        return new RawReply(preamble[0], preamble[1], file.slice(bodyAt, file.length()), start.get(0) == CUT);
     }
 
-    /** Empties the file for the reply to a new attempt, and returns the stream for its body. See {@link Reply}. */
+    /** Empties the file for the reply to a new attempt, and returns the stream for its body. See {@link RawReply}. */
     public OutputStream begin(String facts, String head) throws IOException {
         byte[] preamble = (facts + "\n" + earlierHeads + head).getBytes(ISO_8859_1);
         OutputStream out = Channels.newOutputStream(open().truncate(0));

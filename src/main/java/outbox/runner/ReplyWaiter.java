@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
-import outbox.body.Reply;
+import outbox.body.RawReply;
 import outbox.config.StoreConfig;
 import outbox.model.Cause;
 import outbox.model.Event;
@@ -38,7 +38,7 @@ public final class ReplyWaiter {
      */
     public record Result(
             @Nullable Operation operation,
-            Reply reply,
+            RawReply reply,
             Cause cause,
             @Nullable Blocker blocker) {}
 
@@ -141,7 +141,7 @@ public final class ReplyWaiter {
                         blocker(transaction, operation)
                                 .filter(found -> found.cause() != Eligibility.Cause.LEASE || !store.hasRunner())
                                 .orElse(null)))
-                .orElse(new Result(null, Reply.NONE, Cause.OTHER, null)));
+                .orElse(new Result(null, RawReply.NONE, Cause.OTHER, null)));
     }
 
     /** The cause counts only where the failure itself parked the operation, and not a rule such as its ttl. */

@@ -13,7 +13,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
-import outbox.body.Reply;
+import outbox.body.RawReply;
 import outbox.body.ReplyFile;
 import outbox.cli.args.Arguments;
 import outbox.cli.curl.CurlOptions;
@@ -52,9 +52,9 @@ final class Sending {
      * @param note what to say of one that is queued
      * @param hindered it is queued because the store failed
      */
-    record Result(long id, @Nullable Operation operation, Reply reply, Cause cause, String note, boolean hindered) {
+    record Result(long id, @Nullable Operation operation, RawReply reply, Cause cause, String note, boolean hindered) {
         static Result queued(long id, String note) {
-            return new Result(id, null, Reply.NONE, Cause.OTHER, note, false);
+            return new Result(id, null, RawReply.NONE, Cause.OTHER, note, false);
         }
 
         boolean parked() {
@@ -114,7 +114,8 @@ final class Sending {
             waiter.await(session::transport, session.host.random(), event -> noteOther(event, id));
             result = waiter.result(replyFile);
         } catch (Failure e) {
-            return new Result(id, null, Reply.NONE, Cause.OTHER, "#" + id + " is stored, but: " + e.sentence(), true);
+            return new Result(
+                    id, null, RawReply.NONE, Cause.OTHER, "#" + id + " is stored, but: " + e.sentence(), true);
         }
         Operation operation = result.operation();
         if (operation == null) {
@@ -191,7 +192,7 @@ final class Sending {
             return Ending.failed(content, requireNonNull(outcome.cause()), outcome.detail());
         }
         replyFile.seal(outcome.reply(), outcome.is(Outcome.Mark.CUT));
-        Reply reply = requireNonNullElse(ReplyFile.read(file), Reply.of(Body.EMPTY, true));
+        RawReply reply = requireNonNullElse(ReplyFile.read(file), RawReply.of(Body.EMPTY, true));
         return Ending.answered(content, status, reply, arguments).asDownload();
     }
 
@@ -203,7 +204,7 @@ final class Sending {
         }
     }
 
-    void noteIfCut(Reply reply) {
+    void noteIfCut(RawReply reply) {
         if (reply.cut()) {
             problems.accept("the reply was cut at " + Sizes.format(reply.body().length()));
         }

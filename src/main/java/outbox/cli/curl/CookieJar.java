@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import outbox.body.Reply;
+import outbox.body.RawReply;
 import outbox.cli.args.Arguments;
 import outbox.cli.session.ProcessContext;
 import outbox.request.Header;
@@ -83,10 +83,10 @@ public final class CookieJar {
     }
 
     /** From each head of the reply to a request for {@code url}. */
-    void learn(Reply reply, Url url) {
+    void learn(RawReply reply, Url url) {
         Url from = url;
         for (List<String> lines : reply.headLines()) {
-            Reply hop = Reply.ofHead(String.join("\r\n", lines));
+            RawReply hop = RawReply.ofHead(String.join("\r\n", lines));
             for (String header : hop.headers().getOrDefault("set-cookie", List.of())) {
                 set(header, from);
             }

@@ -20,7 +20,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import outbox.body.Reply;
+import outbox.body.RawReply;
 import outbox.cli.args.Arguments;
 import outbox.cli.session.ProcessContext;
 import outbox.request.Header;
@@ -84,7 +84,7 @@ final class DownloadFlags {
                 : transfer.output() == null ? 0 : file(transfer.output()).length();
     }
 
-    boolean isTooLarge(Reply reply) {
+    boolean isTooLarge(RawReply reply) {
         long most = arguments.value(CurlOptions.MAX_SIZE, OptionFlags::size, 0L);
         return most > 0 && reply.body().length() > most;
     }
@@ -98,7 +98,7 @@ final class DownloadFlags {
 
     /** The name of the file for the reply; null for stdout. */
     @Nullable
-    String output(Reply reply) throws IOException {
+    String output(RawReply reply) throws IOException {
         String name = transfer.output();
         Matcher offered = FILENAME.matcher(reply.header("content-disposition"));
         if (name != null
@@ -128,7 +128,7 @@ final class DownloadFlags {
         return free;
     }
 
-    void setTime(String output, Reply reply) {
+    void setTime(String output, RawReply reply) {
         if (arguments.has(CurlOptions.REMOTE_TIME)) {
             date(reply.header("last-modified")).ifPresent(time -> file(output).setLastModified(time.toEpochMilli()));
         }

@@ -1,6 +1,6 @@
 package outbox.cli.curl;
 
-import outbox.body.Reply;
+import outbox.body.RawReply;
 import outbox.cli.args.Arguments;
 import outbox.model.Cause;
 import outbox.request.Content;
@@ -13,7 +13,7 @@ import outbox.request.Url;
  * @param exit curl's code for it; zero if it did not fail
  * @param error what failed; empty if nothing did
  */
-public record Ending(Content sent, int status, Reply reply, int exit, String error) {
+public record Ending(Content sent, int status, RawReply reply, int exit, String error) {
     static final int HTTP_ERROR = 22;
     private static final int QUEUED = 202;
     public static final int PARTIAL = 18;
@@ -21,17 +21,17 @@ public record Ending(Content sent, int status, Reply reply, int exit, String err
 
     public static Ending queued(Content sent, long id) {
         String head = "HTTP/1.1 " + QUEUED + " Accepted\r\nContent-Length: 0\r\nOutbox-Id: " + id + "\r\n\r\n";
-        return new Ending(sent, QUEUED, Reply.ofHead(head), 0, "");
+        return new Ending(sent, QUEUED, RawReply.ofHead(head), 0, "");
     }
 
     /** No reply came. */
     public static Ending failed(Content sent, Cause cause, String error) {
-        return new Ending(sent, 0, Reply.NONE, exitCode(cause), error);
+        return new Ending(sent, 0, RawReply.NONE, exitCode(cause), error);
     }
 
-    public static Ending answered(Content sent, int status, Reply reply, Arguments arguments) {
-        Reply whole = reply.heads().isEmpty()
-                ? new Reply("", "HTTP/1.1 " + status + " \r\n\r\n", reply.body(), reply.cut())
+    public static Ending answered(Content sent, int status, RawReply reply, Arguments arguments) {
+        RawReply whole = reply.heads().isEmpty()
+                ? new RawReply("", "HTTP/1.1 " + status + " \r\n\r\n", reply.body(), reply.cut())
                 : reply;
         if (status >= 400 && arguments.has(CurlOptions.FAIL, CurlOptions.FAIL_WITH_BODY)) {
             return new Ending(sent, status, whole, HTTP_ERROR, "The requested URL returned error: " + status);

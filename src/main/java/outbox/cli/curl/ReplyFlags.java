@@ -15,7 +15,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Codings;
-import outbox.body.Reply;
+import outbox.body.RawReply;
 import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
 import outbox.cli.session.Session;
@@ -70,7 +70,7 @@ public final class ReplyFlags {
 
     /** Returns curl's exit code. Without {@code body}, the file for the reply is left as it is. */
     public int show(Transfer transfer, Ending ending, boolean body, Duration took) {
-        Reply reply = ending.reply();
+        RawReply reply = ending.reply();
         if (arguments.has(CurlOptions.VERBOSE)) {
             narrate(ending);
         }
@@ -102,7 +102,7 @@ public final class ReplyFlags {
     }
 
     private int save(DownloadFlags download, Ending ending, boolean wanted) {
-        Reply reply = ending.reply();
+        RawReply reply = ending.reply();
         boolean resumes = download.offset() > 0;
         boolean body = wanted && !download.isUpToDate(ending.status());
         if (body && resumes && ending.status() != 206) {
@@ -140,7 +140,7 @@ public final class ReplyFlags {
         return name == null ? 0 : write(name.equals("-") ? null : name, bytes, "", append);
     }
 
-    private static Body heads(Reply reply) {
+    private static Body heads(RawReply reply) {
         return Body.of(reply.heads().getBytes(ISO_8859_1));
     }
 

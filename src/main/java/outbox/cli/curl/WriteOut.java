@@ -12,7 +12,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import outbox.body.Json;
-import outbox.body.Reply;
+import outbox.body.RawReply;
 import outbox.body.Text;
 import outbox.cli.terminal.Output;
 import outbox.cli.terminal.Terminal;
@@ -30,7 +30,7 @@ final class WriteOut {
 
     WriteOut(Ending ending, Transfer transfer, int number, Duration took) {
         this.ending = ending;
-        Reply reply = ending.reply();
+        RawReply reply = ending.reply();
         List<List<String>> heads = reply.headLines();
         boolean answered = ending.status() > 0;
         double total = Math.max(1, took.toNanos() / 1000) / MICROSECONDS;

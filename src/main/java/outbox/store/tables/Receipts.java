@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
-import outbox.body.Reply;
+import outbox.body.RawReply;
 import outbox.body.ReplyFile;
 import outbox.model.Cause;
 import outbox.model.Operation;
@@ -69,13 +69,13 @@ public final class Receipts {
     }
 
     /** What a runner left in {@code file}. A repeat of a key finds only what the row kept. */
-    public Reply collect(Operation operation, ScratchFile file) {
-        Reply whole = ReplyFile.read(file);
+    public RawReply collect(Operation operation, ScratchFile file) {
+        RawReply whole = ReplyFile.read(file);
         if (whole != null) {
             return whole;
         }
         byte[] kept = transaction.operations().reply(operation);
-        return Reply.of(Body.of(kept), kept.length == Limits.KEPT_REPLY_BYTES);
+        return RawReply.of(Body.of(kept), kept.length == Limits.KEPT_REPLY_BYTES);
     }
 
     /** Deletes about {@code most} of those past the limit, if they are worth a commit. Says whether it did. */

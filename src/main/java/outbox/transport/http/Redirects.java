@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import outbox.body.Reply;
+import outbox.body.RawReply;
 import outbox.config.Endpoint;
 import outbox.model.Outcome;
 import outbox.request.Header;
@@ -222,7 +222,7 @@ final class Redirects {
         Stream<String> held = headers.stream()
                 .filter(header -> header.is("Cookie"))
                 .flatMap(header -> Stream.of(header.value().split(";", -1)));
-        Stream<String> set = Reply.ofHead(reply.head()).headers().getOrDefault("set-cookie", List.of()).stream()
+        Stream<String> set = RawReply.ofHead(reply.head()).headers().getOrDefault("set-cookie", List.of()).stream()
                 .map(cookie -> cookie.split(";", 2)[0]);
         Stream.concat(held, set)
                 .filter(pair -> pair.contains("=") && Header.isSendable(pair))

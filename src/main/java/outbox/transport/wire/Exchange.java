@@ -24,7 +24,7 @@ import org.apache.hc.core5.http.EndpointDetails;
 import org.apache.hc.core5.http.NoHttpResponseException;
 import org.apache.hc.core5.http.protocol.HttpContext;
 import org.jspecify.annotations.Nullable;
-import outbox.body.Reply;
+import outbox.body.RawReply;
 import outbox.model.Cause;
 import outbox.model.Outcome;
 import outbox.request.Options;
@@ -161,7 +161,7 @@ final class Exchange {
         }
     }
 
-    /** For {@link Reply#facts}, once the head has come. Times are in microseconds. */
+    /** For {@link RawReply#facts}, once the head has come. Times are in microseconds. */
     String facts() {
         StringBuilder facts = new StringBuilder("url_effective=" + call.url().text() + " method=" + call.method()
                 + " size_upload=" + sent.get() + " time_connect=" + Math.max(0, sendingSince - began) / 1000

@@ -10,22 +10,23 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * A reply as its caller gets it.
+ * A reply as it came, for the {@code send} or {@code curl} that waits for it. Like curl's output, it is neither decoded
+ * nor scrubbed, so it passes only through a {@link ReplyFile}, and never into the store's rows or a log.
  *
  * @param facts about the transfer, as name=value under curl's names, separated by spaces
  * @param heads the status lines and headers of any redirects and of the reply, a character for each byte; empty if they
  *     are not known
  * @param cut there was more than this
  */
-public record Reply(String facts, String heads, Body body, boolean cut) {
-    public static final Reply NONE = of(Body.EMPTY, false);
+public record RawReply(String facts, String heads, Body body, boolean cut) {
+    public static final RawReply NONE = of(Body.EMPTY, false);
 
-    public static Reply of(Body body, boolean cut) {
-        return new Reply("", "", body, cut);
+    public static RawReply of(Body body, boolean cut) {
+        return new RawReply("", "", body, cut);
     }
 
-    public static Reply ofHead(String head) {
-        return new Reply("", head, Body.EMPTY, false);
+    public static RawReply ofHead(String head) {
+        return new RawReply("", head, Body.EMPTY, false);
     }
 
     public String fact(String name, String otherwise) {
