@@ -163,21 +163,20 @@ final class Claimant {
     private Request request(Operation claimed, Content content, DestinationHealth health) {
         DeliveryState delivery = claimed.delivery();
         Batch batch = claimed.batch();
-        return new Request(
-                claimed.id(),
-                claimed.lane(),
-                claimed.sentKey(),
-                content,
-                Math.max(delivery.attempts(), delivery.failures().count() + 1),
-                batch != null ? batch.format().gzip() : config.gzip(),
+        Request.Past past = new Request.Past(
+                Math.max(delivery.attempts() - 1, delivery.failures().count()),
                 delivery.unanswered(),
-                appearance(health.appearance()),
-                content.timeout(config.retryPolicy().timeout()),
-                config.endpoint(),
-                transaction.receipts().replyFiles(claimed),
-                checkpoint,
                 delivery.lastError() != null,
+                checkpoint,
+                appearance(health.appearance()));
+        Request.Terms terms = new Request.Terms(
+                config.endpoint(),
+                content.timeout(config.retryPolicy().timeout()),
+                batch != null ? batch.format().gzip() : config.gzip(),
                 transaction.features().roomFor(claimed));
+        Request.Identity identity = new Request.Identity(claimed.id(), claimed.lane(), claimed.sentKey());
+        return new Request(
+                identity, content, past, terms, transaction.receipts().replyFiles(claimed));
     }
 
     /** The suspicion of a portal ends when the operation that raised it no longer waits. */

@@ -25,7 +25,7 @@ public final class ExecTransport {
     }
 
     public Outcome send(Request request) throws NotSent {
-        Body body = request.gzip()
+        Body body = request.terms().gzip()
                 ? Gzip.of(request.content().bodyOrEmpty())
                 : request.content().bodyOrEmpty();
         Map<String, String> variables = Map.of(

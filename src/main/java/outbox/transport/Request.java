@@ -14,40 +14,74 @@ import outbox.request.Options;
 /**
  * One attempt, as a transport is asked to make it.
  *
- * @param attempt counts from 1, whether or not the earlier ones were spent
- * @param unanswered an earlier attempt under this key may have been applied
- * @param appearance while it names a portal, only the check for that may be sent
- * @param troubled its last attempt failed, or was cut short
- * @param room the largest body that its budgets allow
+ * @param replyFiles of the callers who wait for the whole reply
  */
-public record Request(
-        long id,
-        Lane lane,
-        String key,
-        Content content,
-        int attempt,
-        boolean gzip,
-        boolean unanswered,
-        Appearance appearance,
-        Duration timeout,
-        Endpoint endpoint,
-        List<ReplyFile> replyFiles,
-        Checkpoint checkpoint,
-        boolean troubled,
-        long room) {
+public record Request(Identity identity, Content content, Past past, Terms terms, List<ReplyFile> replyFiles) {
+    /** Which operation it is, and the key that it is sent under. */
+    public record Identity(long id, Lane lane, String key) {}
+
+    /**
+     * What earlier attempts have left behind.
+     *
+     * @param attempts how many there were, whether or not they were spent
+     * @param unanswered one under this key may have been applied
+     * @param troubled the last one failed, or was cut short
+     * @param appearance the destination's; while it names a portal, only the check for that may be sent
+     */
+    public record Past(
+            int attempts, boolean unanswered, boolean troubled, Checkpoint checkpoint, Appearance appearance) {
+        public static final Past NONE = new Past(0, false, false, Checkpoint.NONE, Appearance.UNKNOWN);
+    }
+
+    /**
+     * How it is to be sent.
+     *
+     * @param room the largest body that its budgets allow
+     */
+    public record Terms(Endpoint endpoint, Duration timeout, boolean gzip, long room) {}
+
+    public long id() {
+        return identity.id;
+    }
+
+    public Lane lane() {
+        return identity.lane;
+    }
+
+    public String key() {
+        return identity.key;
+    }
+
+    /** Counts from 1. */
+    public int attempt() {
+        return past.attempts + 1;
+    }
+
+    public Checkpoint checkpoint() {
+        return past.checkpoint;
+    }
+
+    public Endpoint endpoint() {
+        return terms.endpoint;
+    }
+
+    public Duration timeout() {
+        return terms.timeout;
+    }
+
     /** Whether the config, or the signature that it asks for, says that the server is S3 or its like. */
     public boolean goesToS3() {
         String signing = content.options().get(Options.Name.AWS_SIGV4);
-        return endpoint.uploadsBy(Upload.Protocol.S3)
-                || (endpoint.login() instanceof Endpoint.Aws aws
+        return endpoint().uploadsBy(Upload.Protocol.S3)
+                || (endpoint().login() instanceof Endpoint.Aws aws
                         && aws.service().equals("s3"))
                 || (signing != null && signing.matches("[^:]*:s3:.*"));
     }
 
     /** Whether its errors are in AWS's manner. */
     public boolean speaksAws() {
-        return endpoint.uploadsBy(Upload.Protocol.S3)
-                || endpoint.login() instanceof Endpoint.Aws
+        return endpoint().uploadsBy(Upload.Protocol.S3)
+                || endpoint().login() instanceof Endpoint.Aws
                 || content.options().has(Options.Name.AWS_SIGV4);
     }
 }

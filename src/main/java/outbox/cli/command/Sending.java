@@ -26,9 +26,7 @@ import outbox.config.KindConfig;
 import outbox.intake.EnqueueOptions;
 import outbox.intake.EnqueueResult;
 import outbox.intake.NewOperation;
-import outbox.model.Appearance;
 import outbox.model.Cause;
-import outbox.model.Checkpoint;
 import outbox.model.Event;
 import outbox.model.Keys;
 import outbox.model.Operation;
@@ -156,21 +154,13 @@ final class Sending {
         Content content = options.content();
         ReplyFile replyFile = new ReplyFile(ScratchFile.path(session.store.folder(), file.number()));
         String key = requireNonNullElse(options.key(), Keys.random(session.host.random()));
-        Request request = new Request(
-                0,
-                options.lane(),
-                key,
-                content,
-                1,
-                false,
-                false,
-                Appearance.UNKNOWN,
-                content.timeout(options.settings().retryPolicy().timeout()),
+        Request.Terms terms = new Request.Terms(
                 options.settings().endpoint().withoutPortalCheck(),
-                List.of(replyFile),
-                Checkpoint.NONE,
-                false,
-                Long.MAX_VALUE);
+                content.timeout(options.settings().retryPolicy().timeout()),
+                /* gzip= */ false,
+                /* room= */ Long.MAX_VALUE);
+        Request request = new Request(
+                new Request.Identity(0, options.lane(), key), content, Request.Past.NONE, terms, List.of(replyFile));
         Transport transport = session.transport();
         current = transport::abort;
         CompletableFuture<Boolean> timedOut =

@@ -17,6 +17,7 @@ import outbox.config.Endpoint;
 import outbox.model.Cause;
 import outbox.model.Outcome;
 import outbox.request.Header;
+import outbox.request.Options;
 import outbox.request.Secrets;
 import outbox.request.Url;
 import outbox.transport.Credentials;
@@ -63,13 +64,9 @@ final class OAuth {
         StringJoiner form = new StringJoiner("&");
         fields.forEach((name, value) -> form.add(encode(name) + "=" + encode(value)));
         Endpoint.Tls tls = request.endpoint().tls();
-        Call call = new Call(
-                "POST",
-                url,
-                headers,
-                Body.of(form.toString()),
-                url.origin().equals(origin) ? tls : tls.withoutCertificate(),
-                request.timeout());
+        Call.Terms terms = Call.Terms.own(
+                url.origin().equals(origin) ? tls : tls.withoutCertificate(), request.timeout(), Options.NONE);
+        Call call = new Call("POST", url, headers, Body.of(form.toString()), terms);
         String token = reading.shared(
                 List.of(url.origin(), url.target(), id, secret, form.toString()),
                 () -> fetch(call, wire, reading.secrets(), clock));

@@ -136,7 +136,7 @@ final class Assembly {
 
     private Outgoing finish() throws NotSent {
         Body body = content.body();
-        if (request.gzip() && body != null && !has("Content-Encoding")) {
+        if (request.terms().gzip() && body != null && !has("Content-Encoding")) {
             body = Gzip.of(body);
             headers.add(Header.implied("Content-Encoding", "gzip"));
         }
@@ -147,8 +147,8 @@ final class Assembly {
         }
         boolean showsCertificate = !target.foreign() && !options.has(Options.Name.INSECURE);
         Endpoint.Tls tls = showsCertificate ? endpoint.tls() : endpoint.tls().withoutCertificate();
-        Call call = new Call(
-                content.method(), target.url(), headers, body, tls, request.timeout(), options, request.replyFiles());
+        Call.Terms terms = new Call.Terms(tls, request.timeout(), options, request.replyFiles());
+        Call call = new Call(content.method(), target.url(), headers, body, terms);
         return new Outgoing(
                 S3Objects.describe(call, request), authorizers, credentialed || target.secretUrl(), withheld);
     }

@@ -55,7 +55,7 @@ final class HttpAttempt {
     }
 
     Outcome make() throws NotSent {
-        String suspected = request.appearance().portal();
+        String suspected = request.past().appearance().portal();
         if (request.endpoint().replies().portalCheck() && !suspected.isEmpty() && portal().mayHaveSent(suspected)) {
             return Portal.outcome(suspected, false);
         }
@@ -184,7 +184,7 @@ final class HttpAttempt {
             return List.of();
         }
         if (redirects.wereFollowed()) {
-            return request.appearance().knows(redirects.firstType()) ? List.of() : redirects.suspects();
+            return request.past().appearance().knows(redirects.firstType()) ? List.of() : redirects.suspects();
         }
         // A piece's success has already shown that it is from the server.
         if (!(redirects.answer() instanceof Answer.Reply reply) || (piece != null && reply.isSuccess())) {
@@ -193,7 +193,7 @@ final class HttpAttempt {
         boolean endsOperation = outcome.type() == Outcome.Type.DONE || outcome.is(Outcome.Mark.UNSURE);
         boolean worthACheck = mayBeImpersonated() || (!reply.isSuccess() && endsOperation);
         Url url = outgoing.call().url();
-        return worthACheck && Portal.isSuspected(reply, url, request.appearance())
+        return worthACheck && Portal.isSuspected(reply, url, request.past().appearance())
                 ? Likeness.all(reply, url)
                 : List.of();
     }

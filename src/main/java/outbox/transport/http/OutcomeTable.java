@@ -97,7 +97,9 @@ final class OutcomeTable {
         if (status == 407 || status == 511 || (status == 401 && outgoing.credentialed()) || isAboutThePace()) {
             return Meaning.of(Outcome.Type.UNAVAILABLE);
         }
-        if (isFailure() || shouldRetry.equals("true") || (status == 409 && request.unanswered())) {
+        if (isFailure()
+                || shouldRetry.equals("true")
+                || (status == 409 && request.past().unanswered())) {
             return Meaning.of(Outcome.Type.RETRY);
         }
         if ((status == 302 || status == 303)
@@ -133,7 +135,7 @@ final class OutcomeTable {
     /** A DELETE finds nothing after an attempt that may have removed it. */
     private boolean isGoneAlready() {
         return (status == 404 || status == 410)
-                && request.unanswered()
+                && request.past().unanswered()
                 && request.content().method().equals("DELETE")
                 && reply.header("retry-after").isEmpty();
     }

@@ -115,17 +115,11 @@ final class Portal {
         List<Header> headers = request.headers().stream()
                 .filter(header -> header.is("Host") || header.is("User-Agent"))
                 .toList();
-        return new Call(
-                "GET",
-                request.url().withTarget(path),
-                headers,
-                null,
-                request.tls(),
-                request.timeout(),
-                request.options()
-                        .without(Options.Name.TARGET)
-                        .without(Options.Name.DIGEST)
-                        .without(Options.Name.ANY_AUTH),
-                List.of());
+        Options options = request.options()
+                .without(Options.Name.TARGET)
+                .without(Options.Name.DIGEST)
+                .without(Options.Name.ANY_AUTH);
+        Call.Terms terms = Call.Terms.own(request.terms().tls(), request.timeout(), options);
+        return new Call("GET", request.url().withTarget(path), headers, null, terms);
     }
 }

@@ -196,7 +196,7 @@ final class Redirects {
                 headers.add(header);
             }
         }
-        Options options = call.options().without(Options.Name.TARGET);
+        Options options = call.options();
         if (options.has(Options.Name.AUTO_REFERER)) {
             headers.removeIf(header -> header.is("Referer"));
             headers.add(Header.of(
@@ -205,15 +205,10 @@ final class Redirects {
         if (options.has(Options.Name.COOKIES) && !away) {
             addCookies(reply, headers);
         }
-        Call next = new Call(
-                keeps ? call.method() : "GET",
-                url,
-                headers,
-                keeps ? call.body() : null,
-                call.tls(),
-                call.timeout(),
-                options,
-                call.replyFiles().stream().map(file -> file.after(reply.head())).toList());
+        Call.Terms terms = call.terms().afterRedirect(reply.head());
+        Call next = keeps
+                ? new Call(call.method(), url, headers, call.body(), terms)
+                : new Call("GET", url, headers, null, terms);
         return away ? next.abroad(endpoint) : next;
     }
 

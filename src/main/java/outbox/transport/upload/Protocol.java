@@ -37,7 +37,7 @@ interface Protocol {
 
     /** A server that honours keys says 409 while it is still at work on the same creation. */
     static Piece notCreated(Answer answer, Request request, Checkpoint checkpoint, String problem) {
-        if (answer.hasStatus(409) && request.troubled()) {
+        if (answer.hasStatus(409) && request.past().troubled()) {
             return Piece.again(answer, checkpoint, "the server may still be creating the upload");
         }
         return Piece.failed(answer, checkpoint, problem);

@@ -47,7 +47,9 @@ final class S3Multipart implements Protocol {
         }
         long to = Math.min(
                 body.length(),
-                checkpoint.done() + requireNonNull(request.endpoint().upload()).piece(body.length(), request.room()));
+                checkpoint.done()
+                        + requireNonNull(request.endpoint().upload())
+                                .piece(body.length(), request.terms().room()));
         Answer answer = caller.call(S3Objects.withChecksum(about(
                 whole,
                 request,
@@ -110,7 +112,7 @@ final class S3Multipart implements Protocol {
                         .with(own));
         String code = AwsErrors.code(answer);
         boolean spoilt = code.equals("InvalidPart") || code.equals("ConditionalRequestConflict");
-        if (request.troubled() && (isForgotten(answer) || spoilt || answer.hasStatus(412))) {
+        if (request.past().troubled() && (isForgotten(answer) || spoilt || answer.hasStatus(412))) {
             // The last attempt may have completed it, and lost only the reply.
             Answer head = caller.call(about(whole, request, "HEAD", "", null));
             if (!deniesCompletion(head, state)) {

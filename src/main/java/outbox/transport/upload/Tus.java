@@ -49,7 +49,7 @@ final class Tus implements Protocol {
         }
         Body body = requireNonNull(whole.body());
         Checkpoint checkpoint = stored;
-        if (request.troubled() || stored.ending().answered()) {
+        if (request.past().troubled() || stored.ending().answered()) {
             // The server may have kept any part of what was cut off.
             Answer head = caller.call(about(whole, request, stored.state(), "HEAD", null));
             long offset = offset(head, body);
@@ -61,7 +61,9 @@ final class Tus implements Protocol {
             }
             checkpoint = stored.at(offset, stored.state()).withLastPieceAnswered(false);
         }
-        long to = Math.min(body.length(), checkpoint.done() + pieceSize(whole, request, request.room()));
+        long to = Math.min(
+                body.length(),
+                checkpoint.done() + pieceSize(whole, request, request.terms().room()));
         if (to == body.length() && !stored.mayComplete(body.length())) {
             // By the stored checkpoint, a discard is still allowed. The last piece waits until the store says
             // otherwise.
@@ -87,7 +89,7 @@ final class Tus implements Protocol {
      */
     private static Piece withEveryByte(Answer head, Request request, Checkpoint stored, long length) {
         Checkpoint checkpoint = stored.at(length, stored.state());
-        if (request.unanswered() && stored.mayAwaitLastReply(length)) {
+        if (request.past().unanswered() && stored.mayAwaitLastReply(length)) {
             return Protocol.foundComplete(located(head, checkpoint), request, checkpoint.withLastPieceAnswered(true));
         }
         String why = "the server had every byte but did not finish the upload";
@@ -120,7 +122,7 @@ final class Tus implements Protocol {
             return Protocol.notCreated(answer, request, checkpoint, "it has no Location that a tus upload can go to");
         }
         Checkpoint created = checkpoint.at(0, url.text());
-        return request.unanswered() ? checkIsNew(whole, request, created, caller) : Piece.more(answer, created);
+        return request.past().unanswered() ? checkIsNew(whole, request, created, caller) : Piece.more(answer, created);
     }
 
     /**
@@ -158,7 +160,7 @@ final class Tus implements Protocol {
         }
         if (answer.hasStatus(409, 423)) {
             // What keeps the server busy may be this same last piece, from an attempt whose reply was lost.
-            return last && request.unanswered()
+            return last && request.past().unanswered()
                     ? new Piece(answer, checkpoint, Piece.Result.LAST, BUSY)
                     : Piece.again(answer, checkpoint, BUSY);
         }

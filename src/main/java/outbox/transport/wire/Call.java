@@ -18,17 +18,41 @@ public record Call(
         Url url,
         List<Header> headers,
         @Nullable Body body,
-        Endpoint.Tls tls,
-        Duration timeout,
-        Options options,
-        List<ReplyFile> replyFiles) {
-    public Call(String method, Url url, List<Header> headers, @Nullable Body body, Endpoint.Tls tls, Duration timeout) {
-        this(method, url, headers, body, tls, timeout, Options.NONE, List.of());
+        Terms terms) {
+    /**
+     * How a call is made, whatever it asks for.
+     *
+     * @param replyFiles of the callers who wait for the whole reply
+     */
+    public record Terms(Endpoint.Tls tls, Duration timeout, Options options, List<ReplyFile> replyFiles) {
+        /** For a call of outbox's own, whose reply no caller waits for. */
+        public static Terms own(Endpoint.Tls tls, Duration timeout, Options options) {
+            return new Terms(tls, timeout, options, List.of());
+        }
+
+        /** For the call that follows a redirect. Callers get {@code head}, the redirect's, before that call's own. */
+        public Terms afterRedirect(String head) {
+            List<ReplyFile> files =
+                    replyFiles.stream().map(file -> file.after(head)).toList();
+            return new Terms(tls, timeout, options.without(Options.Name.TARGET), files);
+        }
+
+        private Terms withoutCredentials() {
+            return new Terms(tls.withoutCertificate(), timeout, options.withoutCredentials(), replyFiles);
+        }
+    }
+
+    public Options options() {
+        return terms.options;
+    }
+
+    public Duration timeout() {
+        return terms.timeout;
     }
 
     /** Another request on the same terms. */
     public Call to(String otherMethod, Url otherUrl, List<Header> otherHeaders, @Nullable Body otherBody) {
-        return new Call(otherMethod, otherUrl, otherHeaders, otherBody, tls, timeout, options, replyFiles);
+        return new Call(otherMethod, otherUrl, otherHeaders, otherBody, terms);
     }
 
     /** With each of {@code newer} in place of any header of its name. */
@@ -46,8 +70,7 @@ public record Call(
                 && (Secrets.isSecret(header)
                         || header.is("Host")
                         || endpoint.headers().keySet().stream().anyMatch(header::is)));
-        return new Call(
-                method, url, kept, body, tls.withoutCertificate(), timeout, options.withoutCredentials(), replyFiles);
+        return new Call(method, url, kept, body, terms.withoutCredentials());
     }
 
     /** Empty if it has none. */
@@ -61,8 +84,8 @@ public record Call(
     }
 
     public Duration connectTimeout() {
-        return options.has(Options.Name.CONNECT_TIMEOUT_MS)
-                ? Duration.ofMillis(options.number(Options.Name.CONNECT_TIMEOUT_MS))
-                : timeout;
+        return options().has(Options.Name.CONNECT_TIMEOUT_MS)
+                ? Duration.ofMillis(options().number(Options.Name.CONNECT_TIMEOUT_MS))
+                : timeout();
     }
 }

@@ -96,7 +96,7 @@ final class Clients {
     }
 
     synchronized Client take(Call call, boolean secure) throws NotSent {
-        Endpoint.Tls tls = call.tls();
+        Endpoint.Tls tls = call.terms().tls();
         Options options = call.options();
         String name = call.connectTimeout().toMillis() + " " + options.identity()
                 + (secure ? " " + tls.ca() + " " + tls.cert() + " " + tls.key() : "");

@@ -21,15 +21,9 @@ public record WarmUp(boolean secure) implements Runnable {
     public void run() {
         try {
             Url url = Url.parse("http://warm-up.invalid");
+            Options insecure = Options.NONE.with(Options.Name.INSECURE, "");
             Call call = new Call(
-                    "GET",
-                    url,
-                    List.of(),
-                    null,
-                    Endpoint.Tls.SYSTEM,
-                    Duration.ofSeconds(1),
-                    Options.NONE.with(Options.Name.INSECURE, ""),
-                    List.of());
+                    "GET", url, List.of(), null, Call.Terms.own(Endpoint.Tls.SYSTEM, Duration.ofSeconds(1), insecure));
             // This only builds a client, and connects to nothing.
             new Clients(new TlsContexts(Map.of(), Clock.SYSTEM), () -> true)
                     .take(call, secure)

@@ -165,7 +165,9 @@ public final class Wire {
                 ? response.getFirstHeader(ReplyParser.HEAD).getValue()
                 : "";
         ReplyBuffer body = new ReplyBuffer(
-                exchange.call.replyFiles(), exchange.call.replyFiles().isEmpty() ? "" : exchange.facts(), head);
+                exchange.call.terms().replyFiles(),
+                exchange.call.terms().replyFiles().isEmpty() ? "" : exchange.facts(),
+                head);
         boolean whole = false;
         try (response;
                 body) {
