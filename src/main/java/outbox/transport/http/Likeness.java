@@ -73,7 +73,7 @@ final class Likeness {
 
     /** Where a reply that is only a stub sends a browser at once; null if it does not. */
     private static @Nullable Url refreshTarget(Answer.Reply reply, Url asked) {
-        String stub = reply.body().length() <= STUB_BYTES ? Page.start(reply, STUB_BYTES) : "";
+        String stub = reply.payload().length() <= STUB_BYTES ? Page.start(reply, STUB_BYTES) : "";
         Matcher target = REFRESH.matcher(reply.header("refresh") + "\n" + stub);
         try {
             return target.find() ? asked.resolve(target.group(1)) : null;

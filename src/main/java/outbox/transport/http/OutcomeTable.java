@@ -123,7 +123,7 @@ final class OutcomeTable {
                 ? check.unmet(rules.expect())
                 : check.denial(request.content().bodyOrEmpty());
         // Where the reply broke off, it may have been about to say otherwise.
-        boolean brokeOff = !reply.whole() && reply.body().length() < Limits.REPLY_BYTES;
+        boolean brokeOff = !reply.payload().whole() && reply.payload().length() < Limits.REPLY_BYTES;
         if (brokeOff && (objection != null || !rules.retryIf().isEmpty())) {
             return new Meaning(Outcome.Type.RETRY, "but the reply broke off: ", List.of(Outcome.Mark.UNANSWERED));
         }
@@ -176,7 +176,7 @@ final class OutcomeTable {
         if (status == 400 || status == 413 || status == 422) {
             marks.add(Outcome.Mark.BAD_BODY);
         }
-        if (!reply.whole()) {
+        if (!reply.payload().whole()) {
             marks.add(Outcome.Mark.CUT);
         }
         return marks;

@@ -23,7 +23,7 @@ final class Page {
     /** The type alone is not enough: many servers label a plain "OK" as HTML. */
     static boolean isPage(Answer.Reply reply) {
         boolean labelled = reply.mediaType().contains("html");
-        if (labelled && !reply.whole()) {
+        if (labelled && !reply.payload().whole()) {
             return true;
         }
         String start = start(reply, SNIFFED_BYTES);

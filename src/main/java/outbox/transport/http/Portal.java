@@ -48,7 +48,7 @@ final class Portal {
         if (type.startsWith(Likeness.PAGE)) {
             return true;
         }
-        boolean emptyPage = type.contains("html") && reply.body().length() == 0;
+        boolean emptyPage = type.contains("html") && reply.payload().length() == 0;
         boolean likeAPortal = emptyPage || type.startsWith("image/") || Likeness.sendsElsewhere(reply);
         return reply.status() == 200 && (likeAPortal || !known.types().isEmpty());
     }
@@ -105,7 +105,7 @@ final class Portal {
     }
 
     private static boolean isAlike(Answer.Reply reply, Url asked, String likeness) {
-        boolean turnedAway = reply.hasStatus(403, 429, 503) && reply.body().length() > 0;
+        boolean turnedAway = reply.hasStatus(403, 429, 503) && reply.payload().length() > 0;
         return (reply.status() < 400 || turnedAway)
                 && Likeness.all(reply, asked).contains(likeness);
     }

@@ -83,7 +83,7 @@ public final class AwsErrors {
 
     /** S3 may say so under a 200, once it has begun its reply. */
     static boolean isError(Answer.Reply reply) {
-        return reply.body().length() > 0 && Xml.of(reply.decoded()).root().equals("Error");
+        return reply.payload().length() > 0 && Xml.of(reply.decoded()).root().equals("Error");
     }
 
     static String code(Answer answer) {

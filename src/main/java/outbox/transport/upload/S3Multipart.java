@@ -180,7 +180,7 @@ final class S3Multipart implements Protocol {
         // A gateway's 404 has no id of S3's, and says nothing of the upload.
         return answer instanceof Answer.Reply reply
                 && reply.status() == 404
-                && reply.body().length() == 0
+                && reply.payload().length() == 0
                 && !reply.header("x-amz-request-id").isEmpty();
     }
 

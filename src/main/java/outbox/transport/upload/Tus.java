@@ -256,7 +256,7 @@ final class Tus implements Protocol {
         Map<String, String> headers = new HashMap<>(reply.headers());
         headers.putIfAbsent("location", checkpoint.state());
         return new Answer.Reply(
-                reply.status(), reply.phrase(), headers, reply.head(), reply.body(), reply.whole(), reply.bodyBytes());
+                reply.status(), reply.phrase(), headers, reply.head(), reply.payload(), reply.bodyBytes());
     }
 
     /** Negative unless the answer is a success with an offset that is possible. */

@@ -1,15 +1,10 @@
 package outbox.transport.wire;
 
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.InputStream;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
-import outbox.body.Codings;
-import outbox.body.Text;
 import outbox.model.Outcome;
 
 /** What came of a {@link Call}. */
@@ -24,23 +19,14 @@ public sealed interface Answer {
     }
 
     /**
-     * The server answered.
+     * The server answered. This may hold secrets, so it never leaves the transport.
      *
      * @param headers by lower-cased name
      * @param head the status line and the headers as they came, a character for each byte
-     * @param whole false if the body stalled, broke off or ran past the limit
      * @param bodyBytes how much of the request's body left
      */
-    record Reply(
-            int status,
-            String phrase,
-            Map<String, String> headers,
-            String head,
-            Body body,
-            boolean whole,
-            long bodyBytes)
+    record Reply(int status, String phrase, Map<String, String> headers, String head, Payload payload, long bodyBytes)
             implements Answer {
-        private static final int MOST_DECODED = 8 << 20;
 
         public String header(String name) {
             return headers.getOrDefault(name, "");
@@ -55,24 +41,8 @@ public sealed interface Answer {
             return header("content-type").split(";", -1)[0].strip().toLowerCase(Locale.ROOT);
         }
 
-        /** The start of the body without its coding, as far as that can be undone. */
         public Body decoded() {
-            if (header("content-encoding").isEmpty()) {
-                return body;
-            }
-            ByteArrayOutputStream plain = new ByteArrayOutputStream();
-            try (InputStream in = Codings.decode(body.open(), header("content-encoding"))) {
-                byte[] block = new byte[8192];
-                for (int count; plain.size() < MOST_DECODED && (count = in.read(block)) >= 0; ) {
-                    plain.write(block, 0, count);
-                }
-            } catch (IOException brokenOrMislabelled) {
-                // Text under a wrong label is of use. Bytes that are still coded could hide a secret.
-                if (plain.size() == 0 && Text.isUtf8(body.bytes())) {
-                    return body;
-                }
-            }
-            return Body.of(plain.toByteArray());
+            return payload.decoded();
         }
     }
 

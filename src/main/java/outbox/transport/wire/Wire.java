@@ -187,8 +187,7 @@ public final class Wire {
                 new String(requireNonNullElse(response.getReasonPhrase(), "").getBytes(ISO_8859_1), UTF_8),
                 headers,
                 head,
-                body.start(),
-                whole,
+                Payload.of(body.start(), headers.getOrDefault("content-encoding", ""), whole),
                 exchange.bodyBytes());
     }
 

@@ -9,10 +9,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 import outbox.body.Body;
 import outbox.model.Outcome;
 import outbox.transport.wire.Answer;
+import outbox.transport.wire.Payload;
 
 class AwsErrorsTest {
     private static Answer.Reply reply(int status, Map<String, String> headers, String body) {
-        return new Answer.Reply(status, "", headers, "", Body.of(body), true, 0);
+        return new Answer.Reply(status, "", headers, "", Payload.of(Body.of(body), "", true), 0);
     }
 
     @ParameterizedTest
