@@ -3,7 +3,7 @@ package outbox.transport;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.IdentityHashMap;
+import java.util.ArrayList;
 import java.util.List;
 import outbox.body.Body;
 import outbox.body.ReplyFile;
@@ -11,15 +11,16 @@ import outbox.util.Limits;
 
 /** Keeps the start of a reply in memory, and passes all of it on to the callers who wait for it. */
 public final class ReplyBuffer implements AutoCloseable {
+    private record Caller(ReplyFile file, OutputStream out) {}
+
     private final ByteArrayOutputStream start = new ByteArrayOutputStream();
-    // A record's own hashCode takes 10 ms to link.
-    private final IdentityHashMap<ReplyFile, OutputStream> callers = new IdentityHashMap<>();
+    private final List<Caller> callers = new ArrayList<>();
     private boolean cut;
 
     public ReplyBuffer(List<ReplyFile> files, String facts, String head) {
         for (ReplyFile file : files) {
             try {
-                callers.put(file, file.begin(facts, head));
+                callers.add(new Caller(file, file.begin(facts, head)));
             } catch (IOException gone) {
                 // It has stopped waiting.
             }
@@ -30,10 +31,10 @@ public final class ReplyBuffer implements AutoCloseable {
     public synchronized boolean add(byte[] bytes, int count) {
         int room = Limits.REPLY_BYTES - start.size();
         start.write(bytes, 0, Math.min(count, room));
-        cut |= count > room && (callers.isEmpty() || !callers.keySet().stream().allMatch(ReplyFile::takesMore));
+        cut |= count > room && (callers.isEmpty() || !callers.stream().allMatch(caller -> caller.file.takesMore()));
         try {
-            for (OutputStream out : callers.values()) {
-                out.write(bytes, 0, cut ? 0 : count);
+            for (Caller caller : callers) {
+                caller.out.write(bytes, 0, cut ? 0 : count);
             }
         } catch (IOException full) {
             cut = true;
@@ -46,14 +47,14 @@ public final class ReplyBuffer implements AutoCloseable {
     }
 
     public synchronized Body start() {
-        return Body.of(start.toByteArray());
+        return start.size() == 0 ? Body.EMPTY : Body.of(start.toByteArray());
     }
 
     @Override
     public synchronized void close() {
-        for (OutputStream out : callers.values()) {
+        for (Caller caller : callers) {
             try {
-                out.close();
+                caller.out.close();
             } catch (IOException e) {
                 cut = true;
             }

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import outbox.model.Appearance;
 import outbox.model.Outcome;
 import outbox.request.KeptReply;
 import outbox.request.Options;
@@ -124,7 +125,8 @@ final class HttpAttempt {
 
     private Outcome judge(Redirects redirects) throws NotSent {
         Outcome outcome = redirects.judge(ofLastCall(redirects));
-        for (String suspect : suspects(redirects, outcome)) {
+        String look = redirects.answer() instanceof Answer.Reply reply ? look(redirects, reply) : "";
+        for (String suspect : suspects(redirects, outcome, look)) {
             if (portal().mayHaveSent(suspect)) {
                 return Portal.outcome(suspect, true);
             }
@@ -132,7 +134,7 @@ final class HttpAttempt {
         if (!(redirects.answer() instanceof Answer.Reply reply)) {
             return outcome;
         }
-        outcome = outcome.withBodyBytes(reply.bodyBytes()).withLook(look(redirects, reply));
+        outcome = outcome.withBodyBytes(reply.bodyBytes()).withLook(look);
         return outcome.type() == Outcome.Type.DONE
                 ? outcome
                 : outcome.keeping(outcome.kept().textOnly());
@@ -169,7 +171,7 @@ final class HttpAttempt {
         if (piece != null) {
             return "";
         }
-        if (mayBeImpersonated()) {
+        if (request.endpoint().replies().portalCheck() && mayBeImpersonated()) {
             return Likeness.type(reply);
         }
         return Page.isPage(reply) ? Likeness.PAGE : "";
@@ -179,23 +181,29 @@ final class HttpAttempt {
      * The likenesses of the replies that may not be the server's word on this request. Under TLS only redirects are
      * suspected, since a whole site may be redirected to a login or to a notice of maintenance.
      */
-    private List<String> suspects(Redirects redirects, Outcome outcome) {
+    private List<String> suspects(Redirects redirects, Outcome outcome, String look) {
         if (!request.endpoint().replies().portalCheck()) {
             return List.of();
         }
         if (redirects.wereFollowed()) {
             return request.past().appearance().knows(redirects.firstType()) ? List.of() : redirects.suspects();
         }
-        // A piece's success has already shown that it is from the server.
-        if (!(redirects.answer() instanceof Answer.Reply reply) || (piece != null && reply.isSuccess())) {
+        if (!(redirects.answer() instanceof Answer.Reply reply) || !isSuspected(reply, outcome, look)) {
             return List.of();
         }
+        return Likeness.all(reply, outgoing.call().url());
+    }
+
+    /** Of a reply that no redirect led to. */
+    private boolean isSuspected(Answer.Reply reply, Outcome outcome, String look) {
+        Appearance known = request.past().appearance();
+        if (reply.isSuccess()) {
+            // A piece's success has already shown that it is from the server.
+            return piece == null && mayBeImpersonated() && Portal.isSuspectedSuccess(reply, look, known);
+        }
         boolean endsOperation = outcome.type() == Outcome.Type.DONE || outcome.is(Outcome.Mark.UNSURE);
-        boolean worthACheck = mayBeImpersonated() || (!reply.isSuccess() && endsOperation);
-        Url url = outgoing.call().url();
-        return worthACheck && Portal.isSuspected(reply, url, request.past().appearance())
-                ? Likeness.all(reply, url)
-                : List.of();
+        return (mayBeImpersonated() || endsOperation)
+                && Portal.isSuspectedRedirect(reply, outgoing.call().url(), known);
     }
 
     /** Whether something else could answer in the server's place. */

@@ -112,7 +112,7 @@ final class Likeness {
         if (reply.mediaType().contains("json")) {
             return true;
         }
-        String first = Page.start(reply, 1);
+        String first = reply.decoded().length() == 0 ? "" : Page.start(reply, 1);
         if (!first.equals("{") && !first.equals("[")) {
             return false;
         }

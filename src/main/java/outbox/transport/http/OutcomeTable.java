@@ -115,6 +115,10 @@ final class OutcomeTable {
     }
 
     private Meaning ofSuccess() {
+        boolean hasRules = rules.expect() != null || !rules.retryIf().isEmpty();
+        if (!hasRules && reply.decoded().length() == 0) {
+            return Meaning.of(Outcome.Type.DONE);
+        }
         ReplyCheck check = new ReplyCheck(reply.decoded());
         if (check.holdsAll(rules.retryIf())) {
             return new Meaning(Outcome.Type.RETRY, "but it matches retry_if: ", List.of());

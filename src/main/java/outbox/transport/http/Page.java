@@ -22,6 +22,9 @@ final class Page {
 
     /** The type alone is not enough: many servers label a plain "OK" as HTML. */
     static boolean isPage(Answer.Reply reply) {
+        if (reply.payload().length() == 0 && reply.payload().whole()) {
+            return false;
+        }
         boolean labelled = reply.mediaType().contains("html");
         if (labelled && !reply.payload().whole()) {
             return true;

@@ -33,15 +33,17 @@ final class Portal {
         this.wire = wire;
     }
 
-    /** Whether the reply is worth a check, where nothing shows who sent it. */
-    static boolean isSuspected(Answer.Reply reply, Url url, Appearance known) {
-        if (!reply.isSuccess()) {
-            Url location = Redirects.location(reply, url);
-            return reply.hasStatus(302, 303, 307)
-                    && !Redirects.upgrades(reply, url)
-                    && (location == null || !known.knows(Likeness.type(location)));
+    /** Whether a reply that is no success is worth a check. Only a redirect can be. */
+    static boolean isSuspectedRedirect(Answer.Reply reply, Url url, Appearance known) {
+        if (!reply.hasStatus(302, 303, 307) || Redirects.upgrades(reply, url)) {
+            return false;
         }
-        String type = Likeness.type(reply);
+        Url location = Redirects.location(reply, url);
+        return location == null || !known.knows(Likeness.type(location));
+    }
+
+    /** Whether a success of this {@link Likeness#type} is worth a check, where nothing shows who sent it. */
+    static boolean isSuspectedSuccess(Answer.Reply reply, String type, Appearance known) {
         if (type.equals(Likeness.JSON) || known.knows(type)) {
             return false;
         }
