@@ -161,19 +161,19 @@ public final class Credentials {
 
     private final class Slot {
         private final AtomicReference<@Nullable Held> held = new AtomicReference<>();
-        private final AtomicInteger failures = new AtomicInteger();
+        private final AtomicInteger failedFetches = new AtomicInteger();
         private @Nullable NotSent failure;
 
         /** Those who queued behind a fetch that failed share its failure, rather than each trying in turn. */
         Held get(Fetcher fetcher) throws NotSent {
-            int failuresBefore = failures.get();
+            int failedBefore = failedFetches.get();
             synchronized (this) {
                 Held current = held.get();
                 Duration now = context.clock().uptime();
                 if (current != null && now.compareTo(current.until) < 0) {
                     return current;
                 }
-                if (failures.get() != failuresBefore) {
+                if (failedFetches.get() != failedBefore) {
                     throw requireNonNull(failure);
                 }
                 try {
@@ -183,7 +183,7 @@ public final class Credentials {
                     return current;
                 } catch (NotSent e) {
                     failure = e;
-                    failures.incrementAndGet();
+                    failedFetches.incrementAndGet();
                     throw e;
                 }
             }
