@@ -1,4 +1,7 @@
-/** The parts of an HTTP request. What is made here has been checked to be sendable. */
+/**
+ * The parts of an HTTP request, the secrets in them, and what is kept of its reply once those are taken out. The
+ * factories of URLs and headers refuse what cannot be sent; text from the store is taken as it is.
+ */
 @NullMarked
 package outbox.request;
 

@@ -1,4 +1,6 @@
-/** What every other package needs, and that knows nothing of queues or HTTP. */
+/**
+ * Small things that the other packages share: units, clocks, limits and failures. It uses no other package of outbox.
+ */
 @NullMarked
 package outbox.util;
 

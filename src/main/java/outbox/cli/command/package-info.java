@@ -1,4 +1,6 @@
-/** A class for each command. Commands parse, call and print, and open no transaction. */
+/**
+ * A class for each command, and what several of them share. Commands parse, call and print, and open no transaction.
+ */
 @NullMarked
 package outbox.cli.command;
 

@@ -1,4 +1,7 @@
-/** curl's flags, with the meanings that they have in curl. */
+/**
+ * curl's flags, output and exit codes, with the meanings that they have in curl, and the flags that outbox adds to a
+ * request.
+ */
 @NullMarked
 package outbox.cli.curl;
 

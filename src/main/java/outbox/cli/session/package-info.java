@@ -1,4 +1,4 @@
-/** What one command works with: its process, its store and its transports. */
+/** What one command works with: its process, its config, its store and its transports. */
 @NullMarked
 package outbox.cli.session;
 

@@ -1,4 +1,7 @@
-/** Credentials. Each kind is an {@code Authorizer}, which sees a request as it is about to leave. */
+/**
+ * Credentials. Each way of signing in is an {@link outbox.transport.auth.Authorizer}, which sees a call as it is about
+ * to leave.
+ */
 @NullMarked
 package outbox.transport.auth;
 

@@ -1,4 +1,7 @@
-/** An attempt over HTTP: the credentials that go with it, and what its reply means. */
+/**
+ * An attempt over HTTP: the headers and credentials that go with it, its redirects, the check for a portal, and what
+ * its reply means.
+ */
 @NullMarked
 package outbox.transport.http;
 

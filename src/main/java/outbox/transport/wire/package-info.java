@@ -1,4 +1,8 @@
-/** One HTTP call on the wire, within its timeout: connections, proxies and TLS. It decides nothing about a queue. */
+/**
+ * One HTTP call on the wire: connections, proxies and TLS. A call ends once it has made no progress for its timeout. A
+ * reply is decoded here, and judged elsewhere. Where there is none, this package gives the cause, and says whether the
+ * request may have arrived.
+ */
 @NullMarked
 package outbox.transport.wire;
 
