@@ -67,7 +67,12 @@ public record KindConfig(
     }
 
     public record Batching(
-            int size, long maxBytes, BatchFormat format, int threshold, Duration interval, boolean split) {}
+            int size, long maxBytes, BatchFormat format, int threshold, Duration interval, boolean split) {
+        public Batching compressed() {
+            return new Batching(
+                    size, maxBytes, new BatchFormat(format.shape(), format.field(), true), threshold, interval, split);
+        }
+    }
 
     public record Quota(long maxPending, long maxBytes, boolean dropOldest) {
         public static final Quota NONE = new Quota(Long.MAX_VALUE, Long.MAX_VALUE, false);

@@ -28,7 +28,11 @@ public record RetryPolicy(
 
     /** Always longer than the timeout. */
     public Duration lease() {
-        return givenLease != null && givenLease.compareTo(timeout) > 0 ? givenLease : timeout.plus(timeout);
+        return givenLease != null && givenLease.compareTo(timeout) > 0 ? givenLease : usualLease(timeout);
+    }
+
+    public static Duration usualLease(Duration timeout) {
+        return timeout.plus(timeout);
     }
 
     public int maxAttempts() {

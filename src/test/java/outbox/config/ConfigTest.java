@@ -14,13 +14,16 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import outbox.config.toml.ConfigFile;
+import outbox.features.AllKeys;
 import outbox.support.Scenario;
 import outbox.support.Scratch;
 
 class ConfigTest extends Scenario {
     private StoreConfig read(String toml) {
         outbox.configure(toml);
-        return new ConfigFile(outbox.store.resolve("outbox.toml")).read().config();
+        return new ConfigFile(outbox.store.resolve("outbox.toml"))
+                .read(AllKeys.OF_FEATURES)
+                .config();
     }
 
     @ParameterizedTest

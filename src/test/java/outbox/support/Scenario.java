@@ -13,6 +13,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 import outbox.config.StoreConfig;
 import outbox.config.toml.ConfigFile;
+import outbox.features.AllKeys;
 import outbox.runner.Plan;
 import outbox.runner.Runner;
 import outbox.store.Store;
@@ -75,7 +76,7 @@ public abstract class Scenario {
     /** Claims what is due, as a runner would that is then killed. */
     protected final void claimAndDie() {
         ConfigFile file = new ConfigFile(outbox.store.resolve(Folder.CONFIG));
-        StoreConfig config = file.exists() ? file.read().config() : StoreConfig.DEFAULT;
+        StoreConfig config = file.exists() ? file.read(AllKeys.OF_FEATURES).config() : StoreConfig.DEFAULT;
         try (Store store = Stores.open(outbox.store, outbox.clock, () -> config)) {
             new Runner(store, () -> config, Plan.of(Plan.Mode.ONCE), outbox.clock, new Random(1), event -> {})
                     .step(List.of());

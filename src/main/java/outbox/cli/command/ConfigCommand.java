@@ -9,6 +9,7 @@ import outbox.cli.session.Session;
 import outbox.config.Warnings;
 import outbox.config.toml.ConfigFile;
 import outbox.config.toml.Settings;
+import outbox.features.AllKeys;
 import outbox.util.Failure;
 
 final class ConfigCommand implements Command {
@@ -31,7 +32,7 @@ final class ConfigCommand implements Command {
                 ? ofStore(session)
                 : of(arguments.operands().get(0), session);
         Warnings.of(contents.config()).forEach(session::warn);
-        Settings settings = ConfigFile.settings(contents);
+        Settings settings = ConfigFile.settings(contents, AllKeys.OF_FEATURES);
         (arguments.has(Flag.JSON) ? List.of(settings.json().toString()) : settings.toml()).forEach(session.out::line);
         return Exit.OK;
     }
@@ -42,7 +43,7 @@ final class ConfigCommand implements Command {
             throw loaded.fault();
         }
         return session.configs.file.exists()
-                ? session.configs.file.read()
+                ? session.configs.file.read(AllKeys.OF_FEATURES)
                 : new ConfigFile.Contents("", loaded.config(), null);
     }
 
@@ -52,7 +53,7 @@ final class ConfigCommand implements Command {
         if (!file.exists()) {
             throw new Failure(Failure.Type.MISSING, "cannot read " + name + ": no such file");
         }
-        ConfigFile.Contents contents = file.read();
+        ConfigFile.Contents contents = file.read(AllKeys.OF_FEATURES);
         if (contents.text().isBlank()) {
             throw Failure.config(name + " is empty, which a store that has had a config takes for damage");
         }

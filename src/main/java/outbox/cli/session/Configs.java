@@ -9,6 +9,7 @@ import outbox.body.Body;
 import outbox.body.Gzip;
 import outbox.config.StoreConfig;
 import outbox.config.toml.ConfigFile;
+import outbox.features.AllKeys;
 import outbox.store.files.Folder;
 import outbox.util.Failure;
 
@@ -71,7 +72,7 @@ public final class Configs implements Supplier<StoreConfig> {
         }
         ConfigFile.Contents contents;
         try {
-            contents = file.read();
+            contents = file.read(AllKeys.OF_FEATURES);
         } catch (Failure fault) {
             return standIn(fault);
         }
@@ -122,7 +123,7 @@ public final class Configs implements Supplier<StoreConfig> {
 
     private Loaded standIn(Failure fault) {
         try {
-            ConfigFile.Contents contents = lastGood.read();
+            ConfigFile.Contents contents = lastGood.read(AllKeys.OF_FEATURES);
             return new Loaded(contents.config().asOutdated(), fault, contents.distrust() == null);
         } catch (Failure none) {
             return new Loaded(StoreConfig.DEFAULT.asOutdated(), fault, false);

@@ -14,7 +14,6 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,13 +21,8 @@ import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Json;
 import outbox.body.Text;
-import outbox.config.Budget;
-import outbox.config.FeatureSettings;
-import outbox.config.KindConfig;
 import outbox.config.StoreConfig;
 import outbox.util.Failure;
-import outbox.util.Sizes;
-import outbox.util.Suggestions;
 import outbox.util.Users;
 
 /** A store's outbox.toml, which need not exist, or the copy of one. */
@@ -68,12 +62,12 @@ public final class ConfigFile {
     }
 
     /** One whose name ends in .gz is compressed. */
-    public Contents read() {
+    public Contents read(FeatureKeys features) {
         try {
             String text = text();
-            KindReader reader = new KindReader(requireNonNull(file.getParent()));
-            StoreConfig config = config(new TomlTable("", parse(text)), reader);
-            String distrust = reader.sawCommand() ? distrust() : null;
+            TomlTable top = TomlTable.top(parse(text), requireNonNull(file.getParent()));
+            StoreConfig config = new StoreKeys(features).read(top);
+            String distrust = top.hasReadCommand() ? distrust() : null;
             return new Contents(
                     text,
                     config,
@@ -93,9 +87,10 @@ public final class ConfigFile {
     }
 
     /** What {@code contents} comes to, fit to be shown. */
-    public static Settings settings(Contents contents) {
+    public static Settings settings(Contents contents, FeatureKeys features) {
         try {
-            return new Settings(new TomlTable("", parse(contents.text())), contents.config());
+            // Paths are printed as they were given, so the directory does not matter.
+            return new Settings(TomlTable.top(parse(contents.text()), Path.of("")), new StoreKeys(features));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -117,41 +112,6 @@ public final class ConfigFile {
         try (JsonParser parser = new TomlFactory().createParser(text)) {
             parser.nextToken();
             return table(parser);
-        }
-    }
-
-    private static StoreConfig config(TomlTable top, KindReader reader) {
-        top.allowOnly(List.of("max_size", "budget", "defaults", "kinds"), KindReader.KEYS);
-        TomlTable defaults = top.table("defaults");
-        KindConfig ofDefaults = reader.read("", defaults);
-        TomlTable kinds = top.table("kinds");
-        Map<String, KindConfig> settings = new HashMap<>();
-        for (String kind : kinds.keys()) {
-            settings.put(kind, reader.read(kind, KindReader.inherit(kinds.table(kind), defaults)));
-        }
-        checkNotices(defaults, settings);
-        kinds.keys().forEach(kind -> checkNotices(kinds.table(kind), settings));
-        return new StoreConfig(
-                top.parse("max_size", Sizes::parse).orElse(StoreConfig.DEFAULT.maxSize()),
-                top.parse("budget", Budget::parse)
-                        .map(FeatureSettings.NONE::with)
-                        .orElse(FeatureSettings.NONE),
-                ofDefaults,
-                settings,
-                false);
-    }
-
-    /** Notices for a kind that goes nowhere would pile up unseen. */
-    private static void checkNotices(TomlTable kind, Map<String, KindConfig> kinds) {
-        TomlTable notify = kind.table("notify");
-        for (String topic : notify.keys()) {
-            KindConfig target = kinds.get(notify.text(topic));
-            if (target == null || !target.endpoint().hasAddress()) {
-                throw notify.wrong(
-                        topic,
-                        "must name a kind that has a url or an exec"
-                                + (target == null ? Suggestions.hint(notify.text(topic), kinds.keySet()) : ""));
-            }
         }
     }
 

@@ -1,12 +1,15 @@
 package outbox.config.toml;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.JsonToken;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import outbox.body.Json;
@@ -14,23 +17,45 @@ import outbox.util.Failure;
 import outbox.util.Suggestions;
 
 /** A TOML table that knows its own name, so that it can say which key is wrong. */
-final class TomlTable {
+public final class TomlTable {
     /** A nested table as parsed. The other values are lists and {@link Json.Scalar}s. */
     record Entries(Map<String, Object> map) {}
 
+    /** What all the tables of one file share. */
+    private static final class Source {
+        final Path directory;
+        boolean hasReadCommand;
+
+        Source(Path directory) {
+            this.directory = directory;
+        }
+    }
+
+    private final Source source;
     private final String name;
     private final Map<String, Object> entries;
 
-    TomlTable(String name, Map<String, Object> entries) {
+    private TomlTable(Source source, String name, Map<String, Object> entries) {
+        this.source = source;
         this.name = name;
         this.entries = entries;
     }
 
-    Set<String> keys() {
+    /** A whole file, whose relative paths start at {@code directory}. */
+    static TomlTable top(Map<String, Object> entries, Path directory) {
+        return new TomlTable(new Source(directory), "", entries);
+    }
+
+    /** Whether a command has been read from any table of the file. Such a file must be one that can be trusted. */
+    boolean hasReadCommand() {
+        return source.hasReadCommand;
+    }
+
+    public Set<String> keys() {
         return entries.keySet();
     }
 
-    boolean has(String key) {
+    public boolean has(String key) {
         return entries.containsKey(key);
     }
 
@@ -38,7 +63,16 @@ final class TomlTable {
         return entries;
     }
 
-    boolean isTable(String key) {
+    /** As it was parsed. The key must be there. */
+    Object value(String key) {
+        return requireNonNull(entries.get(key));
+    }
+
+    TomlTable emptied() {
+        return new TomlTable(source, name, Map.of());
+    }
+
+    public boolean isTable(String key) {
         return entries.get(key) instanceof Entries;
     }
 
@@ -47,13 +81,13 @@ final class TomlTable {
         Map<String, Object> merged = new LinkedHashMap<>(base.entries);
         merged.keySet().removeAll(except);
         merged.putAll(entries);
-        return new TomlTable(name, merged);
+        return new TomlTable(source, name, merged);
     }
 
     TomlTable with(String key, TomlTable value) {
         Map<String, Object> changed = new LinkedHashMap<>(entries);
         changed.put(key, new Entries(value.entries));
-        return new TomlTable(name, changed);
+        return new TomlTable(source, name, changed);
     }
 
     TomlTable allowOnly(String... valid) {
@@ -75,9 +109,9 @@ final class TomlTable {
     }
 
     /** Empty where the key is absent. */
-    TomlTable table(String key) {
+    public TomlTable table(String key) {
         if (entries.getOrDefault(key, new Entries(Map.of())) instanceof Entries nested) {
-            return new TomlTable(path(key), nested.map);
+            return new TomlTable(source, path(key), nested.map);
         }
         throw wrong(key, "must be a table, such as { name = value }");
     }
@@ -89,7 +123,7 @@ final class TomlTable {
         throw wrong(key, has(key) ? "must be a single value, not a list or a table" : "is missing; add it");
     }
 
-    String text(String key) {
+    public String text(String key) {
         Json.Scalar scalar = scalar(key);
         if (scalar.token() != JsonToken.VALUE_STRING) {
             throw wrong(key, "must be a string; put it in quotes");
@@ -97,24 +131,38 @@ final class TomlTable {
         return scalar.text();
     }
 
-    /** A string or a number, through a parser whose refusal is then said of this key. */
-    <T> Optional<T> parse(String key, Function<String, T> parser) {
-        return has(key) ? Optional.of(checked(key, scalar(key).text(), parser)) : Optional.empty();
-    }
-
-    <T> T checked(String key, String text, Function<String, T> parser) {
+    /** Runs {@code check} on a key's value. If it refuses the value, the message is prefixed with the key. */
+    public <V, T> T checked(String key, V value, Function<V, T> check) {
         try {
-            return parser.apply(text);
+            return check.apply(value);
         } catch (Failure e) {
             throw wrong(key, e.sentence());
         }
     }
 
-    boolean flag(String key, boolean otherwise) {
-        if (has(key) && !scalar(key).token().isBoolean()) {
+    boolean flag(String key) {
+        if (!scalar(key).token().isBoolean()) {
             throw wrong(key, "must be true or false, without quotes");
         }
-        return has(key) ? scalar(key).token() == JsonToken.VALUE_TRUE : otherwise;
+        return scalar(key).token() == JsonToken.VALUE_TRUE;
+    }
+
+    List<String> command(String key) {
+        String example = "[\"program\", \"argument\"], which runs without a shell";
+        List<String> arguments = list(key, JsonToken.VALUE_STRING, example);
+        if (arguments.isEmpty() || arguments.get(0).isEmpty()) {
+            throw wrong(key, "must be a list such as " + example);
+        }
+        source.hasReadCommand = true;
+        return arguments;
+    }
+
+    Path file(String key) {
+        try {
+            return source.directory.resolve(text(key));
+        } catch (InvalidPathException e) {
+            throw wrong(key, "is not a path; remove the characters that a file name cannot hold");
+        }
     }
 
     /** @param example shown if the value is not a list of such elements */
@@ -133,7 +181,7 @@ final class TomlTable {
         throw wrong(key, "must be a list such as " + example);
     }
 
-    Failure wrong(String key, String why) {
+    public Failure wrong(String key, String why) {
         return Failure.config(path(key) + ": " + why);
     }
 

@@ -23,6 +23,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import outbox.config.StoreConfig;
 import outbox.config.toml.ConfigFile;
+import outbox.features.AllKeys;
 import outbox.intake.Intake;
 import outbox.store.Store;
 import outbox.store.files.Folder;
@@ -41,8 +42,9 @@ class SocketServerTest extends Scenario {
         kind(settings);
         store = closing(Stores.open(outbox.store, Clock.SYSTEM));
         store.create();
-        StoreConfig config =
-                new ConfigFile(outbox.store.resolve(Folder.CONFIG)).read().config();
+        StoreConfig config = new ConfigFile(outbox.store.resolve(Folder.CONFIG))
+                .read(AllKeys.OF_FEATURES)
+                .config();
         closing(new SocketServer(
                 SocketPlace.in(store.folder()),
                 new Intake(store, Clock.SYSTEM, new Random(1)),

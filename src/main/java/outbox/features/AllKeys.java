@@ -1,0 +1,12 @@
+package outbox.features;
+
+import outbox.config.toml.BudgetKeys;
+import outbox.config.toml.FeatureKeys;
+import outbox.config.toml.NotifyKeys;
+
+/** The config keys of every feature. They are apart from {@link AllFeatures}, so that only a config file loads them. */
+public final class AllKeys {
+    public static final FeatureKeys OF_FEATURES = NotifyKeys.KEYS.plus(BudgetKeys.KEYS);
+
+    private AllKeys() {}
+}
