@@ -19,6 +19,8 @@ import outbox.transport.Request;
  * number.
  */
 final class Ledger {
+    private static final Pattern NUMBER = Pattern.compile("\"n\":(\\d+)");
+
     final Set<Integer> acknowledged = new TreeSet<>();
     final Set<Integer> removed = new HashSet<>();
     /** Those that have failed or parked. When exactly they may be passed is for {@link Outages} to check. */
@@ -44,18 +46,21 @@ final class Ledger {
     }
 
     static List<Integer> numbersIn(Body body) {
-        return Pattern.compile("\"n\":(\\d+)")
-                .matcher(new String(body.bytes(), UTF_8))
+        return NUMBER.matcher(new String(body.bytes(), UTF_8))
                 .results()
                 .map(found -> Integer.parseInt(found.group(1)))
                 .toList();
     }
 
-    void sent(Request request) {
+    /** Of a request that is no batch. */
+    static int numberIn(Request request) {
+        return numbersIn(request.content().bodyOrEmpty()).get(0);
+    }
+
+    /** @param key as the server sees it */
+    void sent(Request request, String key) {
         String body = new String(request.content().bodyOrEmpty().bytes(), UTF_8);
-        check(
-                bodyByKey.computeIfAbsent(request.key(), key -> body).equals(body),
-                "promise 3: a key was sent with two bodies");
+        check(bodyByKey.computeIfAbsent(key, any -> body).equals(body), "promise 3: a key was sent with two bodies");
         check(Collections.disjoint(numbersIn(Body.of(body)), removed), "promise 2: a removed operation was sent");
         check(!body.contains("\"kind\":\"" + Simulation.NOTICES), "a notice caused another");
         for (int number : numbersIn(Body.of(body))) {
@@ -92,11 +97,11 @@ final class Ledger {
     }
 
     /** The server does what the request asks, unless it remembers the key. */
-    void apply(Request request, boolean strict) {
-        if (!appliedKeys.add(request.key())) {
+    void apply(Request request, String key, boolean strict) {
+        if (!appliedKeys.add(key)) {
             return;
         }
-        noteNotice(request.key(), request.content().bodyOrEmpty());
+        noteNotice(key, request.content().bodyOrEmpty());
         for (int number : numbersIn(request.content().bodyOrEmpty())) {
             check(applied.add(number), "promise 3: operation " + number + " took effect twice");
             boolean inOrder = newestApplied.merge(request.lane().toString(), number, Math::max) == number;

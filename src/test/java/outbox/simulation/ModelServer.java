@@ -21,6 +21,9 @@ final class ModelServer {
 
     private record Reply(Duration at, Claim.Finished finished) {}
 
+    final ModelUploads uploads = new ModelUploads();
+
+    private final Fault fault;
     private final Random random;
     private final SimulatedClock clock;
     private final Ledger ledger;
@@ -32,23 +35,27 @@ final class ModelServer {
     boolean reliable;
     boolean acceptsPoison;
 
-    ModelServer(Random random, SimulatedClock clock, Ledger ledger, Predicate<String> strict) {
-        this.random = random;
-        this.clock = clock;
+    ModelServer(World world, Ledger ledger, Predicate<String> strict) {
+        fault = world.fault();
+        random = world.random();
+        clock = world.clock();
         this.ledger = ledger;
         this.strict = strict;
     }
 
     void receive(Claim claim) {
         Request request = claim.request();
-        ledger.sent(request);
+        ledger.sent(request, fault.key(request));
         Ledger.check(
                 working.stream().noneMatch(work -> work.request.lane().equals(request.lane())),
                 "promise 4: a request left while the server was still working on its lane");
         Duration soon = within(request.timeout());
-        boolean poisoned = !acceptsPoison
+        boolean inPieces = ModelUploads.takes(request);
+        boolean completes = !inPieces || uploads.isLast(request);
+        boolean poisoned = completes
+                && !acceptsPoison
                 && new String(request.content().bodyOrEmpty().bytes(), UTF_8).contains(POISON)
-                && !ledger.knows(request.key());
+                && !ledger.knows(fault.key(request));
         int luck = offline ? 0 : reliable ? 99 : random.nextInt(16);
         Duration applyAt = null;
         Duration replyAt = soon;
@@ -71,20 +78,25 @@ final class ModelServer {
                 applyAt = within(request.timeout()).plus(request.timeout());
             }
             default -> {
-                outcome = poisoned
-                        ? Outcome.of(Outcome.Type.REJECTED, "422", Outcome.Mark.BAD_BODY)
-                        : Outcome.of(Outcome.Type.DONE, "200")
-                                .keeping(ledger.answer(request, random.nextInt(1_000_000)));
+                outcome = poisoned ? Trouble.BAD_BODY.outcome() : Trouble.SUCCESS;
                 applyAt = soon;
             }
         }
         if (outcome.type() != Outcome.Type.DONE && !outcome.is(Outcome.Mark.SILENT)) {
             ledger.passable.addAll(Ledger.numbersIn(request.content().bodyOrEmpty()));
         }
-        if (applyAt != null && !poisoned) {
+        if (outcome.type() == Outcome.Type.DONE && completes) {
+            outcome = outcome.keeping(ledger.answer(request, random.nextInt(1_000_000)));
+        }
+        if (inPieces) {
+            outcome = uploads.attempt(request, outcome, applyAt != null);
+        } else if (ModelUploads.isAbort(request.content())) {
+            uploads.abort(request.content());
+        }
+        if (applyAt != null && completes && !poisoned) {
             working.add(new Work(applyAt, request));
         }
-        replies.add(new Reply(replyAt, new Claim.Finished(claim, outcome)));
+        replies.add(new Reply(replyAt, new Claim.Finished(claim, fault.outcome(outcome))));
     }
 
     /** Does the work that is due, and returns the replies that have arrived. */
@@ -122,8 +134,10 @@ final class ModelServer {
                 .sorted(Comparator.comparing(Work::at))
                 .toList();
         working.removeAll(due);
-        due.forEach(work ->
-                ledger.apply(work.request, strict.test(work.request.lane().kind())));
+        due.forEach(work -> ledger.apply(
+                work.request,
+                fault.key(work.request),
+                strict.test(work.request.lane().kind())));
     }
 
     private Duration within(Duration most) {

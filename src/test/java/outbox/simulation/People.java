@@ -3,8 +3,6 @@ package outbox.simulation;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -20,8 +18,6 @@ import outbox.admin.Amendment;
 import outbox.admin.BulkChange;
 import outbox.admin.Changes;
 import outbox.admin.Controls;
-import outbox.admin.Exporter;
-import outbox.admin.Importer;
 import outbox.admin.Selection;
 import outbox.admin.UrlChange;
 import outbox.body.Body;
@@ -34,6 +30,7 @@ import outbox.intake.Intake;
 import outbox.intake.NewOperation;
 import outbox.model.Filter;
 import outbox.model.Operation;
+import outbox.model.Role;
 import outbox.model.State;
 import outbox.request.Content;
 import outbox.request.Header;
@@ -58,18 +55,17 @@ final class People {
     private int nextNumber;
     private boolean intakePaused;
 
-    People(Random random, SimulatedClock clock, Ledger ledger) {
+    People(Random random, SimulatedClock clock, Ledger ledger, List<String> kinds) {
         this.random = random;
         this.clock = clock;
         this.ledger = ledger;
-        // Some rules come into play only in deep lanes.
-        kinds = random.nextBoolean() ? Simulation.KINDS : List.of(anyKind(Simulation.KINDS));
+        this.kinds = kinds;
     }
 
-    /** Without the notices. */
+    /** Without outbox's own notices and aborts. */
     static List<Operation> unfinished(Store store) {
         return stored(store).stream()
-                .filter(operation -> !operation.lane().kind().equals(Simulation.NOTICES))
+                .filter(operation -> operation.role() == Role.USER)
                 .toList();
     }
 
@@ -240,19 +236,9 @@ final class People {
         intakePaused = false;
     }
 
-    /** Carries the queue to another machine, and imports it twice. */
-    void carry(Store from, Store to) throws IOException {
-        ByteArrayOutputStream export = new ByteArrayOutputStream();
-        new Exporter(from, () -> StoreConfig.DEFAULT, export).write(Filter.of(Filter.UNFINISHED), () -> true);
+    /** Ids hold only in the store that gave them. */
+    void forgetIds() {
         numbersById.clear();
-        long count = stored(from).size();
-        Importer importer = new Importer(new Intake(to, clock, random), StoreConfig.DEFAULT, false);
-        for (int round = 0; round < 2; round++) {
-            importer.read(new ByteArrayInputStream(export.toByteArray()));
-        }
-        Ledger.check(
-                importer.report().added() == count && stored(to).size() == count,
-                "an import did not add each operation once");
     }
 
     private String anyKind(List<String> among) {

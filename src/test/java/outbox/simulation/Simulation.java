@@ -1,8 +1,8 @@
 package outbox.simulation;
 
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -10,26 +10,19 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
-import java.util.SplittableRandom;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import outbox.admin.Controls;
 import outbox.admin.Verification;
-import outbox.config.Endpoint;
-import outbox.config.FeatureSettings;
-import outbox.config.KindConfig;
-import outbox.config.RetryPolicy;
-import outbox.config.SecretSource;
 import outbox.config.StoreConfig;
-import outbox.features.AllFeatures;
 import outbox.intake.Intake;
 import outbox.intake.socket.SocketPlace;
 import outbox.intake.socket.SocketServer;
-import outbox.model.BatchFormat;
+import outbox.model.Checkpoint;
 import outbox.model.Destination;
 import outbox.model.Event;
 import outbox.model.Operation;
 import outbox.model.Outcome;
+import outbox.model.Role;
 import outbox.model.State;
 import outbox.policy.DestinationHealth;
 import outbox.policy.Eligibility;
@@ -43,22 +36,20 @@ import outbox.runner.RunState;
 import outbox.runner.Runner;
 import outbox.runner.Survey;
 import outbox.store.Store;
-import outbox.store.files.Folder;
-import outbox.support.Scratch;
 import outbox.transport.Request;
 
-/** The real runner, intake and SQLite, against a model server on a simulated clock. A seed replays a run exactly. */
-public final class Simulation {
-    static final List<String> KINDS = List.of("plain", "ledger", "writes", "events", "events", "capped");
-
+/** Everything at once: all features, people who enqueue and mend, crashes, jumps of the clock, and a bad network. */
+final class Simulation implements Story.Run {
+    static final String FILES = "files";
+    static final List<String> KINDS = List.of("plain", "ledger", "writes", "events", "events", "capped", FILES);
     static final String NOTICES = "notices";
+
     private static final int EVENTS = 150;
-    static final Endpoint ENDPOINT = Endpoint.DEFAULT.at(new SecretSource.Literal("http://c.test"));
 
+    private final World world;
     private final Random random;
-
-    private final Path directory;
-    private final SimulatedClock clock = new SimulatedClock();
+    private final SimulatedClock clock;
+    private final List<String> kinds;
     private final Ledger ledger = new Ledger();
     private final ModelServer server;
     private final People people;
@@ -80,35 +71,40 @@ public final class Simulation {
     private SocketServer listener;
     private int machines;
 
-    private Simulation(long seed, Path directory) {
-        // Neighbouring seeds of java.util.Random begin alike.
-        random = new Random(new SplittableRandom(seed).nextLong());
+    Simulation(World world) {
+        // Some rules come into play only in deep lanes.
+        this(world, world.oneIn(2) ? KINDS : List.of(world.anyOf(KINDS)));
+    }
 
-        this.directory = directory;
-        server = new ModelServer(random, clock, ledger, kind -> kind.equals("ledger"));
-        people = new People(random, clock, ledger);
-        notifies = random.nextInt(3) == 0;
+    Simulation(World world, List<String> kinds) {
+        this.world = world;
+        this.kinds = kinds;
+        random = world.random();
+        clock = world.clock();
+        server = new ModelServer(world, ledger, kind -> kind.equals("ledger"));
+        people = new People(random, clock, ledger, kinds);
+        notifies = world.oneIn(3);
         config = config();
         store = newMachine();
     }
 
-    /** Throws an error that names the seed and the promise that it broke. */
-    public static void run(long seed) throws IOException {
-
-        try (Scratch scratch = Scratch.inMemory()) {
-            Simulation simulation = new Simulation(seed, scratch.path());
-            try {
-                for (int i = 0; i < EVENTS; i++) {
-                    simulation.event();
-                }
-                simulation.finish();
-            } catch (AssertionError | RuntimeException e) {
-                throw new AssertionError("seed " + seed + ": " + e.getMessage(), e);
-            } finally {
-                simulation.crash();
-                simulation.store.close();
-            }
+    @Override
+    public void play() throws IOException {
+        for (int i = 0; i < EVENTS; i++) {
+            event();
         }
+        finish();
+    }
+
+    @Override
+    public String toString() {
+        return kinds.equals(KINDS) ? "all kinds" : String.join(", ", kinds);
+    }
+
+    @Override
+    public void close() {
+        crash();
+        store.close();
     }
 
     private void event() throws IOException {
@@ -281,7 +277,7 @@ public final class Simulation {
     private void start(Plan next) {
         plan = next;
 
-        runnersStore = open(store.folder());
+        runnersStore = world.open(store.folder().path(), () -> config);
         lock = runnersStore.becomeRunner();
         runner = new Runner(runnersStore, () -> config, plan, clock, random, this::observe);
         if (plan.mode() == Plan.Mode.WATCH) {
@@ -296,7 +292,13 @@ public final class Simulation {
 
     private Plan randomPlan() {
         Duration maxTime = random.nextInt(6) == 0 ? Duration.ofSeconds(random.nextInt(60)) : null;
-        return new Plan(anyOf(Plan.Mode.values()), Set.of(), null, Long.MAX_VALUE, 1 + random.nextInt(8), maxTime);
+        return new Plan(
+                world.anyOf(List.of(Plan.Mode.values())),
+                Set.of(),
+                null,
+                Long.MAX_VALUE,
+                1 + random.nextInt(8),
+                maxTime);
     }
 
     private void crash() {
@@ -321,7 +323,7 @@ public final class Simulation {
     private void observe(Event event) {
         if (event instanceof Event.Delivered delivered
                 && notifies
-                && !delivered.operation().lane().kind().equals(NOTICES)) {
+                && delivered.operation().role() == Role.USER) {
             noticesOwed += delivered.count();
             noticesAtMost += delivered.count();
         }
@@ -361,10 +363,12 @@ public final class Simulation {
         server.finishWork();
         quietUntil.clear();
         people.resume(store);
+        people.forgetIds();
+        server.uploads.excuseAll();
         excuseDroppedNotices();
         try (Store old = store) {
             store = newMachine();
-            people.carry(old, store);
+            Relocation.carry(world, old, store);
         }
     }
 
@@ -403,68 +407,27 @@ public final class Simulation {
         Ledger.check(
                 ledger.notices.size() >= noticesOwed && ledger.notices.size() <= noticesAtMost,
                 "a delivery had no notice, or two");
+        checkUploads();
         Ledger.check(Verification.run(store).damaged().isEmpty(), "a body was damaged");
     }
 
-    private StoreConfig config() {
-        RetryPolicy policy = new RetryPolicy(
-                Duration.ofSeconds(10),
-                null,
-                Duration.ofSeconds(1),
-                Duration.ofMinutes(1),
-                random.nextBoolean() ? 2 + random.nextInt(4) : null,
-                false,
-                null,
-                null);
-        Map<KindConfig.Topic, String> notices = new HashMap<>();
-        Stream.of(KindConfig.Topic.values()).filter(topic -> notifies).forEach(topic -> notices.put(topic, NOTICES));
-        KindConfig plain = KindConfig.DEFAULT
-                .with(ENDPOINT)
-                .with(policy)
-                .with(FeatureSettings.NONE.with(new KindConfig.Recipients(notices)));
-        Map<String, KindConfig> kinds = new HashMap<>();
-        kinds.put(NOTICES, plain);
-        for (String kind : KINDS) {
-            BatchFormat frame = new BatchFormat(anyOf(BatchFormat.Shape.values()), "events", false);
-            boolean batched =
-                    kind.equals("events") ? random.nextInt(8) > 0 : !kind.equals("writes") && random.nextInt(3) == 0;
-            KindConfig.Batching batching = batched
-                    ? new KindConfig.Batching(
-                            2 + random.nextInt(6),
-                            60 + random.nextInt(200),
-                            frame,
-                            3,
-                            Duration.ofSeconds(20),
-                            random.nextInt(5) > 0)
-                    : null;
-            KindConfig.Quota quota =
-                    kind.equals("capped") ? new KindConfig.Quota(3, Long.MAX_VALUE, true) : KindConfig.Quota.NONE;
-            kinds.put(
-                    kind,
-                    plain.with(new KindConfig.Scheduling(
-                                    kind.equals("ledger"),
-                                    random.nextInt(2),
-                                    Duration.ofMillis(random.nextInt(4) == 0 ? 700 : 0)))
-                            .with(new KindConfig.Bodies(false, batching, Map.of()))
-                            .with(new KindConfig.Storage(quota, Duration.ofDays(random.nextInt(2) * 30L))));
+    private void checkUploads() {
+        List<Checkpoint> checkpoints = new ArrayList<>();
+        for (Operation operation : People.stored(store)) {
+            if (operation.role() == Role.ABORT) {
+                server.uploads.abort(operation.content());
+            }
+            checkpoints.add(store.read(transaction -> transaction.checkpoints().of(operation.id())));
         }
-        return new StoreConfig(StoreConfig.DEFAULT.maxSize(), KindConfig.DEFAULT, kinds);
+        server.uploads.checkNoneLeft(checkpoints);
     }
 
-    private <T> T anyOf(T[] choices) {
-        return choices[random.nextInt(choices.length)];
+    private StoreConfig config() {
+        return world.config(Configs.any(world, notifies));
     }
 
     private Store newMachine() {
-        Store fresh = open(new Folder(directory.resolve("machine-" + machines++)));
-        fresh.create();
-        return fresh;
-    }
-
-    /** The store says nothing unless it has found itself inconsistent. */
-    private Store open(Folder folder) {
-        return new Store(
-                folder, clock, warning -> Ledger.check(false, warning), new AllFeatures(() -> config, clock, random));
+        return world.open(world.directory().resolve("machine-" + machines++), () -> config);
     }
 
     private static String destination(Request request) {

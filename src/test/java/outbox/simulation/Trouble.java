@@ -22,6 +22,8 @@ enum Trouble {
             Outcome.Type.UNAVAILABLE, "a sinkhole", Outcome.Mark.PORTAL, Outcome.Mark.SILENT, Outcome.Mark.UNANSWERED)),
     BAD_BODY(answer(Outcome.Type.REJECTED, 422, 0, Outcome.Mark.BAD_BODY));
 
+    static final Outcome SUCCESS = Outcome.of(Outcome.Type.DONE, "200");
+
     /** What everything may get. */
     static final List<Trouble> OUTAGES = List.copyOf(EnumSet.range(GATEWAY, SINKHOLE));
 
