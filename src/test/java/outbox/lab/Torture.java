@@ -84,6 +84,7 @@ public final class Torture {
             if (!List.of(
                             "outbox.db",
                             "outbox.locks",
+                            "outbox.3.locks",
                             "outbox.reserve",
                             "outbox.sock",
                             "outbox.s~",

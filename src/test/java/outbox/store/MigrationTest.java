@@ -44,7 +44,13 @@ class MigrationTest extends Scenario {
         Fixture.assertOpensWhole(outbox, Fixture.listing(), Fixture.export(), 325);
         assertThat(Scratch.names(outbox.store))
                 .containsExactly(
-                        "bodies", "outbox.db", "outbox.locks", "outbox.reserve", "outbox.toml", "outbox.toml.good.gz");
+                        "bodies",
+                        "outbox.3.locks",
+                        "outbox.db",
+                        "outbox.locks",
+                        "outbox.reserve",
+                        "outbox.toml",
+                        "outbox.toml.good.gz");
     }
 
     @Test

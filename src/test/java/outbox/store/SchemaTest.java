@@ -69,7 +69,7 @@ class SchemaTest extends Scenario {
     @Test
     void aNewerFormatIsRefusedUntouched() throws IOException {
         outbox.enqueue(url);
-        Raw.execute(outbox.store, "ALTER TABLE operation ADD later TEXT; PRAGMA user_version = 3");
+        Raw.execute(outbox.store, "ALTER TABLE operation ADD later TEXT; PRAGMA user_version = 4");
         String before = outbox.storedBytes();
         for (Object command : List.of("run", "status", List.of("enqueue", url), List.of("recover", "--verify"))) {
             assertThat(outbox.call(command).expect(74).err()).contains("newer");

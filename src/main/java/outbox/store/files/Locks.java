@@ -28,7 +28,9 @@ public final class Locks {
     private static final int CONNECTED = 3;
     private static final int RESIDENT = 4;
 
-    private static final String FILE = "outbox.locks";
+    /** Each format has its own, so that a migration can lock the earlier releases out. */
+    public static final String FILE = "outbox.3.locks";
+
     private static final Map<Object, Locks> OPEN = new HashMap<>();
 
     /** A lock that is held until closed. */

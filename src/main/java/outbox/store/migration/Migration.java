@@ -1,132 +1,193 @@
 package outbox.store.migration;
 
 import java.io.IOException;
-import java.nio.channels.FileLock;
-import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import outbox.store.files.Folder;
-import outbox.store.files.Locks;
 import outbox.store.files.Reserve;
+import outbox.store.salvage.Diagnosis;
+import outbox.store.salvage.Repair;
 import outbox.store.salvage.Salvage;
 import outbox.store.sqlite.Sql;
 import outbox.store.sqlite.SqlError;
-import outbox.store.tables.Feature;
 import outbox.store.tables.Schema;
 import outbox.util.Clock;
 import outbox.util.Failure;
-import outbox.util.Limits;
 
 /**
- * Takes a store from format 1 to the current one. The old database is set aside, a new one takes its place, and the
- * rows move across. While the old one is there, nothing else may use the store. The caller holds the exclusive lock.
+ * Takes a store to the current format, one format at a time. In each step the database is set aside, an empty one of
+ * the next format takes its place, and the rows move across. While a database is set aside, nothing else may use the
+ * store. The caller holds the exclusive lock.
  *
- * <p>It must be a new file: a process of 0.1.0 checks the format only when the file changes, and would take new tables
+ * <p>Each step needs a new file: an old process checks the format only when the file changes, and would take new tables
  * in its own file for damage.
  */
 public final class Migration {
-    static final String OLD = Folder.DATABASE + ".format1";
+    /** An empty file, which says that a database was salvaged on the way and that the last one needs a repair. */
+    private static final String NEEDS_REPAIR = Folder.DATABASE + ".unrepaired";
 
-    private static final Duration EXIT_WAIT = Duration.ofSeconds(5);
+    /** An empty file, after the name of a database whose rows have begun to move. Its counts then say nothing. */
+    private static final String MOVING = ".moving";
 
     private final Folder folder;
     private final Reserve reserve;
-    private final Consumer<String> warnings;
     private final Clock clock;
+    private final Repair repair;
+    private final Consumer<String> warnings;
 
-    public Migration(Folder folder, Reserve reserve, Clock clock, Consumer<String> warnings) {
+    public Migration(Folder folder, Reserve reserve, Clock clock, Repair repair, Consumer<String> warnings) {
         this.folder = folder;
         this.reserve = reserve;
         this.clock = clock;
+        this.repair = repair;
         this.warnings = warnings;
     }
 
     public static boolean isUnderWay(Folder folder) throws IOException {
-        return folder.has(OLD) || folder.has(OLD + Salvage.READY);
+        return formatSetAside(folder) != null;
+    }
+
+    /** For a new store, which old releases must find locked just as they would find a migrated one. */
+    public static void shareLocks(Folder folder) {
+        OldLocks.share(folder);
     }
 
     /**
-     * Sets the old database aside, unless the disk is too full to go on. {@code old} is connected to it, if it can be.
+     * Sets the database aside, unless the disk is too full to go on. {@link #finish} does the rest.
+     *
+     * @param connection to the database, if there is one
      */
-    public void begin(@Nullable Sql old) throws IOException {
-        Format1.makeRoom(folder, reserve, largestBody(old));
-        String built = Schema.build(folder);
+    public void begin(int number, @Nullable Sql connection) throws IOException {
+        OldFormat format = Formats.old(number);
+        Mover.makeRoom(folder, reserve, roomNeeded(format, connection));
         try (OldLocks oldLocks = new OldLocks(folder)) {
             oldLocks.bar();
-            List<FileLock> alone = oldLocks.await(Locks.TRANSACTIONS, Limits.LOCK_WAIT);
-            if (alone == null) {
+            try {
+                oldLocks.holdTransactions();
+            } catch (Failure held) {
                 oldLocks.unbar();
-                throw new Failure(
-                        Failure.Type.STORE,
-                        "an older outbox holds the store " + folder.path() + "; stop it, and try again");
+                throw held;
             }
-            folder.rename(Folder.DATABASE, OLD);
-            swap(built);
-            for (FileLock lock : alone) {
-                lock.release();
+            // An old release may have begun a step of its own while we waited.
+            if (!isUnderWay(folder) && Diagnosis.format(folder, Folder.DATABASE) == number) {
+                setAside(format);
             }
-            // Its runner removes the socket as it leaves, which must not be ours by then.
-            oldLocks.await(Locks.RUNNING, EXIT_WAIT);
         }
     }
 
-    /** Goes on from wherever a kill or a full disk stopped it. */
+    /** Goes on from {@link #begin}, or from wherever a kill or a full disk stopped it. */
     public void finish() throws IOException {
-        reserve.spendUntilFree(Format1.WORKING_ROOM, 0);
-        if (!folder.has(Folder.DATABASE)) {
-            swap(Schema.build(folder));
+        reserve.spendUntilFree(Mover.WORKING_ROOM, 0);
+        try (OldLocks oldLocks = new OldLocks(folder)) {
+            // The step under way may be an old release's own.
+            oldLocks.bar();
+            oldLocks.holdTransactions();
         }
-        salvageIfDamaged();
-        try (Sql sql = Sql.open(folder.resolve(Folder.DATABASE))) {
-            new Format1(sql, folder, reserve).moveAll();
+        OldFormat format = formatSetAside(folder);
+        if (format == null) {
+            return;
         }
-        // From here on, the new database's format is what turns 0.1.0 away.
-        new OldLocks(folder).unbar();
-        // The database goes first, since it would be damaged without its WAL.
-        for (String name : folder.namesStartingWith(OLD)) {
-            folder.delete(name);
+        installNextIfMissing(format);
+        try (OldLocks oldLocks = new OldLocks(folder)) {
+            oldLocks.bar();
+            oldLocks.awaitRunner();
         }
-        Folder.sync(folder.path());
+        moveRows(format);
+        while (format.number() + 1 < Schema.FORMAT) {
+            deleteSetAside(format);
+            format = Formats.old(format.number() + 1);
+            setAside(format);
+            moveRows(format);
+        }
+        repairIfSalvaged();
+        new OldLocks(folder).retire();
+        deleteSetAside(format);
         reserve.restore();
     }
 
-    private void swap(String built) throws IOException {
-        folder.rename(Folder.WAL, OLD + "-wal");
-        Schema.install(folder, built);
-    }
-
-    private void salvageIfDamaged() throws IOException {
-        Salvage salvage = new Salvage(folder, OLD, clock, Feature.Factory.NONE);
-        if (salvage.wasInterrupted()) {
-            warnings.accept(salvage.finish());
-        }
-        // SQLite would take an empty file for a new database, and delete its WAL.
-        try (Sql old = folder.size(OLD) < Schema.PAGE_SIZE ? null : Sql.open(folder.resolve(OLD))) {
-            String symptom = old == null ? "the file is empty or cut short" : symptom(old);
-            if (symptom != null) {
-                reserve.spendUntilFree(folder.size(OLD) + folder.size(OLD + "-wal") + Reserve.SIZE, 0);
-                warnings.accept(salvage.run(1, symptom));
+    private static @Nullable OldFormat formatSetAside(Folder folder) throws IOException {
+        for (OldFormat format : Formats.OLD) {
+            if (folder.has(format.setAsideName()) || folder.has(format.setAsideName() + Salvage.READY)) {
+                return format;
             }
         }
+        return null;
     }
 
-    private static @Nullable String symptom(Sql old) {
+    private static long roomNeeded(OldFormat format, @Nullable Sql connection) {
         try {
-            return Schema.isSound(old, 1) ? null : "it fails SQLite's integrity check";
-        } catch (SqlError e) {
-            if (e.type() != SqlError.Type.DAMAGE && e.type() != SqlError.Type.UNEXPECTED) {
-                throw e;
-            }
-            return Failure.cause(e);
-        }
-    }
-
-    private static long largestBody(@Nullable Sql old) {
-        try {
-            return old == null ? 0 : old.number("SELECT max(body_length) FROM operation WHERE body IS NULL");
+            return connection == null ? 0 : format.roomNeeded(connection);
         } catch (SqlError damaged) {
             return 0;
         }
+    }
+
+    private void setAside(OldFormat format) throws IOException {
+        // What an earlier migration or a killed salvage left must not be taken for part of this step.
+        deleteSetAside(format);
+        folder.delete(Folder.DATABASE + Salvage.READY);
+        String built = Schema.build(folder, format.number() + 1);
+        folder.rename(Folder.DATABASE, format.setAsideName());
+        install(format, built);
+    }
+
+    private void installNextIfMissing(OldFormat format) throws IOException {
+        Salvage ofNext = new Salvage(folder, Folder.DATABASE, clock);
+        if (ofNext.wasInterrupted()) {
+            warnings.accept(ofNext.finish());
+        } else if (!folder.has(Folder.DATABASE)) {
+            install(format, Schema.build(folder, format.number() + 1));
+        }
+    }
+
+    private void install(OldFormat format, String built) throws IOException {
+        folder.rename(Folder.WAL, format.setAsideName() + "-wal");
+        Schema.install(folder, built);
+    }
+
+    private void moveRows(OldFormat format) throws IOException {
+        String old = format.setAsideName();
+        Salvage ofOld = new Salvage(folder, old, clock);
+        if (ofOld.wasInterrupted()) {
+            warnings.accept(ofOld.finish());
+        }
+        salvageIfDamaged(old, format.number(), /* whole= */ !folder.has(old + MOVING));
+        salvageIfDamaged(Folder.DATABASE, format.number() + 1, /* whole= */ false);
+        folder.open(old + MOVING).close();
+        try (Sql sql = Sql.open(folder.resolve(Folder.DATABASE))) {
+            Mover mover = new Mover(sql, folder, reserve);
+            mover.attach(old);
+            format.moveRows(mover);
+        }
+    }
+
+    private void salvageIfDamaged(String name, int format, boolean whole) throws IOException {
+        try (Diagnosis diagnosis = new Diagnosis(folder, name)) {
+            String symptom = diagnosis.symptom(format);
+            if (symptom != null) {
+                reserve.spendUntilFree(folder.size(name) + folder.size(name + "-wal") + Reserve.SIZE, 0);
+                folder.open(NEEDS_REPAIR).close();
+                warnings.accept(new Salvage(folder, name, clock).forMigration(Formats.layout(format), whole, symptom));
+            }
+        }
+    }
+
+    private void repairIfSalvaged() throws IOException {
+        if (folder.has(NEEDS_REPAIR)) {
+            try (Sql sql = Sql.open(folder.resolve(Folder.DATABASE))) {
+                Schema.configure(sql);
+                repair.run(sql);
+            }
+            folder.delete(NEEDS_REPAIR);
+        }
+    }
+
+    /** The database goes before its WAL, without which it would be damaged. */
+    private void deleteSetAside(OldFormat format) throws IOException {
+        for (String ending : List.of(Salvage.READY, "", "-wal", "-shm", MOVING)) {
+            folder.delete(format.setAsideName() + ending);
+        }
+        Folder.sync(folder.path());
     }
 }

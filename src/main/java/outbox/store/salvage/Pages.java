@@ -10,6 +10,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import outbox.store.files.Folder;
 import outbox.store.tables.Schema;
 
 /**
@@ -29,7 +30,11 @@ final class Pages implements Closeable {
     private int count;
     private boolean holed;
 
-    Pages(Path databaseFile, Path walFile) throws IOException {
+    static Pages of(Folder folder, String name) throws IOException {
+        return new Pages(folder.resolve(name), folder.resolve(name + "-wal"));
+    }
+
+    private Pages(Path databaseFile, Path walFile) throws IOException {
         database = Files.exists(databaseFile) ? FileChannel.open(databaseFile) : null;
         wal = Files.exists(walFile) ? FileChannel.open(walFile) : null;
         count = database == null ? 0 : (int) ((database.size() + SIZE - 1) / SIZE);

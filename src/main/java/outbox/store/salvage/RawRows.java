@@ -11,19 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Decodes every table row that can still be read from {@link Pages}. */
 final class RawRows {
-    /** Values are null, Long, String or byte[]. The row id is zero in an index, and in a table without row ids. */
-    record RawRow(long rowId, List<@Nullable Object> values) {
-        /** Its first number. */
-        long tag() {
-            for (Object value : values) {
-                if (value instanceof Long number) {
-                    return number;
-                }
-            }
-            return 0;
-        }
-    }
-
     private static final int TABLE_LEAF = 13;
     private static final int INDEX_LEAF = 10;
     private static final int INDEX_INTERIOR = 2;

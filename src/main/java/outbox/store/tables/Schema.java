@@ -11,6 +11,7 @@ import outbox.store.files.Folder;
 import outbox.store.sqlite.Row;
 import outbox.store.sqlite.Sql;
 import outbox.store.sqlite.SqlError;
+import outbox.util.Failure;
 
 /** The formats of the database, each of which has a numbered script. */
 public final class Schema {
@@ -45,9 +46,9 @@ public final class Schema {
     }
 
     /** Makes an empty database beside the store's own, and returns its name. */
-    public static String build(Folder folder) throws IOException {
+    public static String build(Folder folder, int format) throws IOException {
         String name = Folder.DATABASE + ".new";
-        try (Sql fresh = begin(folder, name, FORMAT)) {
+        try (Sql fresh = begin(folder, name, format)) {
             seal(fresh, folder.resolve(name));
         }
         return name;
@@ -57,6 +58,13 @@ public final class Schema {
     public static void install(Folder folder, String built) throws IOException {
         folder.delete(Folder.DATABASE + "-shm");
         folder.rename(built, Folder.DATABASE);
+    }
+
+    public static Failure tooNew(Folder folder, long format) {
+        return new Failure(
+                Failure.Type.STORE,
+                "the store " + folder.path() + " has format " + format + ", which is newer than this outbox reads ("
+                        + FORMAT + "). It was not touched; upgrade outbox.");
     }
 
     public static Sql inMemory(int format) {
