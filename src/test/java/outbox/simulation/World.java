@@ -11,6 +11,7 @@ import java.util.function.Supplier;
 import outbox.config.StoreConfig;
 import outbox.config.toml.ConfigFile;
 import outbox.features.AllFeatures;
+import outbox.features.AllKeys;
 import outbox.store.Store;
 import outbox.store.files.Folder;
 import outbox.store.tables.Feature;
@@ -40,7 +41,7 @@ record World(Random random, SimulatedClock clock, Path directory, Fault fault) {
     StoreConfig config(String toml) {
         try {
             Path file = Files.writeString(directory.resolve("story.toml"), fault.config(toml));
-            return new ConfigFile(file).read().config();
+            return new ConfigFile(file).read(AllKeys.OF_FEATURES).config();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
