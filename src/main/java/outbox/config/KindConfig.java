@@ -114,7 +114,7 @@ public record KindConfig(
         return features.get(Budget.class);
     }
 
-    public Map<Topic, String> notices() {
+    public Map<Topic, String> recipients() {
         Recipients recipients = features.get(Recipients.class);
         return recipients == null ? Map.of() : recipients.kinds();
     }

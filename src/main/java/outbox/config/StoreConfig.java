@@ -31,9 +31,9 @@ public record StoreConfig(
     }
 
     public boolean notifiesOf(KindConfig.Topic topic) {
-        boolean any = defaults.notices().containsKey(topic);
+        boolean any = defaults.recipients().containsKey(topic);
         for (KindConfig kind : kinds.values()) {
-            any |= kind.notices().containsKey(topic);
+            any |= kind.recipients().containsKey(topic);
         }
         return any;
     }

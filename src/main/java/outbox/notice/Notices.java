@@ -91,7 +91,7 @@ public final class Notices implements Feature {
         if (salvaging || subject.role() != Role.USER) {
             return null;
         }
-        return config.get().of(subject.lane().kind()).notices().get(topic);
+        return config.get().of(subject.lane().kind()).recipients().get(topic);
     }
 
     private JsonObject heading(KindConfig.Topic topic) {

@@ -17,7 +17,7 @@ public final class Fleet {
     private static final Instant LOST = Instant.parse("2030-01-01T00:00:00Z");
     private static final Instant BACK = LOST.plus(Duration.ofHours(1));
 
-    private static final int NOTICE_MILLIS = 10_000;
+    private static final int LEARN_MILLIS = 10_000;
 
     private Fleet() {}
 
@@ -27,8 +27,8 @@ public final class Fleet {
         Map<Long, Integer> arrivals = new HashMap<>();
         for (int device = 0; device < devices; device++) {
             DestinationHealth trouble = DestinationHealth.NONE;
-            // Each notices at its own next request, within a few seconds.
-            Instant probe = LOST.plusMillis(random.nextInt(NOTICE_MILLIS));
+            // Each learns of it at its own next request, within a few seconds.
+            Instant probe = LOST.plusMillis(random.nextInt(LEARN_MILLIS));
             while (probe.isBefore(BACK)) {
                 trouble = Attempts.health(
                         "", Outcome.unreachable("offline"), trouble, trouble, probe, jitter ? random.nextDouble() : 1);

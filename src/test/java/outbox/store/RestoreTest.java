@@ -52,7 +52,7 @@ class RestoreTest extends Scenario {
     }
 
     @Test
-    void theNoticeOfAMissingDatabaseSaysToRemoveTheWalOfTheNewOne() throws IOException {
+    void theMessageAboutAMissingDatabaseSaysToRemoveTheWalOfTheNewOne() throws IOException {
         Files.delete(database);
         assertThat(outbox.call("enqueue", url, "-d", "later").ok().err())
                 .contains("remove outbox.db-wal and outbox.db-shm");

@@ -87,10 +87,10 @@ class PortalTest extends Scenario {
 
     @ParameterizedTest
     @ValueSource(strings = {"No credit left", "[Blocked] Reference %s"})
-    void aReplyOfAnotherTypeThanBeforeIsCheckedOnce(String notice) {
+    void aReplyOfAnotherTypeThanBeforeIsCheckedOnce(String page) {
         server.answer(request -> Server.reply(200, "{}", "Content-Type: application/json"));
         outbox.call("send", url, "-d", "0").ok();
-        server.answer(request -> Server.reply(200, notice.formatted(UUID.randomUUID()), "Content-Type: text/plain"));
+        server.answer(request -> Server.reply(200, page.formatted(UUID.randomUUID()), "Content-Type: text/plain"));
         outbox.enqueueLines(List.of("1", "2", "3"), url);
         outbox.call("run").expect(75);
 

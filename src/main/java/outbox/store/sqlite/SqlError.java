@@ -34,7 +34,7 @@ public final class SqlError extends RuntimeException {
         type = full ? Type.FULL : Type.DISK;
     }
 
-    /** For damage that we notice and SQLite does not. */
+    /** For damage that we find and SQLite does not. */
     public SqlError(String damage) {
         super(damage);
         type = Type.DAMAGE;

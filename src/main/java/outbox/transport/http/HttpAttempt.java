@@ -179,7 +179,7 @@ final class HttpAttempt {
 
     /**
      * The likenesses of the replies that may not be the server's word on this request. Under TLS only redirects are
-     * suspected, since a whole site may be redirected to a login or to a notice of maintenance.
+     * suspected, since a whole site may be redirected to a login or to a maintenance page.
      */
     private List<String> suspects(Redirects redirects, Outcome outcome, String look) {
         if (!request.endpoint().replies().portalCheck()) {

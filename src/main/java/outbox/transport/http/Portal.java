@@ -16,8 +16,8 @@ import outbox.transport.wire.Call;
 import outbox.transport.wire.Caller;
 
 /**
- * Tells a captive portal, a sinkhole or a carrier's notice from the server. The check is a GET for a path that no
- * server has, without the operation's credentials. Only a portal gives that much the same reply as it gave the request.
+ * Tells a captive portal, a sinkhole or a carrier's page from the server. The check is a GET for a path that no server
+ * has, without the operation's credentials. Only a portal gives that much the same reply as it gave the request.
  */
 final class Portal {
     /** A server that has answered the request, and then drops this many checks, is ignoring unknown paths. */
