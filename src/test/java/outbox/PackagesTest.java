@@ -40,10 +40,11 @@ class PackagesTest {
         "abort, util body request model store",
         "budget, util body request model config policy store",
         "replay, util body request model store chain",
-        "intake, util body request model config store chain",
-        "notice, util body request model config store intake",
+        "room, util body request model config store",
+        "intake, util body request model config store chain room",
+        "notice, util body request model config store intake room",
         "runner, util body request model config policy store transport intake",
-        "admin, util body request model config policy store intake runner chain budget replay"
+        "admin, util body request model config policy store intake runner chain budget replay room"
     })
     void eachPackageUsesOnlyThoseBelowIt(String name, String below) {
         String[] allowed = Stream.of((name + " " + below).split(" ", -1))

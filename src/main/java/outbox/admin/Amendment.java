@@ -10,7 +10,6 @@ import outbox.body.Body;
 import outbox.config.KindConfig;
 import outbox.config.SecretSource;
 import outbox.config.StoreConfig;
-import outbox.intake.CapacityCheck;
 import outbox.intake.CheckedBody;
 import outbox.intake.EnqueueOptions;
 import outbox.model.Keys;
@@ -22,6 +21,7 @@ import outbox.request.Header;
 import outbox.request.Headers;
 import outbox.request.Options;
 import outbox.request.Url;
+import outbox.room.CapacityCheck;
 import outbox.store.files.Folder;
 import outbox.store.tables.Transaction;
 import outbox.store.tables.Writer;
@@ -108,8 +108,8 @@ public record Amendment(
         List<Operation> amended =
                 List.of(transaction.editor().readdress(operation, newUrl, checked, options(old, newUrl)));
         if (body != null && changesBody(operation)) {
-            new CapacityCheck(transaction, config.maxSize())
-                    .take(body, 0, old.bodyOrEmpty().length());
+            new CapacityCheck(transaction, config)
+                    .makeRoomFor(body, old.bodyOrEmpty().length());
             amended = transaction.editor().rekey(amended.get(0), random);
             replaceBody(transaction, operation, CheckedBody.of(body, json, settings));
         }

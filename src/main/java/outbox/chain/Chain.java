@@ -10,6 +10,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import outbox.model.Operation;
 import outbox.request.Options;
 import outbox.util.Failure;
 
@@ -62,5 +63,15 @@ public record Chain(List<Link> links) {
         return links.stream()
                 .filter(link -> placeholder.equals("{{" + link.name() + "}}"))
                 .findFirst();
+    }
+
+    /**
+     * Whether an operation with this chain may replace an older one that has its URL. It never replaces its own parent,
+     * and URLs that are yet to be filled in are the same only if their values will be.
+     */
+    public boolean mayReplace(Operation older) {
+        boolean binds = links.stream().anyMatch(link -> !link.name().isEmpty());
+        return !parents().contains(older.id())
+                && (!binds || equals(of(older.content().options())));
     }
 }

@@ -20,7 +20,7 @@ public record ImportedFollower(Operation offered) {
     private static final Pattern NAME =
             Pattern.compile("\"?(?:\\{\\{|%7[bB]%7[bB])[\\w.-]{1,64}(?:}}|%7[dD]%7[dD])\"?");
 
-    /** @param likely the answer for a body that was filled in, and is gone or too large to compare */
+    /** Whether it may be the stored one. {@code likely} answers for a filled-in body that cannot be compared. */
     public boolean mayBe(Operation stored, boolean likely) {
         if (!stored.lane().equals(offered.lane())) {
             return false;

@@ -8,6 +8,7 @@ import outbox.budget.Budgets;
 import outbox.chain.Chains;
 import outbox.config.StoreConfig;
 import outbox.notice.Notices;
+import outbox.room.SizeLimit;
 import outbox.store.tables.Feature;
 import outbox.store.tables.Transaction;
 import outbox.util.Clock;
@@ -21,6 +22,7 @@ public record AllFeatures(Supplier<StoreConfig> config, Clock clock, RandomGener
                 new Chains(transaction),
                 new Budgets(transaction, config, clock),
                 new Aborts(transaction),
-                new Notices(transaction, config, clock, random));
+                new Notices(transaction, config, clock, random),
+                new SizeLimit(transaction, config));
     }
 }

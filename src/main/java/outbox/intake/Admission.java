@@ -17,6 +17,8 @@ import outbox.model.Lane;
 import outbox.model.Operation;
 import outbox.model.State;
 import outbox.request.Content;
+import outbox.room.CapacityCheck;
+import outbox.room.Victims;
 import outbox.store.files.SourceFile;
 import outbox.store.tables.KnownKeys;
 import outbox.store.tables.Transaction;
@@ -134,7 +136,10 @@ public final class Admission {
         }
         Operation operation = draft.complete(id, key, body, now);
         checkBatch(operation);
-        int dropped = capacity.makeRoomFor(operation, draft);
+        List<Long> parents =
+                operation.awaits() ? Chain.of(operation.content().options()).parents() : List.of();
+        Victims replaced = draft.replace() ? replacedBy(operation, draft.sender()) : new Victims(transaction);
+        int dropped = capacity.makeRoomFor(operation, draft.config().quota(), replaced, parents);
         boolean imported = draft.givenKey() != null && draft.givenKey().imported();
         Operation added = imported
                 ? transaction.writer().addAsItWas(operation)
@@ -149,6 +154,19 @@ public final class Admission {
             transaction.knownKeys().add(operation, draft.givenKey().contentHash());
         }
         return new EnqueueResult.Stored(id, key, false, dropped, conflict);
+    }
+
+    /** Those that wait with its method and URL. */
+    private Victims replacedBy(Operation operation, @Nullable String sender) {
+        Chain chain = Chain.of(operation.content().options());
+        Victims older = new Victims(transaction);
+        transaction.operations().eachWaitingLike(operation.lane(), operation.content(), sender, old -> {
+            if (chain.mayReplace(old)) {
+                older.offerToReplace(old);
+            }
+            return true;
+        });
+        return older;
     }
 
     private boolean isRepeat(KnownKeys.Use use, NewOperation.GivenKey given, Operation offered) {

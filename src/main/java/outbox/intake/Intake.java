@@ -9,6 +9,7 @@ import java.util.OptionalLong;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import outbox.config.StoreConfig;
+import outbox.room.CapacityCheck;
 import outbox.store.Store;
 import outbox.store.files.Folder;
 import outbox.store.files.OpenForWriting;
@@ -85,7 +86,7 @@ public final class Intake {
     private List<EnqueueResult> commit(
             List<NewOperation> operations, StoreConfig config, boolean ordered, @Nullable ScratchFile replyFile) {
         return store.admit(transaction -> {
-            CapacityCheck capacity = new CapacityCheck(transaction, config.maxSize());
+            CapacityCheck capacity = new CapacityCheck(transaction, config);
             Admission admission = new Admission(transaction, capacity, clock.now(), random);
             List<EnqueueResult> results = new ArrayList<>(operations.size());
             for (NewOperation operation : operations) {

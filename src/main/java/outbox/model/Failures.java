@@ -3,7 +3,7 @@ package outbox.model;
 /**
  * An operation's failures since it was enqueued or retried, whether or not they spent attempts.
  *
- * @param last the number that its destination gave the last of them; zero for none
+ * @param last the number that its destination gave the one by which it is to be judged; zero for none
  */
 public record Failures(int count, long last) {
     public static final Failures NONE = new Failures(0, 0);

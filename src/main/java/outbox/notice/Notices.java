@@ -11,7 +11,6 @@ import outbox.body.JsonObject;
 import outbox.config.KindConfig;
 import outbox.config.StoreConfig;
 import outbox.intake.Admission;
-import outbox.intake.CapacityCheck;
 import outbox.intake.EnqueueOptions;
 import outbox.model.Event;
 import outbox.model.Operation;
@@ -20,6 +19,7 @@ import outbox.model.Role;
 import outbox.request.Content;
 import outbox.request.Header;
 import outbox.request.Headers;
+import outbox.room.CapacityCheck;
 import outbox.store.tables.Feature;
 import outbox.store.tables.Transaction;
 import outbox.util.Clock;
@@ -103,8 +103,7 @@ public final class Notices implements Feature {
 
     private void store() {
         StoreConfig settings = config.get();
-        Admission admission =
-                new Admission(transaction, new CapacityCheck(transaction, settings.maxSize()), clock.now(), random);
+        Admission admission = new Admission(transaction, new CapacityCheck(transaction, settings), clock.now(), random);
         Headers type = Headers.of(List.of(Header.implied(Header.CONTENT_TYPE, Header.JSON)));
         Content request = new Content("POST", "", type, null);
         for (Notice notice : drafts) {

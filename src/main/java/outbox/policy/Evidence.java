@@ -21,6 +21,15 @@ public record Evidence(long failures, long proven, long forgiven) {
         return ofOperation.last() > forgiven;
     }
 
+    /**
+     * An operation's failures after one more. Its number moves on only once it has been judged or forgiven. Otherwise a
+     * lane that always starts beside the others would stay one failure ahead of the proof.
+     */
+    Failures numbered(Failures before, boolean atFault) {
+        boolean stillOpen = isUnforgiven(before) && !atFault;
+        return new Failures(before.count() + 1, stillOpen ? before.last() : failures + 1);
+    }
+
     Evidence afterFailure() {
         return new Evidence(failures + 1, proven, forgiven);
     }

@@ -26,7 +26,7 @@ import outbox.util.Labels;
  * @param hold the lane's wait, which nothing lifts
  * @param overwrote it may have replaced what is at its URL
  * @param keptUntil null unless it is delivered, and is to stay whole
- * @param brief it failed as a witness, so its reply and its history are not worth their room
+ * @param keepsReply false if it failed as a witness, since an outage would fill the store with copies of one page
  */
 public record Transition(
         State state,
@@ -34,7 +34,7 @@ public record Transition(
         Deadline hold,
         boolean overwrote,
         @Nullable Instant keptUntil,
-        boolean brief) {
+        boolean keepsReply) {
 
     public record Parking(Reason reason, String why) {}
 
@@ -48,9 +48,7 @@ public record Transition(
         KindConfig config = attempt.config();
         Failures failures = attempt.failures();
         if (verdict.isFailure()) {
-            failures = new Failures(
-                    failures.count() + 1,
-                    attempt.context().health().evidence().afterFailure().failures());
+            failures = attempt.context().health().evidence().numbered(failures, verdict == Verdict.AT_FAULT);
         }
         boolean spent = spendsAttempt(attempt, verdict);
         DeliveryState delivery = recorded(attempt.claimed().delivery(), outcome, verdict, spent, failures);
@@ -59,14 +57,14 @@ public record Transition(
         if (verdict == Verdict.ACCEPTED) {
             Instant keptUntil =
                     config.keepDelivered().isZero() ? null : attempt.now().plus(config.keepDelivered());
-            return new Transition(State.DELIVERED, delivery, hold, overwrites, keptUntil, false);
+            return new Transition(State.DELIVERED, delivery, hold, overwrites, keptUntil, true);
         }
         delivery = verdict == Verdict.REJECTED
                 ? delivery.parked(reasonOf(outcome), outcome.detail())
                 : parkedIfOver(delivery, spent, config.retryPolicy(), attempt.now());
-        boolean brief = attempt.isWitness() && delivery.state() == State.PENDING;
+        boolean keepsReply = !attempt.isWitness() || delivery.state() == State.PARKED;
         return new Transition(
-                delivery.state(), delivery, hold, overwrites && outcome.is(Outcome.Mark.UNANSWERED), null, brief);
+                delivery.state(), delivery, hold, overwrites && outcome.is(Outcome.Mark.UNANSWERED), null, keepsReply);
     }
 
     /**
@@ -77,12 +75,12 @@ public record Transition(
         DeliveryState delivery = recorded(before, ABANDONED, Verdict.AT_FAULT, true, before.failures());
         delivery = parkedIfOver(delivery, true, config.retryPolicy(), now);
         return new Transition(
-                delivery.state(), delivery, Deadline.NONE, config.overwrites(claimed.content()), null, false);
+                delivery.state(), delivery, Deadline.NONE, config.overwrites(claimed.content()), null, true);
     }
 
     /** To a state that no rule has to decide. */
     public static Transition to(DeliveryState delivery, Deadline hold) {
-        return new Transition(delivery.state(), delivery, hold, false, null, false);
+        return new Transition(delivery.state(), delivery, hold, false, null, true);
     }
 
     /** Why {@code operation} must be parked instead of sent; null if it may go. */

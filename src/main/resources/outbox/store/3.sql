@@ -79,6 +79,8 @@ CREATE INDEX in_order ON operation (delivered DESC, receipt, kind) WHERE parked 
 CREATE INDEX parked ON operation (id) WHERE parked = 1;
 CREATE INDEX by_target ON operation (target, parked) WHERE target IS NOT NULL;
 CREATE INDEX kept ON operation (kept_until) WHERE kept_until IS NOT NULL;
+CREATE INDEX detailed ON operation (id) WHERE receipt IS NULL AND history <> '';
+CREATE INDEX own ON operation (role) WHERE role IS NOT NULL AND receipt IS NULL;
 CREATE INDEX with_file ON operation (body_file) WHERE body_file IS NOT NULL;
 
 CREATE TABLE batch (
@@ -219,6 +221,8 @@ CREATE TABLE recheck (
     reply_head TEXT,                        -- if it was delivered
     reply      BLOB
 ) STRICT;
+
+CREATE INDEX recheck_order ON recheck (reply_head NOT NULL);
 
 -- The newest replies that may be bound to, where their operation's row has less.
 CREATE TABLE whole_reply (

@@ -209,8 +209,8 @@ class IntakeTest extends Scenario {
     }
 
     @Test
-    void dropOldestTakesOnlyWhatIsPendingOutsideABatchAndSaysSo() {
-        server.answer(request -> Server.status(500));
+    void dropOldestSparesABatchThatMayHaveBeenAppliedAndSaysWhatItTook() {
+        server.answer(request -> Server.status(504));
         kind("max_size = 6", "overflow = \"drop-oldest\"", "batch = {}");
         outbox.enqueueLines(List.of("1", "2"), "--kind", "api");
         outbox.call("run").expect(75);
@@ -218,7 +218,7 @@ class IntakeTest extends Scenario {
                         .ok()
                         .err())
                 .contains("dropped the oldest 1 operation");
-        outbox.call("enqueue", "--kind", "api", "-d", "55555").expect(74);
+        outbox.call("enqueue", "--kind", "api", "-d", "7777777").expect(74);
         assertThat(outbox.call("list", "--ids").ids()).containsExactly(1L, 2L, 4L, 5L);
         assertThat(outbox.count("dropped")).isEqualTo(1);
     }

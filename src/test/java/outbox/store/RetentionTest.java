@@ -61,7 +61,7 @@ class RetentionTest extends Scenario {
         server.answer(request -> Server.reply(200, "r".repeat(4000)));
         outbox.enqueueLines(Driver.numbers(200), url);
         outbox.call("run").ok();
-        String body = "x".repeat(400_000);
+        String body = "x".repeat(350_000);
         outbox.enqueue(url, "-d", body);
         outbox.enqueue(url, "-d", body);
         assertThat(outbox.call("enqueue", url, "-d", body).expect(74).err()).contains("max_size");

@@ -12,7 +12,7 @@ import outbox.store.sqlite.Sql;
  * missed any looks at everything too.
  */
 public final class ChangeLog {
-    /** @param connection a new one means that the database may have been replaced, as by a salvage */
+    /** How far a runner has read. A new {@code connection} means that the database may have been replaced. */
     public record Position(@Nullable Object connection, long sequence) {
         public static final Position START = new Position(null, 0);
     }

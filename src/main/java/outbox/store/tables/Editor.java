@@ -1,5 +1,7 @@
 package outbox.store.tables;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,23 +33,32 @@ public final class Editor {
      */
     public List<Operation> rekey(Operation operation, RandomGenerator random) {
         transaction.checkpoints().abandon(operation);
+        if (operation.batch() != null) {
+            return dissolveBatch(operation);
+        }
+        Operation rekeyed = operation
+                .with(operation.state(), operation.delivery().underNewKey())
+                .rewritten(
+                        Keys.generate(operation.id(), random),
+                        operation.content(),
+                        operation.checksum().body(),
+                        operation.json());
+        rows.setRequest(rekeyed);
+        rows.setProgress(rekeyed, rekeyed.delivery(), null);
+        return List.of(rekeyed);
+    }
+
+    /** Of the batch that the operation is in. Returns its members as they now are. */
+    public List<Operation> dissolveBatch(Operation operation) {
         List<Operation> singles = new ArrayList<>();
         for (Operation member : transaction.operations().unit(operation)) {
             Operation single =
                     member.in(null).with(member.state(), member.delivery().underNewKey());
-            if (member.batch() == null) {
-                String key = Keys.generate(member.id(), random);
-                single = single.rewritten(
-                        key, member.content(), member.checksum().body(), member.json());
-                rows.setRequest(single);
-            }
             rows.setProgress(single, single.delivery(), null);
             singles.add(single);
         }
-        if (operation.batch() != null) {
-            rows.setAll(operation, "batch = NULL");
-            rows.deleteBatch(operation.batch());
-        }
+        rows.setAll(operation, "batch = NULL");
+        rows.deleteBatch(requireNonNull(operation.batch()));
         return singles;
     }
 

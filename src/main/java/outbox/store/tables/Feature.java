@@ -51,6 +51,11 @@ public interface Feature {
         return Long.MAX_VALUE;
     }
 
+    /** Whether the transaction is to record no more than it must. */
+    default boolean isShortOfRoom() {
+        return false;
+    }
+
     /** For an audit: whether its own tables agree with the operations. If not, the store is salvaged. */
     default boolean isConsistent() {
         return true;

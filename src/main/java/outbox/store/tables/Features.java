@@ -77,6 +77,15 @@ public final class Features {
         return room;
     }
 
+    boolean isShortOfRoom() {
+        for (Feature feature : all) {
+            if (feature.isShortOfRoom()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     boolean areConsistent() {
         return all.stream().allMatch(Feature::isConsistent);
     }

@@ -35,15 +35,17 @@ final class OperationRows {
     }
 
     private static final String BODY = "body_length, body_file, body";
-    private static final String SET_PROGRESS = " SET (" + Operations.PROGRESS
+    private static final String PROGRESS = "(" + Operations.PROGRESS
             + ", reply, reply_head) = (?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce(?, reply), ?) WHERE id = ?";
+    private static final String SET_PROGRESS = "UPDATE operation SET spare = NULL, " + PROGRESS;
+    private static final String SET_BATCH_PROGRESS = "UPDATE batch SET " + PROGRESS;
     private static final String REQUEST =
             "key, origin, method, url, headers, options, awaits, target, json, checksum, body_checksum";
 
     private static final String INSERT =
             "INSERT OR FAIL INTO operation (id, kind, grp, role, batch, enqueued_at, ttl, ttl_waived, ttl_restarted_at, "
                     + REQUEST + ", " + BODY
-                    + ") VALUES (?" + ", ?".repeat(22) + ")";
+                    + ", spare) VALUES (?" + ", ?".repeat(22) + ", zeroblob(" + Spare.BYTES + "))";
 
     private final Transaction transaction;
     private final Sql sql;
@@ -90,14 +92,15 @@ final class OperationRows {
     /** In the batch's row if it has one. A null {@code reply} leaves the last. */
     void setProgress(Operation operation, DeliveryState delivery, Receipts.@Nullable Excerpt reply) {
         DeliveryState.LastAttempt last = delivery.last();
+        boolean brief = transaction.isShortOfRoom();
         sql.update(
-                operation.batch() == null ? "UPDATE operation" + SET_PROGRESS : "UPDATE batch" + SET_PROGRESS,
+                operation.batch() == null ? SET_PROGRESS : SET_BATCH_PROGRESS,
                 Arrays.asList(
                         delivery.attempts(),
                         last.at(),
                         last.status(),
-                        last.error(),
-                        transaction.tight ? "" : last.history()),
+                        brief ? Spare.startOf(last.error()) : last.error(),
+                        brief ? "" : last.history()),
                 Arrays.asList(delivery.risk().unansweredAt(), delivery.risk().accepted()),
                 List.of(delivery.failures().count(), delivery.failures().last()),
                 reply == null ? null : reply.start().bytes(),
@@ -129,9 +132,10 @@ final class OperationRows {
         putBatch(batch);
         Long before = head.batch() == null ? null : head.batch().id();
         return sql.update("""
-                UPDATE operation INDEXED BY in_lane SET batch = ?3
+                UPDATE operation INDEXED BY in_lane SET batch = ?3, spare = zeroblob(?6)
+
                 WHERE kind = ?1 AND grp = ?2 AND parked = 0 AND id BETWEEN ?3 AND ?4 AND batch IS ?5 AND delivered = 0
-                """, head.lane(), batch.id(), batch.lastId(), before);
+                """, head.lane(), batch.id(), batch.lastId(), before, Spare.MEMBER_BYTES);
     }
 
     void deleteBatch(Batch batch) {

@@ -21,6 +21,7 @@ import outbox.model.Expiry;
 import outbox.model.Failures;
 import outbox.model.Filter;
 import outbox.model.Keys;
+import outbox.model.KindCounts;
 import outbox.model.Lane;
 import outbox.model.LaneState;
 import outbox.model.Operation;
@@ -54,6 +55,8 @@ public final class Operations {
     private static final String BY_ID = SELECT + WHERE + "o.id = ?";
     private static final String PARKED = "INDEXED BY parked" + WHERE + "parked = 1 AND ";
     private static final String WAITING = "parked = 0 AND delivered = 0 AND receipt IS NULL AND kind = ?";
+
+    private static final String OWN = "role IS NOT NULL AND receipt IS NULL";
 
     private final Transaction transaction;
     private final Sql sql;
@@ -152,12 +155,29 @@ public final class Operations {
         sql.each(query, reader, condition.values());
     }
 
-    /** Shows the kind's waiting operations to {@code visitor}, oldest first, until it returns false. */
-    public void eachWaiting(String kind, Predicate<Operation> visitor) {
-        sql.each(
-                SELECT + "INDEXED BY in_order" + WHERE + WAITING + " ORDER BY o.id",
-                row -> visitor.test(read(row)),
-                kind);
+    /** The oldest undelivered operation of the kind and role whose id is above {@code afterId}. */
+    public Optional<Operation> oldestAfter(long afterId, String kind, Role role, boolean withParked) {
+        String first = " AND id > ?2 AND role IS ?3 ORDER BY id LIMIT 1)";
+        String query = "SELECT min(id) FROM (SELECT * FROM (SELECT id FROM operation INDEXED BY in_order WHERE "
+                + WAITING + first
+                + " UNION ALL SELECT * FROM (SELECT id FROM operation INDEXED BY parked WHERE ?4 AND parked = 1 AND kind = ?1"
+                + first + ")";
+        return find(sql.number(query, kind, afterId, role == Role.USER ? null : role, withParked));
+    }
+
+    /** The oldest undelivered notice whose id is above {@code afterId}. */
+    public Optional<Operation> noticeAfter(long afterId) {
+        return find(sql.number(
+                "SELECT min(id) FROM operation INDEXED BY own WHERE " + OWN + " AND role = 'notice' AND id > ?",
+                afterId));
+    }
+
+    /** Of the kind's undelivered operations that outbox made itself, such as notices. */
+    public KindCounts ownCounts(String kind) {
+        String query = "SELECT sum(NOT parked), sum(parked), sum(body_length) FROM operation INDEXED BY own WHERE "
+                + OWN + " AND role IN ('notice', 'abort') AND kind = ?";
+        return sql.first(query, row -> new KindCounts(row.number(), row.number(), row.number(), 0, 0), kind)
+                .orElseThrow();
     }
 
     public Optional<Instant> oldestWaiting(String kind) {

@@ -2,6 +2,8 @@ package outbox.store.tables;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.RawReply;
@@ -29,11 +31,16 @@ public final class Receipts {
     private static final String DELIVERED = " FROM operation INDEXED BY in_order WHERE parked = 0 AND delivered = 1";
     private static final String ALL = DELIVERED + " AND receipt > 0";
 
+    /** Takes a JSON array of the ids of operations and batches as ?2. */
+    private static final String NOT_SPARED = " AND coalesce(batch, id) NOT IN (SELECT value FROM json_each(?2))";
+
     /** Of the whole replies, the newest so many bytes are kept. */
     private static final int WHOLE_REPLY_BYTES = 16 << 20;
 
     /** What a row has of a reply. {@code head} is a sealed {@link KeptReply}'s. */
-    record Excerpt(Body start, @Nullable String head) {}
+    record Excerpt(Body start, @Nullable String head) {
+        static final Excerpt NONE = new Excerpt(Body.EMPTY, null);
+    }
 
     private final Transaction transaction;
     private final Sql sql;
@@ -57,7 +64,7 @@ public final class Receipts {
 
     /** For {@code outbox curl}, which may wait in another process or repeat the key later. */
     void keepCause(Operation parked, Outcome outcome) {
-        if (outcome.cause() != null && !transaction.tight) {
+        if (outcome.cause() != null) {
             sql.update("UPDATE operation SET cause = ? WHERE id = ?", outcome.cause(), parked.unitId());
         }
     }
@@ -80,9 +87,11 @@ public final class Receipts {
 
     /** Deletes about {@code most} of those past the limit, if they are worth a commit. Says whether it did. */
     public boolean prune(int most) {
-        long oldest = sql.number("SELECT min(receipt)" + ALL);
-        long limit = newest() - (transaction.tight ? KEPT_WHEN_TIGHT : KEPT);
-        return limit - oldest >= (transaction.tight ? 0 : PRUNE_EVERY) && deleteUpTo(Math.min(limit, oldest + most));
+        if (transaction.tight) {
+            return giveWayExceptNewest(most);
+        }
+        long limit = newest() - KEPT;
+        return limit - oldest() >= PRUNE_EVERY && deleteOldest(most, limit);
     }
 
     /** Whether the operation's address was delivered to lately. A receipt without one has only a likeness. */
@@ -115,9 +124,21 @@ public final class Receipts {
         sql.update("DELETE FROM whole_reply WHERE unit = ?", delivered.unitId());
     }
 
-    /** They give way before anything is refused for room. Says whether there were any. */
-    public boolean clear() {
-        return deleteUpTo(Long.MAX_VALUE);
+    /**
+     * Deletes about {@code most} of the oldest, for the sake of their room. Says whether there were any.
+     *
+     * @param spared operations whose replies are still wanted
+     */
+    public boolean giveWay(int most, Set<Long> spared) {
+        String units =
+                "[" + spared.stream().map(id -> String.valueOf(unitOf(id))).collect(Collectors.joining(",")) + "]";
+        String oldest = "SELECT receipt" + ALL + NOT_SPARED + " ORDER BY receipt LIMIT ?1";
+        return deleteUpTo(sql.number("SELECT max(receipt) FROM (" + oldest + ")", most, units), units);
+    }
+
+    /** As {@link #giveWay}, but the newest few stay, since a {@code send} may be about to read them. */
+    public boolean giveWayExceptNewest(int most) {
+        return deleteOldest(most, newest() - KEPT_WHEN_TIGHT);
     }
 
     /** About as much room as they take. */
@@ -139,8 +160,8 @@ public final class Receipts {
 
     /** The transport has taken the secrets out of the reply. */
     Excerpt keep(Operation sent, Outcome outcome) {
-        if ((outcome.reply().length() == 0 && outcome.kept().isEmpty()) || transaction.tight) {
-            return new Excerpt(Body.EMPTY, null);
+        if ((outcome.reply().length() == 0 && outcome.kept().isEmpty()) || transaction.isShortOfRoom()) {
+            return Excerpt.NONE;
         }
         byte[] reply = outcome.reply().bytes();
         byte[] start = Arrays.copyOf(reply, Math.min(reply.length, Limits.KEPT_REPLY_BYTES));
@@ -180,13 +201,26 @@ public final class Receipts {
         return sql.number("SELECT max(receipt)" + ALL);
     }
 
-    private boolean deleteUpTo(long receipt) {
-        if (sql.number("SELECT EXISTS (SELECT 1" + ALL + " AND receipt <= ?)", receipt) == 0) {
+    private long oldest() {
+        return sql.number("SELECT min(receipt)" + ALL);
+    }
+
+    private long unitOf(long id) {
+        return sql.number("SELECT coalesce(batch, id) FROM operation WHERE id = ?", id);
+    }
+
+    private boolean deleteOldest(int most, long lastReceipt) {
+        return deleteUpTo(Math.min(lastReceipt, oldest() + most), "[]");
+    }
+
+    private boolean deleteUpTo(long receipt, String sparedUnits) {
+        String chosen = ALL + " AND receipt <= ?1" + NOT_SPARED;
+        if (sql.number("SELECT EXISTS (SELECT 1" + chosen + ")", receipt, sparedUnits) == 0) {
             return false;
         }
         transaction.meta().saveLastId();
-        sql.update("DELETE FROM whole_reply WHERE unit IN (SELECT id" + ALL + " AND receipt <= ?)", receipt);
-        sql.update("DELETE FROM batch WHERE id IN (SELECT batch" + ALL + " AND receipt <= ?)", receipt);
-        return sql.update("DELETE" + ALL + " AND receipt <= ?", receipt) > 0;
+        sql.update("DELETE FROM whole_reply WHERE unit IN (SELECT id" + chosen + ")", receipt, sparedUnits);
+        sql.update("DELETE FROM batch WHERE id IN (SELECT batch" + chosen + ")", receipt, sparedUnits);
+        return sql.update("DELETE" + chosen, receipt, sparedUnits) > 0;
     }
 }

@@ -45,6 +45,20 @@ public final class Retention {
         return released > 0;
     }
 
+    /**
+     * Cuts the records of about {@code most} undelivered operations and batches down to what their spares held room
+     * for. Says whether any had more.
+     */
+    public boolean cutRecords(int most) {
+        // Setting the id stores the row anew, which lets SQLite merge the pages that it leaves empty.
+        String cut = " SET id = id, (reply, history, last_error) = (NULL, '', substr(last_error, 1, ?)) WHERE id IN ";
+        String operations =
+                "(SELECT id FROM operation INDEXED BY detailed WHERE receipt IS NULL AND history <> '' LIMIT ?)";
+        String batches = "(SELECT id FROM batch b WHERE history <> '' AND last_error NOT NULL LIMIT ?)";
+        return transaction.sql.update("UPDATE operation" + cut + operations, Spare.ERROR_BYTES, most) > 0
+                || transaction.sql.update("UPDATE batch" + cut + batches, Spare.ERROR_BYTES, most) > 0;
+    }
+
     /** The rows stay as receipts, less their bodies and secrets. */
     void strip(Operation unit, OperationRows.Contents contents) {
         Content content = unit.content();
@@ -52,7 +66,7 @@ public final class Retention {
                 unit,
                 (contents.bytes() > (long) contents.count() * REPACK_BYTES ? "id = id, " : "")
                         + "(receipt, url, headers, address, checksum) = (?7, ?8, ?9, ?10, 0),"
-                        + " (options, checkpoint, kept_until, body_length, body_file, body) = ('', NULL, NULL, NULL, NULL, NULL)",
+                        + " (options, checkpoint, kept_until, body_length, body_file, body, spare) = ('', NULL, NULL, NULL, NULL, NULL, NULL)",
                 transaction.receipts().next(contents.count()),
                 Secrets.maskUrl(content.url()),
                 content.headers().names().text(),

@@ -30,18 +30,19 @@ public final class Space {
         folder = transaction.folder;
     }
 
-    /** The room that an operation takes, with its indexes; an estimate on the high side. */
+    /** The room that an operation takes, with its indexes and its spare; an estimate on the high side. */
     public static long needFor(Lane lane, Content content) {
         long text = 4L * (lane.kind().length() + lane.group().length())
                 + 2L * content.url().length()
                 + content.headers().text().length()
                 + content.options().text().length();
         long body = content.bodyOrEmpty().length();
-        return 256 + text + body + (body <= BodyFiles.INLINE_BYTES ? body / 4 : 0);
+        return 256 + Spare.BYTES + text + body + (body <= BodyFiles.INLINE_BYTES ? body / 4 : 0);
     }
 
-    public long underLimit(long maxSize) {
-        return maxSize - (pages() - freePages()) * Schema.PAGE_SIZE - fileBytes();
+    /** What counts against {@code max_size}. */
+    public long used() {
+        return (pages() - freePages()) * Schema.PAGE_SIZE + fileBytes();
     }
 
     /** Of the bodies that are files. */
@@ -89,7 +90,7 @@ public final class Space {
     public boolean isFull(long maxSize) {
         long refused = sql.number("SELECT refused_bytes FROM store WHERE (SELECT sum(waiting + parked) FROM kind)");
         long need = Math.max(refused, LEAST_USEFUL);
-        long missing = need - underLimit(maxSize);
+        long missing = need - (maxSize - used());
         return (missing > 0 && missing > transaction.receipts().bytes()) || onDisk() < need;
     }
 

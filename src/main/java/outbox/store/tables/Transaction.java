@@ -88,6 +88,11 @@ public final class Transaction {
         return sql.number("SELECT total_changes()");
     }
 
+    /** Whether the disk or {@code max_size} leaves room only for what must be recorded. */
+    public boolean isShortOfRoom() {
+        return tight || features().isShortOfRoom();
+    }
+
     public boolean isTight() {
         return tight;
     }

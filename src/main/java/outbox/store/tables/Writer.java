@@ -114,9 +114,10 @@ public final class Writer {
     /** in_flight → delivered, pending or parked. */
     public void settle(Operation claimed, Transition transition, Route route, Outcome outcome, Instant now) {
         Receipts receipts = transaction.receipts();
-        Receipts.Excerpt kept = receipts.keep(claimed, outcome);
+        Receipts.Excerpt kept = transition.keepsReply() ? receipts.keep(claimed, outcome) : Receipts.Excerpt.NONE;
         if (transition.state() != State.PENDING) {
-            Instant keptUntil = transaction.tight || claimed.role() == Role.ABORT ? null : transition.keptUntil();
+            Instant keptUntil =
+                    transaction.isShortOfRoom() || claimed.role() == Role.ABORT ? null : transition.keptUntil();
             OperationRows.Contents contents =
                     rows.contents(claimed, transition.state() == State.DELIVERED && keptUntil == null);
             receipts.handOver(contents.waiters(), outcome);
@@ -306,7 +307,7 @@ public final class Writer {
     private int setParking(Operation operation, DeliveryState delivery) {
         int count = rows.setAll(
                 operation,
-                "parked_reason = ?7, superseded = iif(?8, max(superseded, id), 0)",
+                "spare = NULL, parked_reason = ?7, superseded = iif(?8, max(superseded, id), 0)",
                 delivery.parkedReason(),
                 delivery.superseded());
         KindCounts moved = KindCounts.of(operation.state(), -count, 0).plus(KindCounts.of(delivery.state(), count, 0));

@@ -1,0 +1,155 @@
+package outbox.room;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import outbox.body.Body;
+import outbox.config.KindConfig;
+import outbox.config.StoreConfig;
+import outbox.model.KindCounts;
+import outbox.model.Operation;
+import outbox.model.Role;
+import outbox.model.State;
+import outbox.store.files.ScratchFile;
+import outbox.store.tables.Space;
+import outbox.store.tables.Transaction;
+import outbox.util.Failure;
+import outbox.util.Sizes;
+
+/**
+ * Whether an operation fits: under its kind's caps, under the store's {@code max_size}, and on the disk. An instance
+ * lasts one transaction.
+ */
+public final class CapacityCheck {
+    private static final String ADVICE = "; this was not stored, and nothing was evicted. Deliver or discard some, or ";
+
+    private final Transaction transaction;
+    private final StoreConfig config;
+    private final Caps caps;
+    private final FreeRoom free;
+    private final Extras extras;
+
+    /** Of all that this transaction admits. Their replies are read only when it commits. */
+    private final Set<Long> parents = new HashSet<>();
+
+    private long refusedBytes;
+
+    public CapacityCheck(Transaction transaction, StoreConfig config) {
+        this.transaction = transaction;
+        this.config = config;
+        caps = new Caps(transaction);
+        free = new FreeRoom(transaction, config);
+        extras = new Extras(transaction, config.maxSize());
+    }
+
+    /** What the last operation that the store refused had needed; zero if none was refused. */
+    public long refusedBytes() {
+        return refusedBytes;
+    }
+
+    /**
+     * Refuses, or else removes those that the operation replaces and what {@code drop-oldest} asks for. Returns how
+     * many it dropped.
+     *
+     * @param victims those that it replaces
+     * @param follows the operations that it follows
+     */
+    public int makeRoomFor(Operation operation, KindConfig.Quota quota, Victims victims, List<Long> follows) {
+        parents.addAll(follows);
+
+        // A line that is only being kept for a person to look at must not push good ones out.
+        boolean dropsOldest = quota.dropOldest() && operation.state() == State.PENDING;
+        if (!dropsOldest || operation.content().bodyOrEmpty().length() > quota.maxBytes()) {
+            refuseAtCap(operation, quota, victims);
+        }
+        FreeRoom.Need need = needOf(operation);
+        // Before any are chosen to be dropped, since extras may leave room enough.
+        letExtrasGo(need, victims.room(), operation.role());
+        if (dropsOldest) {
+            chooseOldest(operation, quota, need, victims);
+        }
+        take(need, victims.room());
+        return victims.remove();
+    }
+
+    /** For a body that takes the place of one of {@code oldLength}. */
+    public void makeRoomFor(Body body, long oldLength) {
+        FreeRoom.Need need = new FreeRoom.Need(body.length(), body instanceof ScratchFile ? 0 : body.length(), 0);
+        letExtrasGo(need, oldLength, Role.USER);
+        take(need, oldLength);
+    }
+
+    private void refuseAtCap(Operation operation, KindConfig.Quota quota, Victims victims) {
+        String cap = caps.overrun(operation, quota, victims);
+        if (cap != null) {
+            String kind = operation.lane().kind();
+            throw new Failure(
+                    Failure.Type.FULL, "the kind " + kind + " is full (its " + cap + ")" + ADVICE + "raise that.");
+        }
+    }
+
+    /** The last tenth of the store is for kinds that hold less than a tenth, so that none starves another. */
+    private FreeRoom.Need needOf(Operation operation) {
+        Body body = operation.content().bodyOrEmpty();
+        long bytes = Space.needFor(operation.lane(), operation.content());
+        long overhead = bytes - body.length();
+        KindCounts counts = transaction.kinds().counts(operation.lane().kind());
+        long held = counts.bytes() + (counts.waiting() + counts.parked()) * overhead;
+        long tenth = config.maxSize() / 10;
+        return new FreeRoom.Need(bytes, body instanceof ScratchFile ? overhead : bytes, held < tenth ? 0 : tenth);
+    }
+
+    private void letExtrasGo(FreeRoom.Need need, long freed, Role role) {
+        if (free.fits(need, freed)) {
+            return;
+        }
+        // The estimates are on the safe side, and a refusal must not rest on a damaged number.
+        transaction.space().verify();
+        free.measure();
+        while (!free.fits(need, freed)
+                && need.bytes() <= config.maxSize()
+                && (role == Role.USER ? extras.giveWayToWork(parents) : extras.giveWayToRecords())) {
+            free.measure();
+            caps.forget();
+        }
+    }
+
+    /** If too few can be dropped for a cap, the operation is still admitted, and is among the next to go. */
+    private void chooseOldest(Operation operation, KindConfig.Quota quota, FreeRoom.Need need, Victims victims) {
+        String kind = operation.lane().kind();
+        boolean anyParked = transaction.kinds().counts(kind).parked() > 0;
+        long last = 0;
+        while (true) {
+            boolean lacksRoom = caps.isPastSize(operation, quota, victims) || !free.fits(need, victims.room());
+            if (!lacksRoom && caps.overrun(operation, quota, victims) == null) {
+                return;
+            }
+            // Those that are parked take room, but do not count as pending.
+            Operation oldest = transaction
+                    .operations()
+                    .oldestAfter(last, kind, operation.role(), lacksRoom && anyParked)
+                    .orElse(null);
+            if (oldest == null) {
+                return;
+            }
+            last = oldest.id();
+            if (!parents.contains(last)) {
+                victims.offerToDrop(oldest);
+            }
+        }
+    }
+
+    private void take(FreeRoom.Need need, long freed) {
+        if (free.fits(need, freed)) {
+            free.take(need, freed);
+            return;
+        }
+        refusedBytes = need.bytes() + need.heldBack();
+        if (free.fitsUnderLimit(need, freed)) {
+            throw new Failure(Failure.Type.FULL, "the disk is full" + ADVICE + "free some space.");
+        }
+        String share = need.heldBack() > 0 ? ", and its last tenth is for kinds that hold little" : "";
+        String limit = "max_size is " + Sizes.format(config.maxSize()) + share;
+        throw new Failure(Failure.Type.FULL, "the store is full (" + limit + ")" + ADVICE + "raise max_size.");
+    }
+}

@@ -1,0 +1,77 @@
+package outbox.room;
+
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import outbox.config.KindConfig;
+import outbox.model.KindCounts;
+import outbox.model.Operation;
+import outbox.model.Role;
+import outbox.model.State;
+import outbox.store.tables.Transaction;
+import outbox.util.Sizes;
+
+/** A kind's {@code max_pending} and {@code max_size}. A user's operations and outbox's own are held to them apart. */
+final class Caps {
+    private final Transaction transaction;
+
+    /** By kind. An instance sees operations of one role only, so admitting them does not change these. */
+    private final Map<String, KindCounts> ofOtherRole = new HashMap<>();
+
+    Caps(Transaction transaction) {
+        this.transaction = transaction;
+    }
+
+    /** The cap that the operation would go past once the victims have gone, in words; null for none. */
+    @Nullable
+    String overrun(Operation operation, KindConfig.Quota quota, Victims victims) {
+        if (isPastCount(operation, quota, victims)) {
+            return "max_pending is " + quota.maxPending();
+        }
+        return isPastSize(operation, quota, victims) ? "max_size is " + Sizes.format(quota.maxBytes()) : null;
+    }
+
+    boolean isPastSize(Operation operation, KindConfig.Quota quota, Victims victims) {
+        if (quota.maxBytes() == Long.MAX_VALUE) {
+            return false;
+        }
+        long held = all(operation).bytes()
+                - others(operation).bytes()
+                - victims.counts().bytes();
+        return held + operation.content().bodyOrEmpty().length() > quota.maxBytes();
+    }
+
+    private boolean isPastCount(Operation operation, KindConfig.Quota quota, Victims victims) {
+        if (quota.maxPending() == Long.MAX_VALUE || operation.state() != State.PENDING) {
+            return false;
+        }
+        return all(operation).waiting()
+                        - others(operation).waiting()
+                        - victims.counts().waiting()
+                >= quota.maxPending();
+    }
+
+    /** After operations of the other role may have been removed. */
+    void forget() {
+        ofOtherRole.clear();
+    }
+
+    private KindCounts all(Operation operation) {
+        return transaction.kinds().counts(operation.lane().kind());
+    }
+
+    private KindCounts others(Operation operation) {
+        return ofOtherRole.computeIfAbsent(operation.lane().kind(), kind -> {
+            KindCounts own = transaction.operations().ownCounts(kind);
+            KindCounts all = all(operation);
+            return operation.role() == Role.USER
+                    ? own
+                    : new KindCounts(
+                            all.waiting() - own.waiting(),
+                            all.parked() - own.parked(),
+                            all.bytes() - own.bytes(),
+                            0,
+                            0);
+        });
+    }
+}

@@ -1,0 +1,70 @@
+package outbox.room;
+
+import java.util.Map;
+import outbox.config.KindConfig;
+import outbox.config.StoreConfig;
+import outbox.store.tables.Space;
+import outbox.store.tables.Transaction;
+
+/** What is left under the store's {@code max_size} and on its disk. It is measured seldom, and estimated in between. */
+final class FreeRoom {
+    /** About what a stored batch takes, which is counted when its members are admitted. */
+    private static final int BATCH_BYTES = 320;
+
+    /** The disk gets nothing back until the commit, but the log has this much room for an exchange. */
+    private static final long EXCHANGE_BYTES = 64 << 10;
+
+    private final Transaction transaction;
+    private final StoreConfig config;
+    private long underLimit;
+    private long onDisk;
+
+    /** What this transaction owes the WAL, which the free space of the disk does not show yet. */
+    private long owedToLog;
+
+    /**
+     * What an operation asks for.
+     *
+     * @param onDisk less than {@code bytes} if its body is on the store's disk already
+     * @param heldBack the part of {@code max_size} that is not for it
+     */
+    record Need(long bytes, long onDisk, long heldBack) {}
+
+    FreeRoom(Transaction transaction, StoreConfig config) {
+        this.transaction = transaction;
+        this.config = config;
+        measure();
+    }
+
+    void measure() {
+        Space space = transaction.space();
+        underLimit = config.maxSize() - space.used() - owedToBatches();
+        onDisk = space.onDisk() - owedToLog;
+    }
+
+    /** {@code freed} is the room of the operations that leave as it comes. */
+    boolean fits(Need need, long freed) {
+        return fitsUnderLimit(need, freed) && need.onDisk - Math.min(freed, EXCHANGE_BYTES) <= Math.max(0, onDisk);
+    }
+
+    boolean fitsUnderLimit(Need need, long freed) {
+        return need.bytes - freed <= Math.max(0, underLimit - need.heldBack);
+    }
+
+    void take(Need need, long freed) {
+        underLimit -= need.bytes - freed;
+        onDisk -= need.onDisk;
+        owedToLog += need.onDisk / 2;
+    }
+
+    private long owedToBatches() {
+        long owed = 0;
+        for (Map.Entry<String, KindConfig> kind : config.kinds().entrySet()) {
+            KindConfig.Batching batching = kind.getValue().batching();
+            if (batching != null) {
+                owed += transaction.kinds().counts(kind.getKey()).waiting() * BATCH_BYTES / batching.size();
+            }
+        }
+        return owed;
+    }
+}

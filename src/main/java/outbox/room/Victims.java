@@ -1,0 +1,74 @@
+package outbox.room;
+
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import outbox.model.KindCounts;
+import outbox.model.Operation;
+import outbox.model.Removal;
+import outbox.model.State;
+import outbox.store.tables.Space;
+import outbox.store.tables.Transaction;
+
+/** Operations that are to make way for a new one. They are chosen first, so that a refusal removes none. */
+public final class Victims {
+    private final Transaction transaction;
+    private final Map<Long, Removal> chosen = new LinkedHashMap<>();
+    private KindCounts counts = KindCounts.NONE;
+    private long room;
+
+    public Victims(Transaction transaction) {
+        this.transaction = transaction;
+    }
+
+    /** Takes it only if it is pending outside any batch. */
+    public void offerToReplace(Operation operation) {
+        if (operation.state() == State.PENDING && operation.batch() == null) {
+            choose(operation, Removal.REPLACED);
+        }
+    }
+
+    /** Takes it unless it is in flight, or its batch may have been applied and must therefore stay as it is. */
+    void offerToDrop(Operation operation) {
+        boolean inDoubtfulBatch =
+                operation.batch() != null && operation.delivery().unanswered();
+        if (operation.state() != State.IN_FLIGHT && !inDoubtfulBatch) {
+            choose(operation, Removal.DROPPED);
+        }
+    }
+
+    int count() {
+        return chosen.size();
+    }
+
+    /** What they count for against their kind's caps. */
+    KindCounts counts() {
+        return counts;
+    }
+
+    /** What they take of the store. */
+    long room() {
+        return room;
+    }
+
+    /** Returns how many were dropped rather than replaced. */
+    int remove() {
+        for (Map.Entry<Long, Removal> victim : chosen.entrySet()) {
+            Operation operation = transaction.operations().find(victim.getKey()).orElseThrow();
+            if (operation.batch() != null) {
+                transaction.editor().dissolveBatch(operation);
+                operation = transaction.operations().find(victim.getKey()).orElseThrow();
+            }
+            transaction.writer().remove(operation, victim.getValue());
+        }
+        return Collections.frequency(chosen.values(), Removal.DROPPED);
+    }
+
+    private void choose(Operation operation, Removal removal) {
+        if (chosen.putIfAbsent(operation.id(), removal) == null) {
+            counts = counts.plus(KindCounts.of(
+                    operation.state(), 1, operation.content().bodyOrEmpty().length()));
+            room += Space.needFor(operation.lane(), operation.content());
+        }
+    }
+}
