@@ -19,6 +19,20 @@ import outbox.store.tables.Transaction;
  */
 public final class Chains implements Feature {
     private static final int MOST_IN_A_COMMIT = 200;
+    private static final int AT_ONCE = 10;
+
+    /** Of the store in one commit, by the values that followers take. */
+    private static final int MOST_GROWTH = 64 << 10;
+
+    /** While the store is short of room, a kind gets no more values once this many of its lanes are ready to go. */
+    private static final int MOST_READY = 32;
+
+    private static final String HEADS_TO_TELL = """
+            SELECT head FROM lane l WHERE stage = 'awaiting'
+            AND EXISTS (SELECT 1 FROM link JOIN recheck USING (parent) WHERE follower = head AND reply_head NOT NULL)
+            AND (SELECT count(*) FROM (SELECT 1 FROM lane WHERE stage = 'free' AND kind = l.kind LIMIT ?1)) < ?1
+            LIMIT ?2
+            """;
 
     /** A follower that waits, and that no parent will ever wake. */
     private static final String STRANDED = """
@@ -28,11 +42,12 @@ public final class Chains implements Feature {
             """;
 
     /** A parent whose followers after {@code done} have yet to hear of its change. */
-    private record Recheck(long parent, long done) {}
+    private record Recheck(long parent, long done, boolean delivered) {}
 
     private final Transaction transaction;
     private final Sql sql;
     private int left = MOST_IN_A_COMMIT;
+    private long grown;
 
     /** Spares a store without chains every other query. Null until it is known. */
     private @Nullable Boolean used;
@@ -57,7 +72,8 @@ public final class Chains implements Feature {
 
     @Override
     public boolean isBehind() {
-        return isUsed() && nextRecheck().isPresent();
+        Recheck next = isUsed() ? nextRecheck().orElse(null) : null;
+        return next != null && (!waitsForRoom(next) || !headsToTell(1).isEmpty());
     }
 
     @Override
@@ -130,21 +146,47 @@ public final class Chains implements Feature {
 
     private void passOn() {
         Followers followers = new Followers(transaction);
-        while (left > 0) {
-            Recheck next = nextRecheck().orElse(null);
-            if (next == null) {
+        for (Recheck next; left > 0 && (next = nextRecheck().orElse(null)) != null; ) {
+            if (waitsForRoom(next)) {
+                tellHeads(followers);
                 return;
             }
-            String query = "SELECT follower FROM link WHERE parent = ? AND follower > ? ORDER BY follower LIMIT ?";
-            List<Long> ids = sql.list(query, Row::number, next.parent, next.done, left);
-            ids.forEach(followers::update);
-            if (ids.size() < left) {
-                sql.update("DELETE FROM recheck WHERE parent = ?", next.parent);
-            } else {
-                sql.update("UPDATE recheck SET done = ? WHERE parent = ?", ids.get(ids.size() - 1), next.parent);
+            long before = transaction.space().used();
+            tellNext(next, followers);
+            grown += transaction.space().used() - before;
+            if (grown > MOST_GROWTH) {
+                left = 0;
             }
-            left -= Math.max(1, ids.size());
         }
+    }
+
+    private void tellNext(Recheck recheck, Followers followers) {
+        String query = "SELECT follower FROM link WHERE parent = ? AND follower > ? ORDER BY follower LIMIT ?";
+        List<Long> ids = sql.list(query, Row::number, recheck.parent, recheck.done, AT_ONCE);
+        ids.forEach(followers::update);
+        if (ids.size() < AT_ONCE) {
+            sql.update("DELETE FROM recheck WHERE parent = ?", recheck.parent);
+        } else {
+            sql.update("UPDATE recheck SET done = ? WHERE parent = ?", ids.get(ids.size() - 1), recheck.parent);
+        }
+        left -= Math.max(1, ids.size());
+    }
+
+    /** A value makes its follower larger, so a store that is short of room gives it only to those whose turn it is. */
+    private boolean waitsForRoom(Recheck recheck) {
+        return recheck.delivered && transaction.isShortOfRoom();
+    }
+
+    private void tellHeads(Followers followers) {
+        List<Long> heads = headsToTell(Math.min(left, MOST_READY));
+        heads.forEach(followers::update);
+        left -= heads.size();
+        sql.update("DELETE FROM recheck WHERE NOT EXISTS (SELECT 1 FROM link WHERE parent = recheck.parent)");
+    }
+
+    private List<Long> headsToTell(int most) {
+        transaction.lanes().flush();
+        return sql.list(HEADS_TO_TELL, Row::number, MOST_READY, most);
     }
 
     /** The links are only an index of the followers' options, so after a salvage they are made anew. */
@@ -155,7 +197,10 @@ public final class Chains implements Feature {
     }
 
     private Optional<Recheck> nextRecheck() {
-        return sql.first("SELECT parent, done FROM recheck LIMIT 1", row -> new Recheck(row.number(), row.number()));
+        // Those that are lost come first, since they need no room.
+        String query =
+                "SELECT parent, done, reply_head NOT NULL FROM recheck INDEXED BY recheck_order ORDER BY reply_head NOT NULL LIMIT 1";
+        return sql.first(query, row -> new Recheck(row.number(), row.number(), row.flag()));
     }
 
     private Followers followers() {
