@@ -14,6 +14,15 @@ import outbox.util.Failure;
 
 /** Gathers new operations so that they share a commit, and tells each one's caller what became of it. */
 public final class GroupCommit {
+    /** Decides whether a refused operation is offered again. */
+    @FunctionalInterface
+    public interface Patience {
+        Patience NONE = (refused, refusal) -> false;
+
+        /** Returns true once it is time to offer it again, or false at once if the refusal is to stand. */
+        boolean waitsOut(Operation refused, Failure refusal);
+    }
+
     private record Entry(NewOperation operation, Consumer<EnqueueResult> then) {}
 
     private static final int FULL_COUNT = 2000;
@@ -48,22 +57,43 @@ public final class GroupCommit {
     }
 
     /** Once it returns, all that were added before have been told, by this thread or by another. */
-    public synchronized void commit(StoreConfig config) {
+    public void commit(StoreConfig config) {
+        commit(config, Patience.NONE);
+    }
+
+    /**
+     * As {@link #commit(StoreConfig)}. Those from a refused one on are offered again for as long as {@code patience}
+     * lasts.
+     */
+    public synchronized void commit(StoreConfig config, Patience patience) {
         List<Entry> entries = new ArrayList<>();
         fill.set(0);
         for (Entry next; (next = gathered.poll()) != null; ) {
             entries.add(next);
         }
-        List<EnqueueResult> results;
+        while (!entries.isEmpty()) {
+            entries = tell(entries, admit(entries, config), patience);
+        }
+    }
+
+    private List<EnqueueResult> admit(List<Entry> entries, StoreConfig config) {
         try {
-            results = entries.isEmpty()
-                    ? List.of()
-                    : intake.admit(entries.stream().map(Entry::operation).toList(), config, ordered, null);
+            return intake.admit(entries.stream().map(Entry::operation).toList(), config, ordered, null);
         } catch (Failure e) {
-            results = Collections.nCopies(entries.size(), new EnqueueResult.Refused(e));
+            return Collections.nCopies(entries.size(), new EnqueueResult.Refused(e));
         }
+    }
+
+    /** Returns those that are to be offered again. */
+    private static List<Entry> tell(List<Entry> entries, List<EnqueueResult> results, Patience patience) {
         for (int i = 0; i < results.size(); i++) {
-            entries.get(i).then.accept(results.get(i));
+            Entry entry = entries.get(i);
+            if (results.get(i) instanceof EnqueueResult.Refused refused
+                    && patience.waitsOut(entry.operation.operation(), refused.failure())) {
+                return entries.subList(i, entries.size());
+            }
+            entry.then.accept(results.get(i));
         }
+        return List.of();
     }
 }

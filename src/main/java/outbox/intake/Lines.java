@@ -28,10 +28,17 @@ public final class Lines {
     private final StoreConfig config;
     private final EnqueueOptions options;
     private final Listener listener;
+    private final GroupCommit.Patience patience;
     private final GroupCommit commits;
     private final List<EnqueueResult.Stored> stored = new ArrayList<>();
 
-    public Lines(Intake intake, StoreConfig config, EnqueueOptions options, Listener listener) {
+    public Lines(
+            Intake intake,
+            StoreConfig config,
+            EnqueueOptions options,
+            Listener listener,
+            GroupCommit.Patience patience) {
+        this.patience = patience;
         this.intake = intake;
         this.config = config;
         this.options = options;
@@ -107,11 +114,18 @@ public final class Lines {
 
     private void commit() {
         try {
-            commits.commit(config);
+            commits.commit(config, (refused, refusal) -> {
+                announceStored();
+                return patience.waitsOut(refused, refusal);
+            });
         } finally {
-            listener.stored(stored);
-            stored.clear();
+            announceStored();
         }
+    }
+
+    private void announceStored() {
+        listener.stored(stored);
+        stored.clear();
     }
 
     private static Failure stoppedAt(long line, Failure why) {

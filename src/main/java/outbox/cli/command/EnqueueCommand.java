@@ -13,8 +13,10 @@ import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
 import outbox.config.StoreConfig;
 import outbox.intake.EnqueueResult;
+import outbox.intake.GroupCommit;
 import outbox.intake.Lines;
 import outbox.intake.NewOperation;
+import outbox.intake.RoomWait;
 import outbox.util.Numbers;
 
 final class EnqueueCommand implements Command {
@@ -51,8 +53,12 @@ final class EnqueueCommand implements Command {
         }
         List<CurlData.Piece> pieces = RequestFlags.pieces(arguments, false);
         InputStream in = pieces.isEmpty() ? session.host.in() : CurlData.of(session, config).stream(pieces.get(0));
+        // A file can be read again, so its feeder is not kept waiting.
+        boolean fromPipe = CurlData.isPipe(pieces.isEmpty() ? null : pieces.get(0), session.host);
+        GroupCommit.Patience patience =
+                fromPipe ? new RoomWait(session.store, config, session::warn) : GroupCommit.Patience.NONE;
         try {
-            new Lines(session.intake(), config, parsed.options(), printer).feed(in);
+            new Lines(session.intake(), config, parsed.options(), printer, patience).feed(in);
         } catch (IOException e) {
             throw CurlData.unreadable("the lines", e);
         }

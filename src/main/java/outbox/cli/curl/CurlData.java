@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Text;
 import outbox.cli.session.ProcessContext;
@@ -133,10 +134,18 @@ public final class CurlData {
 
     /** The piece as a stream, for {@code --lines}. */
     public InputStream stream(Piece piece) {
-        boolean named = piece.style != Style.RAW && piece.argument.startsWith("@");
-        return named
-                ? open(piece.argument.substring(1))
-                : Body.of(piece.argument).open();
+        String name = fileOf(piece);
+        return name != null ? open(name) : Body.of(piece.argument).open();
+    }
+
+    /** Whether the piece, or stdin if it is null, can be read only once. */
+    public static boolean isPipe(@Nullable Piece piece, ProcessContext host) {
+        String name = piece == null ? "-" : fileOf(piece);
+        return name != null && !Files.isRegularFile(host.directory().resolve(name.equals("-") ? "/dev/stdin" : name));
+    }
+
+    private static @Nullable String fileOf(Piece piece) {
+        return piece.style != Style.RAW && piece.argument.startsWith("@") ? piece.argument.substring(1) : null;
     }
 
     /** A file, or stdin for "-". */
