@@ -1,6 +1,7 @@
 package outbox.store.migration;
 
 import java.io.IOException;
+import outbox.admin.Queries;
 import outbox.store.migration.Mover.Table;
 import outbox.store.salvage.Layout;
 import outbox.store.salvage.RawRow;
