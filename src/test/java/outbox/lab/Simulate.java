@@ -20,7 +20,11 @@ public final class Simulate {
                 .toList();
         long failed = 0;
         for (Story story : named.isEmpty() ? List.of(Story.values()) : named) {
-            failed += run(story, first, last);
+            if (story.isPossibleHere()) {
+                failed += run(story, first, last);
+            } else {
+                System.out.println(story + ": skipped, since it needs the right to mount");
+            }
         }
         if (named.isEmpty()) {
             System.out.println("10,000 devices back online: at most " + Fleet.peakPerSecond(10_000, true)

@@ -11,6 +11,7 @@ import outbox.intake.EnqueueOptions;
 import outbox.intake.EnqueueResult;
 import outbox.intake.Intake;
 import outbox.intake.NewOperation;
+import outbox.model.Event;
 import outbox.model.Operation;
 import outbox.model.Outcome;
 import outbox.request.Content;
@@ -138,7 +139,7 @@ final class Device implements AutoCloseable {
     /** Returns how long it is until the next step. */
     private Duration step(Plan.Mode mode) {
         if (runner == null) {
-            runner = new Runner(store, () -> config, Plan.of(mode), clock, world.random(), event -> {});
+            runner = new Runner(store, () -> config, Plan.of(mode), clock, world.random(), Device::observe);
         }
         List<Reply> due =
                 replies.stream().filter(reply -> clock.hasReached(reply.at)).toList();
@@ -150,6 +151,12 @@ final class Device implements AutoCloseable {
             return Duration.ofMillis(1);
         }
         return replies.stream().map(reply -> reply.at.minus(clock.uptime())).reduce(state.sleep(), Durations::shorter);
+    }
+
+    private static void observe(Event event) {
+        if (event instanceof Event.Hindered hindered) {
+            throw hindered.failure();
+        }
     }
 
     private void send(Claim claim) {

@@ -115,7 +115,7 @@ final class ModelUploads {
     }
 
     private static long pieceSize(Upload upload) {
-        return (upload.body.length + PIECES - 1) / PIECES;
+        return ((long) upload.body.length + PIECES - 1) / PIECES;
     }
 
     private static long length(Request request) {

@@ -70,7 +70,7 @@ final class People {
     }
 
     static List<Operation> stored(Store store) {
-        return store.read(transaction -> transaction.operations().page(Filter.of(Filter.UNFINISHED), 0, 10_000));
+        return store.read(transaction -> transaction.operations().page(Filter.of(Filter.UNFINISHED), 0, 100_000));
     }
 
     static int number(Operation operation) {

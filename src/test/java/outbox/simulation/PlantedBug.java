@@ -43,7 +43,19 @@ enum PlantedBug {
     A_LANE_IN_A_STREAM_HAS_ENDLESS_PATIENCE(Story.BAD_STREAM, "has waited", failingSince("9000000000000")),
     A_LANE_WITH_A_BACKLOG_HAS_ENDLESS_PATIENCE(Story.BAD_BACKLOG, "has waited", failingSince("9000000000000")),
     /** What goes by tus replaces nothing at its URL, so this config turns the guard off. */
-    WRITES_ARE_NOT_GUARDED(Story.WRITES, "put old data over new", withDefault("upload = 'tus'"));
+    WRITES_ARE_NOT_GUARDED(Story.WRITES, "put old data over new", withDefault("upload = 'tus'")),
+
+    EVERY_ERROR_PAGE_IS_KEPT(Story.FULL_STORE, "outgrew its max_size", failureTakes(64 << 10)),
+    THE_OLDEST_ARE_NOT_DROPPED(
+            Story.FULL_STORE, "was refused new data", Fault.inConfig(toml -> toml.replace("drop-oldest", "refuse"))),
+    A_LANE_IS_HELD_FOR_EVER(
+            Story.FULL_STORE,
+            "did not drain",
+            Fault.afterWriteTo(
+                    "lane",
+                    "UPDATE lane SET hold_until = 9000000000000, hold_length = 9000000000000"
+                            + " WHERE kind = NEW.kind AND grp = NEW.grp AND failing_since NOT NULL")),
+    A_FAILURE_USES_UP_THE_RESERVE(Story.FULL_DISK, "is full", failureTakes(4 << 20));
 
     final Story story;
 
@@ -65,6 +77,11 @@ enum PlantedBug {
 
     private static Fault withDefault(String setting) {
         return Fault.inConfig(toml -> toml.replace("[defaults]\n", "[defaults]\n" + setting + "\n"));
+    }
+
+    private static Fault failureTakes(int bytes) {
+        return Fault.afterWriteTo(
+                "operation", "UPDATE operation SET reply = zeroblob(" + bytes + ") WHERE id = NEW.id AND failures");
     }
 
     private static Fault failingSince(String millis) {

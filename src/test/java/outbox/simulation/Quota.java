@@ -39,7 +39,8 @@ final class Quota implements Story.Run {
 
     @Override
     public void play() {
-        enqueue(quota * world.between(2, 4) + world.between(0, quota));
+        // With fewer than three waiting, a refusal at an address that has yet to work is taken for a typo.
+        enqueue(3 + quota * world.between(2, 4));
         for (int days = 0; accepted.size() < numbers; days++) {
             usedToday = 0;
             int due = Math.min(quota, numbers - accepted.size());

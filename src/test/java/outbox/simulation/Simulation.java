@@ -242,9 +242,13 @@ final class Simulation implements Story.Run {
         if (!arrival.outcome().is(Outcome.Mark.SILENT)) {
             return;
         }
+        Operation after = store.read(transaction -> transaction.operations().find(request.id()))
+                .orElse(null);
+        if (after == null) {
+            // It was an upload, and was discarded during a piece, whose outcome then counts for nothing.
+            return;
+        }
         if (justClaimed.stream().noneMatch(claim -> claim.request().lane().equals(request.lane()))) {
-            Operation after = store.read(transaction -> transaction.operations().find(request.id()))
-                    .orElseThrow();
             Ledger.check(
                     after.delivery().attempts()
                             < arrival.claim().operation().delivery().attempts(),

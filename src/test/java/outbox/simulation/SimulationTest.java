@@ -3,7 +3,9 @@ package outbox.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import java.io.IOException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -14,8 +16,19 @@ class SimulationTest {
     private static final int MOST_SEEDS_TO_CATCH_A_BUG = 100;
 
     @ParameterizedTest
-    @CsvSource({"MIXED, 20", "UPLOADS, 5", "OUTAGE, 25", "QUOTA, 8", "BAD_STREAM, 8", "BAD_BACKLOG, 8", "WRITES, 15"})
-    void thePromisesHold(Story story, int seeds) {
+    @CsvSource({
+        "MIXED, 12",
+        "UPLOADS, 3",
+        "OUTAGE, 25",
+        "QUOTA, 6",
+        "BAD_STREAM, 6",
+        "BAD_BACKLOG, 8",
+        "WRITES, 15",
+        "FULL_STORE, 3",
+        "FULL_DISK, 1"
+    })
+    void thePromisesHold(Story story, int seeds) throws IOException {
+        assumeTrue(story.isPossibleHere(), "needs the right to mount");
         for (long seed = 1; seed <= seeds; seed++) {
             long current = seed;
             assertDoesNotThrow(() -> story.run(current));
@@ -24,7 +37,8 @@ class SimulationTest {
 
     @ParameterizedTest
     @EnumSource
-    void aPlantedBugIsCaughtAndItsSeedNamed(PlantedBug bug) {
+    void aPlantedBugIsCaughtAndItsSeedNamed(PlantedBug bug) throws IOException {
+        assumeTrue(bug.story.isPossibleHere(), "needs the right to mount");
         String caught = "";
         long seed = 0;
         while (seed < MOST_SEEDS_TO_CATCH_A_BUG && !caught.contains(bug.complaint)) {

@@ -3,6 +3,7 @@ package outbox.simulation;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Function;
+import outbox.support.Disk;
 import outbox.support.Scratch;
 
 /** The simulations. Each runs the real runner, intake and SQLite against a model server, on a simulated clock. */
@@ -13,7 +14,9 @@ public enum Story {
     QUOTA(Quota::new),
     BAD_STREAM(BadOperations::inAStream),
     BAD_BACKLOG(BadOperations::inABacklog),
-    WRITES(Writes::new);
+    WRITES(Writes::new),
+    FULL_STORE(Room::underMaxSize),
+    FULL_DISK(Room::onASmallDisk);
 
     /** One run of a story. Its {@code toString} says what the seed has chosen. */
     interface Run extends AutoCloseable {
@@ -29,6 +32,16 @@ public enum Story {
 
     Story(Function<World, Run> beginning) {
         this.beginning = beginning;
+    }
+
+    /** A full disk is a real one, which not every user may mount. */
+    public boolean isPossibleHere() throws IOException {
+        if (this != FULL_DISK) {
+            return true;
+        }
+        try (Scratch scratch = Scratch.create()) {
+            return Disk.mayMount(scratch.path());
+        }
     }
 
     /** Throws an error that names the seed and the promise that it broke. */
