@@ -1,8 +1,10 @@
 package outbox.store.salvage;
 
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -56,7 +58,11 @@ public final class Diagnosis implements AutoCloseable {
 
     /** No process may be writing to the database. */
     public static boolean hasBadWal(Folder folder, String name) throws IOException {
-        return folder.has(name + "-wal") && Wal.check(folder.resolve(name + "-wal")) != Wal.State.SOUND;
+        try (FileChannel file = FileChannel.open(folder.resolve(name + "-wal"))) {
+            return Wal.read(file).state() != Wal.State.SOUND;
+        } catch (NoSuchFileException none) {
+            return false;
+        }
     }
 
     /** What is wrong with the file; null if nothing is. No process may be writing to it. */

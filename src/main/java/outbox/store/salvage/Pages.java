@@ -39,11 +39,11 @@ final class Pages implements Closeable {
         wal = Files.exists(walFile) ? FileChannel.open(walFile) : null;
         count = database == null ? 0 : (int) ((database.size() + SIZE - 1) / SIZE);
         if (wal != null) {
-            Wal log = new Wal(wal);
-            inWal.putAll(log.pages);
+            Wal log = Wal.read(wal);
+            inWal.putAll(log.pages());
             holed = log.state() == Wal.State.HOLED;
             int most = count + inWal.size() + 2;
-            count = log.pageCount > 0 && log.pageCount <= most ? log.pageCount : most;
+            count = log.pageCount() > 0 && log.pageCount() <= most ? log.pageCount() : most;
         }
         findFreePages();
     }
