@@ -263,6 +263,30 @@ class SalvageTest extends Scenario {
         assertThat(server.requests()).hasSize(1);
     }
 
+    /** The last is a value that the table refuses. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"awaits = NOT awaits", "target = target + 1", "target = NULL", "address = 7", "role = 'notica'"})
+    void aColumnThatFollowsFromTheRequestIsWorkedOutAgain(String damage) throws IOException {
+        kind("keep_delivered = \"1d\"");
+        outbox.enqueue("--kind", "api", "-X", "PUT", "-d", "kept");
+        outbox.call("run").ok();
+        long parent = outbox.enqueue("--kind", "api", "-X", "PUT", "-d", "parent");
+        outbox.enqueue(url, "--after", parent, "-d", "follower");
+        String digest =
+                "SELECT sum(id * id * (awaits + coalesce(target, 0) + coalesce(address, 0) + (role NOT NULL))) FROM operation";
+        long before = Raw.number(outbox.store, digest);
+        Raw.execute(outbox.store, "PRAGMA ignore_check_constraints = ON; UPDATE operation SET " + damage);
+        assertThat(Raw.number(outbox.store, digest)).isNotEqualTo(before);
+        overwrite(0, new byte[100]);
+
+        assertThat(outbox.call("list").ok().err()).contains("Saved 2", "none was lost");
+
+        assertThat(Raw.number(outbox.store, digest)).isEqualTo(before);
+        outbox.call("run").ok();
+        assertThat(server.bodies()).containsExactly("kept", "parent", "follower");
+    }
+
     private static boolean someThreadWaitsForSqlitesLock() {
         return Thread.getAllStackTraces().values().stream()
                 .flatMap(Arrays::stream)

@@ -1,10 +1,13 @@
 package outbox.store.tables;
 
 import java.time.Instant;
+import java.util.List;
+import outbox.model.Operation;
+import outbox.request.Options;
 import outbox.store.sqlite.Sql;
 import outbox.store.sqlite.SqlError;
 
-/** The lanes and counts, which follow from the operations: checked against them, and rebuilt from them. */
+/** What follows from the operations, such as lanes and counts: checked against them, and rebuilt from them. */
 public final class Consistency {
     /** By the index, since grouping would otherwise sort the whole backlog in memory. */
     private static final String COUNTS = """
@@ -53,35 +56,86 @@ public final class Consistency {
         }
     }
 
-    /** After a salvage. Lanes that have a row keep their waits. */
+    /** After a salvage. Each step relies on those before it. */
     public static void rebuild(Sql sql, Instant now) {
-        sql.update("""
-                UPDATE operation SET batch = NULL, parked_reason = iif(delivered, NULL, 'uncertain'), last_error =
-                    iif(delivered, NULL, 'the store was damaged, and the record of its batch was lost') WHERE
-                """ + NO_BATCH);
+        deriveColumnsFromRequests(sql);
+        parkMembersOfLostBatches(sql);
+        doubtHeadsOfLostClaims(sql, now);
+        rebuildLanes(sql);
+        rebuildCounts(sql);
+    }
+
+    /** No checksum covers these columns, so a flipped bit in one would otherwise stay. A receipt has no request. */
+    private static void deriveColumnsFromRequests(Sql sql) {
+        String page = "SELECT " + RequestColumns.NAMES
+                + " FROM operation WHERE id > ? AND coalesce(receipt, 0) = 0 ORDER BY id LIMIT 100";
+        List<Operation> operations = sql.list(page, RequestColumns::read, 0);
+        while (!operations.isEmpty()) {
+            for (Operation operation : operations) {
+                deriveColumns(sql, operation);
+            }
+            operations = sql.list(
+                    page,
+                    RequestColumns::read,
+                    operations.get(operations.size() - 1).id());
+        }
+    }
+
+    /** A notice cannot be told by its request. The length after gzip is measured again when a budget needs it. */
+    private static void deriveColumns(Sql sql, Operation operation) {
+        sql.update(
+                """
+                UPDATE operation SET (awaits, target, address, gzip_length) = (?1, ?2, ?3, NULL), role = iif(?4, 'abort', role)
+                WHERE id = ?5 AND (awaits, target, address, gzip_length, role IS 'abort') IS NOT (?1, ?2, ?3, NULL, ?4)
+                """,
+                operation.awaits(),
+                operation.target(),
+                RequestColumns.addressOf(operation),
+                operation.content().options().has(Options.Name.STOP_UPLOAD),
+                operation.id());
+    }
+
+    /** The batch may have been applied, and its members must not go again under another key. */
+    private static void parkMembersOfLostBatches(Sql sql) {
+        sql.update("UPDATE operation SET batch = NULL WHERE delivered AND " + NO_BATCH);
+        sql.update(
+                "UPDATE operation SET (batch, parked_reason, last_error) = (NULL, 'uncertain', ?) WHERE " + NO_BATCH,
+                "the store was damaged, and the record of its batch was lost");
         sql.update("DELETE FROM batch WHERE id NOT IN (SELECT batch FROM operation WHERE batch IS NOT NULL)");
-        // Only the lane knew what was in flight, so without its claim the head may have been applied.
-        String doubtful = "SELECT head FROM (" + HEADS + ") WHERE (kind, grp) NOT IN"
-                + " (SELECT kind, grp FROM lane WHERE claimed IS NULL OR NOT " + VOID_CLAIM + ")";
-        String mark = " SET unanswered_at = coalesce(unanswered_at, ?) WHERE id IN ";
-        sql.update("UPDATE operation" + mark + "(" + doubtful + ")", now);
-        sql.update("UPDATE batch" + mark + "(SELECT batch FROM operation WHERE id IN (" + doubtful + "))", now);
-        sql.script("""
-                UPDATE lane SET (stage, head, hold_until, hold_length, claimed, claimed_at) =
-                    ('empty', 0, max(hold_until, lease_until), max(hold_length, lease_length), NULL, NULL)
-                WHERE claimed IS NULL OR $VOID_CLAIM;
+    }
+
+    /** Only a lane's row says what was in flight. Where that is lost or wrong, the head may have been applied. */
+    private static void doubtHeadsOfLostClaims(Sql sql, Instant now) {
+        String trustedLanes = "SELECT kind, grp FROM lane WHERE claimed IS NULL OR NOT " + VOID_CLAIM;
+        String heads = "SELECT head FROM (" + HEADS + ") WHERE (kind, grp) NOT IN (" + trustedLanes + ")";
+        String batches = "SELECT batch FROM operation WHERE id IN (" + heads + ")";
+        sql.update("UPDATE operation SET unanswered_at = coalesce(unanswered_at, ?) WHERE id IN (" + heads + ")", now);
+        sql.update("UPDATE batch SET unanswered_at = coalesce(unanswered_at, ?) WHERE id IN (" + batches + ")", now);
+    }
+
+    /** Lanes that have a row keep their waits and their valid claims. Each starts again from its oldest operation. */
+    private static void rebuildLanes(Sql sql) {
+        // The lease of a void claim becomes a hold, since its request may still be on its way.
+        sql.update("""
+                UPDATE lane SET stage = 'empty', head = 0, claimed = NULL, claimed_at = NULL,
+                    hold_until = max(hold_until, lease_until), hold_length = max(hold_length, lease_length)
+                WHERE claimed IS NULL OR %s
+                """.formatted(VOID_CLAIM));
+        sql.update("""
                 INSERT INTO lane (kind, grp, origin, head, stage, claimed, claimed_at)
-                SELECT h.*, claimed, claimed_at FROM ($HEADS) h LEFT JOIN lane USING (kind, grp) WHERE true
-                ON CONFLICT DO UPDATE SET (origin, head, stage) = (excluded.origin, excluded.head, excluded.stage);
-                UPDATE lane SET next = head, failing_since = NULL, aside_length = 0;
-                UPDATE kind SET waiting = 0, parked = 0, bytes = 0;
-                INSERT INTO kind (name, waiting, parked, bytes) SELECT * FROM ($COUNTS) WHERE true
-                ON CONFLICT DO UPDATE SET (waiting, parked, bytes) = (excluded.waiting, excluded.parked, excluded.bytes);
-                UPDATE store SET file_bytes = ($FILE_BYTES)
-                """.replace("$VOID_CLAIM", VOID_CLAIM)
-                .replace("$HEADS", HEADS)
-                .replace("$COUNTS", COUNTS)
-                .replace("$FILE_BYTES", FILE_BYTES));
+                SELECT heads.*, claimed, claimed_at FROM (%s) heads LEFT JOIN lane USING (kind, grp) WHERE true
+                ON CONFLICT DO UPDATE SET (origin, head, stage) = (excluded.origin, excluded.head, excluded.stage)
+                """.formatted(HEADS));
+        sql.update("UPDATE lane SET next = head, failing_since = NULL, aside_length = 0");
+    }
+
+    private static void rebuildCounts(Sql sql) {
+        sql.update("UPDATE kind SET waiting = 0, parked = 0, bytes = 0");
+        sql.update("""
+                INSERT INTO kind (name, waiting, parked, bytes) SELECT * FROM (%s) WHERE true
+                ON CONFLICT DO UPDATE SET (waiting, parked, bytes) = (excluded.waiting, excluded.parked, excluded.bytes)
+                """.formatted(COUNTS));
+        sql.update("UPDATE store SET file_bytes = (" + FILE_BYTES + ")");
     }
 
     private static boolean differ(Sql sql, String a, String b) {
