@@ -1,7 +1,6 @@
 package outbox.store.migration;
 
 import java.io.IOException;
-import outbox.admin.Queries;
 import outbox.store.migration.Mover.Table;
 import outbox.store.salvage.Layout;
 import outbox.store.salvage.RawRow;
@@ -42,8 +41,8 @@ final class Format1 implements OldFormat, Layout {
     }
 
     @Override
-    public Queries queries() {
-        return new Queries(
+    public Layout.Queries queries() {
+        return new Layout.Queries(
                 "SELECT id, kind FROM operation",
                 "SELECT sum(pending + in_flight + parked) FROM kind",
                 "SELECT id FROM operation UNION ALL SELECT id FROM receipt",

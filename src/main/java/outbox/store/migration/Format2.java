@@ -10,10 +10,10 @@ import outbox.store.sqlite.Sql;
  * request, and has another rule for outages. Every statement names its columns, so the rest take their defaults.
  */
 final class Format2 implements OldFormat {
-    /** The columns that format 3 adds take a byte each in every row, and a write's target is indexed too. */
+    // In bytes. Each new column takes one in every row. Format 3 also indexes writes, and operations that were tried.
     private static final int GROWTH_OF_A_ROW = 6;
-
     private static final int GROWTH_OF_A_WRITE = 24;
+    private static final int GROWTH_IF_TRIED = 12;
 
     @Override
     public int number() {
@@ -32,8 +32,11 @@ final class Format2 implements OldFormat {
 
     @Override
     public long roomNeeded(Sql old) {
-        String query = "SELECT sum(? + iif(method IN ('PUT', 'PATCH', 'DELETE'), ?, 0)) FROM operation";
-        return old.number(query, GROWTH_OF_A_ROW, GROWTH_OF_A_WRITE);
+        String query = """
+                SELECT sum(? + iif(method IN ('PUT', 'PATCH', 'DELETE'), ?, 0) + iif(attempts AND NOT delivered, ?, 0))
+                FROM operation
+                """;
+        return old.number(query, GROWTH_OF_A_ROW, GROWTH_OF_A_WRITE, GROWTH_IF_TRIED);
     }
 
     @Override
