@@ -1,19 +1,25 @@
 package outbox.outside;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import outbox.body.Body;
 import outbox.support.Disk;
 import outbox.support.Driver;
 import outbox.support.Fixture;
@@ -21,57 +27,75 @@ import outbox.support.Launcher;
 import outbox.support.LocalClient;
 import outbox.support.ProcessScenario;
 import outbox.support.Programs;
+import outbox.support.Result;
 import outbox.support.Scratch;
 import outbox.support.Server;
+import outbox.support.TusMock;
 
-/** Beside the real 0.1.0, which is built from the repository's history. */
+/** Beside the real earlier releases, which are built from the repository's history. */
 @Tag("outside")
 class UpgradeIT extends ProcessScenario {
-    private static final String RELEASE = "6af4610";
-    private static final Path OLD = Launcher.PROJECT.resolve("target/release-" + RELEASE);
+    enum Release {
+        V0_1_0("6af4610"),
+        V0_2_0("2e1d8ac");
 
-    @BeforeAll
-    static void buildTheOldRelease() throws IOException {
-        assumeTrue(
-                Programs.run("git", "-C", Launcher.PROJECT, "cat-file", "-e", RELEASE)
-                                .code()
-                        == 0,
-                "needs the history");
-        if (!Files.exists(OLD.resolve("target/lib/outbox.jar"))) {
-            Path tar = Files.createDirectories(OLD).resolve("source.tar");
-            Programs.run("git", "-C", Launcher.PROJECT, "archive", "-o", tar, RELEASE)
-                    .ok();
-            Programs.run("tar", "-xf", tar, "-C", OLD).ok();
-            Programs.run("mvn", "-B", "-q", "-f", OLD, "-Dmaven.test.skip", "package")
-                    .ok();
+        private final String commit;
+
+        Release(String commit) {
+            this.commit = commit;
+        }
+
+        Path home() {
+            return Launcher.PROJECT.resolve("target/release-" + commit);
+        }
+
+        Launcher in(Path directory) {
+            Launcher launcher = new Launcher(directory);
+            launcher.command.set(0, home().resolve("scripts/outbox"));
+            return launcher;
         }
     }
 
-    private static Launcher old(Path directory) {
-        Launcher launcher = new Launcher(directory);
-        launcher.command.set(0, OLD.resolve("scripts/outbox"));
-        return launcher;
+    @BeforeAll
+    static void buildTheOldReleases() throws IOException {
+        for (Release release : Release.values()) {
+            Result known = Programs.run("git", "-C", Launcher.PROJECT, "cat-file", "-e", release.commit);
+            assumeTrue(known.code() == 0, "needs the history");
+            Path home = release.home();
+            if (!Files.exists(home.resolve("target/lib/outbox.jar"))) {
+                Path tar = Files.createDirectories(home).resolve("source.tar");
+                Programs.run("git", "-C", Launcher.PROJECT, "archive", "-o", tar, release.commit)
+                        .ok();
+                Programs.run("tar", "-xf", tar, "-C", home).ok();
+                Programs.run("mvn", "-B", "-q", "-f", home, "-Dmaven.test.skip", "package")
+                        .ok();
+            }
+        }
     }
 
     private Launcher killedAt(String calls, int nth) {
-        Launcher doomed = new Launcher(directory);
+        return killedAt(new Launcher(directory), calls, nth);
+    }
+
+    private static Launcher killedAt(Launcher doomed, String calls, int nth) {
         String injection = "inject=?" + calls.replace(",", ",?") + ":signal=KILL:when=" + nth;
         doomed.command.addAll(0, List.of("strace", "-f", "-qq", "-o", "/dev/null", "-e", injection));
         return doomed;
     }
 
     /** A kill holds each gap between two renames open for as long as the old release needs. */
-    @Test
-    void whatTheOldReleaseAcknowledgesDuringAMigrationIsDelivered() throws IOException {
+    @ParameterizedTest
+    @EnumSource
+    void whatTheOldReleaseAcknowledgesDuringAMigrationIsDelivered(Release old) throws IOException {
         int refusals = 0;
         for (int nth = 1; ; nth++) {
             Scratch.delete(real.store);
-            old(directory).enqueue(url, "-d", "before");
+            old.in(directory).enqueue(url, "-d", "before");
             if (killedAt("rename,renameat", nth).call("status").code() == 0) {
                 break;
             }
             boolean acknowledged =
-                    old(directory).call("enqueue", url, "-d", "during").code() == 0;
+                    old.in(directory).call("enqueue", url, "-d", "during").code() == 0;
             refusals += acknowledged ? 0 : 1;
             int sent = server.bodies().size();
 
@@ -100,11 +124,12 @@ class UpgradeIT extends ProcessScenario {
         assertThat(kills).isGreaterThan(3);
     }
 
-    @Test
-    void theOldRunnerLeavesAndWhatItHadInFlightGoesAgainUnderItsKey() throws IOException {
+    @ParameterizedTest
+    @EnumSource
+    void theOldRunnerLeavesAndWhatItHadInFlightGoesAgainUnderItsKey(Release old) throws IOException {
         server.inTurn(Server.OK, Server.HANG, Server.OK);
         kind("timeout = \"4s\"", "lease = \"5s\"");
-        Programs.Daemon runner = closing(old(directory).start("run", "--watch", "--listen"));
+        Programs.Daemon runner = closing(old.in(directory).start("run", "--watch", "--listen"));
         Driver.until(() -> Files.exists(real.store.resolve("outbox.sock")));
         for (String body : Driver.numbers(3)) {
             assertThat(LocalClient.post(real.store, "/api", body)).startsWith("HTTP/1.1 202");
@@ -118,15 +143,16 @@ class UpgradeIT extends ProcessScenario {
         assertThat(server.bodies()).containsExactly("0", "1", "1", "2", "3");
         assertThat(server.keys().get(2)).isEqualTo(server.keys().get(1));
         real.call("status", "--check").ok();
-        assertThat(old(directory).call("status").expect(74).err()).contains("newer");
+        assertThat(old.in(directory).call("status").expect(74).err()).contains("newer");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"tmpfs", "ext4"})
-    void aBacklogFarLargerThanTheReserveIsMigratedAndDrainedOnAFullDisk(String type) throws IOException {
+    @CsvSource({"V0_1_0, tmpfs", "V0_1_0, ext4", "V0_2_0, tmpfs", "V0_2_0, ext4"})
+    void aBacklogFarLargerThanTheReserveIsMigratedAndDrainedOnAFullDisk(Release release, String type)
+            throws IOException {
         assumeTrue(Disk.mayMount(directory), "needs the right to mount");
         Disk disk = closing(type.equals("ext4") ? Disk.ext4(directory, "80M") : Disk.tmpfs(directory, "size=64m"));
-        Launcher old = old(disk.path);
+        Launcher old = release.in(disk.path);
         real = new Launcher(disk.path);
         old.configure("[kinds.api]\nurl = \"" + url + "\"\nbatch = { size = 1000 }");
         List<String> lines = IntStream.range(0, 30_000)
@@ -144,21 +170,101 @@ class UpgradeIT extends ProcessScenario {
         assumeTrue(Disk.mayMount(directory), "needs the right to mount");
         Disk disk = closing(Disk.tmpfs(directory, "size=64m"));
         real = new Launcher(disk.path);
-        old(disk.path).feed("x".repeat(10_000_000), "enqueue", url, "-d", "@-").ok();
+        Release.V0_1_0
+                .in(disk.path)
+                .feed("x".repeat(10_000_000), "enqueue", url, "-d", "@-")
+                .ok();
         disk.fill();
 
         assertThat(real.call("run").expect(74).err()).contains("too full", "what is stored is safe", "Free ");
-        assertThat(old(disk.path).count("pending")).isEqualTo(1);
+        assertThat(Release.V0_1_0.in(disk.path).count("pending")).isEqualTo(1);
 
         disk.unfill();
         real.call("run").ok();
         assertThat(server.requests().get(0).body().length()).isEqualTo(10_000_000);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"fsync", "rename,renameat", "unlink,unlinkat"})
+    void aMigrationOfFormat2ThatIsKilledAtAnyPointIsFinishedByTheNextCommand(String calls) throws IOException {
+        int kills = 0;
+        for (int nth = 1; ; nth += calls.equals("fsync") && nth > 12 ? 5 : 1) {
+            Fixture.unpack("format-2.zip", directory);
+            if (killedAt(calls, nth).call("list").code() == 0) {
+                break;
+            }
+            kills++;
+            Fixture.assertOpensWhole(
+                    outbox,
+                    Files.readString(directory.resolve("list.jsonl")),
+                    Files.readString(directory.resolve("export.jsonl")),
+                    10);
+        }
+        assertThat(kills).isGreaterThan(2);
+    }
+
+    @Test
+    void aMigrationThatTheLastReleaseBeganIsFinished() throws IOException {
+        int unfinished = 0;
+        for (int nth = 4; ; nth += 9) {
+            Fixture.install(real.store);
+            if (killedAt(Release.V0_2_0.in(directory), "fsync", nth)
+                            .call("status")
+                            .code()
+                    == 0) {
+                break;
+            }
+            unfinished += Files.exists(real.store.resolve("outbox.db.format1")) ? 1 : 0;
+            Fixture.assertOpensWhole(outbox, Fixture.listing(), Fixture.export(), 325);
+        }
+        assertThat(unfinished).isGreaterThan(3);
+    }
+
+    @Test
+    void aHalfSentUploadGoesOnAndADiscardedOneIsStillAborted() throws IOException {
+        List<Body> completed = new CopyOnWriteArrayList<>();
+        TusMock tus = new TusMock(completed::add);
+        server.answer(request ->
+                "1048576".equals(request.header("Upload-Offset")) ? Server.status(500) : tus.answer(request));
+        kind("upload = \"tus\"");
+        String clip = "0123456789".repeat(300_000);
+        file("clip", clip);
+        Launcher old = Release.V0_2_0.in(directory);
+        old.enqueue("--kind", "api", "--group", "kept", "-T", "clip");
+        long discarded = old.enqueue("--kind", "api", "--group", "discarded", "-T", "clip");
+        old.call("run").expect(75);
+        old.call("discard", discarded).ok();
+        int before = server.writes().size();
+        server.answer(tus::answer);
+
+        outbox.call("run", "--now").ok();
+
+        assertThat(server.writes().stream().skip(before).map(Server.Seen::method))
+                .containsExactlyInAnyOrder("HEAD", "PATCH", "PATCH", "DELETE");
+        assertThat(completed).singleElement().matches(body -> Arrays.equals(body.bytes(), clip.getBytes(UTF_8)));
+        assertThat(outbox.count("delivered")).isEqualTo(1);
+    }
+
+    @Test
+    void aNewRunnerTakesOverFromAnIdleOldOneAndKeepsItsSocket() throws IOException {
+        kind();
+        Path socket = real.store.resolve("outbox.sock");
+        Programs.Daemon old = closing(Release.V0_2_0.in(directory).start("run", "--watch", "--listen"));
+        Driver.until(() -> Files.exists(socket));
+
+        closing(real.start("run", "--watch", "--listen"));
+
+        assertThat(old.exitCode()).isEqualTo(66);
+        Driver.until(() -> Files.exists(socket));
+        assertThat(LocalClient.post(real.store, "/api", "new")).startsWith("HTTP/1.1 202");
+        Driver.until(() -> server.bodies().equals(List.of("new")));
+    }
+
     /** dpkg would otherwise stop an unattended upgrade with a question, wherever the file has been edited. */
     @Test
     void thePackagesConfigIsTheOneThatWasReleased() {
         String config = "src/main/dist/outbox.toml";
-        assertThat(Launcher.PROJECT.resolve(config)).hasSameBinaryContentAs(OLD.resolve(config));
+        assertThat(Launcher.PROJECT.resolve(config))
+                .hasSameBinaryContentAs(Release.V0_1_0.home().resolve(config));
     }
 }

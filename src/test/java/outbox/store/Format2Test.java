@@ -7,11 +7,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipInputStream;
+import java.util.Arrays;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import outbox.store.files.Locks;
+import outbox.store.tables.Schema;
 import outbox.support.Fixture;
+import outbox.support.Raw;
+import outbox.support.Result;
 import outbox.support.Scenario;
 import outbox.support.Server;
 
@@ -21,13 +26,7 @@ class Format2Test extends Scenario {
 
     @BeforeEach
     void unpack() throws IOException {
-        try (ZipInputStream zip = new ZipInputStream(getClass().getResourceAsStream("format-2.zip"))) {
-            for (ZipEntry entry; (entry = zip.getNextEntry()) != null; ) {
-                Path file = directory.resolve(entry.getName());
-                Files.createDirectories(file.getParent());
-                Files.copy(zip, file);
-            }
-        }
+        Fixture.unpack("format-2.zip", directory);
         server.answer(request -> Server.reply(200, "{\"id\":78}"));
         outbox.clock.jump(Duration.between(outbox.clock.now(), LEFT_AT));
         outbox.configure("""
@@ -95,5 +94,49 @@ class Format2Test extends Scenario {
                         "/ok parent " + field(11, "key"),
                         "/forms/78 follower " + field(12, "key"),
                         "/ok " + "x".repeat(40_000) + " " + field(13, "key"));
+    }
+
+    @Test
+    void whicheverPageIsRuinedOnlyItsOwnRowsAreLostAndTheRestIsAWorkingQueue() throws IOException {
+        Path database = outbox.store.resolve("outbox.db");
+        byte[] sound = Files.readAllBytes(database);
+        int losses = 0;
+        for (int start = 0; start < sound.length; start += Schema.PAGE_SIZE) {
+            unpack();
+            byte[] ruined = sound.clone();
+            Arrays.fill(ruined, start, start + Schema.PAGE_SIZE, (byte) 0);
+            Files.write(database, ruined);
+
+            Result listed = outbox.call("list", "--ids").ok();
+
+            if (listed.ids().size() < 10) {
+                assertThat(listed.err()).as("at " + start).contains("could not be read");
+                losses++;
+            }
+            assertThat(outbox.enqueue(url)).as("at " + start).isGreaterThan(13);
+            assertThat(outbox.call("recover", "--verify").ok().err()).doesNotContain("the store was damaged");
+        }
+        assertThat(losses).isBetween(1, 2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 3, 6})
+    void itsRowsSayWhichFormatItIsWhateverItsHeaderSays(int number) throws IOException {
+        Raw.execute(outbox.store, "PRAGMA user_version = " + number);
+
+        itOpensWholeAndNothingIsSaid();
+    }
+
+    @Test
+    void aBackupOfItCanBePutBackAfterTheMigration() throws IOException {
+        Path database = outbox.store.resolve("outbox.db");
+        byte[] backup = Files.readAllBytes(database);
+        outbox.enqueue(url);
+
+        Files.write(database, backup);
+
+        itOpensWholeAndNothingIsSaid();
+        assertThat(Files.isSameFile(outbox.store.resolve("outbox.locks"), outbox.store.resolve(Locks.FILE)))
+                .isTrue();
     }
 }

@@ -133,4 +133,16 @@ class MigrationTest extends Scenario {
         assertThat(outbox.call("run", "--kind", "capped").expect(1).err()).contains("#31 is invalid");
         assertThat(server.requests()).isEmpty();
     }
+
+    /** As a kill leaves it just after the old database was set aside, and then a bad sector. */
+    @Test
+    void aNewFileThatIsRuinedBeforeAnyRowHasMovedCostsNothing() throws IOException {
+        Files.move(database, outbox.store.resolve("outbox.db.format1"));
+        Files.write(database, new byte[3 * Schema.PAGE_SIZE]);
+
+        Result listed = outbox.call("list", "--ids").ok();
+
+        assertThat(listed.err()).contains("damaged");
+        assertThat(listed.ids()).hasSize(325);
+    }
 }

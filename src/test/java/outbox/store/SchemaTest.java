@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -69,12 +70,27 @@ class SchemaTest extends Scenario {
     @Test
     void aNewerFormatIsRefusedUntouched() throws IOException {
         outbox.enqueue(url);
-        Raw.execute(outbox.store, "ALTER TABLE operation ADD later TEXT; PRAGMA user_version = 4");
+        Raw.execute(outbox.store, "ALTER TABLE operation ADD later TEXT; PRAGMA user_version = " + (Schema.FORMAT + 1));
         String before = outbox.storedBytes();
         for (Object command : List.of("run", "status", List.of("enqueue", url), List.of("recover", "--verify"))) {
             assertThat(outbox.call(command).expect(74).err()).contains("newer");
         }
         assertThat(outbox.storedBytes().equals(before)).isTrue();
+    }
+
+    @Test
+    void aNewerFormatWhoseHeaderIsRuinedIsKnownByItsTagsAndNotSalvaged() throws IOException {
+        outbox.enqueue(url);
+        for (String table : List.of("store", "operation", "lane", "kind")) {
+            Raw.execute(outbox.store, "UPDATE " + table + " SET tag = tag - 100");
+        }
+        Path database = outbox.store.resolve("outbox.db");
+        byte[] ruined = Files.readAllBytes(database);
+        Arrays.fill(ruined, 0, 100, (byte) 0);
+        Files.write(database, ruined);
+
+        assertThat(outbox.call("run").expect(74).err()).contains("newer");
+        assertThat(database).hasBinaryContent(ruined);
     }
 
     @Test

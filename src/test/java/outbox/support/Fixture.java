@@ -7,10 +7,16 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Instant;
 import java.util.zip.GZIPInputStream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipInputStream;
 
-/** What 0.1.0 wrote, which must never be written again. The busy store has an operation in every state. */
+/**
+ * What earlier releases wrote, which must never be written again. The busy store is of 0.1.0, and has an operation in
+ * every state.
+ */
 public final class Fixture {
     /** When the busy store was last used. */
     public static final Instant LEFT_AT = Instant.parse("2026-12-31T10:29:50Z");
@@ -53,5 +59,17 @@ public final class Fixture {
     public static Path install(Path store) throws IOException {
         Scratch.delete(store);
         return Files.write(Files.createDirectory(store).resolve("outbox.db"), bytes("format-1-busy.db"));
+    }
+
+    /** Unpacks a zip of 0.2.0 into {@code directory}, in place of the store that is there. */
+    public static void unpack(String name, Path directory) throws IOException {
+        Scratch.delete(directory.resolve("store"));
+        try (ZipInputStream zip = new ZipInputStream(Fixture.class.getResourceAsStream("/outbox/store/" + name))) {
+            for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
+                Path file = directory.resolve(entry.getName());
+                Files.createDirectories(file.getParent());
+                Files.copy(zip, file, StandardCopyOption.REPLACE_EXISTING);
+            }
+        }
     }
 }
