@@ -13,6 +13,10 @@ enum PlantedBug {
     A_LANE_DOES_NOT_REST_AFTER_A_TIMEOUT(
             Story.MIXED, "still working on its lane", Fault.inOutcomes(real -> real.without(Outcome.Mark.TIMED_OUT))),
     BEING_OFFLINE_COUNTS(Story.MIXED, "being offline spent an attempt", withDefault("count_offline = true")),
+    A_SILENT_DESTINATION_DOES_NOT_BACK_OFF(
+            Story.MIXED,
+            "promise 5",
+            Fault.afterWriteTo("destination", "UPDATE destination SET backoffs = 0, backoff_until = 0")),
     A_REJECTION_LOSES_ITS_WORDS(Story.MIXED, "parked without a word", Fault.inOutcomes(real -> real.saying(""))),
     A_PARENT_THAT_FAILED_COUNTS_AS_DELIVERED(
             Story.MIXED, "before its parent", Fault.inOutcomes(real -> Trouble.SUCCESS)),
