@@ -138,7 +138,7 @@ public final class Admission {
         checkBatch(operation);
         List<Long> parents =
                 operation.awaits() ? Chain.of(operation.content().options()).parents() : List.of();
-        Victims replaced = draft.replace() ? replacedBy(operation, draft.sender()) : new Victims(transaction);
+        Victims replaced = draft.replace() ? replacedBy(operation, draft.sender()) : capacity.victims();
         int dropped = capacity.makeRoomFor(operation, draft.config().quota(), replaced, parents);
         boolean imported = draft.givenKey() != null && draft.givenKey().imported();
         Operation added = imported
@@ -159,7 +159,7 @@ public final class Admission {
     /** Those that wait with its method and URL. */
     private Victims replacedBy(Operation operation, @Nullable String sender) {
         Chain chain = Chain.of(operation.content().options());
-        Victims older = new Victims(transaction);
+        Victims older = capacity.victims();
         transaction.operations().eachWaitingLike(operation.lane(), operation.content(), sender, old -> {
             if (chain.mayReplace(old)) {
                 older.offerToReplace(old);

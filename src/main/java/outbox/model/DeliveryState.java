@@ -79,7 +79,7 @@ public record DeliveryState(
     }
 
     public boolean hasBegun() {
-        return attempts > 0 || parkedReason != null || last.error != null || unanswered();
+        return attempts > 0 || last.at != null || parkedReason != null || last.error != null || unanswered();
     }
 
     /** An attempt counts from its claim, so that a crash cannot hide it. */

@@ -11,7 +11,6 @@ import outbox.model.Operation;
 import outbox.model.Role;
 import outbox.model.State;
 import outbox.store.files.ScratchFile;
-import outbox.store.tables.Space;
 import outbox.store.tables.Transaction;
 import outbox.util.Failure;
 import outbox.util.Sizes;
@@ -39,7 +38,12 @@ public final class CapacityCheck {
         this.config = config;
         caps = new Caps(transaction);
         free = new FreeRoom(transaction, config);
-        extras = new Extras(transaction, config.maxSize());
+        extras = new Extras(transaction, config);
+    }
+
+    /** None so far, for a caller to offer those that its operation replaces. */
+    public Victims victims() {
+        return new Victims(transaction, config);
     }
 
     /** What the last operation that the store refused had needed; zero if none was refused. */
@@ -91,7 +95,7 @@ public final class CapacityCheck {
     /** The last tenth of the store is for kinds that hold less than a tenth, so that none starves another. */
     private FreeRoom.Need needOf(Operation operation) {
         Body body = operation.content().bodyOrEmpty();
-        long bytes = Space.needFor(operation.lane(), operation.content());
+        long bytes = FreeRoom.roomOf(operation, config);
         long overhead = bytes - body.length();
         KindCounts counts = transaction.kinds().counts(operation.lane().kind());
         long held = counts.bytes() + (counts.waiting() + counts.parked()) * overhead;
@@ -103,9 +107,7 @@ public final class CapacityCheck {
         if (free.fits(need, freed)) {
             return;
         }
-        // The estimates are on the safe side, and a refusal must not rest on a damaged number.
-        transaction.space().verify();
-        free.measure();
+        free.measureExactly();
         while (!free.fits(need, freed)
                 && need.bytes() <= config.maxSize()
                 && (role == Role.USER ? extras.giveWayToWork(parents) : extras.giveWayToRecords())) {

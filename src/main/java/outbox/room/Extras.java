@@ -1,6 +1,7 @@
 package outbox.room;
 
 import java.util.Set;
+import outbox.config.StoreConfig;
 import outbox.model.Operation;
 import outbox.store.tables.KnownKeys;
 import outbox.store.tables.Transaction;
@@ -14,12 +15,12 @@ final class Extras {
     private static final int KEY_BYTES = 160;
 
     private final Transaction transaction;
-    private final long maxSize;
+    private final StoreConfig config;
     private long lastNotice;
 
-    Extras(Transaction transaction, long maxSize) {
+    Extras(Transaction transaction, StoreConfig config) {
         this.transaction = transaction;
-        this.maxSize = maxSize;
+        this.config = config;
     }
 
     /** For the sake of newer records, or of a notice. Says whether any went. */
@@ -43,7 +44,7 @@ final class Extras {
     }
 
     private boolean dropNotices() {
-        Victims victims = new Victims(transaction);
+        Victims victims = new Victims(transaction, config);
         while (victims.count() < AT_ONCE) {
             Operation notice = transaction.operations().noticeAfter(lastNotice).orElse(null);
             if (notice == null) {
@@ -57,6 +58,8 @@ final class Extras {
 
     /** A forgotten key may let a repeat through, so the keys keep a tenth of the store whatever else wants it. */
     private boolean forgetOldKeys() {
-        return transaction.knownKeys().prune((int) Math.min(KnownKeys.KEPT, maxSize / 10 / KEY_BYTES), AT_ONCE);
+        return transaction
+                .knownKeys()
+                .prune((int) Math.min(KnownKeys.KEPT, config.maxSize() / 10 / KEY_BYTES), AT_ONCE);
     }
 }

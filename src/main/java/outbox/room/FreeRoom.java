@@ -3,13 +3,14 @@ package outbox.room;
 import java.util.Map;
 import outbox.config.KindConfig;
 import outbox.config.StoreConfig;
+import outbox.model.Operation;
 import outbox.store.tables.Space;
 import outbox.store.tables.Transaction;
 
 /** What is left under the store's {@code max_size} and on its disk. It is measured seldom, and estimated in between. */
 final class FreeRoom {
-    /** About what a stored batch takes, which is counted when its members are admitted. */
-    private static final int BATCH_BYTES = 320;
+    /** About what a stored batch takes. Halving may leave each operation in one of its own, so each is counted one. */
+    private static final int BATCH_BYTES = 256;
 
     /** The disk gets nothing back until the commit, but the log has this much room for an exchange. */
     private static final long EXCHANGE_BYTES = 64 << 10;
@@ -21,6 +22,9 @@ final class FreeRoom {
 
     /** What this transaction owes the WAL, which the free space of the disk does not show yet. */
     private long owedToLog;
+
+    /** Those that wait. They are counted only before a refusal, since that reads them all. */
+    private long storedBatches;
 
     /**
      * What an operation asks for.
@@ -36,10 +40,23 @@ final class FreeRoom {
         measure();
     }
 
+    /** Before anything gives way or is refused, which must not rest on an estimate or on a damaged number. */
+    void measureExactly() {
+        transaction.space().verify();
+        storedBatches = transaction.members().waitingBatches();
+        measure();
+    }
+
     void measure() {
         Space space = transaction.space();
         underLimit = config.maxSize() - space.used() - owedToBatches();
         onDisk = space.onDisk() - owedToLog;
+    }
+
+    /** With all that it may have to record. */
+    static long roomOf(Operation operation, StoreConfig config) {
+        boolean batched = config.of(operation.lane().kind()).batching() != null;
+        return Space.needFor(operation.lane(), operation.content()) + (batched ? BATCH_BYTES : 0);
     }
 
     /** {@code freed} is the room of the operations that leave as it comes. */
@@ -58,13 +75,12 @@ final class FreeRoom {
     }
 
     private long owedToBatches() {
-        long owed = 0;
+        long members = 0;
         for (Map.Entry<String, KindConfig> kind : config.kinds().entrySet()) {
-            KindConfig.Batching batching = kind.getValue().batching();
-            if (batching != null) {
-                owed += transaction.kinds().counts(kind.getKey()).waiting() * BATCH_BYTES / batching.size();
+            if (kind.getValue().batching() != null) {
+                members += transaction.kinds().counts(kind.getKey()).waiting();
             }
         }
-        return owed;
+        return Math.max(0, members - storedBatches) * BATCH_BYTES;
     }
 }

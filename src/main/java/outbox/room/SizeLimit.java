@@ -39,7 +39,7 @@ public final class SizeLimit implements Feature {
             return;
         }
         long maxSize = config.get().maxSize();
-        Extras extras = new Extras(transaction, maxSize);
+        Extras extras = new Extras(transaction, config.get());
         for (int step = 0; step < MOST_STEPS && used > maxSize && extras.giveWayToRecords(); step++) {
             used = transaction.space().used();
         }

@@ -3,21 +3,23 @@ package outbox.room;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import outbox.config.StoreConfig;
 import outbox.model.KindCounts;
 import outbox.model.Operation;
 import outbox.model.Removal;
 import outbox.model.State;
-import outbox.store.tables.Space;
 import outbox.store.tables.Transaction;
 
 /** Operations that are to make way for a new one. They are chosen first, so that a refusal removes none. */
 public final class Victims {
     private final Transaction transaction;
+    private final StoreConfig config;
     private final Map<Long, Removal> chosen = new LinkedHashMap<>();
     private KindCounts counts = KindCounts.NONE;
     private long room;
 
-    public Victims(Transaction transaction) {
+    Victims(Transaction transaction, StoreConfig config) {
+        this.config = config;
         this.transaction = transaction;
     }
 
@@ -68,7 +70,7 @@ public final class Victims {
         if (chosen.putIfAbsent(operation.id(), removal) == null) {
             counts = counts.plus(KindCounts.of(
                     operation.state(), 1, operation.content().bodyOrEmpty().length()));
-            room += Space.needFor(operation.lane(), operation.content());
+            room += FreeRoom.roomOf(operation, config);
         }
     }
 }

@@ -129,7 +129,7 @@ class RoomTest extends Scenario {
         configure("1MiB", "batch = { size = 2000 }");
         server.answer(request -> Server.reply(200, "{\"id\":41}"));
         outbox.call("send", url + "/forms", "--json", "{}").ok();
-        outbox.enqueueLines(Driver.numbers(1500), "--kind", "k");
+        outbox.enqueueLines(Driver.numbers(1200), "--kind", "k");
         outbox.call("run").ok();
 
         outbox.feed("x".repeat(880_000), "enqueue", url + "/forms/{{id}}", "-T", "-", "--bind", "id=1:/id")
@@ -158,5 +158,17 @@ class RoomTest extends Scenario {
                 .allMatch(request -> request.header("X-Token").equals(token));
         assertThat(server.bodies().subList(1, 1201)).isEqualTo(Driver.numbers(1200));
         assertThat(Collections.max(sizes)).isLessThan(MIB + MIB / 4);
+    }
+
+    @Test
+    void halvingEveryBatchDownToOneStaysWithinTheSize() {
+        configure("512KiB", "batch = { size = 20 }");
+        List<Long> stored = fill("1");
+        server.answer(request -> Server.status(422));
+
+        outbox.call("run").expect(1);
+
+        assertThat(ids("list-failed")).isEqualTo(stored);
+        assertThat(outbox.count("store_bytes")).isLessThan(MIB / 2 + MIB / 20);
     }
 }

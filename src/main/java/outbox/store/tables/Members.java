@@ -86,6 +86,12 @@ public final class Members {
                 content.options().text());
     }
 
+    /** How many stored batches are pending or in flight. */
+    public long waitingBatches() {
+        return transaction.sql.number(
+                "SELECT count(*) FROM batch CROSS JOIN operation o USING (id) WHERE NOT parked AND NOT delivered");
+    }
+
     /** Of all the bodies in the operation's batch. */
     public long bytes(Operation member) {
         return transaction.sql.number(
