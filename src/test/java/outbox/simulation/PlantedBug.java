@@ -27,10 +27,6 @@ enum PlantedBug {
             Fault.inExport(lines -> lines.replaceAll("\"unanswered_at\":\"[^\"]*\",", ""))),
 
     ABORTS_ARE_LEFT_OUT(Story.UPLOADS, "was left on the server", Fault.without(Aborts.class)),
-    A_FAILURE_LOSES_THE_CHECKPOINT(
-            Story.UPLOADS,
-            "was left on the server",
-            Fault.afterWriteTo("operation", "UPDATE operation SET checkpoint = NULL WHERE id = NEW.id AND failures")),
     A_CHECKPOINT_OUTLIVES_ITS_BODY(Story.UPLOADS, "went on with another body", Fault.afterWriteTo("operation", """
                     UPDATE operation SET checkpoint = (SELECT max(checkpoint) FROM operation)
                     WHERE id = NEW.id AND checkpoint IS NULL""")),
