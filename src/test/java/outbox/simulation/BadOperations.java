@@ -12,15 +12,9 @@ import outbox.util.Durations;
 final class BadOperations implements Story.Run {
     private enum Shape {
         /** Good and bad ones keep coming. */
-        STREAM(Duration.ofHours(1)),
+        STREAM,
         /** A good one stands behind 30 bad ones. */
-        BACKLOG(Duration.ofHours(2));
-
-        private final Duration longestDelay;
-
-        Shape(Duration longestDelay) {
-            this.longestDelay = longestDelay;
-        }
+        BACKLOG
     }
 
     private static final String BAD_PATH = "/bad";
@@ -30,6 +24,7 @@ final class BadOperations implements Story.Run {
     private final World world;
     private final Shape shape;
     private final int lanes;
+    private final Duration longestDelay;
     private final Device device;
 
     /** When each good operation that has yet to arrive was enqueued, the oldest first. */
@@ -41,7 +36,11 @@ final class BadOperations implements Story.Run {
         this.world = world;
         this.shape = shape;
         lanes = world.anyOf(List.of(1, 1, 2, 3, 8));
-        device = new Device(world, "[defaults]\n", Device.anyCron(world), this::answer);
+        Duration cron = Device.anyCron(world);
+        // While a destination backs off as a whole, each run probes only one of its lanes.
+        boolean lanesTakeTurns = lanes > 1 && !cron.equals(Device.RESIDENT);
+        longestDelay = Duration.ofHours(shape == Shape.BACKLOG || lanesTakeTurns ? 2 : 1);
+        device = new Device(world, "[defaults]\n", cron, this::answer);
     }
 
     static BadOperations inAStream(World world) {
@@ -108,7 +107,7 @@ final class BadOperations implements Story.Run {
         waitingSince.forEach((number, since) -> {
             Duration delay = world.clock().uptime().minus(since);
             Ledger.check(
-                    delay.compareTo(shape.longestDelay) < 0,
+                    delay.compareTo(longestDelay) < 0,
                     "the good operation " + number + " has waited " + Durations.format(delay));
         });
     }
