@@ -51,11 +51,11 @@ public record LaneTrouble(Instant since, long triedUpTo, long lastInTurn, Aside 
         return new LaneTrouble(since, triedUpTo, lastInTurn, other, round);
     }
 
-    public LaneTrouble triedUpTo(long id) {
+    public LaneTrouble withTriedUpTo(long id) {
         return new LaneTrouble(since, id, lastInTurn, aside, round);
     }
 
-    public LaneTrouble inTurnAt(long id) {
+    public LaneTrouble withLastInTurn(long id) {
         return new LaneTrouble(since, triedUpTo, id, aside, round);
     }
 

@@ -41,7 +41,7 @@ public record DestinationHealth(Backoff backoff, Streak streak, Evidence evidenc
     }
 
     /** Whether only one request may be in flight. */
-    public boolean isProbed() {
+    public boolean takesOneAtATime() {
         return isBackingOff() || streak.isOfSeveralLanes();
     }
 
@@ -63,13 +63,13 @@ public record DestinationHealth(Backoff backoff, Streak streak, Evidence evidenc
     static boolean allowsWitness(Attempted attempt, Verdict verdict) {
         DestinationHealth health = attempt.context().health();
         boolean beginsToBackOff = !health.isBackingOff() && isWide(health.streak.after(attempt, verdict));
-        return !attempt.context().busy() && !isOvertaken(attempt) && !beginsToBackOff;
+        return !attempt.context().busy() && !backedOffMeanwhile(attempt) && !beginsToBackOff;
     }
 
     public static DestinationHealth after(Attempted attempt, Verdict verdict, Route route) {
         DestinationHealth health = attempt.context().health();
         Streak streak = health.streak.after(attempt, verdict);
-        if (isOvertaken(attempt) && streak.since() == null) {
+        if (backedOffMeanwhile(attempt) && streak.since() == null) {
             // It stays unavailable, for the reason that the other request found.
             streak = new Streak(health.streak.since(), health.streak.why(), 0, null, health.streak.announced());
         }
@@ -89,7 +89,7 @@ public record DestinationHealth(Backoff backoff, Streak streak, Evidence evidenc
         }
         boolean hadBeenFailing = evidence.isUnforgiven(attempt.failures());
         // A success straight after a wait shows only that time has passed, as when a daily quota is renewed.
-        boolean isProbe = isBackingOff() && backoff.tries == 0 && !attempt.isWitness() && !isOvertaken(attempt);
+        boolean isProbe = isBackingOff() && backoff.tries == 0 && !attempt.isWitness() && !backedOffMeanwhile(attempt);
         if (hadBeenFailing || (isProbe && streak.isOfSeveralLanes())) {
             return evidence.afterOutage();
         }
@@ -103,7 +103,7 @@ public record DestinationHealth(Backoff backoff, Streak streak, Evidence evidenc
         if (unavailable) {
             floor = floor.orLater(Deadline.after(attempt.now(), outcome.retryAfter()));
         }
-        if (isOvertaken(attempt)) {
+        if (backedOffMeanwhile(attempt)) {
             return new Backoff(backoff.count, backoff.deadline, floor, backoff.tries);
         }
         if (!unavailable && !(verdict.isFailure() && isWide(newStreak))) {
@@ -142,7 +142,7 @@ public record DestinationHealth(Backoff backoff, Streak streak, Evidence evidenc
     }
 
     /** A request beside this one has already backed the destination off. This one neither doubles that nor lifts it. */
-    private static boolean isOvertaken(Attempted attempt) {
+    private static boolean backedOffMeanwhile(Attempted attempt) {
         return attempt.context().health().backoff.count > attempt.context().atClaim().backoff.count;
     }
 }

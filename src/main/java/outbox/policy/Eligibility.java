@@ -79,7 +79,7 @@ public record Eligibility(@Nullable Cause cause, @Nullable Instant until) {
         if (lane.dueAt().isAfter(horizon)) {
             return new Eligibility(Cause.BACKOFF, lane.dueAt());
         }
-        if (health.isProbed() && conditions.busy) {
+        if (health.takesOneAtATime() && conditions.busy) {
             return new Eligibility(Cause.PROBE, null);
         }
         boolean paced = !config.gap().isZero() && conditions.rate.until().isAfter(now);

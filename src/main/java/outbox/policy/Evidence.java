@@ -14,11 +14,11 @@ public record Evidence(long failures, long proven, long forgiven) {
 
     /** Whether the destination has accepted another since the operation last failed, and that was no outage. */
     boolean singlesOut(Failures ofOperation) {
-        return ofOperation.last() <= proven && isUnforgiven(ofOperation);
+        return ofOperation.judgedBy() <= proven && isUnforgiven(ofOperation);
     }
 
     boolean isUnforgiven(Failures ofOperation) {
-        return ofOperation.last() > forgiven;
+        return ofOperation.judgedBy() > forgiven;
     }
 
     /**
@@ -27,7 +27,7 @@ public record Evidence(long failures, long proven, long forgiven) {
      */
     Failures numbered(Failures before, boolean atFault) {
         boolean stillOpen = isUnforgiven(before) && !atFault;
-        return new Failures(before.count() + 1, stillOpen ? before.last() : failures + 1);
+        return new Failures(before.count() + 1, stillOpen ? before.judgedBy() : failures + 1);
     }
 
     Evidence afterFailure() {

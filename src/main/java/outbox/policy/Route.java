@@ -33,7 +33,7 @@ public record Route(@Nullable LaneTrouble trouble, Deadline backoff) {
             return new Route(attempt.context().trouble(), backoff);
         }
         LaneTrouble trouble = attempt.trouble();
-        trouble = trouble.triedUpTo(
+        trouble = trouble.withTriedUpTo(
                 Math.max(trouble.triedUpTo(), attempt.claimed().lastId()));
         boolean wasAside = !attempt.isWitness()
                 && attempt.claimed().id() <= trouble.aside().upTo();
@@ -61,7 +61,7 @@ public record Route(@Nullable LaneTrouble trouble, Deadline backoff) {
         }
         if (attempt.failures().any() && !attempt.isWitness()) {
             // What failed has passed, so the newer ones get a clean slate.
-            trouble = trouble.triedUpTo(attempt.claimed().id() - 1);
+            trouble = trouble.withTriedUpTo(attempt.claimed().id() - 1);
         }
         if (attempt.claimed().id() <= trouble.aside().upTo()) {
             // The others aside may be mended too, and get their places back.
@@ -86,7 +86,7 @@ public record Route(@Nullable LaneTrouble trouble, Deadline backoff) {
         boolean goesOn = verdict == Verdict.AT_FAULT && attempt.backlog().firstFrom(last + 1) != 0;
         Deadline backoff = goesOn ? Deadline.NONE : Backoffs.whileAside(attempt);
         LaneTrouble.Aside aside = new LaneTrouble.Aside(trouble.aside().upTo(), backoff);
-        return new Route(trouble.inTurnAt(last).with(aside), Deadline.NONE);
+        return new Route(trouble.withLastInTurn(last).with(aside), Deadline.NONE);
     }
 
     private static Route tryWitnessOrBackOff(Attempted attempt, Verdict verdict, LaneTrouble trouble) {
@@ -98,7 +98,7 @@ public record Route(@Nullable LaneTrouble trouble, Deadline backoff) {
                     trouble.with(LaneTrouble.Round.before(round.number() + 1)), Deadline.after(attempt.now(), backoff));
         }
         if (witness.inTurn()) {
-            trouble = trouble.inTurnAt(witness.id());
+            trouble = trouble.withLastInTurn(witness.id());
         }
         LaneTrouble.Round goingOn = new LaneTrouble.Round(round.number(), round.tries() + 1, witness.id(), backoff);
         return new Route(trouble.with(goingOn), Deadline.NONE);

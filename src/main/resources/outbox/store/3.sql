@@ -58,7 +58,7 @@ CREATE TABLE operation (
     risk_accepted    INTEGER NOT NULL DEFAULT 0,
     history          TEXT NOT NULL DEFAULT '',
     failures         INTEGER NOT NULL DEFAULT 0,
-    last_failure     INTEGER NOT NULL DEFAULT 0,  -- its number at the destination
+    judged_by        INTEGER NOT NULL DEFAULT 0,  -- the number of one of them; see Evidence
     cause            TEXT,  -- if an attempt that got no reply parked it: why there was none
     checkpoint       TEXT,  -- of an upload in pieces
     reply            BLOB,  -- its start
@@ -99,7 +99,7 @@ CREATE TABLE batch (
     risk_accepted   INTEGER NOT NULL DEFAULT 0,
     history         TEXT NOT NULL DEFAULT '',
     failures        INTEGER NOT NULL DEFAULT 0,
-    last_failure    INTEGER NOT NULL DEFAULT 0,  -- its number at the destination
+    judged_by       INTEGER NOT NULL DEFAULT 0,  -- the number of one of them; see Evidence
     reply           BLOB,
     reply_head      TEXT
 ) STRICT;

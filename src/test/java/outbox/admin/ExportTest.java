@@ -44,7 +44,7 @@ class ExportTest extends Scenario {
             ".standing.receipt",
             ".standing.batch.id",
             ".standing.batch.lastId",
-            ".standing.delivery.failures.last");
+            ".standing.delivery.failures.judgedBy");
 
     /** A field that is added to an operation must be given a value here, and must then come through. */
     @Test

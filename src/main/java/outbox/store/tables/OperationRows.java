@@ -102,7 +102,7 @@ final class OperationRows {
                         brief ? Spare.startOf(last.error()) : last.error(),
                         brief ? "" : last.history()),
                 Arrays.asList(delivery.risk().unansweredAt(), delivery.risk().accepted()),
-                List.of(delivery.failures().count(), delivery.failures().last()),
+                List.of(delivery.failures().count(), delivery.failures().judgedBy()),
                 reply == null ? null : reply.start().bytes(),
                 reply == null ? null : reply.head(),
                 operation.unitId());

@@ -43,7 +43,7 @@ public final class Operations {
 
     /** The columns that a batch has in its members' place. */
     static final String PROGRESS =
-            "attempts, last_attempt_at, last_status, last_error, history, unanswered_at, risk_accepted, failures, last_failure";
+            "attempts, last_attempt_at, last_status, last_error, history, unanswered_at, risk_accepted, failures, judged_by";
 
     private static final String SELECT = """
             SELECT o.id, o.key, kind, grp, origin, receipt, method, url, headers, options, body_length, body_file, body,
