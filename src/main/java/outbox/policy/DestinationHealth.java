@@ -9,7 +9,7 @@ import outbox.model.Outcome;
 
 /**
  * How a destination has been answering. It backs off as a whole when it is unavailable, or when several of its lanes
- * keep failing. After each backoff it gets one probe, and if that fails, some lanes that were never tried as witnesses.
+ * keep failing. After each backoff it gets one probe, and if that fails, some lanes that have not failed yet are tried.
  */
 public record DestinationHealth(Backoff backoff, Streak streak, Evidence evidence, Appearance appearance) {
     public static final DestinationHealth NONE =
@@ -48,7 +48,7 @@ public record DestinationHealth(Backoff backoff, Streak streak, Evidence evidenc
     /** Of two lanes that may both go, whether {@code a} goes first. */
     public boolean prefers(LaneState a, LaneState b) {
         if (isBackingOff() && a.hasBackoff() != b.hasBackoff()) {
-            // The probe is a lane that has failed, and the witnesses after it are lanes that have not.
+            // The probe is a lane that has failed, and after it come lanes that have not.
             return a.hasBackoff() == (backoff.tries == 0);
         }
         return a.turn() < b.turn();
@@ -99,25 +99,31 @@ public record DestinationHealth(Backoff backoff, Streak streak, Evidence evidenc
     private Backoff backoffAfter(Attempted attempt, Verdict verdict, Route route, Streak newStreak) {
         Outcome outcome = attempt.outcome();
         boolean unavailable = outcome.type() == Outcome.Type.UNAVAILABLE;
-        Deadline floor = backoff.floor;
-        if (unavailable) {
-            floor = floor.orLater(Deadline.after(attempt.now(), outcome.retryAfter()));
-        }
+        Deadline floor = unavailable
+                ? backoff.floor.orLater(Deadline.after(attempt.now(), outcome.retryAfter()))
+                : backoff.floor;
         if (backedOffMeanwhile(attempt)) {
             return new Backoff(backoff.count, backoff.deadline, floor, backoff.tries);
         }
-        if (!unavailable && !(verdict.isFailure() && isWide(newStreak))) {
+        boolean wholeDestinationFails = unavailable || (verdict.isFailure() && isWide(newStreak));
+        if (!wholeDestinationFails) {
             return Backoff.NONE;
         }
-        // A "later" without a time may be about one operation, if its lane has a witness or has found it at fault.
-        boolean goesOn = unavailable
-                ? outcome.retryAfter().isZero() && (route.hasWitness() || verdict == Verdict.AT_FAULT)
-                : isBackingOff() && (route.hasWitness() || triesAnotherLane(attempt));
-        if (goesOn) {
+        if (triesMoreBeforeWaiting(attempt, verdict, route)) {
             return new Backoff(backoff.count, Deadline.NONE, floor, backoff.tries + 1);
         }
         Duration wait = attempt.policy().backoffAfter(backoff.count + 1, 1, attempt.draw());
         return new Backoff(backoff.count + 1, Deadline.after(attempt.now(), wait), floor, 0);
+    }
+
+    private boolean triesMoreBeforeWaiting(Attempted attempt, Verdict verdict, Route route) {
+        Outcome outcome = attempt.outcome();
+        if (outcome.type() == Outcome.Type.UNAVAILABLE) {
+            // A "later" without a time may be about one operation, if its lane has a witness or has found it at fault.
+            return outcome.retryAfter().isZero() && (route.hasWitness() || verdict == Verdict.AT_FAULT);
+        }
+        // The first wait begins at once. After each wait, a probe that fails may be followed by others.
+        return isBackingOff() && (route.hasWitness() || triesAnotherLane(attempt));
     }
 
     private boolean triesAnotherLane(Attempted attempt) {

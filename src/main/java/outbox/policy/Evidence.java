@@ -12,7 +12,7 @@ import outbox.model.Failures;
 public record Evidence(long failures, long proven, long forgiven) {
     public static final Evidence NONE = new Evidence(0, 0, 0);
 
-    /** Whether the destination has accepted another since the operation last failed, and that was no outage. */
+    /** Whether an acceptance has followed the failure that the operation is judged by, and that was no outage. */
     boolean singlesOut(Failures ofOperation) {
         return ofOperation.judgedBy() <= proven && isUnforgiven(ofOperation);
     }

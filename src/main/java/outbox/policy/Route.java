@@ -14,7 +14,7 @@ import outbox.util.Durations;
  *   <li>A lane sends its oldest operation that has not stepped aside. If that fails, the lane backs off.
  *   <li>After a refusal, or once it has been failing for 30 minutes, it first tries some {@link Witnesses}.
  *   <li>When a witness is accepted, the lane starts again from its oldest. If that fails again it is at fault: it parks
- *       if it was refused, and otherwise steps aside.
+ *       if it was refused, and otherwise steps aside once the 30 minutes are over.
  *   <li>Those that have stepped aside are tried in turn, now and then, when nothing else waits.
  * </ol>
  *
@@ -60,7 +60,7 @@ public record Route(@Nullable LaneTrouble trouble, Deadline backoff) {
             return new Route(null, Deadline.NONE);
         }
         if (attempt.failures().any() && !attempt.isWitness()) {
-            // What failed has passed, so the newer ones get a clean slate.
+            // The outage is over, so the newer ones count as never tried.
             trouble = trouble.withTriedUpTo(attempt.claimed().id() - 1);
         }
         if (attempt.claimed().id() <= trouble.aside().upTo()) {

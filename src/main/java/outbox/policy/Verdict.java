@@ -2,12 +2,12 @@ package outbox.policy;
 
 import outbox.model.Outcome;
 
-/** What an outcome says about its operation. What is said to everything is no verdict on anything. */
+/** What an outcome says about its operation. A failure that every request may be getting is held against none. */
 public enum Verdict {
     ACCEPTED,
-    /** It will never work as it is. */
+    /** It parks: it got a rejection, or a refusal that was no outage. */
     REJECTED,
-    /** It failed, although its destination has accepted another since it last did. */
+    /** It failed, its destination then accepted another, and it has now failed again. */
     AT_FAULT,
     /** It failed or was refused, and so far everything else may be faring the same. */
     IN_DOUBT,

@@ -89,19 +89,21 @@ record Witnesses(Attempted attempt, Verdict verdict, LaneTrouble trouble) {
         return attempt.backlog().firstFrom(trouble.triedUpTo() + 1);
     }
 
-    /** The turn passes over this round's own operations, and takes in those that have stepped aside. */
+    /** The next of those that have been tried before, going round the lane. Those that have stepped aside count too. */
     private Choice inTurn() {
-        long next = attempt.backlog().firstFrom(trouble.lastInTurn() + 1);
-        if (next == 0) {
-            next = attempt.backlog().firstFrom(1);
-        }
-        if (next > trouble.aside().upTo() && next <= attempt.claimed().lastId()) {
-            next = neighbour();
-        }
-        if (next == 0 && trouble.aside().upTo() != 0) {
-            next = attempt.backlog().firstFrom(1);
+        long next = firstFromOrOldest(trouble.lastInTurn() + 1);
+        boolean wasTriedThisRound =
+                next > trouble.aside().upTo() && next <= attempt.claimed().lastId();
+        if (wasTriedThisRound) {
+            boolean anyAside = trouble.aside().upTo() != 0;
+            next = anyAside ? firstFromOrOldest(attempt.claimed().lastId() + 1) : neighbour();
         }
         return new Choice(next == attempt.claimed().id() ? 0 : next, true);
+    }
+
+    private long firstFromOrOldest(long id) {
+        long found = attempt.backlog().firstFrom(id);
+        return found != 0 ? found : attempt.backlog().firstFrom(1);
     }
 
     /** A gateway's error or a lost reply may hide that a newer write was applied, and the older would then undo it. */

@@ -22,7 +22,8 @@ import outbox.store.tables.Transaction;
 
 /**
  * One transaction of a runner. It settles the outcomes that have arrived, and claims what may go next. Doing both in
- * one commit is why a delivery costs one sync.
+ * one commit is why a delivery costs one sync. {@link Runner} commits it, and only then does {@link Dispatcher} send
+ * what it claimed.
  */
 final class Step {
     /**
@@ -38,7 +39,7 @@ final class Step {
     /** Bounds a transaction when a long backlog expires at once. */
     private static final int MOST_PARKINGS = 100;
 
-    private final StepContext step;
+    private final StepContext context;
     private final Transaction transaction;
     private final Plan plan;
     private final Scheduler scheduler;
@@ -49,13 +50,13 @@ final class Step {
     private long triesLeft;
     private int parkings;
 
-    Step(StepContext step, Plan plan, Scheduler scheduler, Progress before, Input input) {
-        this.step = step;
+    Step(StepContext context, Plan plan, Scheduler scheduler, Progress before, Input input) {
+        this.context = context;
         this.plan = plan;
         this.scheduler = scheduler;
         this.before = before;
         this.input = input;
-        transaction = step.transaction();
+        transaction = context.transaction();
         inFlight = new HashMap<>(before.inFlight());
         triesLeft = before.triesLeft();
     }
@@ -66,7 +67,9 @@ final class Step {
 
         ChangeLog.News news = transaction.changeLog().since(before.heard());
         boolean rescan = input.rescan || news.everything();
-        Leases leases = new Leases(step, plan, inFlight);
+        // Claims that a dead runner left are taken back, and this runner's own are kept alive. Neither depends on the
+        // other.
+        Leases leases = new Leases(context, plan, inFlight);
         Instant reclaimAt = rescan || isDue(before.alarms().reclaimAt())
                 ? leases.reclaim()
                 : before.alarms().reclaimAt();
@@ -79,9 +82,9 @@ final class Step {
         if (input.phase.mayClaim()) {
             claimWhatMayGo(passBegan);
         }
-        Instant stallAt = Stalls.report(step, inFlight.values(), input.finished);
+        Instant stallAt = Stalls.report(context, inFlight.values(), input.finished);
 
-        // The features and the scheduler hear of the last changes now, so that the commit itself changes no lane.
+        // Chains, notices and the like may free or fill lanes. They react now, so that the scheduler hears of that.
         boolean leftOver = catchUp() && input.phase.mayClaim() && hasRoom();
         boolean unfinished =
                 leftOver || parkings >= MOST_PARKINGS || transaction.features().isBehind();
@@ -93,7 +96,7 @@ final class Step {
     /** Stored waits must not be stretched or cut short by a clock that was set. */
     private void followClock() {
         if (before.isAtStart()) {
-            transaction.waits().repair(step.now());
+            transaction.waits().repair(context.now());
         } else if (!input.jump.isZero()) {
             transaction.waits().shift(input.jump);
         } else {
@@ -107,32 +110,33 @@ final class Step {
         Operation operation = claim.operation();
         Outcome outcome = finished.outcome();
         inFlight.remove(operation.lane());
-        new Settlement(step, claim).settle(outcome, Claim.anyTo(operation.destination(), inFlight.values()));
+        new Settlement(context, claim).settle(outcome, Claim.anyTo(operation.destination(), inFlight.values()));
         if (outcome.type() == Outcome.Type.UNAVAILABLE || outcome.is(Outcome.Mark.PARTIAL)) {
-            // Neither counts against --limit.
+            // Neither a server that is away nor a piece of an unfinished upload counts against --limit.
             triesLeft += operation.unitSize();
         }
         if (scheduler.isFirstOf(operation.lane().kind())) {
             // A process's first request is slow to leave, and the second must not land on its heels.
             startRate(claim);
         }
-        scheduler.attemptEnded(step, operation.destination());
+        scheduler.attemptEnded(context, operation.destination());
     }
 
     private void tellScheduler(ChangeLog.News news, boolean rescan) {
         if (news.flush() || before.beginsLastPass(input.phase)) {
-            scheduler.releaseBatches(step, input.phase == RunState.Phase.FLUSHING);
+            scheduler.releaseBatches(context, input.phase == RunState.Phase.FLUSHING);
         }
         if (rescan) {
-            scheduler.rescan(step);
+            scheduler.rescan(context);
         } else {
-            scheduler.consider(step, news.destinations());
+            scheduler.consider(context, news.destinations());
         }
     }
 
+    /** A pass sends what is due when it begins, and waits for no backoff. Null for a run that does wait. */
     private @Nullable Instant passBegan() {
         if (before.beginsLastPass(input.phase)) {
-            return step.now();
+            return context.now();
         }
         return before.passBegan() == null ? null : before.passBegan().plus(input.jump);
     }
@@ -141,7 +145,7 @@ final class Step {
         while (hasRoom() && parkings < MOST_PARKINGS) {
             // A delivery may have freed a follower, and a claim may have used up a budget.
             catchUp();
-            LaneState lane = scheduler.next(step, passBegan, inFlight.values());
+            LaneState lane = scheduler.next(context, passBegan, inFlight.values());
             if (lane == null) {
                 return;
             }
@@ -152,13 +156,15 @@ final class Step {
     private void claimNextOf(LaneState lane) {
         DestinationHealth health = transaction.destinations().health(lane.destination());
         LaneTrouble correction =
-                LaneOrder.correction(lane, step.config().of(lane.lane().kind()), health);
+                LaneOrder.correction(lane, context.config().of(lane.lane().kind()), health);
         if (correction != null) {
+            // The lane is offered again, and points at an operation that needs no correction.
             transaction.writer().reroute(lane, correction);
             return;
         }
-        Claim claim = Claimant.forNextOf(lane, step).claim(triesLeft);
+        Claim claim = Claimant.forNextOf(lane, context).claim(triesLeft);
         if (claim == null) {
+            // It parked, or its batch broke up.
             parkings++;
             return;
         }
@@ -172,7 +178,7 @@ final class Step {
     private boolean catchUp() {
         transaction.features().react();
         List<Destination> changed = transaction.lanes().takeChanged();
-        scheduler.consider(step, changed);
+        scheduler.consider(context, changed);
         return !changed.isEmpty();
     }
 
@@ -183,11 +189,11 @@ final class Step {
     private void startRate(Claim claim) {
         Duration gap = claim.config().gap();
         if (!gap.isZero()) {
-            transaction.kinds().setRate(claim.operation().lane().kind(), Deadline.after(step.now(), gap));
+            transaction.kinds().setRate(claim.operation().lane().kind(), Deadline.after(context.now(), gap));
         }
     }
 
     private boolean isDue(@Nullable Instant time) {
-        return time != null && !time.isAfter(step.now());
+        return time != null && !time.isAfter(context.now());
     }
 }
