@@ -260,6 +260,27 @@ class UpgradeIT extends ProcessScenario {
         Driver.until(() -> server.bodies().equals(List.of("new")));
     }
 
+    /** Writes grow the most. The first count is nearly all that the reserve covers. */
+    @ParameterizedTest
+    @CsvSource({"62000, true", "70000, false"})
+    void onAFullDiskManyWritesAreEitherMigratedOrLeftToTheOldRelease(int count, boolean fits) throws IOException {
+        assumeTrue(Disk.mayMount(directory), "needs the right to mount");
+        Disk disk = closing(Disk.tmpfs(directory, "size=64m"));
+        real = new Launcher(disk.path);
+        Launcher old = Release.V0_2_0.in(disk.path);
+        old.enqueueLines(Driver.numbers(count), url, "-X", "PUT");
+        disk.fill();
+
+        if (fits) {
+            real.call("run", "--limit", 100).expect(75);
+        } else {
+            assertThat(real.call("run").expect(74).err()).contains("too full", "what is stored is safe", "Free ");
+            old.call("run", "--limit", 100).expect(75);
+        }
+
+        assertThat(server.bodies()).isEqualTo(Driver.numbers(100));
+    }
+
     /** dpkg would otherwise stop an unattended upgrade with a question, wherever the file has been edited. */
     @Test
     void thePackagesConfigIsTheOneThatWasReleased() {

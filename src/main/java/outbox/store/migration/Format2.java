@@ -10,9 +10,9 @@ import outbox.store.sqlite.Sql;
  * request, and has another rule for outages. Every statement names its columns, so the rest take their defaults.
  */
 final class Format2 implements OldFormat {
-    // In bytes. Each new column takes one in every row. Format 3 also indexes writes, and operations that were tried.
-    private static final int GROWTH_OF_A_ROW = 6;
-    private static final int GROWTH_OF_A_WRITE = 24;
+    // Bytes, with a margin. Each new column takes one, and format 3 indexes writes and operations that were tried.
+    private static final int GROWTH_OF_A_ROW = 8;
+    private static final int GROWTH_OF_A_WRITE = 40;
     private static final int GROWTH_IF_TRIED = 12;
 
     @Override
