@@ -40,7 +40,7 @@ public interface Body {
         }
     }
 
-    /** Shows the bytes to {@code reader} in order, a piece at a time. */
+    /** Shows the bytes to {@code reader} in order, a piece at a time. Each piece begins at the start of its array. */
     default void scan(Consumer<ByteBuffer> reader) {
         try (InputStream in = open()) {
             byte[] piece = new byte[(int) Math.min(length() + 1, 1 << 16)];

@@ -38,7 +38,7 @@ final class LineReader {
     private @Nullable JsonRecords records;
 
     /** The last line that was not blank. */
-    private @Nullable Shape previous;
+    private @Nullable LineShape previous;
 
     private boolean previousWasFragment;
     private byte lastByte;
@@ -77,9 +77,9 @@ final class LineReader {
             complete(0, 0, lines);
         }
         int start = 0;
-        for (int i = 0; i < count; i++) {
+        for (int i = skipText(0, count); i < count; i = skipText(i + 1, count)) {
             byte b = buffer[i];
-            boolean lineEnd = b == '\n' || b == '\r';
+            boolean lineEnd = isLineEnd(b);
             if (records == null && lineEnd) {
                 complete(start, i, lines);
                 start = records == null ? i + 1 : i;
@@ -95,6 +95,26 @@ final class LineReader {
             append(start, count);
         }
         return lines;
+    }
+
+    /** Returns where the next line end is, or {@code to}. It skips nothing of JSON that runs over many lines. */
+    private int skipText(int from, int to) {
+        if (records != null) {
+            return from;
+        }
+        byte[] bytes = buffer;
+        int at = from;
+        while (at < to && !isLineEnd(bytes[at])) {
+            at++;
+        }
+        if (at > from) {
+            lastByte = bytes[at - 1];
+        }
+        return at;
+    }
+
+    private static boolean isLineEnd(byte b) {
+        return b == '\n' || b == '\r';
     }
 
     /** Returns where in the buffer the current record now starts. */
@@ -127,27 +147,27 @@ final class LineReader {
             partial = null;
         }
         Body body = spool == null ? Body.of(Arrays.copyOfRange(buffer, from, to)) : spool.body();
-        Shape shape = new Shape(body);
+        LineShape shape = LineShape.of(body);
         if (shape.end - shape.start < body.length()) {
             onZeros.accept(beganOn);
             body = body.slice(shape.start, shape.end);
         }
         // Not only on the first line: files that were joined with cat have one each.
         Body text = Text.withoutBom(body);
-        shape = text.length() == body.length() ? shape : new Shape(text);
+        shape = text.length() == body.length() ? shape : LineShape.of(text);
         if (text.length() > Limits.LINE_BYTES) {
             throw Limits.lineTooLong();
         }
-        if (shape.signs > 0 && !beginsJson(shape)) {
+        if (!shape.isBlank() && !beginsJson(shape)) {
             lines.add(new Line(beganOn, text, spool, flaw(shape)));
         } else if (spool != null) {
             spool.close();
         }
-        previous = shape.signs > 0 ? shape : previous;
+        previous = shape.isBlank() ? previous : shape;
     }
 
-    private boolean beginsJson(Shape shape) {
-        if (!json || previous != null || shape.signs > 1 || !shape.opens()) {
+    private boolean beginsJson(LineShape shape) {
+        if (!json || previous != null || !shape.isLoneBracket()) {
             return false;
         }
         records = new JsonRecords();
@@ -158,7 +178,7 @@ final class LineReader {
         return true;
     }
 
-    private @Nullable String flaw(Shape shape) {
+    private @Nullable String flaw(LineShape shape) {
         if (records != null) {
             return ended && records.isInArray() ? "the input ends within its array" : null;
         }
@@ -171,47 +191,5 @@ final class LineReader {
         return shape.innerZero
                 ? "it has NULs within it, as a power cut or UTF-16 without a BOM leaves"
                 : previousWasFragment ? "it goes on from the line before, and is no record by itself" : null;
-    }
-
-    /** What one look over a line's bytes shows. */
-    private static final class Shape {
-        // These bound the line without the NULs at its ends.
-        long start;
-        long end;
-
-        /** The bytes that are neither NUL nor space. */
-        long signs;
-
-        byte first;
-        byte last;
-        boolean indented;
-        boolean innerZero;
-        private long position;
-
-        Shape(Body body) {
-            body.scan(piece -> {
-                while (piece.hasRemaining()) {
-                    see(piece.get());
-                }
-            });
-        }
-
-        boolean opens() {
-            return first == '{' || first == '[';
-        }
-
-        private void see(byte b) {
-            if (b != 0) {
-                start = end == 0 ? position : start;
-                innerZero |= end != 0 && end < position;
-                end = position + 1;
-                if (b != ' ' && b != '\t') {
-                    indented = signs == 0 ? position > start : indented;
-                    first = signs++ == 0 ? b : first;
-                    last = b;
-                }
-            }
-            position++;
-        }
     }
 }
