@@ -14,6 +14,11 @@ import org.jspecify.annotations.Nullable;
 public record Expiry(
         @Nullable Duration ttl, boolean waived, @Nullable Instant restartedAt) {
 
+    /** Whether its kind's {@code ttl} applies, from the enqueue. */
+    public boolean isDefault() {
+        return ttl == null && !waived && restartedAt == null;
+    }
+
     public @Nullable Duration length(@Nullable Duration ofKind) {
         return waived ? null : ttl != null ? ttl : ofKind;
     }

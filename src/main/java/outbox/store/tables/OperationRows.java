@@ -9,7 +9,6 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.model.Batch;
-import outbox.model.Checksum;
 import outbox.model.DeliveryState;
 import outbox.model.Expiry;
 import outbox.model.Operation;
@@ -47,6 +46,11 @@ final class OperationRows {
                     + REQUEST + ", " + BODY
                     + ", spare) VALUES (?" + ", ?".repeat(22) + ", zeroblob(" + Spare.BYTES + "))";
 
+    /** Leaves the columns of every feature at their defaults, since each value that is bound is a call into SQLite. */
+    private static final String INSERT_PLAIN = "INSERT OR FAIL INTO operation (id, kind, grp, enqueued_at, key, origin,"
+            + " method, url, headers, json, checksum, body_checksum, body_length, body, spare) VALUES (?"
+            + ", ?".repeat(13) + ", zeroblob(" + Spare.BYTES + "))";
+
     private final Transaction transaction;
     private final Sql sql;
 
@@ -57,6 +61,42 @@ final class OperationRows {
 
     /** As pending, and without its progress. */
     void insert(Operation operation) {
+        Body body = operation.content().body();
+        if (body != null && body.length() <= BodyFiles.INLINE_BYTES && isPlain(operation)) {
+            insertPlain(operation, body.bytes());
+        } else {
+            insertAny(operation);
+        }
+    }
+
+    private static boolean isPlain(Operation operation) {
+        return operation.role() == Role.USER
+                && operation.batch() == null
+                && operation.expiry().isDefault()
+                && operation.content().options().text().isEmpty()
+                && !operation.content().overwrites();
+    }
+
+    private void insertPlain(Operation operation, byte[] body) {
+        Content content = operation.content();
+        sql.update(
+                INSERT_PLAIN,
+                operation.id(),
+                operation.lane(),
+                operation.enqueuedAt(),
+                operation.key(),
+                operation.origin(),
+                content.method(),
+                content.url(),
+                content.headers().text(),
+                operation.json(),
+                storedChecksum(operation),
+                operation.checksum().body(),
+                body.length,
+                body);
+    }
+
+    private void insertAny(Operation operation) {
         Expiry expiry = operation.expiry();
         Long batch = operation.batch() == null ? null : operation.batch().id();
         sql.update(
@@ -178,7 +218,6 @@ final class OperationRows {
 
     private static List<@Nullable Object> request(Operation operation) {
         Content content = operation.content();
-        Checksum sum = operation.checksum();
         return Arrays.asList(
                 operation.key(),
                 operation.origin(),
@@ -189,8 +228,12 @@ final class OperationRows {
                 operation.awaits(),
                 operation.target(),
                 operation.json(),
-                sum.request() + operation.id(),
-                sum.body());
+                storedChecksum(operation),
+                operation.checksum().body());
+    }
+
+    private static long storedChecksum(Operation operation) {
+        return operation.checksum().request() + operation.id();
     }
 
     private List<@Nullable Object> body(@Nullable Body body) {
