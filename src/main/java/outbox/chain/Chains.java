@@ -104,8 +104,8 @@ public final class Chains implements Feature {
     }
 
     private void hearOfFollower(Event event) {
-        if (event instanceof Event.Added added && added.operation().awaits()) {
-            followers().adopt(added.operation().id());
+        if (event instanceof Event.FollowerAdded added) {
+            followers().adopt(added.id());
         } else if (event instanceof Event.Revived revived && revived.operation().awaits()) {
             followers().adopt(revived.operation().id());
         } else if (event instanceof Event.Replayed replayed) {

@@ -10,7 +10,8 @@ import outbox.util.Failure;
  * Something that a transaction has done. Features react to it before the commit, and a run reports on it afterwards.
  */
 public sealed interface Event {
-    record Added(Operation operation) implements Event {}
+    /** A new operation follows another. Other new ones raise no event, since a commit may hold thousands. */
+    record FollowerAdded(long id) implements Event {}
 
     /** An attempt is about to leave. */
     record Claimed(Operation operation) implements Event {}

@@ -71,7 +71,9 @@ public final class Writer {
         if (operation.state() != State.PARKED) {
             join(operation);
         }
-        transaction.events().add(new Event.Added(operation));
+        if (operation.awaits()) {
+            transaction.events().add(new Event.FollowerAdded(operation.id()));
+        }
         return operation;
     }
 
