@@ -51,8 +51,13 @@ public record EnqueueOptions(Request request, KindConfig settings, Reading readi
     }
 
     /** The flags {@code --ttl}, {@code --replace} and {@code --force}. */
-    record Storing(@Nullable Duration ttl, boolean replace, boolean force) {
-        static final Storing DEFAULT = new Storing(null, false, false);
+    record Storing(Operation.Terms terms, boolean replace, boolean force) {
+        static final Storing DEFAULT = new Storing(termsWith(null), false, false);
+
+        /** The time of the enqueue is filled in as each operation is stored. */
+        static Operation.Terms termsWith(@Nullable Duration ttl) {
+            return new Operation.Terms(Role.USER, Instant.EPOCH, new Expiry(ttl, false, null));
+        }
     }
 
     /** Without any of the options. The key is the one in the headers, if any. */
@@ -129,16 +134,16 @@ public record EnqueueOptions(Request request, KindConfig settings, Reading readi
     }
 
     public EnqueueOptions withTtl(@Nullable Duration ttl) {
-        return with(new Storing(ttl, storing.replace(), storing.force()));
+        return with(new Storing(Storing.termsWith(ttl), storing.replace(), storing.force()));
     }
 
     public EnqueueOptions replacing(boolean wanted) {
-        return with(new Storing(storing.ttl(), wanted, storing.force()));
+        return with(new Storing(storing.terms(), wanted, storing.force()));
     }
 
     /** With {@code wanted}, a key that was discarded is stored again. */
     public EnqueueOptions forced(boolean wanted) {
-        return with(new Storing(storing.ttl(), storing.replace(), wanted));
+        return with(new Storing(storing.terms(), storing.replace(), wanted));
     }
 
     private EnqueueOptions with(Reading other) {
@@ -213,13 +218,12 @@ public record EnqueueOptions(Request request, KindConfig settings, Reading readi
     }
 
     private Operation operation(Lane own, Content whole, boolean checked, DeliveryState delivery) {
-        Operation.Terms terms = new Operation.Terms(Role.USER, Instant.EPOCH, new Expiry(storing.ttl(), false, null));
         return new Operation(
                 0,
                 "",
                 own,
                 Operation.Payload.unsealed(whole, origin(), checked),
-                terms,
+                storing.terms(),
                 Operation.Standing.of(null, delivery));
     }
 

@@ -76,8 +76,7 @@ public final class Lines {
 
     private void gather(LineReader.Line line) {
         try {
-            // From a pipe this is the only copy, so one whose key conflicts is kept like any other bad line.
-            commits.add(draft(line).orElse(conflict -> invalid(line, conflict)), result -> report(line, result, null));
+            commits.add(draft(line), result -> report(line, result, null));
         } catch (Failure fault) {
             commits.add(invalid(line, fault), result -> report(line, result, fault));
         }
@@ -88,7 +87,8 @@ public final class Lines {
         if (line.flaw() != null) {
             throw Failure.data(line.flaw());
         }
-        return draft;
+        // From a pipe this is the only copy, so a line whose key conflicts is kept like any other bad line.
+        return draft.givenKey() == null ? draft : draft.orElse(conflict -> invalid(line, conflict));
     }
 
     private NewOperation invalid(LineReader.Line line, Failure why) {
@@ -97,15 +97,17 @@ public final class Lines {
     }
 
     private void report(LineReader.Line line, EnqueueResult result, @Nullable Failure fault) {
-        if (result instanceof EnqueueResult.Discarded) {
-            listener.skipped();
-        } else {
-            EnqueueResult.Stored one = result.orThrow(refusal -> stoppedAt(line.number(), refusal));
+        if (result instanceof EnqueueResult.Refused refused) {
+            throw stoppedAt(line.number(), refused.failure());
+        }
+        if (result instanceof EnqueueResult.Stored one) {
             stored.add(one);
             Failure why = fault != null ? fault : one.conflict();
             if (why != null) {
                 listener.parked(line.number(), one.id(), why.sentence());
             }
+        } else {
+            listener.skipped();
         }
         if (line.spool() != null) {
             line.spool().close();
