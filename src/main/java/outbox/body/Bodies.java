@@ -11,6 +11,7 @@ import java.util.Enumeration;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.zip.CRC32C;
 
 /** The ways to make a {@link Body} from bytes and from other bodies. */
 final class Bodies {
@@ -51,6 +52,13 @@ final class Bodies {
         @Override
         public void scan(Consumer<ByteBuffer> reader) {
             reader.accept(ByteBuffer.wrap(bytes));
+        }
+
+        @Override
+        public long checksum() {
+            CRC32C sum = new CRC32C();
+            sum.update(bytes);
+            return sum.getValue();
         }
     }
 

@@ -1,6 +1,7 @@
 package outbox.model;
 
-import outbox.body.Body;
+import java.util.zip.CRC32C;
+import outbox.body.Text;
 import outbox.request.Content;
 
 /**
@@ -21,21 +22,21 @@ public record Checksum(long request, long body) {
 
     /** For a body whose checksum is known. */
     public static Checksum of(String key, Lane lane, Content content, long body) {
-        StringBuilder all = new StringBuilder(256);
-        for (String part : new String[] {
-            key,
-            lane.kind(),
-            lane.group(),
-            content.method(),
-            content.url(),
-            content.options().text()
-        }) {
-            all.append(part).append('\0');
-        }
-        all.append(content.headers().text())
-                .append(content.body() == null ? -1 : content.body().length())
-                .append(' ')
-                .append(body);
-        return new Checksum(Body.of(all.toString()).checksum(), body);
+        CRC32C sum = new CRC32C();
+        addField(sum, key);
+        addField(sum, lane.kind());
+        addField(sum, lane.group());
+        addField(sum, content.method());
+        addField(sum, content.url());
+        addField(sum, content.options().text());
+        sum.update(Text.bytes(content.headers().text()));
+        long length = content.body() == null ? -1 : content.body().length();
+        sum.update(Text.bytes(length + " " + body));
+        return new Checksum(sum.getValue(), body);
+    }
+
+    private static void addField(CRC32C sum, String text) {
+        sum.update(Text.bytes(text));
+        sum.update(0);
     }
 }
