@@ -1,5 +1,6 @@
 package outbox.chain;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -24,16 +25,6 @@ public final class Chains implements Feature {
     /** Of the store in one commit, by the values that followers take. */
     private static final int MOST_GROWTH = 64 << 10;
 
-    /** While the store is short of room, a kind gets no more values once this many of its lanes are ready to go. */
-    private static final int MOST_READY = 32;
-
-    private static final String HEADS_TO_TELL = """
-            SELECT head FROM lane l WHERE stage = 'awaiting'
-            AND EXISTS (SELECT 1 FROM link JOIN recheck USING (parent) WHERE follower = head AND reply_head NOT NULL)
-            AND (SELECT count(*) FROM (SELECT 1 FROM lane WHERE stage = 'free' AND kind = l.kind LIMIT ?1)) < ?1
-            LIMIT ?2
-            """;
-
     /** A follower that waits, and that no parent will ever wake. */
     private static final String STRANDED = """
             SELECT count(*) FROM operation o WHERE awaits AND NOT parked AND NOT EXISTS (SELECT 1 FROM link
@@ -42,7 +33,7 @@ public final class Chains implements Feature {
             """;
 
     /** A parent whose followers after {@code done} have yet to hear of its change. */
-    private record Recheck(long parent, long done, boolean delivered) {}
+    private record Recheck(long parent, long done, boolean crowded) {}
 
     private final Transaction transaction;
     private final Sql sql;
@@ -73,7 +64,8 @@ public final class Chains implements Feature {
     @Override
     public boolean isBehind() {
         Recheck next = isUsed() ? nextRecheck().orElse(null) : null;
-        return next != null && (!waitsForRoom(next) || !headsToTell(1).isEmpty());
+        return next != null
+                && (!isRationed(next) || !new Rationing(transaction).due().isEmpty());
     }
 
     @Override
@@ -83,7 +75,14 @@ public final class Chains implements Feature {
         }
         long parent =
                 new Parents(transaction).of(lane.head()).stream().findFirst().orElse(0L);
-        return new Eligibility.Hold(Eligibility.Cause.AFTER, "#" + lane.head() + " follows #" + parent, null, parent);
+        boolean lacksRoom =
+                new Rationing(transaction).hasTooManyParked(lane.lane().kind())
+                        && sql.number("SELECT crowded FROM recheck WHERE parent = ?", parent) != 0;
+        String why = "#" + lane.head() + " follows #" + parent
+                + (lacksRoom
+                        ? ", and has no room for its values; discard what is parked, or make room"
+                        : ", which is not delivered yet");
+        return new Eligibility.Hold(Eligibility.Cause.AFTER, why, null, parent);
     }
 
     @Override
@@ -117,20 +116,31 @@ public final class Chains implements Feature {
         }
     }
 
-    /** The reply goes along, since the parent's receipt may be pruned before the last follower has heard. */
+    /** The reply goes along, once, since the parent's receipt may be pruned before the last follower has heard. */
     private void noteDelivery(Event.Delivered delivered) {
         if (!isUsed()) {
             return;
         }
-        KeptReply reply = delivered.reply();
+        List<Long> parents = new ArrayList<>();
+        long followers = 0;
         for (long id : delivered.ids()) {
-            if (sql.number("SELECT EXISTS (SELECT 1 FROM link WHERE parent = ?)", id) != 0) {
-                sql.update(
-                        "REPLACE INTO recheck (parent, reply_head, reply) VALUES (?, ?, ?)",
-                        id,
-                        reply.sealed(),
-                        reply.bytes().bytes());
+            long some =
+                    sql.number("SELECT count(*) FROM (SELECT 1 FROM link WHERE parent = ? LIMIT ?)", id, AT_ONCE + 1);
+            if (some > 0) {
+                parents.add(id);
+                followers += some;
             }
+        }
+        KeptReply reply = delivered.reply();
+        for (int i = 0; i < parents.size(); i++) {
+            boolean last = i == parents.size() - 1;
+            sql.update(
+                    "REPLACE INTO recheck (parent, unit, crowded, reply_head, reply) VALUES (?, ?, ?, ?, ?)",
+                    parents.get(i),
+                    delivered.operation().unitId(),
+                    followers > AT_ONCE,
+                    last ? reply.sealed() : "",
+                    last ? reply.bytes().bytes() : null);
         }
     }
 
@@ -147,8 +157,8 @@ public final class Chains implements Feature {
     private void passOn() {
         Followers followers = new Followers(transaction);
         for (Recheck next; left > 0 && (next = nextRecheck().orElse(null)) != null; ) {
-            if (waitsForRoom(next)) {
-                tellHeads(followers);
+            if (isRationed(next)) {
+                tellThoseDue(followers);
                 return;
             }
             long before = transaction.space().used();
@@ -172,21 +182,16 @@ public final class Chains implements Feature {
         left -= Math.max(1, ids.size());
     }
 
-    /** A value makes its follower larger, so a store that is short of room gives it only to those whose turn it is. */
-    private boolean waitsForRoom(Recheck recheck) {
-        return recheck.delivered && transaction.isShortOfRoom();
+    private boolean isRationed(Recheck recheck) {
+        return recheck.crowded && transaction.isShortOfRoom();
     }
 
-    private void tellHeads(Followers followers) {
-        List<Long> heads = headsToTell(Math.min(left, MOST_READY));
-        heads.forEach(followers::update);
-        left -= heads.size();
-        sql.update("DELETE FROM recheck WHERE NOT EXISTS (SELECT 1 FROM link WHERE parent = recheck.parent)");
-    }
-
-    private List<Long> headsToTell(int most) {
-        transaction.lanes().flush();
-        return sql.list(HEADS_TO_TELL, Row::number, MOST_READY, most);
+    private void tellThoseDue(Followers followers) {
+        Rationing rationing = new Rationing(transaction);
+        List<Long> due = rationing.due();
+        due.forEach(followers::update);
+        left -= due.size();
+        rationing.forgetFinished();
     }
 
     /** The links are only an index of the followers' options, so after a salvage they are made anew. */
@@ -197,9 +202,9 @@ public final class Chains implements Feature {
     }
 
     private Optional<Recheck> nextRecheck() {
-        // Those that are lost come first, since they need no room.
+        // The crowded come last, since they may have to wait for room.
         String query =
-                "SELECT parent, done, reply_head NOT NULL FROM recheck INDEXED BY recheck_order ORDER BY reply_head NOT NULL LIMIT 1";
+                "SELECT parent, done, crowded FROM recheck INDEXED BY recheck_order ORDER BY crowded, parent LIMIT 1";
         return sql.first(query, row -> new Recheck(row.number(), row.number(), row.flag()));
     }
 

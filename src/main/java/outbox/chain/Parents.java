@@ -66,7 +66,11 @@ public final class Parents {
     }
 
     KeptReply reply(long delivered) {
-        String query = "SELECT reply_head, reply FROM recheck WHERE parent = ? AND reply_head NOT NULL";
+        String query = """
+                SELECT holder.reply_head, holder.reply FROM recheck own JOIN recheck holder ON holder.parent >= own.parent
+                WHERE own.parent = ? AND own.reply_head NOT NULL AND holder.unit IS own.unit AND holder.reply_head <> ''
+                ORDER BY holder.parent LIMIT 1
+                """;
         return sql.first(query, row -> KeptReply.unseal(row.text(), Body.of(row.bytes())), delivered)
                 .orElseGet(() -> transaction.receipts().keptReply(delivered));
     }

@@ -219,10 +219,12 @@ CREATE TABLE recheck (
     tag        INTEGER NOT NULL DEFAULT -310,
     done       INTEGER NOT NULL DEFAULT 0,  -- the last follower that has
     reply_head TEXT,                        -- if it was delivered
-    reply      BLOB
+        reply      BLOB,
+    unit       INTEGER,                     -- its operation or batch, whose last row here has the reply for all
+    crowded    INTEGER NOT NULL DEFAULT 0   -- that was delivered, and has many followers
 ) STRICT;
 
-CREATE INDEX recheck_order ON recheck (reply_head NOT NULL);
+CREATE INDEX recheck_order ON recheck (crowded);
 
 -- The newest replies that may be bound to, where their operation's row has less.
 CREATE TABLE whole_reply (

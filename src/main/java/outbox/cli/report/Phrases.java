@@ -96,7 +96,7 @@ public final class Phrases {
                 name + " is in strict order, behind the parked " + id + "; see "
                         + session.suggest("show " + blocker.operationId());
             case BUDGET -> name + ": " + id + " does not fit, since " + blocker.detail() + "; that is renewed " + when;
-            case AFTER -> name + ": " + blocker.detail() + ", which is not delivered yet";
+            case AFTER -> name + ": " + blocker.detail();
             case PROBE, RATE -> name + " keeps to its rate; next request " + when;
         };
     }

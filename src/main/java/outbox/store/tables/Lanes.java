@@ -178,7 +178,7 @@ public final class Lanes {
     }
 
     /** Before any SQL that reads or changes lanes behind this class's back. */
-    public void flush() {
+    void flush() {
         for (LaneState lane : unwritten.values()) {
             LaneState.Lease lease = lane.lease();
             String again = "UPDATE lane SET (head, next, " + LEASE + ") = (?1, ?1, ?2, ?3, ?4, ?5)"
