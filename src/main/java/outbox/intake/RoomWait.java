@@ -1,10 +1,12 @@
 package outbox.intake;
 
 import java.time.Duration;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import outbox.config.StoreConfig;
+import outbox.model.KindCounts;
 import outbox.model.Operation;
 import outbox.store.Store;
 import outbox.store.tables.Space;
@@ -32,7 +34,10 @@ public final class RoomWait implements GroupCommit.Patience {
     @Override
     @SuppressWarnings("ReferenceEquality")
     public boolean waitsOut(Operation refused, Failure refusal) {
-        if (refusal.type() != Failure.Type.FULL || !couldEverFit(refused) || !store.hasRunner()) {
+        if (refusal.type() != Failure.Type.FULL
+                || !couldEverFit(refused)
+                || !store.hasRunner()
+                || !deliveriesWouldHelp(refused)) {
             return false;
         }
         if (!said) {
@@ -44,6 +49,15 @@ public final class RoomWait implements GroupCommit.Patience {
         waiting = refused;
         LockSupport.parkNanos(pause.toNanos());
         return true;
+    }
+
+    /** A kind that holds only parked operations needs a person, and not a runner. */
+    private boolean deliveriesWouldHelp(Operation refused) {
+        return store.read(transaction -> {
+            KindCounts own = transaction.kinds().counts(refused.lane().kind());
+            return own.waiting() > 0
+                    || (own.parked() == 0 && transaction.kinds().waiting(Set.of()) > 0);
+        });
     }
 
     private boolean couldEverFit(Operation operation) {
