@@ -105,11 +105,12 @@ public record Amendment(
         }
         Headers checked =
                 EnqueueOptions.check(old.at(newUrl, merged).withBody(body)).headers();
-        List<Operation> amended =
-                List.of(transaction.editor().readdress(operation, newUrl, checked, options(old, newUrl)));
+        CapacityCheck capacity = new CapacityCheck(transaction, config);
+        Options options = options(old, newUrl);
+        capacity.makeRoomFor(operation, old.at(newUrl, checked).with(options));
+        List<Operation> amended = List.of(transaction.editor().readdress(operation, newUrl, checked, options));
         if (body != null && changesBody(operation)) {
-            new CapacityCheck(transaction, config)
-                    .makeRoomFor(body, old.bodyOrEmpty().length());
+            capacity.makeRoomFor(body, old.bodyOrEmpty().length());
             amended = transaction.editor().rekey(amended.get(0), random);
             replaceBody(transaction, operation, CheckedBody.of(body, json, settings));
         }

@@ -3,6 +3,7 @@ package outbox.room;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import outbox.body.Body;
 import outbox.config.KindConfig;
 import outbox.config.StoreConfig;
@@ -10,7 +11,9 @@ import outbox.model.KindCounts;
 import outbox.model.Operation;
 import outbox.model.Role;
 import outbox.model.State;
+import outbox.request.Content;
 import outbox.store.files.ScratchFile;
+import outbox.store.tables.Space;
 import outbox.store.tables.Transaction;
 import outbox.util.Failure;
 import outbox.util.Sizes;
@@ -68,7 +71,10 @@ public final class CapacityCheck {
         }
         FreeRoom.Need need = needOf(operation);
         // Before any are chosen to be dropped, since extras may leave room enough.
-        letExtrasGo(need, victims.room(), operation.role());
+        letExtrasGo(
+                need,
+                victims.room(),
+                operation.role() == Role.USER ? () -> extras.giveWayToWork(parents) : extras::giveWayToRecords);
         if (dropsOldest) {
             chooseOldest(operation, quota, need, victims);
         }
@@ -79,8 +85,17 @@ public final class CapacityCheck {
     /** For a body that takes the place of one of {@code oldLength}. */
     public void makeRoomFor(Body body, long oldLength) {
         FreeRoom.Need need = new FreeRoom.Need(body.length(), body instanceof ScratchFile ? 0 : body.length(), 0);
-        letExtrasGo(need, oldLength, Role.USER);
+        letExtrasGo(need, oldLength, extras::giveWayToRecords);
         take(need, oldLength);
+    }
+
+    /** For an operation, or each of its batch, whose URL, headers or options become those of {@code changed}. */
+    public void makeRoomFor(Operation operation, Content changed) {
+        long growth = Space.needFor(operation.lane(), changed) - Space.needFor(operation.lane(), operation.content());
+        long bytes = Math.max(0, growth) * operation.unitSize();
+        FreeRoom.Need need = new FreeRoom.Need(bytes, bytes, 0);
+        letExtrasGo(need, 0, extras::giveWayToRecords);
+        take(need, 0);
     }
 
     private void refuseAtCap(Operation operation, KindConfig.Quota quota, Victims victims) {
@@ -103,14 +118,16 @@ public final class CapacityCheck {
         return new FreeRoom.Need(bytes, body instanceof ScratchFile ? overhead : bytes, held < tenth ? 0 : tenth);
     }
 
-    private void letExtrasGo(FreeRoom.Need need, long freed, Role role) {
+    /** None goes for an operation that would be refused even if all did. */
+    private void letExtrasGo(FreeRoom.Need need, long freed, BooleanSupplier giveWay) {
         if (free.fits(need, freed)) {
             return;
         }
         free.measureExactly();
-        while (!free.fits(need, freed)
-                && need.bytes() <= config.maxSize()
-                && (role == Role.USER ? extras.giveWayToWork(parents) : extras.giveWayToRecords())) {
+        if (!free.wouldFitWithoutExtras(need, freed)) {
+            return;
+        }
+        while (!free.fits(need, freed) && giveWay.getAsBoolean()) {
             free.measure();
             caps.forget();
         }
@@ -121,6 +138,7 @@ public final class CapacityCheck {
         String kind = operation.lane().kind();
         boolean anyParked = transaction.kinds().counts(kind).parked() > 0;
         long last = 0;
+        long sparedBatch = 0;
         while (true) {
             boolean lacksRoom = caps.isPastSize(operation, quota, victims) || !free.fits(need, victims.room());
             if (!lacksRoom && caps.overrun(operation, quota, victims) == null) {
@@ -129,14 +147,14 @@ public final class CapacityCheck {
             // Those that are parked take room, but do not count as pending.
             Operation oldest = transaction
                     .operations()
-                    .oldestAfter(last, kind, operation.role(), lacksRoom && anyParked)
+                    .oldestAfter(last, sparedBatch, kind, operation.role(), lacksRoom && anyParked)
                     .orElse(null);
             if (oldest == null) {
                 return;
             }
             last = oldest.id();
-            if (!parents.contains(last)) {
-                victims.offerToDrop(oldest);
+            if (!parents.contains(last) && !victims.offerToDrop(oldest)) {
+                sparedBatch = oldest.unitId();
             }
         }
     }

@@ -64,6 +64,12 @@ final class FreeRoom {
         return fitsUnderLimit(need, freed) && need.onDisk - Math.min(freed, EXCHANGE_BYTES) <= Math.max(0, onDisk);
     }
 
+    /** It errs towards yes, since it knows only the least that the users' operations take. */
+    boolean wouldFitWithoutExtras(Need need, long freed) {
+        long extras = transaction.space().used() - transaction.space().leastForUsers();
+        return need.bytes - freed <= underLimit - need.heldBack + extras && need.onDisk - freed <= onDisk + extras;
+    }
+
     boolean fitsUnderLimit(Need need, long freed) {
         return need.bytes - freed <= Math.max(0, underLimit - need.heldBack);
     }

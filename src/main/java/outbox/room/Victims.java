@@ -30,13 +30,29 @@ public final class Victims {
         }
     }
 
-    /** Takes it unless it is in flight, or its batch may have been applied and must therefore stay as it is. */
-    void offerToDrop(Operation operation) {
-        boolean inDoubtfulBatch =
-                operation.batch() != null && operation.delivery().unanswered();
-        if (operation.state() != State.IN_FLIGHT && !inDoubtfulBatch) {
-            choose(operation, Removal.DROPPED);
+    /**
+     * Says whether it took it. A batch that may have been applied cannot be changed, so it goes whole. While it is its
+     * lane's oldest it stays, as does whatever is in flight.
+     */
+    boolean offerToDrop(Operation operation) {
+        if (operation.state() == State.IN_FLIGHT) {
+            return false;
         }
+        if (!goesWhole(operation)) {
+            choose(operation, Removal.DROPPED);
+            return true;
+        }
+        if (transaction.lanes().of(operation.lane()).head() == operation.unitId()) {
+            return false;
+        }
+        if (!chosen.containsKey(operation.id())) {
+            transaction.operations().unit(operation).forEach(member -> choose(member, Removal.DROPPED));
+        }
+        return true;
+    }
+
+    private static boolean goesWhole(Operation operation) {
+        return operation.batch() != null && operation.delivery().unanswered();
     }
 
     int count() {
@@ -56,8 +72,12 @@ public final class Victims {
     /** Returns how many were dropped rather than replaced. */
     int remove() {
         for (Map.Entry<Long, Removal> victim : chosen.entrySet()) {
-            Operation operation = transaction.operations().find(victim.getKey()).orElseThrow();
-            if (operation.batch() != null) {
+            Operation operation = transaction.operations().find(victim.getKey()).orElse(null);
+            if (operation == null) {
+                // It went with its batch.
+                continue;
+            }
+            if (operation.batch() != null && !goesWhole(operation)) {
                 transaction.editor().dissolveBatch(operation);
                 operation = transaction.operations().find(victim.getKey()).orElseThrow();
             }

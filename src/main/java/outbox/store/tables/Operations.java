@@ -155,14 +155,15 @@ public final class Operations {
         sql.each(query, reader, condition.values());
     }
 
-    /** The oldest undelivered operation of the kind and role whose id is above {@code afterId}. */
-    public Optional<Operation> oldestAfter(long afterId, String kind, Role role, boolean withParked) {
-        String first = " AND id > ?2 AND role IS ?3 ORDER BY id LIMIT 1)";
+    /** The oldest undelivered operation of the kind and role above {@code afterId}, and not in {@code skippedBatch}. */
+    public Optional<Operation> oldestAfter(
+            long afterId, long skippedBatch, String kind, Role role, boolean withParked) {
+        String first = " AND id > ?2 AND role IS ?3 AND batch IS NOT ?5 ORDER BY id LIMIT 1)";
         String query = "SELECT min(id) FROM (SELECT * FROM (SELECT id FROM operation INDEXED BY in_order WHERE "
                 + WAITING + first
                 + " UNION ALL SELECT * FROM (SELECT id FROM operation INDEXED BY parked WHERE ?4 AND parked = 1 AND kind = ?1"
                 + first + ")";
-        return find(sql.number(query, kind, afterId, role == Role.USER ? null : role, withParked));
+        return find(sql.number(query, kind, afterId, role == Role.USER ? null : role, withParked, skippedBatch));
     }
 
     /** The oldest undelivered notice whose id is above {@code afterId}. */

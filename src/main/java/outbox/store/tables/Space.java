@@ -18,6 +18,7 @@ public final class Space {
     /** The pages that any commit touches beside the new rows. */
     private static final long SLACK = 128 << 10;
 
+    private static final long LEAST_ROW = 128;
     private static final long LEAST_USEFUL = 16 << 10;
 
     private final Transaction transaction;
@@ -38,6 +39,16 @@ public final class Space {
                 + content.options().text().length();
         long body = content.bodyOrEmpty().length();
         return 256 + Spare.BYTES + text + body + (body <= BodyFiles.INLINE_BYTES ? body / 4 : 0);
+    }
+
+    /** The least that the users' undelivered operations take, together with an empty store. */
+    public long leastForUsers() {
+        transaction.kinds().flush();
+        long all = sql.number("SELECT sum(bytes + ? * (waiting + parked)) FROM kind", LEAST_ROW);
+        String own =
+                "SELECT sum(? + coalesce(body_length, 0)) FROM operation INDEXED BY own WHERE role IS NOT NULL AND receipt IS NULL";
+        long roots = sql.number("SELECT count(*) FROM sqlite_schema") * Schema.PAGE_SIZE;
+        return roots + all - sql.number(own, LEAST_ROW);
     }
 
     /** What counts against {@code max_size}. */

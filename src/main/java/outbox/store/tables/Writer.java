@@ -215,7 +215,7 @@ public final class Writer {
         rows.delete(operation);
         kinds.add(operation.lane().kind(), KindCounts.of(operation.state(), -contents.count(), -contents.bytes()));
         if (removal == Removal.DROPPED) {
-            countDropped(operation.lane().kind());
+            kinds.add(operation.lane().kind(), new KindCounts(0, 0, 0, 0, contents.count()));
         }
         refresh(operation.lane());
         transaction.events().add(new Event.Removed(operation));
