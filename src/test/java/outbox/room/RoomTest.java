@@ -2,6 +2,7 @@ package outbox.room;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -170,5 +171,77 @@ class RoomTest extends Scenario {
 
         assertThat(ids("list-failed")).isEqualTo(stored);
         assertThat(outbox.count("store_bytes")).isLessThan(MIB / 2 + MIB / 20);
+    }
+
+    @Test
+    void followersThatParkWithTheirValuesStopTheirKindAndNotTheStore() {
+        configure("1MiB", "");
+        String token = "{\"token\":\"" + "t".repeat(1000) + "\"}";
+        server.answer(request -> request.target().equals("/login") ? Server.reply(200, token) : Server.status(422));
+        outbox.enqueue(url + "/login", "-d", "x");
+        outbox.enqueueLines(Driver.numbers(1500), "--kind", "k", "-H", "X-Token: {{t}}", "--bind", "t=1:/token");
+
+        assertThat(outbox.call("run").expect(1).err()).contains("no room for its values");
+        assertThat(outbox.count("store_bytes")).isLessThan(MIB + MIB / 4);
+
+        server.answer(request -> Server.OK);
+        outbox.call("discard", "--all").ok();
+        outbox.call("run").ok();
+    }
+
+    @Test
+    void theFollowersOfABatchShareOneCopyOfItsReply() {
+        configure("1MiB", "batch = { size = 300 }");
+        server.answer(request -> Server.reply(200, "{\"id\":41,\"pad\":\"" + "p".repeat(3900) + "\"}"));
+        for (long parent : outbox.enqueueLines(Driver.numbers(300), "--kind", "k")) {
+            outbox.enqueue(url + "/{{id}}", "-d", "follower", "--bind", "id=" + parent + ":/id");
+        }
+
+        outbox.call("run", "--kind", "k").ok();
+
+        assertThat(outbox.count("store_bytes")).isLessThan(MIB / 2);
+        outbox.call("run").ok();
+        assertThat(server.requests())
+                .filteredOn(request -> request.target().equals("/41"))
+                .hasSize(300);
+    }
+
+    @Test
+    void anAmendmentNeedsRoomForWhatItAdds() {
+        configure("1MiB", "");
+        outbox.enqueueLines(Driver.numbers(1000), "--kind", "k");
+
+        assertThat(outbox.call("amend", "--all", "-H", "X-Token: " + "t".repeat(2000))
+                        .expect(74)
+                        .err())
+                .contains("max_size");
+
+        assertThat(outbox.count("store_bytes")).isLessThan(MIB + MIB / 10);
+    }
+
+    @Test
+    void dropOldestTakesABatchThatMayHaveBeenAppliedWholeUnlessItIsTheOldest() {
+        configure("1MiB", "max_pending = 6\noverflow = \"drop-oldest\"\nbatch = { size = 2 }");
+        server.answer(request -> Server.status(502));
+        outbox.enqueueLines(Driver.numbers(6), "--kind", "k");
+        outbox.call("run").expect(75);
+        outbox.clock.advance(Duration.ofHours(1));
+        outbox.call("run").expect(75);
+
+        outbox.enqueueLines(List.of("6", "7", "8"), "--kind", "k");
+
+        assertThat(ids("list")).containsExactly(1L, 2L, 7L, 8L, 9L);
+        assertThat(outbox.count("dropped")).isEqualTo(4);
+    }
+
+    @Test
+    void nothingGivesWayToABodyThatCannotFit() {
+        configure("1MiB", "");
+        outbox.call("send", url, "-d", "receipt").ok();
+        outbox.feed("x".repeat(600_000), "enqueue", "--kind", "k", "-d", "@-").ok();
+
+        outbox.feed("x".repeat(600_000), "enqueue", url, "-d", "@-").expect(74);
+
+        assertThat(outbox.state(1)).isEqualTo("delivered");
     }
 }
