@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
@@ -33,11 +32,32 @@ final class OperationRows {
         }
     }
 
+    /**
+     * What a delivered operation's row has in place of its request.
+     *
+     * @param repack the row is stored anew
+     */
+    record Receipt(long number, String url, String headers, long address, boolean repack) {
+        List<Object> values() {
+            return List.of(number, url, headers, address);
+        }
+    }
+
     private static final String BODY = "body_length, body_file, body";
     private static final String PROGRESS = "(" + Operations.PROGRESS
             + ", reply, reply_head) = (?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce(?, reply), ?) WHERE id = ?";
     private static final String SET_PROGRESS = "UPDATE operation SET spare = NULL, " + PROGRESS;
     private static final String SET_BATCH_PROGRESS = "UPDATE batch SET " + PROGRESS;
+    private static final String EMPTIED =
+            "(checksum, options, checkpoint, kept_until, body_length, body_file, body, spare) = (0, '', NULL, NULL, NULL, NULL, NULL, NULL)";
+    private static final String UNIT_RECEIPT =
+            "(receipt, url, headers, address) = (?7, ?8, ?9, ?10), " + EMPTIED + " WHERE " + Members.UNIT;
+    private static final String STRIP_UNIT = "UPDATE operation INDEXED BY in_lane SET " + UNIT_RECEIPT;
+    /** Setting the id stores the row anew. */
+    private static final String REPACK_UNIT = "UPDATE operation INDEXED BY in_lane SET id = id, " + UNIT_RECEIPT;
+
+    private static final String STRIP_WITH_PROGRESS =
+            "UPDATE operation SET (receipt, url, headers, address) = (?, ?, ?, ?), " + EMPTIED + ", " + PROGRESS;
     private static final String REQUEST =
             "key, origin, method, url, headers, options, awaits, target, json, checksum, body_checksum";
 
@@ -131,21 +151,26 @@ final class OperationRows {
 
     /** In the batch's row if it has one. A null {@code reply} leaves the last. */
     void setProgress(Operation operation, DeliveryState delivery, Receipts.@Nullable Excerpt reply) {
-        DeliveryState.LastAttempt last = delivery.last();
-        boolean brief = transaction.isShortOfRoom();
         sql.update(
                 operation.batch() == null ? SET_PROGRESS : SET_BATCH_PROGRESS,
-                Arrays.asList(
-                        delivery.attempts(),
-                        last.at(),
-                        last.status(),
-                        brief ? Spare.startOf(last.error()) : last.error(),
-                        brief ? "" : last.history()),
-                Arrays.asList(delivery.risk().unansweredAt(), delivery.risk().accepted()),
-                List.of(delivery.failures().count(), delivery.failures().judgedBy()),
-                reply == null ? null : reply.start().bytes(),
-                reply == null ? null : reply.head(),
+                progress(delivery, reply, transaction.isShortOfRoom()),
                 operation.unitId());
+    }
+
+    /** The unit's rows stay as receipts. */
+    void strip(Operation unit, Receipt receipt) {
+        sql.update(receipt.repack() ? REPACK_UNIT : STRIP_UNIT, Members.unit(unit), receipt.values());
+    }
+
+    /** As {@link #strip} and {@link #setProgress}, but a row that takes both is written once. */
+    void stripWithProgress(Operation unit, Receipt receipt, DeliveryState delivery, Receipts.Excerpt reply) {
+        if (unit.batch() != null || receipt.repack()) {
+            strip(unit, receipt);
+            setProgress(unit, delivery, reply);
+        } else {
+            boolean brief = !Spare.holds(delivery.last()) && transaction.isShortOfRoom();
+            sql.update(STRIP_WITH_PROGRESS, receipt.values(), progress(delivery, reply, brief), unit.id());
+        }
     }
 
     /** Changes each operation of the unit, and returns how many that was. The values are ?7 and on. */
@@ -205,7 +230,10 @@ final class OperationRows {
                 transaction.bodyFiles.remove(file);
                 addFileBytes(-length);
             }
-            Optional.ofNullable(row.numberOrNull()).ifPresent(waiters::add);
+            Long waiter = row.numberOrNull();
+            if (waiter != null) {
+                waiters.add(waiter);
+            }
             return length;
         };
         List<Long> lengths = sql.list(query, reader, Members.unit(operation));
@@ -214,6 +242,24 @@ final class OperationRows {
             bytes += length;
         }
         return new Contents(ids, bytes, waiters);
+    }
+
+    /** A {@code brief} record has only what the spare held room for. */
+    private static List<@Nullable Object> progress(
+            DeliveryState delivery, Receipts.@Nullable Excerpt reply, boolean brief) {
+        DeliveryState.LastAttempt last = delivery.last();
+        return Arrays.asList(
+                delivery.attempts(),
+                last.at(),
+                last.status(),
+                brief ? Spare.startOf(last.error()) : last.error(),
+                brief ? "" : last.history(),
+                delivery.risk().unansweredAt(),
+                delivery.risk().accepted(),
+                delivery.failures().count(),
+                delivery.failures().judgedBy(),
+                reply == null ? null : reply.start().bytes(),
+                reply == null ? null : reply.head());
     }
 
     private static List<@Nullable Object> request(Operation operation) {

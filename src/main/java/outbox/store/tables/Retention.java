@@ -25,7 +25,7 @@ public final class Retention {
     /** Turns one that was kept whole into a receipt. Returns how many that was. */
     public int release(Operation kept) {
         OperationRows.Contents contents = rows.contents(kept, true);
-        strip(kept, contents);
+        rows.strip(kept, receipt(kept, contents, kept.address()));
         return contents.count();
     }
 
@@ -59,18 +59,18 @@ public final class Retention {
                 || transaction.sql.update("UPDATE batch" + cut + batches, Spare.ERROR_BYTES, most) > 0;
     }
 
-    /** The rows stay as receipts, less their bodies and secrets. */
-    void strip(Operation unit, OperationRows.Contents contents) {
+    /**
+     * What is left of the unit's request, without its body and secrets. It takes the next place in the order of
+     * delivery.
+     */
+    OperationRows.Receipt receipt(Operation unit, OperationRows.Contents contents, long address) {
         Content content = unit.content();
-        rows.setAll(
-                unit,
-                (contents.bytes() > (long) contents.count() * REPACK_BYTES ? "id = id, " : "")
-                        + "(receipt, url, headers, address, checksum) = (?7, ?8, ?9, ?10, 0),"
-                        + " (options, checkpoint, kept_until, body_length, body_file, body, spare) = ('', NULL, NULL, NULL, NULL, NULL, NULL)",
+        return new OperationRows.Receipt(
                 transaction.receipts().next(contents.count()),
                 Secrets.maskUrl(content.url()),
                 content.headers().names().text(),
-                unit.address());
+                address,
+                contents.bytes() > (long) contents.count() * REPACK_BYTES);
     }
 
     /** When the first of those that are kept whole is due to become a receipt. */

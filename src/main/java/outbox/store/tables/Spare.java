@@ -3,6 +3,7 @@ package outbox.store.tables;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Text;
+import outbox.model.DeliveryState;
 
 /**
  * Room that an operation's row holds from its first commit, for the least that it must record later: its attempts,
@@ -18,6 +19,11 @@ final class Spare {
     static final int ERROR_BYTES = 52;
 
     private Spare() {}
+
+    /** Whether the record needs no more room: it has no error, and a history no longer than the start of one. */
+    static boolean holds(DeliveryState.LastAttempt last) {
+        return last.error() == null && Body.of(last.history()).length() <= ERROR_BYTES;
+    }
 
     /** As much of the error as the spare has room for. */
     static @Nullable String startOf(@Nullable String error) {

@@ -23,7 +23,6 @@ import outbox.model.State;
 import outbox.policy.LaneOrder;
 import outbox.policy.Route;
 import outbox.policy.Transition;
-import outbox.request.KeptReply;
 import outbox.store.sqlite.SqlError;
 
 /**
@@ -117,19 +116,14 @@ public final class Writer {
     public void settle(Operation claimed, Transition transition, Route route, Outcome outcome, Instant now) {
         Receipts receipts = transaction.receipts();
         Receipts.Excerpt kept = transition.keepsReply() ? receipts.keep(claimed, outcome) : Receipts.Excerpt.NONE;
-        if (transition.state() != State.PENDING) {
-            Instant keptUntil =
-                    transaction.isShortOfRoom() || claimed.role() == Role.ABORT ? null : transition.keptUntil();
-            OperationRows.Contents contents =
-                    rows.contents(claimed, transition.state() == State.DELIVERED && keptUntil == null);
-            receipts.handOver(contents.waiters(), outcome);
-            if (transition.state() == State.DELIVERED) {
-                deliver(claimed, contents, outcome.kept(), now, keptUntil);
-            }
-        }
-        move(claimed, transition.delivery(), kept);
-        if (transition.state() == State.PARKED) {
+        if (transition.state() == State.DELIVERED) {
+            deliver(claimed, transition, kept, outcome, now);
+        } else if (transition.state() == State.PARKED) {
+            receipts.handOver(rows.contents(claimed, false).waiters(), outcome);
+            move(claimed, transition.delivery(), kept);
             receipts.keepCause(claimed, outcome);
+        } else {
+            move(claimed, transition.delivery(), kept);
         }
         if (transition.overwrote()) {
             parkOverwritten(claimed, outcome);
@@ -257,30 +251,33 @@ public final class Writer {
     }
 
     private void deliver(
-            Operation claimed,
-            OperationRows.Contents contents,
-            KeptReply reply,
-            Instant now,
-            @Nullable Instant keptUntil) {
-        int count = contents.count();
-
-        if (keptUntil == null) {
-            transaction.retention().strip(claimed, contents);
-        } else {
+            Operation claimed, Transition transition, Receipts.Excerpt reply, Outcome outcome, Instant now) {
+        boolean keptWhole =
+                transition.keptUntil() != null && claimed.role() != Role.ABORT && !transaction.isShortOfRoom();
+        OperationRows.Contents contents = rows.contents(claimed, !keptWhole);
+        transaction.receipts().handOver(contents.waiters(), outcome);
+        long address = claimed.address();
+        if (keptWhole) {
             rows.setAll(
                     claimed,
                     "(receipt, kept_until, address, checkpoint) = (0, ?7, ?8, NULL)",
-                    keptUntil,
-                    claimed.address());
+                    transition.keptUntil(),
+                    address);
+            rows.setProgress(claimed, transition.delivery(), reply);
+        } else {
+            rows.stripWithProgress(
+                    claimed, transaction.retention().receipt(claimed, contents, address), transition.delivery(), reply);
         }
+        int count = contents.count();
         String kind = claimed.lane().kind();
         kinds.add(kind, KindCounts.of(State.IN_FLIGHT, -count, -contents.bytes()));
         if (claimed.role() != Role.ABORT) {
             kinds.add(kind, KindCounts.of(State.DELIVERED, count, 0));
-            kinds.setLastDelivery(kind, now, claimed.address());
+            kinds.setLastDelivery(kind, now, address);
             transaction
                     .events()
-                    .add(new Event.Delivered(claimed.with(State.DELIVERED, claimed.delivery()), contents.ids(), reply));
+                    .add(new Event.Delivered(
+                            claimed.with(State.DELIVERED, claimed.delivery()), contents.ids(), outcome.kept()));
         }
     }
 
