@@ -11,7 +11,6 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import outbox.model.Deadline;
@@ -37,6 +36,14 @@ public final class Lanes {
     private static final String SELECT =
             "SELECT kind, grp, stage, " + STATE + ", " + LEASE + ", " + TROUBLE + " FROM lane ";
     private static final List<String> UNCLAIMED = List.of("free", "behind");
+
+    /** Takes a destination, the newest id that may be next, and the earliest time due. A stage must follow. */
+    private static final String FRONT = SELECT
+            + "INDEXED BY lane_due WHERE kind = ?1 AND origin = ?2 AND next <= ?3 AND " + DUE + " >= ?4 AND stage = ";
+
+    private static final String SOONEST = " ORDER BY " + DUE + ", turn LIMIT 1";
+    private static final String FRONT_OF_EACH_STAGE = "SELECT * FROM (" + FRONT + "'free'" + SOONEST
+            + ") UNION ALL SELECT * FROM (" + FRONT + "'behind'" + SOONEST + ")";
 
     /** Before any turn that a kind gives out. */
     private static final long FIRST = 0;
@@ -94,14 +101,12 @@ public final class Lanes {
      * @param lastId pass over lanes whose next operation is newer
      */
     public List<LaneState> fronts(Destination destination, long lastId) {
-        String query = SELECT + "INDEXED BY lane_due WHERE stage = ? AND kind = ? AND origin = ? AND " + DUE
-                + " >= ? AND next <= ? ORDER BY " + DUE + ", turn LIMIT 1";
         List<LaneState> fronts = new ArrayList<>();
-        for (String stage : UNCLAIMED) {
-            Optional<LaneState> first = sql.first(query, Lanes::read, stage, destination, 0, lastId);
-            first.ifPresent(fronts::add);
-            if (first.isPresent() && !first.get().hasWait()) {
-                sql.first(query, Lanes::read, stage, destination, 1, lastId).ifPresent(fronts::add);
+        for (LaneState first : sql.list(FRONT_OF_EACH_STAGE, Lanes::read, destination, lastId, 0)) {
+            fronts.add(first);
+            if (!first.hasWait()) {
+                sql.first(FRONT + "?5" + SOONEST, Lanes::read, destination, lastId, 1, stage(first))
+                        .ifPresent(fronts::add);
             }
         }
         for (LaneState lane : unwritten.values()) {
