@@ -35,6 +35,9 @@ final class Timers {
     }
 
     List<Destination> due(Instant now) {
+        if (byTime.isEmpty()) {
+            return List.of();
+        }
         List<Destination> due = new ArrayList<>();
         byTime.headMap(now, true).values().forEach(due::addAll);
         return due;

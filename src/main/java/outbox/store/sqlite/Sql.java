@@ -171,6 +171,9 @@ public final class Sql implements AutoCloseable {
 
     /** In the types that SQLite has. A list, and each record that two columns keep, takes a parameter for each part. */
     private static @Nullable Object[] stored(@Nullable Object[] values) {
+        if (values.length == 0) {
+            return values;
+        }
         List<@Nullable Object> flat = new ArrayList<>(24);
         for (Object value : values) {
             add(flat, value);

@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import outbox.model.Appearance;
 import outbox.model.Destination;
 import outbox.policy.DestinationHealth;
@@ -34,7 +35,7 @@ public final class Destinations {
 
     /** Writes only what differs, so that a delivery to a healthy destination costs no page. */
     public void set(Destination destination, DestinationHealth health) {
-        List<List<?>> values = values(health);
+        List<@Nullable Object> values = values(health);
         if (!values.equals(values(health(destination)))) {
             sql.update(
                     "REPLACE INTO destination (kind, origin, " + COLUMNS + ", copy, stalled) VALUES (?"
@@ -64,19 +65,27 @@ public final class Destinations {
         seen.remove(destination);
     }
 
-    private static List<List<?>> values(DestinationHealth health) {
+    private static List<@Nullable Object> values(DestinationHealth health) {
         DestinationHealth.Backoff backoff = health.backoff();
         Streak streak = health.streak();
         Evidence evidence = health.evidence();
-        return List.of(
-                List.of(
-                        backoff.count(),
-                        backoff.deadline().until(),
-                        backoff.deadline().length()),
-                List.of(backoff.floor().until(), backoff.floor().length(), backoff.tries()),
-                Arrays.asList(streak.since(), streak.why(), streak.count(), streak.group(), streak.announced()),
-                List.of(evidence.failures(), evidence.proven(), evidence.forgiven()),
-                List.of(health.appearance().types(), health.appearance().suspicion()));
+        return Arrays.asList(
+                backoff.count(),
+                backoff.deadline().until(),
+                backoff.deadline().length(),
+                backoff.floor().until(),
+                backoff.floor().length(),
+                backoff.tries(),
+                streak.since(),
+                streak.why(),
+                streak.count(),
+                streak.group(),
+                streak.announced(),
+                evidence.failures(),
+                evidence.proven(),
+                evidence.forgiven(),
+                health.appearance().types(),
+                health.appearance().suspicion());
     }
 
     private static DestinationHealth read(Row row) {

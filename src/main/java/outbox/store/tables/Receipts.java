@@ -32,7 +32,8 @@ public final class Receipts {
     private static final String ALL = DELIVERED + " AND receipt > 0";
 
     /** Takes a JSON array of the ids of operations and batches as ?2. */
-    private static final String NOT_SPARED = " AND coalesce(batch, id) NOT IN (SELECT value FROM json_each(?2))";
+    private static final String NOT_SPARED =
+            " AND (?2 = '[]' OR coalesce(batch, id) NOT IN (SELECT value FROM json_each(?2)))";
 
     /** Of the whole replies, the newest so many bytes are kept. */
     private static final int WHOLE_REPLY_BYTES = 16 << 20;
