@@ -31,6 +31,7 @@ final class Assembly {
     private final Endpoint endpoint;
     private final Credentials.Reading reading;
     private final Target target;
+    private final List<Header> own;
     private final List<Header> headers = new ArrayList<>();
     private final List<Authorizer> authorizers = new ArrayList<>();
     private boolean credentialed;
@@ -42,6 +43,7 @@ final class Assembly {
         this.target = target;
         content = request.content();
         endpoint = request.endpoint();
+        own = content.headers().list();
     }
 
     /** It reads the secrets, and fetches any token. */
@@ -57,7 +59,7 @@ final class Assembly {
     }
 
     private void addOwnHeaders() {
-        for (Header header : content.headers().list()) {
+        for (Header header : own) {
             if (!header.implied() && !header.is(endpoint.keyHeader())) {
                 headers.add(header);
             }
@@ -68,7 +70,7 @@ final class Assembly {
         for (Map.Entry<String, SecretSource> entry : endpoint.headers().entrySet()) {
             String name = entry.getKey();
             boolean secret = Endpoint.isSecretHeader(name, entry.getValue());
-            if (secret && !target.home()) {
+            if (secret && !target.isHome()) {
                 withheld = true;
             } else if (!has(name) && !target.foreign()) {
                 String value = secret
@@ -81,8 +83,8 @@ final class Assembly {
     }
 
     private void addCredentials(Caller caller, Clock clock) throws NotSent {
-        withheld |= !target.home() && (endpoint.login() != null || endpoint.sign() != null);
-        if (target.home() && endpoint.sign() != null) {
+        withheld |= (endpoint.login() != null || endpoint.sign() != null) && !target.isHome();
+        if (endpoint.sign() != null && target.isHome()) {
             authorizers.add(new WebhookSignature(request, reading.secret(endpoint.sign(), "sign")));
             credentialed = true;
         }
@@ -92,7 +94,7 @@ final class Assembly {
         String aws = content.options().get(Options.Name.AWS_SIGV4);
         if (aws != null) {
             authorizers.add(Logins.ofOption(aws));
-        } else if (target.home() && endpoint.login() != null) {
+        } else if (endpoint.login() != null && target.isHome()) {
             authorizers.add(Logins.of(endpoint.login(), request, target.url().origin(), reading, caller, clock));
             credentialed = true;
         }
@@ -104,7 +106,7 @@ final class Assembly {
     }
 
     private void addDefaults(String userAgent) {
-        for (Header header : content.headers().list()) {
+        for (Header header : own) {
             if (header.implied()) {
                 addIfAbsent(header);
             }

@@ -15,11 +15,11 @@ import outbox.transport.Request;
  * Where a request goes, and how far its kind's config trusts that place. An operation can name any origin, and what the
  * config holds is only for the kind's own.
  *
- * @param home the origin is the kind's own, so it gets the credentials
+ * @param configured the kind has a url on this origin
  * @param foreign the kind has a url, and this is another origin
  * @param secretUrl it is under a url that holds a secret
  */
-record Target(Url url, boolean home, boolean foreign, boolean secretUrl) {
+record Target(Request request, Url url, boolean configured, boolean foreign, boolean secretUrl) {
     static Target of(Request request, Credentials.Reading reading) throws NotSent {
         Content content = request.content();
         Endpoint endpoint = request.endpoint();
@@ -35,13 +35,19 @@ record Target(Url url, boolean home, boolean foreign, boolean secretUrl) {
                     + ". To allow that, give the follower a --kind that has this origin as its url");
         }
 
-        // Without a check of the certificate, the origin could be anyone.
-        boolean insecure = content.options().has(Options.Name.INSECURE);
         boolean secretUrl = relative && !reading.secrets().isEmpty();
-        if (insecure && secretUrl) {
+        if (secretUrl && content.options().has(Options.Name.INSECURE)) {
             throw new NotSent(Outcome.Type.REJECTED, "it has -k, and the url of its kind holds a secret");
         }
-        boolean named = endpoint.isNamedFor(url) && (url.secure() || url.isLoopback());
-        return new Target(url, (configured || named) && !insecure, base != null && !configured, secretUrl);
+        return new Target(request, url, configured, base != null && !configured, secretUrl);
+    }
+
+    /** Whether the origin is the kind's own, so that it gets the credentials. */
+    boolean isHome() {
+        if (request.content().options().has(Options.Name.INSECURE)) {
+            // Without a check of the certificate, the origin could be anyone.
+            return false;
+        }
+        return configured || (request.endpoint().isNamedFor(url) && (url.secure() || url.isLoopback()));
     }
 }

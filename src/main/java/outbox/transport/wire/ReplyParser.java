@@ -48,13 +48,15 @@ final class ReplyParser implements HttpMessageParser<ClassicHttpResponse> {
         }
         ClassicHttpResponse response = new BasicClassicHttpResponse(Integer.parseInt(status.group(3)), status.group(4));
         response.setVersion("0".equals(status.group(2)) ? HttpVersion.HTTP_1_0 : HttpVersion.HTTP_1_1);
-        StringBuilder head = new StringBuilder(line + "\r\n");
+        StringBuilder head = new StringBuilder(256).append(line).append("\r\n");
         if (!readHeaders(buffer, in, response, head)) {
             response.setHeader(BROKEN, "");
             response.setHeader("Connection", "close");
         }
-        response.setHeader(HEAD, head + "\r\n");
-        mendFraming(response);
+        if (!hasPlainLength(response)) {
+            mendFraming(response);
+        }
+        response.addHeader(HEAD, head.append("\r\n").toString());
         return response;
     }
 
@@ -80,6 +82,15 @@ final class ReplyParser implements HttpMessageParser<ClassicHttpResponse> {
         }
     }
 
+    private static boolean hasPlainLength(ClassicHttpResponse response) {
+        NameValuePair[] lengths = response.getHeaders("Content-Length");
+        return lengths.length == 1 && isLength(lengths[0].getValue()) && !response.containsHeader("Transfer-Encoding");
+    }
+
+    private static boolean isLength(String text) {
+        return Numbers.isDigits(text) && text.length() < 19;
+    }
+
     /** Leaves one way to find the end of the body. Where the headers give none, that is the end of the connection. */
     private static void mendFraming(ClassicHttpResponse response) {
         boolean chunked = values(response, "Transfer-Encoding").contains("chunked");
@@ -89,7 +100,7 @@ final class ReplyParser implements HttpMessageParser<ClassicHttpResponse> {
         response.removeHeaders("Content-Length");
         if (chunked) {
             response.addHeader("Transfer-Encoding", "chunked");
-        } else if (Numbers.isDigits(length) && length.length() < 19) {
+        } else if (isLength(length)) {
             response.addHeader("Content-Length", length);
         }
     }

@@ -17,6 +17,7 @@ import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.HttpEntity;
+import org.apache.hc.core5.http.NameValuePair;
 import org.apache.hc.core5.http.io.entity.EntityTemplate;
 import org.apache.hc.core5.net.URIAuthority;
 import org.jspecify.annotations.Nullable;
@@ -96,17 +97,15 @@ public final class Wire {
         request.setScheme(url.scheme());
         request.setAuthority(new URIAuthority(url.hostName(), url.authority().equals(url.host()) ? -1 : url.port()));
         request.setPath(url.target());
+        boolean expectIsSwitchedOff = false;
         for (Header header : call.headers()) {
             request.addHeader(header.name(), new String(Text.bytes(header.value()), ISO_8859_1));
+            expectIsSwitchedOff |= header.value().isEmpty() && header.implied() && header.is("Expect");
         }
-        if (askFirst && !request.containsHeader("Expect")) {
-            request.addHeader("Expect", "100-continue");
-        }
-        if (call.headers().stream()
-                .anyMatch(header -> header.is("Expect")
-                        && header.implied()
-                        && header.value().isEmpty())) {
+        if (expectIsSwitchedOff) {
             request.removeHeaders("Expect");
+        } else if (askFirst && !request.containsHeader("Expect")) {
+            request.addHeader("Expect", "100-continue");
         }
         Exchange exchange = new Exchange(call, proxy, request, meter);
         Body body = call.body();
@@ -157,13 +156,14 @@ public final class Wire {
     /** Once the status is here it stands, whatever becomes of the body. */
     private static Answer.Reply read(Exchange exchange, ClassicHttpResponse response) {
         Map<String, String> headers = new HashMap<>();
-        response.headerIterator()
-                .forEachRemaining(header -> headers.putIfAbsent(
-                        header.getName().toLowerCase(Locale.ROOT),
-                        Text.of(header.getValue().getBytes(ISO_8859_1))));
-        String head = response.containsHeader(ReplyParser.HEAD)
-                ? response.getFirstHeader(ReplyParser.HEAD).getValue()
-                : "";
+        String head = "";
+        for (NameValuePair header : response.getHeaders()) {
+            if (header.getName().equals(ReplyParser.HEAD)) {
+                head = header.getValue();
+            } else {
+                headers.putIfAbsent(header.getName().toLowerCase(Locale.ROOT), textOf(header.getValue()));
+            }
+        }
         ReplyBuffer body = new ReplyBuffer(
                 exchange.call.terms().replyFiles(),
                 exchange.call.terms().replyFiles().isEmpty() ? "" : exchange.facts(),
@@ -189,6 +189,12 @@ public final class Wire {
                 head,
                 Payload.of(body.start(), headers.getOrDefault("content-encoding", ""), whole),
                 exchange.bodyBytes());
+    }
+
+    /** The library gives a character for each byte, which is right as it is for ASCII. */
+    private static String textOf(String value) {
+        boolean ascii = value.getBytes(UTF_8).length == value.length();
+        return ascii ? value : Text.of(value.getBytes(ISO_8859_1));
     }
 
     private static boolean copy(@Nullable HttpEntity entity, ReplyBuffer body, Exchange exchange) throws IOException {
