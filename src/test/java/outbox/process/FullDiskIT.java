@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -18,6 +19,8 @@ import outbox.support.Result;
 import outbox.support.Scratch;
 import outbox.support.Server;
 
+/** Tagged for its minute, and for its need of root. */
+@Tag("outside")
 class FullDiskIT extends ProcessScenario {
     private Disk disk;
 
@@ -96,5 +99,18 @@ class FullDiskIT extends ProcessScenario {
         Driver.until(() -> api.requests().size() == 2001);
         assertThat(runner.terminate()).isZero();
         assertThat(api.bodies()).isEqualTo(Driver.numbers(2001));
+    }
+
+    @Test
+    void aBacklogThatExpiresOnAFullDiskLeavesRoomToDeliverTheRest() throws IOException {
+        mount("tmpfs");
+        real.enqueueLines(Driver.numbers(60_000), url, "--ttl", "1ms");
+        real.enqueue(url, "-d", "fresh");
+        disk.fill();
+
+        real.call("run", "--quiet").expect(1);
+
+        assertThat(server.bodies()).containsExactly("fresh");
+        assertThat(real.count("parked")).isEqualTo(60_000);
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -25,6 +26,7 @@ import outbox.support.Launcher;
 import outbox.support.LocalClient;
 import outbox.support.ProcessScenario;
 import outbox.support.Programs;
+import outbox.support.Result;
 import outbox.support.Scratch;
 import outbox.support.Server;
 import outbox.util.Limits;
@@ -213,5 +215,28 @@ class StoryIT extends ProcessScenario {
         // SQLite's shared memory is no data, and a reader marks its place there.
         times.remove("outbox.db-shm");
         return times;
+    }
+
+    @Test
+    void aPipeWaitsAtACapWhileARunnerHasSomethingToDeliver() throws IOException {
+        kind("max_pending = 3", "max_size = 20");
+        server.answer(request ->
+                Server.after(Duration.ofMillis(20), Server.status(request.text().startsWith("bad") ? 422 : 200)));
+        closing(real.start("run", "--watch"));
+        Driver.until(() -> real.call("status").out().contains("Runner: running"));
+
+        Result fed = pipeLines("seq 0 19").ok();
+
+        assertThat(fed.err()).containsOnlyOnce("waiting while the runner delivers");
+        Driver.until(() -> server.bodies().equals(Driver.numbers(20)));
+        Result stuck = pipeLines("seq -f bad%g 9");
+        assertThat(stuck.expect(74).ids()).hasSize(5);
+    }
+
+    private Result pipeLines(String source) {
+        String script = source + " | \"$0\" enqueue --kind api --lines";
+        return Programs.run(
+                real.builder().command("/bin/sh", "-c", script, Launcher.SCRIPT.toString()),
+                InputStream.nullInputStream());
     }
 }
