@@ -153,10 +153,14 @@ public final class CapacityCheck {
                 return;
             }
             last = oldest.id();
-            if (!parents.contains(last) && !victims.offerToDrop(oldest)) {
+            if (mayHoldAParent(oldest) || !victims.offerToDrop(oldest)) {
                 sparedBatch = oldest.unitId();
             }
         }
+    }
+
+    private boolean mayHoldAParent(Operation unit) {
+        return parents.stream().anyMatch(parent -> parent >= unit.unitId() && parent <= unit.lastId());
     }
 
     private void take(FreeRoom.Need need, long freed) {
