@@ -1,6 +1,5 @@
 package outbox.chain;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +32,7 @@ public final class Chains implements Feature {
             """;
 
     /** A parent whose followers after {@code done} have yet to hear of its change. */
-    private record Recheck(long parent, long done, boolean crowded) {}
+    private record Recheck(long parent, long done, boolean rationed) {}
 
     private final Transaction transaction;
     private final Sql sql;
@@ -77,7 +76,7 @@ public final class Chains implements Feature {
                 new Parents(transaction).of(lane.head()).stream().findFirst().orElse(0L);
         boolean lacksRoom =
                 new Rationing(transaction).hasTooManyParked(lane.lane().kind())
-                        && sql.number("SELECT crowded FROM recheck WHERE parent = ?", parent) != 0;
+                        && sql.number("SELECT rationed FROM recheck WHERE parent = ?", parent) != 0;
         String why = "#" + lane.head() + " follows #" + parent
                 + (lacksRoom
                         ? ", and has no room for its values; discard what is parked, or make room"
@@ -121,24 +120,14 @@ public final class Chains implements Feature {
         if (!isUsed()) {
             return;
         }
-        List<Long> parents = new ArrayList<>();
-        long followers = 0;
-        for (long id : delivered.ids()) {
-            long some =
-                    sql.number("SELECT count(*) FROM (SELECT 1 FROM link WHERE parent = ? LIMIT ?)", id, AT_ONCE + 1);
-            if (some > 0) {
-                parents.add(id);
-                followers += some;
-            }
-        }
+        List<Long> parents = delivered.ids().stream().filter(this::hasFollowers).toList();
         KeptReply reply = delivered.reply();
         for (int i = 0; i < parents.size(); i++) {
             boolean last = i == parents.size() - 1;
             sql.update(
-                    "REPLACE INTO recheck (parent, unit, crowded, reply_head, reply) VALUES (?, ?, ?, ?, ?)",
+                    "REPLACE INTO recheck (parent, unit, reply_head, reply) VALUES (?, ?, ?, ?)",
                     parents.get(i),
                     delivered.operation().unitId(),
-                    followers > AT_ONCE,
                     last ? reply.sealed() : "",
                     last ? reply.bytes().bytes() : null);
         }
@@ -175,7 +164,9 @@ public final class Chains implements Feature {
         List<Long> ids = sql.list(query, Row::number, recheck.parent, recheck.done, AT_ONCE);
         ids.forEach(followers::update);
         if (ids.size() < AT_ONCE) {
-            sql.update("DELETE FROM recheck WHERE parent = ?", recheck.parent);
+            if (recheck.rationed || !new Rationing(transaction).keepIfWanted(recheck.parent)) {
+                sql.update("DELETE FROM recheck WHERE parent = ?", recheck.parent);
+            }
         } else {
             sql.update("UPDATE recheck SET done = ? WHERE parent = ?", ids.get(ids.size() - 1), recheck.parent);
         }
@@ -183,13 +174,13 @@ public final class Chains implements Feature {
     }
 
     private boolean isRationed(Recheck recheck) {
-        return recheck.crowded && transaction.isShortOfRoom();
+        return recheck.rationed && transaction.isShortOfRoom();
     }
 
     private void tellThoseDue(Followers followers) {
         Rationing rationing = new Rationing(transaction);
         List<Long> due = rationing.due();
-        due.forEach(followers::update);
+        due.forEach(followers::updateInItsTurn);
         left -= due.size();
         rationing.forgetFinished();
     }
@@ -202,10 +193,14 @@ public final class Chains implements Feature {
     }
 
     private Optional<Recheck> nextRecheck() {
-        // The crowded come last, since they may have to wait for room.
+        // The rationed come last, since they may have to wait for room.
         String query =
-                "SELECT parent, done, crowded FROM recheck INDEXED BY recheck_order ORDER BY crowded, parent LIMIT 1";
+                "SELECT parent, done, rationed FROM recheck INDEXED BY recheck_order ORDER BY rationed, parent LIMIT 1";
         return sql.first(query, row -> new Recheck(row.number(), row.number(), row.flag()));
+    }
+
+    private boolean hasFollowers(long parent) {
+        return sql.number("SELECT EXISTS (SELECT 1 FROM link WHERE parent = ?)", parent) != 0;
     }
 
     private Followers followers() {

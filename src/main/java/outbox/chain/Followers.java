@@ -30,7 +30,7 @@ public final class Followers {
     private final Parents parents;
 
     /** The followers of one parent mostly ask the same. */
-    private final Map<Link.Open, Optional<Link>> answers = new HashMap<>();
+    private final Map<Link.Open, Link> answers = new HashMap<>();
 
     public Followers(Transaction transaction) {
         this.transaction = transaction;
@@ -77,8 +77,17 @@ public final class Followers {
         sql.update("DELETE FROM link WHERE follower = ?", follower);
     }
 
-    /** Takes the values that have come, and parks or frees it as its parents now stand. */
+    /** Takes the values that have come and have room, and parks or frees it as its parents now stand. */
     void update(long id) {
+        update(id, false);
+    }
+
+    /** As {@link #update(long)}, and no value is withheld. */
+    void updateInItsTurn(long id) {
+        update(id, true);
+    }
+
+    private void update(long id, boolean inTurn) {
         Operation follower =
                 transaction.operations().find(id).filter(Operation::awaits).orElse(null);
         if (follower == null) {
@@ -87,7 +96,7 @@ public final class Followers {
             giveUp(follower, requireNonNull(follower.damage()));
         } else {
             try {
-                update(follower);
+                update(follower, inTurn);
             } catch (Failure unfit) {
                 giveUp(
                         transaction.operations().find(id).orElseThrow(),
@@ -96,10 +105,10 @@ public final class Followers {
         }
     }
 
-    private void update(Operation follower) {
+    private void update(Operation follower, boolean inTurn) {
         String url = follower.content().url();
         Chain before = Chain.of(follower.content().options());
-        Chain chain = before.with(link -> answer(link).orElse(null));
+        Chain chain = before.with(link -> answer(link, inTurn).orElse(null));
         Optional<Long> lost = chain.parents().stream().filter(parents::isLost).findFirst();
         if (lost.isEmpty() && follower.delivery().parkedReason() == Reason.ORPHANED) {
             follower = bringBack(follower);
@@ -201,15 +210,17 @@ public final class Followers {
     }
 
     /**
-     * The link itself until its parent is delivered; then what the reply has for it, or nothing if it needs no value.
+     * The link itself until its parent is delivered and its value has room; then what the reply has for it, or nothing
+     * if it needs no value.
      */
-    private Optional<Link> answer(Link.Open link) {
+    private Optional<Link> answer(Link.Open link, boolean inTurn) {
         if (parents.fate(link.parent()) != Parents.Fate.DELIVERED) {
             return Optional.of(link);
         }
         if (link.name().isEmpty()) {
             return Optional.empty();
         }
-        return answers.computeIfAbsent(link, any -> Optional.of(new Binding(link).from(parents.reply(link.parent()))));
+        Link value = answers.computeIfAbsent(link, any -> new Binding(link).from(parents.reply(link.parent())));
+        return Optional.of(!inTurn && new Rationing(transaction).withholds(value, link.parent()) ? link : value);
     }
 }

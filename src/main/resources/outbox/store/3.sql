@@ -221,10 +221,10 @@ CREATE TABLE recheck (
     reply_head TEXT,                        -- if it was delivered
         reply      BLOB,
     unit       INTEGER,                     -- its operation or batch, whose last row here has the reply for all
-    crowded    INTEGER NOT NULL DEFAULT 0   -- that was delivered, and has many followers
+    rationed   INTEGER NOT NULL DEFAULT 0   -- all have heard, and some wait for room for their values
 ) STRICT;
 
-CREATE INDEX recheck_order ON recheck (crowded);
+CREATE INDEX recheck_order ON recheck (rationed);
 
 -- The newest replies that may be bound to, where their operation's row has less.
 CREATE TABLE whole_reply (

@@ -244,4 +244,48 @@ class RoomTest extends Scenario {
 
         assertThat(outbox.state(1)).isEqualTo("delivered");
     }
+
+    @Test
+    void aValueWaitsForRoomWhateverWakesItsFollowerAndHoweverFewShareIt() {
+        configure("512KiB", "");
+        String token = "t".repeat(3000);
+        Server office = closing(new Server());
+        server.answer(request -> Server.reply(200, "{\"token\":\"" + token + "\"}"));
+        long gate = outbox.enqueue("--kind", "k", "-d", "gate");
+        for (int i = 0; i < 30; i++) {
+            long parent = outbox.enqueue(url + "/login", "-d", i);
+            outbox.enqueueLines(
+                    Driver.numbers(10),
+                    office.url(),
+                    "-H",
+                    "X-Token: {{t}}",
+                    "--bind",
+                    "t=" + parent + ":/token",
+                    "--after",
+                    gate);
+        }
+        outbox.call("run", "--kind", url.substring("http://".length())).ok();
+        outbox.call("run").expect(75);
+
+        assertThat(outbox.count("store_bytes")).isLessThan(MIB * 3 / 4);
+        office.start();
+        outbox.call("run", "--now").ok();
+        assertThat(office.requests())
+                .hasSize(300)
+                .allMatch(request -> request.header("X-Token").equals(token));
+    }
+
+    @Test
+    void dropOldestSparesTheBatchOfTheNewOperationsParent() {
+        configure("1MiB", "max_pending = 6\noverflow = \"drop-oldest\"\nbatch = { size = 2 }");
+        server.answer(request -> Server.status(502));
+        outbox.enqueueLines(Driver.numbers(6), "--kind", "k");
+        outbox.call("run").expect(75);
+        outbox.clock.advance(Duration.ofHours(1));
+        outbox.call("run").expect(75);
+
+        outbox.enqueueLines(List.of("6"), "--kind", "k", "--after", 4);
+
+        assertThat(ids("list")).containsExactly(1L, 2L, 3L, 4L, 7L);
+    }
 }
