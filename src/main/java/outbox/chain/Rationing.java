@@ -54,7 +54,7 @@ final class Rationing {
         if (!transaction.isShortOfRoom()) {
             return false;
         }
-        long growth = new Chain(List.of(value)).into(Options.NONE).text().length() - FREE_BYTES;
+        int growth = new Chain(List.of(value)).into(Options.NONE).text().length() - FREE_BYTES;
         return growth > 0
                 && growth * sql.number(SHARERS, parent)
                         > new Parents(transaction).reply(parent).bytes().length();
