@@ -22,6 +22,7 @@
     <jackson.version>2.23.0</jackson.version>
     <!-- What the launcher runs: the jar, SQLite's native library and the start-up class list. -->
     <runtime.directory>${project.build.directory}/lib</runtime.directory>
+        <!-- Tests that are slow, or need more than a JDK. -->
     <excludedGroups>outside</excludedGroups>
     <!-- It needs libraries that only the outside profile has. -->
     <uncompiled>**/TusServer.java</uncompiled>
@@ -483,7 +484,10 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
-          <forkCount>2</forkCount>
+                    <forkCount>2</forkCount>
+          <!-- As the launcher has it. The optimising compiler would only take a core from the other fork. -->
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+
           <systemPropertyVariables>
             <outbox.lib>${runtime.directory}</outbox.lib>
           </systemPropertyVariables>

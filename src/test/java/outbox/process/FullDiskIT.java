@@ -19,7 +19,6 @@ import outbox.support.Result;
 import outbox.support.Scratch;
 import outbox.support.Server;
 
-/** Tagged for its minute, and for its need of root. */
 @Tag("outside")
 class FullDiskIT extends ProcessScenario {
     private Disk disk;
