@@ -2,9 +2,11 @@ package outbox.runner;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import outbox.support.Driver;
 import outbox.support.Scenario;
 import outbox.support.Server;
 
@@ -49,5 +51,32 @@ class BoundUrlsTest extends Scenario {
 
         assertThat(field(old, "parked_reason")).isEqualTo(reason);
         assertThat(server.bodies().contains("old")).isEqualTo(reason.equals("null"));
+    }
+
+    @Test
+    void aWriteParksIfALaterOneToTheUrlThatItGetsIsInFlight() {
+        CountDownLatch laterHasArrived = new CountDownLatch(1);
+        server.answer(request -> Server.status(422));
+        long gate = outbox.enqueue(url + "/gate", "--group", "gate", "-d", "gate");
+        outbox.call("run").expect(1);
+        long device = outbox.enqueue(url + "/devices", "--group", "devices", "-d", "serial=a");
+        long old = outbox.enqueue(
+                "-X", "PUT", url + "/devices/{{id}}", "-d", "old", "--bind", "id=" + device + ":/id", "--after", gate);
+        outbox.enqueue("-X", "PUT", url + "/devices/7", "-d", "new");
+        server.answer(request -> {
+            if (request.text().equals("new")) {
+                laterHasArrived.countDown();
+                Driver.until(() -> outbox.state(device).equals("delivered"));
+            }
+            Driver.until(() -> laterHasArrived.getCount() == 0);
+            return Server.reply(200, "{\"id\":7}");
+        });
+        outbox.call("run");
+
+        outbox.call("retry", gate).ok();
+        outbox.call("run");
+
+        assertThat(field(old, "parked_reason")).isEqualTo("superseded");
+        assertThat(server.bodies()).contains("new").doesNotContain("old");
     }
 }

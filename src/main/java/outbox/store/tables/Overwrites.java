@@ -2,6 +2,7 @@ package outbox.store.tables;
 
 import java.util.ArrayList;
 import java.util.List;
+import outbox.model.LaneState;
 import outbox.model.Operation;
 import outbox.model.Outcome;
 import outbox.policy.Overwrite;
@@ -25,11 +26,19 @@ public final class Overwrites {
     /** For a write that has only now got its URL: a later one that may have been applied there, or zero. */
     public long laterThan(Operation write) {
         String url = write.content().url();
-        return transaction.sql.number("""
+        LaneState.Lease inFlight = transaction.lanes().of(write.lane()).lease();
+        return transaction.sql.number(
+                """
                 SELECT max(o.id) FROM operation o INDEXED BY by_target LEFT JOIN batch b ON b.id = batch
                 WHERE target = ? AND parked IN (0, 1) AND o.id > ? AND kind = ? AND grp = ? AND url IN (?, ?)
-                AND (delivered OR (parked AND coalesce(b.unanswered_at, o.unanswered_at) NOT NULL))
-                """, write.target(), write.id(), write.lane(), url, Secrets.maskUrl(url));
+                AND (delivered OR coalesce(b.unanswered_at, o.unanswered_at) NOT NULL OR coalesce(batch, o.id) = ?)
+                """,
+                write.target(),
+                write.id(),
+                write.lane(),
+                url,
+                Secrets.maskUrl(url),
+                inFlight == null ? 0 : inFlight.unitId());
     }
 
     /** The last write to the same URL that is delivered and still whole; zero for none. */
