@@ -21,9 +21,12 @@ final class Rationing {
     private static final String READY =
             "SELECT count(*) FROM (SELECT 1 FROM lane WHERE stage = 'free' AND kind = ? LIMIT ?)";
 
+    /** Those that lack nothing but their values. One that also waits for a parent would only sit on them. */
     private static final String HEADS = """
             SELECT head FROM lane WHERE stage = 'awaiting' AND kind = ?
-            AND EXISTS (SELECT 1 FROM link JOIN recheck USING (parent) WHERE follower = head AND rationed) LIMIT ?
+            AND EXISTS (SELECT 1 FROM link JOIN recheck USING (parent) WHERE follower = head AND rationed)
+            AND NOT EXISTS (SELECT 1 FROM link LEFT JOIN recheck USING (parent) WHERE follower = head AND reply_head IS NULL)
+            LIMIT ?
             """;
 
     /** A value this short takes the place of its link. */

@@ -288,4 +288,23 @@ class RoomTest extends Scenario {
 
         assertThat(ids("list")).containsExactly(1L, 2L, 3L, 4L, 7L);
     }
+
+    @Test
+    void aFollowerThatWaitsForAnotherParentIsNotGivenItsValueEarly() {
+        configure("512KiB", "");
+        Server gate = closing(new Server());
+        server.answer(request -> Server.reply(200, "{\"token\":\"" + "t".repeat(8000) + "\"}"));
+        outbox.enqueue(url + "/login", "-d", "x");
+        outbox.enqueue(gate.url(), "-d", "x");
+        for (String group : Driver.numbers(150)) {
+            outbox.enqueue(
+                    "--kind", "k", "--group", group, "-H", "X-Token: {{t}}", "--bind", "t=1:/token", "--after", 2);
+        }
+
+        outbox.call("run").expect(75);
+
+        assertThat(outbox.count("store_bytes")).isLessThan(MIB * 3 / 4);
+        gate.start();
+        assertThat(outbox.call("run", "--now").ok().out()).startsWith("151 delivered");
+    }
 }
