@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 import outbox.config.StoreConfig;
 import outbox.model.KindCounts;
 import outbox.model.Operation;
+import outbox.room.CapacityCheck;
 import outbox.store.Store;
-import outbox.store.tables.Space;
 import outbox.util.Durations;
 import outbox.util.Failure;
 
@@ -35,7 +35,7 @@ public final class RoomWait implements GroupCommit.Patience {
     @SuppressWarnings("ReferenceEquality")
     public boolean waitsOut(Operation refused, Failure refusal) {
         if (refusal.type() != Failure.Type.FULL
-                || !couldEverFit(refused)
+                || !CapacityCheck.fitsOnceDrained(refused, config)
                 || !store.hasRunner()
                 || !deliveriesWouldHelp(refused)) {
             return false;
@@ -58,11 +58,5 @@ public final class RoomWait implements GroupCommit.Patience {
             return own.waiting() > 0
                     || (own.parked() == 0 && transaction.kinds().waiting(Set.of()) > 0);
         });
-    }
-
-    private boolean couldEverFit(Operation operation) {
-        long cap = config.of(operation.lane().kind()).quota().maxBytes();
-        return operation.content().bodyOrEmpty().length() <= cap
-                && Space.needFor(operation.lane(), operation.content()) <= config.maxSize() - config.maxSize() / 10;
     }
 }

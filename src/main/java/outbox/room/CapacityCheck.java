@@ -44,6 +44,13 @@ public final class CapacityCheck {
         extras = new Extras(transaction, config);
     }
 
+    /** Whether it is small enough for its kind's cap and its kind's share of the store, if nothing else were there. */
+    public static boolean fitsOnceDrained(Operation operation, StoreConfig config) {
+        long cap = config.of(operation.lane().kind()).quota().maxBytes();
+        return operation.content().bodyOrEmpty().length() <= cap
+                && Space.needFor(operation.lane(), operation.content()) <= config.maxSize() - lastTenth(config);
+    }
+
     /** None so far, for a caller to offer those that its operation replaces. */
     public Victims victims() {
         return new Victims(transaction, config);
@@ -114,8 +121,12 @@ public final class CapacityCheck {
         long overhead = bytes - body.length();
         KindCounts counts = transaction.kinds().counts(operation.lane().kind());
         long held = counts.bytes() + (counts.waiting() + counts.parked()) * overhead;
-        long tenth = config.maxSize() / 10;
+        long tenth = lastTenth(config);
         return new FreeRoom.Need(bytes, body instanceof ScratchFile ? overhead : bytes, held < tenth ? 0 : tenth);
+    }
+
+    private static long lastTenth(StoreConfig config) {
+        return config.maxSize() / 10;
     }
 
     /** None goes for an operation that would be refused even if all did. */

@@ -27,6 +27,15 @@ class RoomTest extends Scenario {
                 .ids();
     }
 
+    private void fillTheCapWithThreeUnansweredBatches() {
+        configure("1MiB", "max_pending = 6\noverflow = \"drop-oldest\"\nbatch = { size = 2 }");
+        server.answer(request -> Server.status(502));
+        outbox.enqueueLines(Driver.numbers(6), "--kind", "k");
+        outbox.call("run").expect(75);
+        outbox.clock.advance(Duration.ofHours(1));
+        outbox.call("run").expect(75);
+    }
+
     private List<Long> ids(String command) {
         return outbox.call(command, "--ids").ok().ids();
     }
@@ -221,12 +230,7 @@ class RoomTest extends Scenario {
 
     @Test
     void dropOldestTakesABatchThatMayHaveBeenAppliedWholeUnlessItIsTheOldest() {
-        configure("1MiB", "max_pending = 6\noverflow = \"drop-oldest\"\nbatch = { size = 2 }");
-        server.answer(request -> Server.status(502));
-        outbox.enqueueLines(Driver.numbers(6), "--kind", "k");
-        outbox.call("run").expect(75);
-        outbox.clock.advance(Duration.ofHours(1));
-        outbox.call("run").expect(75);
+        fillTheCapWithThreeUnansweredBatches();
 
         outbox.enqueueLines(List.of("6", "7", "8"), "--kind", "k");
 
@@ -277,12 +281,7 @@ class RoomTest extends Scenario {
 
     @Test
     void dropOldestSparesTheBatchOfTheNewOperationsParent() {
-        configure("1MiB", "max_pending = 6\noverflow = \"drop-oldest\"\nbatch = { size = 2 }");
-        server.answer(request -> Server.status(502));
-        outbox.enqueueLines(Driver.numbers(6), "--kind", "k");
-        outbox.call("run").expect(75);
-        outbox.clock.advance(Duration.ofHours(1));
-        outbox.call("run").expect(75);
+        fillTheCapWithThreeUnansweredBatches();
 
         outbox.enqueueLines(List.of("6"), "--kind", "k", "--after", 4);
 

@@ -56,7 +56,8 @@ public final class Operations {
     private static final String PARKED = "INDEXED BY parked" + WHERE + "parked = 1 AND ";
     private static final String WAITING = "parked = 0 AND delivered = 0 AND receipt IS NULL AND kind = ?";
 
-    private static final String OWN = "role IS NOT NULL AND receipt IS NULL";
+    /** Must be spelt as in the index own. */
+    static final String OWN = "role IS NOT NULL AND receipt IS NULL";
 
     private final Transaction transaction;
     private final Sql sql;

@@ -45,8 +45,7 @@ public final class Space {
     public long leastForUsers() {
         transaction.kinds().flush();
         long all = sql.number("SELECT sum(bytes + ? * (waiting + parked)) FROM kind", LEAST_ROW);
-        String own =
-                "SELECT sum(? + coalesce(body_length, 0)) FROM operation INDEXED BY own WHERE role IS NOT NULL AND receipt IS NULL";
+        String own = "SELECT sum(? + coalesce(body_length, 0)) FROM operation INDEXED BY own WHERE " + Operations.OWN;
         long roots = sql.number("SELECT count(*) FROM sqlite_schema") * Schema.PAGE_SIZE;
         return roots + all - sql.number(own, LEAST_ROW);
     }
