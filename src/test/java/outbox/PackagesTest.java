@@ -38,6 +38,9 @@ class PackagesTest {
         "store, util body request model config policy",
         "chain, util body request model policy store",
         "abort, util body request model store",
+        "log, util body request model config store",
+        "late, util body request model config",
+        "service, util body request model config",
         "budget, util body request model config policy store",
         "replay, util body request model store chain",
         "room, util body request model config store",
@@ -62,7 +65,7 @@ class PackagesTest {
     @CsvSource({
         "org.sqlite.., outbox.store.sqlite",
         "java.sql.., outbox.store.sqlite",
-        "outbox.store.sqlite, outbox.store.. outbox.chain outbox.budget",
+        "outbox.store.sqlite, outbox.store.. outbox.chain outbox.budget outbox.log",
         "org.apache.hc.client5.., outbox.transport.wire",
         "org.apache.hc.core5.., outbox.transport.wire outbox.intake.socket",
         "org.bouncycastle.., outbox.transport.wire",

@@ -13,7 +13,9 @@ public final class Commands {
             "enqueue",
             "send",
             "run",
+            "service",
             "status",
+            "log",
             "list",
             "list-failed",
             "show",
@@ -35,7 +37,9 @@ public final class Commands {
             case "enqueue" -> new EnqueueCommand();
             case "send" -> new SendCommand();
             case "run" -> new RunCommand();
+            case "service" -> new ServiceCommand();
             case "status" -> new StatusCommand();
+            case "log" -> new LogCommand();
             case "list" -> new ListCommand();
             case "list-failed" -> new ListFailedCommand();
             case "show" -> new ShowCommand();
