@@ -109,8 +109,11 @@ final class Sender extends HttpRequestExecutor {
                 }
             } catch (SocketException | SSLException e) {
                 // The listener finds out why.
-            } catch (IOException | HttpException | RuntimeException unreadableBody) {
-                exchange.request.cancel();
+            } catch (IOException | HttpException | RuntimeException e) {
+                // The body cannot be read, unless the listener has closed the connection and is about to say why.
+                if (connection.isOpen()) {
+                    exchange.request.cancel();
+                }
             } finally {
                 whole.complete(false);
             }
