@@ -34,7 +34,7 @@ class PackagesTest {
         "model, util body request",
         "config, util body request model",
         "policy, util body request model config",
-        "transport, util body request model config",
+        "transport, util body request model config late",
         "store, util body request model config policy",
         "chain, util body request model policy store",
         "abort, util body request model store",
@@ -44,9 +44,9 @@ class PackagesTest {
         "budget, util body request model config policy store",
         "replay, util body request model store chain",
         "room, util body request model config store",
-        "intake, util body request model config store chain room",
+        "intake, util body request model config store chain room late",
         "notice, util body request model config store intake room",
-        "runner, util body request model config policy store transport intake",
+        "runner, util body request model config policy store transport intake late",
         "admin, util body request model config policy store intake runner chain budget replay room"
     })
     void eachPackageUsesOnlyThoseBelowIt(String name, String below) {

@@ -10,6 +10,7 @@ import outbox.body.Body;
 import outbox.chain.Chain;
 import outbox.chain.ImportedFollower;
 import outbox.chain.Link;
+import outbox.late.Dating;
 import outbox.model.Batch;
 import outbox.model.Checksum;
 import outbox.model.Keys;
@@ -30,6 +31,7 @@ public final class Admission {
     private final CapacityCheck capacity;
     private final Instant now;
     private final RandomGenerator random;
+    private final Dating dating = new Dating();
 
     public Admission(Transaction transaction, CapacityCheck capacity, Instant now, RandomGenerator random) {
         this.transaction = transaction;
@@ -134,7 +136,7 @@ public final class Admission {
         if (draft.stamping() != null && body != null) {
             body = draft.stamping().apply(body, key, now, transaction.meta(), random);
         }
-        Operation operation = draft.complete(id, key, body, now);
+        Operation operation = draft.complete(id, key, body, now, dating);
         checkBatch(operation);
         List<Long> parents =
                 operation.awaits() ? Chain.of(operation.content().options()).parents() : List.of();

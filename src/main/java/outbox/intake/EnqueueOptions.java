@@ -12,6 +12,9 @@ import outbox.body.Text;
 import outbox.chain.Chain;
 import outbox.config.KindConfig;
 import outbox.config.StoreConfig;
+import outbox.late.Dating;
+import outbox.late.Precision;
+import outbox.late.WriteEndpoint;
 import outbox.model.DeliveryState;
 import outbox.model.Expiry;
 import outbox.model.Keys;
@@ -31,11 +34,13 @@ import outbox.util.Suggestions;
 
 /** What the operations of one request, or one {@code --lines}, have in common. It has been checked to be sendable. */
 public record EnqueueOptions(Request request, KindConfig settings, Reading reading, Storing storing) {
+    /** Where the operations go. {@code precision} is null unless that is InfluxDB. */
     record Request(
             Lane lane,
             String origin,
             Content content,
-            @Nullable String key) {}
+            @Nullable String key,
+            @Nullable Precision precision) {}
 
     /**
      * How each body is read.
@@ -100,7 +105,8 @@ public record EnqueueOptions(Request request, KindConfig settings, Reading readi
                         .anyMatch(link -> checked.contains("{{" + link.name() + "}}"))) {
             throw Failure.usage("a key is fixed at the enqueue, so it cannot hold a bound name");
         }
-        Request request = new Request(lane(name, group), origin, content, checked);
+        Precision precision = WriteEndpoint.precisionOf(content, settings.endpoint());
+        Request request = new Request(lane(name, group), origin, content, checked, precision);
         return new EnqueueOptions(request, settings, Reading.DEFAULT, Storing.DEFAULT);
     }
 
@@ -171,7 +177,16 @@ public record EnqueueOptions(Request request, KindConfig settings, Reading readi
         String ownKey = keyField == null ? key() : Keys.check(field(whole.bodyOrEmpty(), keyField));
         Operation operation = operation(own, whole, body.json(), DeliveryState.NONE);
         NewOperation.GivenKey givenKey = NewOperation.GivenKey.of(ownKey, own, whole, storing.force());
-        return new NewOperation(operation, settings, givenKey, body.stamping(), storing.replace());
+        return dated(new NewOperation(operation, settings, givenKey, body.stamping(), storing.replace()));
+    }
+
+    /** Its key was given for the body without timestamps, so the same body again is still a repeat. */
+    private NewOperation dated(NewOperation draft) {
+        Precision precision = request.precision();
+        if (precision == null || !Dating.isNeededBy(draft.operation().content().bodyOrEmpty())) {
+            return draft;
+        }
+        return draft.toBeDatedIn(precision);
     }
 
     /** Keeps an unusable line, parked. With keys from the bodies, the same line fed again is a repeat. */

@@ -8,6 +8,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.config.KindConfig;
+import outbox.late.Dating;
+import outbox.late.Precision;
 import outbox.model.Checksum;
 import outbox.model.Keys;
 import outbox.model.Lane;
@@ -29,17 +31,19 @@ public record NewOperation(Operation operation, KindConfig config, Handling hand
             @Nullable GivenKey givenKey,
             @Nullable Stamping stamping,
             boolean replace) {
-        this(operation, config, new Handling(givenKey, stamping, replace, null), Source.OWNER);
+        this(operation, config, new Handling(givenKey, stamping, null, replace, null), Source.OWNER);
     }
 
     /**
      * What is to be done as the operation is stored.
      *
+     * @param undated the precision in which lines of its body need a timestamp; null if none does
      * @param onConflict what to store in its place if its key is known with other content; null to refuse it
      */
     record Handling(
             @Nullable GivenKey givenKey,
             @Nullable Stamping stamping,
+            @Nullable Precision undated,
             boolean replace,
             @Nullable Function<Failure, NewOperation> onConflict) {}
 
@@ -114,7 +118,13 @@ public record NewOperation(Operation operation, KindConfig config, Handling hand
     }
 
     NewOperation orElse(Function<Failure, NewOperation> other) {
-        return new NewOperation(operation, config, new Handling(givenKey(), stamping(), replace(), other), source);
+        Handling changed = new Handling(givenKey(), stamping(), handling.undated(), replace(), other);
+        return new NewOperation(operation, config, changed, source);
+    }
+
+    NewOperation toBeDatedIn(Precision precision) {
+        Handling changed = new Handling(givenKey(), stamping(), precision, replace(), onConflict());
+        return new NewOperation(operation, config, changed, source);
     }
 
     public NewOperation from(@Nullable String user) {
@@ -139,9 +149,11 @@ public record NewOperation(Operation operation, KindConfig config, Handling hand
                                 + requireNonNull(moved()).identity())));
     }
 
-    Operation complete(long id, String key, @Nullable Body body, Instant now) {
+    Operation complete(long id, String key, @Nullable Body body, Instant now, Dating dating) {
         Operation draft = operation;
-        Content content = draft.content().withBody(body);
+        Precision undated = handling.undated();
+        Body stored = undated == null || body == null ? body : dating.date(body, undated, now, id);
+        Content content = draft.content().withBody(stored);
         Checksum checksum = draft.checksum().request() < 0 ? Checksum.BROKEN : Checksum.of(key, draft.lane(), content);
         Instant enqueuedAt = draft.enqueuedAt().equals(Instant.EPOCH) ? now : draft.enqueuedAt();
         return new Operation(

@@ -4,6 +4,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import outbox.config.KindConfig;
 import outbox.config.RetryPolicy;
+import outbox.late.Age;
 import outbox.model.Appearance;
 import outbox.model.Batch;
 import outbox.model.Checkpoint;
@@ -168,7 +169,9 @@ final class Claimant {
                 delivery.unanswered(),
                 delivery.lastError() != null,
                 checkpoint,
-                appearance(health.appearance()));
+                appearance(health.appearance()),
+                // Of a batch this is the first, and so the oldest.
+                Age.ifLate(claimed.enqueuedAt(), step.now()));
         Request.Terms terms = new Request.Terms(
                 config.endpoint(),
                 content.timeout(config.retryPolicy().timeout()),

@@ -1,6 +1,8 @@
 package outbox.transport;
 
+import java.time.Duration;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -28,25 +30,8 @@ public final class ExecTransport {
         Body body = request.terms().gzip()
                 ? Gzip.of(request.content().bodyOrEmpty())
                 : request.content().bodyOrEmpty();
-        Map<String, String> variables = Map.of(
-                "OUTBOX_KEY",
-                request.key(),
-                "OUTBOX_ID",
-                String.valueOf(request.id()),
-                "OUTBOX_KIND",
-                request.lane().kind(),
-                "OUTBOX_GROUP",
-                request.lane().group(),
-                "OUTBOX_ATTEMPT",
-                String.valueOf(request.attempt()),
-                "OUTBOX_LENGTH",
-                String.valueOf(body.length()),
-                "OUTBOX_METHOD",
-                request.content().method(),
-                "OUTBOX_URL",
-                request.content().url());
-        Subprocesses.Result result =
-                subprocesses.run(request.endpoint().exec(), variables, body, request.replyFiles(), request.timeout());
+        Subprocesses.Result result = subprocesses.run(
+                request.endpoint().exec(), variables(request, body), body, request.replyFiles(), request.timeout());
         Integer exit = result.exit();
         if (result.aborted() && exit == null) {
             return Outcome.timedOut("the runner stopped before the command ended, and killed it")
@@ -83,5 +68,22 @@ public final class ExecTransport {
                 .withStatus(exit)
                 .keeping(type == Outcome.Type.DONE ? reply : reply.textOnly())
                 .costing(body.length());
+    }
+
+    private static Map<String, String> variables(Request request, Body body) {
+        Map<String, String> variables = new HashMap<>();
+        variables.put("OUTBOX_KEY", request.key());
+        variables.put("OUTBOX_ID", String.valueOf(request.id()));
+        variables.put("OUTBOX_KIND", request.lane().kind());
+        variables.put("OUTBOX_GROUP", request.lane().group());
+        variables.put("OUTBOX_ATTEMPT", String.valueOf(request.attempt()));
+        variables.put("OUTBOX_LENGTH", String.valueOf(body.length()));
+        variables.put("OUTBOX_METHOD", request.content().method());
+        variables.put("OUTBOX_URL", request.content().url());
+        Duration age = request.past().age();
+        if (age != null) {
+            variables.put("OUTBOX_AGE", String.valueOf(age.toSeconds()));
+        }
+        return variables;
     }
 }

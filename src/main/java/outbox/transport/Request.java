@@ -2,6 +2,7 @@ package outbox.transport;
 
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import outbox.body.ReplyFile;
 import outbox.config.Endpoint;
 import outbox.config.Upload;
@@ -21,16 +22,22 @@ public record Request(Identity identity, Content content, Past past, Terms terms
     public record Identity(long id, Lane lane, String key) {}
 
     /**
-     * What earlier attempts have left behind.
+     * What has happened since the enqueue.
      *
-     * @param attempts how many there were, whether or not they were spent
+     * @param attempts how many were made, whether or not they were spent
      * @param unanswered one under this key may have been applied
      * @param troubled the last one failed, or was cut short
      * @param appearance the destination's; while it names a portal, only the check for that may be sent
+     * @param age how long it has waited, if the server is to be told; otherwise null
      */
     public record Past(
-            int attempts, boolean unanswered, boolean troubled, Checkpoint checkpoint, Appearance appearance) {
-        public static final Past NONE = new Past(0, false, false, Checkpoint.NONE, Appearance.UNKNOWN);
+            int attempts,
+            boolean unanswered,
+            boolean troubled,
+            Checkpoint checkpoint,
+            Appearance appearance,
+            @Nullable Duration age) {
+        public static final Past NONE = new Past(0, false, false, Checkpoint.NONE, Appearance.UNKNOWN, null);
     }
 
     /**

@@ -1,5 +1,6 @@
 package outbox.transport.http;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -7,6 +8,7 @@ import outbox.body.Body;
 import outbox.body.Gzip;
 import outbox.config.Endpoint;
 import outbox.config.SecretSource;
+import outbox.late.Age;
 import outbox.request.Content;
 import outbox.request.Header;
 import outbox.request.Options;
@@ -113,6 +115,11 @@ final class Assembly {
         }
         addIfAbsent(Header.implied("User-Agent", userAgent));
         addIfAbsent(Header.implied("Accept", "*/*"));
+        Duration age = request.past().age();
+        if (age != null) {
+            // It differs between attempts, so no signature may cover it.
+            addIfAbsent(Header.implied(Age.HEADER, String.valueOf(age.toSeconds())));
+        }
         headers.removeIf(Assembly::isSwitchedOff);
         if (content.body() != null && content.method().equalsIgnoreCase("OPTIONS")) {
             // HTTP demands a type here, and the library enforces that.
@@ -125,6 +132,7 @@ final class Assembly {
         return header.value().isEmpty()
                 && (header.is("User-Agent")
                         || header.is(Header.CONTENT_TYPE)
+                        || header.is(Age.HEADER)
                         || (header.is("Accept") && header.implied()));
     }
 

@@ -1,0 +1,28 @@
+package outbox.late;
+
+import java.time.Instant;
+import outbox.body.Body;
+
+/** Gives the operations of one commit their timestamps. All lines of one operation get the same, as from InfluxDB. */
+public final class Dating {
+    /** The start of 2262, in which InfluxDB's time runs out. */
+    private static final Instant LATEST = Instant.ofEpochSecond(9_214_646_400L);
+
+    private long firstId;
+
+    /** Whether the body is line protocol, and some line of it has no timestamp. This reads it through. */
+    public static boolean isNeededBy(Body body) {
+        return LineProtocol.countUndated(body) > 0;
+    }
+
+    /** The body as the operation {@code id} is to store it. Ids must come in their order. */
+    public Body date(Body body, Precision precision, Instant enqueuedAt, long id) {
+        if (Age.isFromUnsetClock(enqueuedAt) || enqueuedAt.isAfter(LATEST)) {
+            return body;
+        }
+        if (firstId == 0) {
+            firstId = id;
+        }
+        return DatedBody.of(body, precision.timestamp(enqueuedAt, firstId, id));
+    }
+}

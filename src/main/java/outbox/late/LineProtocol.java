@@ -1,0 +1,230 @@
+package outbox.late;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.regex.Pattern;
+import outbox.body.Body;
+
+/**
+ * Reads InfluxDB's line protocol in constant memory, and finds the lines that have no timestamp. A line is
+ *
+ * <pre>measurement[,tag=value...] field=value[,field=value...] [timestamp]</pre>
+ *
+ * <p>Where InfluxDB takes a malformed line by accident, this refuses it, since a timestamp could change how it is read.
+ */
+final class LineProtocol implements Closeable {
+    /** The body is not line protocol. */
+    static final class Malformed extends IOException {
+        private static final long serialVersionUID = 1;
+
+        Malformed(long offset) {
+            super("not line protocol at byte " + offset);
+        }
+    }
+
+    static final long NO_MORE = -1;
+
+    private static final int END = -1;
+    private static final Pattern NUMBER_OR_BOOLEAN = Pattern.compile(
+            "-?(\\d++\\.?+\\d*+|\\.\\d++)([eE][-+]?\\d++)?|-?\\d++i|\\d++u|[tTfF]|[tT]rue|TRUE|[fF]alse|FALSE");
+    private static final Pattern TIMESTAMP = Pattern.compile("-?\\d++");
+
+    /** The smallest float takes a third of this when it is written out. */
+    private static final int LONGEST_WORD = 1024;
+
+    private final InputStream in;
+    private final byte[] buffer;
+    private int position;
+    private int limit;
+
+    /** How many bytes have been taken. */
+    private long offset;
+
+    LineProtocol(Body body) {
+        in = body.open();
+        buffer = new byte[(int) Math.min(body.length() + 1, 1 << 13)];
+    }
+
+    /** Zero for a body that is not line protocol throughout. */
+    static long countUndated(Body body) {
+        try (LineProtocol lines = new LineProtocol(body)) {
+            long count = 0;
+            while (lines.nextUndated() != NO_MORE) {
+                count++;
+            }
+            return count;
+        } catch (Malformed other) {
+            return 0;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Where the fields end in the next line that has no timestamp, or {@link #NO_MORE}. */
+    long nextUndated() throws IOException {
+        while (peek() != END) {
+            skipAny(" \t");
+            if (peek() == '#') {
+                comment();
+            }
+            if (isAtLineEnd()) {
+                lineEnd();
+                continue;
+            }
+            series();
+            fields();
+            long endOfFields = offset;
+            boolean dated = timestamp();
+            lineEnd();
+            if (!dated) {
+                return endOfFields;
+            }
+        }
+        return NO_MORE;
+    }
+
+    @Override
+    public void close() throws IOException {
+        in.close();
+    }
+
+    private void comment() throws IOException {
+        while (peek() != '\n' && peek() != END) {
+            take();
+        }
+    }
+
+    private void series() throws IOException {
+        name(", ");
+        while (accept(',')) {
+            name(", =");
+            expect('=');
+            name(", =");
+        }
+        expect(' ');
+        skipAny(" \t");
+    }
+
+    /** A measurement, or a tag's key or value. Any delimiter after a backslash is escaped, even after two. */
+    private void name(String delimiters) throws IOException {
+        long start = offset;
+        boolean escaped = false;
+        while (escaped || delimiters.indexOf(peek()) < 0) {
+            escaped = takeWithinLine() == '\\';
+        }
+        require(offset > start);
+    }
+
+    private void fields() throws IOException {
+        do {
+            fieldKey();
+            expect('=');
+            if (accept('"')) {
+                restOfString();
+            } else {
+                word(NUMBER_OR_BOOLEAN);
+            }
+        } while (accept(','));
+    }
+
+    private void fieldKey() throws IOException {
+        long start = offset;
+        while (", =".indexOf(peek()) < 0) {
+            if (takeWithinLine() == '\\') {
+                takeWithinLine();
+            }
+        }
+        require(offset > start);
+    }
+
+    /** A string may span lines. */
+    private void restOfString() throws IOException {
+        while (!accept('"')) {
+            if (take() == '\\') {
+                take();
+            }
+        }
+        // InfluxDB 1 takes a CR here for a part of the string, and would refuse it after a timestamp.
+        require(peek() != '\r');
+    }
+
+    /** Says whether there is one. */
+    private boolean timestamp() throws IOException {
+        if (!accept(' ')) {
+            return false;
+        }
+        skipAny(" ");
+        if (isAtLineEnd()) {
+            return false;
+        }
+        word(TIMESTAMP);
+        skipAny(" ");
+        return true;
+    }
+
+    private void word(Pattern form) throws IOException {
+        StringBuilder word = new StringBuilder();
+        while (peek() != ',' && peek() != ' ' && !isAtLineEnd()) {
+            require(word.length() < LONGEST_WORD);
+            word.append((char) take());
+        }
+        require(form.matcher(word).matches());
+    }
+
+    private boolean isAtLineEnd() throws IOException {
+        int next = peek();
+        return next == '\n' || next == '\r' || next == END;
+    }
+
+    private void lineEnd() throws IOException {
+        accept('\r');
+        require(accept('\n') || peek() == END);
+    }
+
+    private void skipAny(String blanks) throws IOException {
+        while (blanks.indexOf(peek()) >= 0) {
+            take();
+        }
+    }
+
+    private void expect(char wanted) throws IOException {
+        require(accept(wanted));
+    }
+
+    private boolean accept(char wanted) throws IOException {
+        if (peek() != wanted) {
+            return false;
+        }
+        take();
+        return true;
+    }
+
+    private int takeWithinLine() throws IOException {
+        require(peek() != '\n');
+        return take();
+    }
+
+    private int take() throws IOException {
+        int next = peek();
+        require(next != END);
+        position++;
+        offset++;
+        return next;
+    }
+
+    private int peek() throws IOException {
+        if (position == limit) {
+            position = 0;
+            limit = in.readNBytes(buffer, 0, buffer.length);
+        }
+        return position < limit ? buffer[position] & 0xff : END;
+    }
+
+    private void require(boolean condition) throws Malformed {
+        if (!condition) {
+            throw new Malformed(offset);
+        }
+    }
+}

@@ -1,0 +1,9 @@
+/**
+ * Late data keeps its time. A line for InfluxDB that has no timestamp gets one as it is stored, so every attempt,
+ * export and replay has the same bytes. Any request that leaves late says how old it is. Both rest on the device's
+ * clock, and neither happens while that is plainly unset.
+ */
+@NullMarked
+package outbox.late;
+
+import org.jspecify.annotations.NullMarked;
