@@ -1,5 +1,6 @@
 package outbox.lab;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,8 +14,12 @@ import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
+import outbox.body.Body;
+import outbox.late.Dating;
+import outbox.late.Precision;
 import outbox.model.BatchFormat;
 import outbox.request.Secrets;
 import outbox.request.Url;
@@ -42,6 +47,7 @@ public final class Fuzz {
                 """),
         SOCKET(
                 "POST /api/x HTTP/1.1\r\nHost: a\r\nOutbox-Group: g\r\nTransfer-Encoding: chunked\r\n\r\n1\r\nx\r\n0\r\n\r\n"),
+        READINGS("# note\nair,at=gate\\ 2 t=1.5,note=\"a \\\" 5\"\nair t=2i 99\n"),
         SALVAGE("abcdefgh");
 
         private final String example;
@@ -117,6 +123,7 @@ public final class Fuzz {
                 endsCleanly(outbox.feed(new ByteArrayInputStream(input), "enqueue", ADDRESS, "--lines", "--json"));
             case IMPORTS -> endsCleanly(outbox.feed(new ByteArrayInputStream(input), "import", "-"));
             case SOCKET -> post(input);
+            case READINGS -> date(Body.of(input));
             case SALVAGE -> salvage(ByteBuffer.wrap(input));
         }
         if (UNCAUGHT.get() != null) {
@@ -136,6 +143,17 @@ public final class Fuzz {
 
     private static void endsCleanly(Result result) {
         assertThat(result.code()).as(result.err()).isIn(0, 64, 65, 66);
+    }
+
+    /** Timestamps are all that is added, and afterwards no line lacks one. */
+    private static void date(Body body) {
+        Body dated = new Dating().date(body, Precision.SECONDS, Instant.ofEpochSecond(2_000_000_000), 1);
+        String before = new String(body.bytes(), ISO_8859_1);
+        String after = new String(dated.bytes(), ISO_8859_1);
+        assertThat(after).hasSize((int) dated.length());
+        assertThat(after.replace(" 2000000000", "")).isEqualTo(before.replace(" 2000000000", ""));
+        assertThat(after.equals(before)).isNotEqualTo(Dating.isNeededBy(body));
+        assertThat(Dating.isNeededBy(dated)).isFalse();
     }
 
     private static void post(byte[] request) {

@@ -13,6 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import outbox.support.Driver;
 import outbox.support.FlakyLink;
+import outbox.support.InfluxDb;
 import outbox.support.Nginx;
 import outbox.support.ProcessScenario;
 import outbox.support.Programs;
@@ -130,16 +131,7 @@ class ServersIT extends ProcessScenario {
 
     @Test
     void influxDbCountsEveryReadingSentOverALinkThatDrops() throws IOException {
-        closing(Programs.serve(
-                port, "influxd", "-config", file("influxdb.conf", """
-                reporting-enabled = false
-                bind-address = "127.0.0.1:%d"
-                meta = { dir = "HERE/meta" }
-                data = { dir = "HERE/data", wal-dir = "HERE/wal" }
-                http = { bind-address = "127.0.0.1:%d" }
-                """.formatted(Programs.freePort(), port)
-                        .replace("HERE", directory.toString()))));
-        query("CREATE DATABASE site");
+        InfluxDb influx = closing(new InfluxDb(directory, port));
         FlakyLink link = closing(new FlakyLink(port));
         real.configure("[kinds.sensor]\nurl = \"http://127.0.0.1:" + link.port()
                 + "/write?db=site&precision=s\"\nbatch = { size = 500, format = \"lines\" }");
@@ -151,20 +143,8 @@ class ServersIT extends ProcessScenario {
                 "sensor");
         real.call("run", "--drain", FAST).ok();
         assertThat(link.drops()).isGreaterThan(20);
-        assertThat(query("SELECT count(level), sum(level) FROM tank")).contains(",100000,4999950000]");
-    }
-
-    private String query(String statement) {
-        return Programs.run(
-                        "curl",
-                        "-fsS",
-                        "--noproxy",
-                        "*",
-                        "http://127.0.0.1:" + port + "/query?db=site",
-                        "--data-urlencode",
-                        "q=" + statement)
-                .ok()
-                .out();
+        assertThat(influx.query("SELECT count(level), sum(level) FROM tank").out())
+                .contains(",100000,4999950000]");
     }
 
     @Test
