@@ -1,8 +1,10 @@
 package outbox.config;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import outbox.request.Header;
 import outbox.request.Secrets;
@@ -157,6 +159,28 @@ public record Endpoint(Address address, Access access, KeyHeader key, Transfer t
 
     public static boolean isSecretHeader(String name, SecretSource value) {
         return !(value instanceof SecretSource.Literal literal) || Secrets.isSecret(Header.of(name, literal.value()));
+    }
+
+    /** Every setting that may be read from a variable, a file or a command. */
+    public List<SecretSource> sources() {
+        List<@Nullable SecretSource> sources = new ArrayList<>(headers().values());
+        sources.add(url());
+        sources.add(sign());
+        if (login() instanceof Bearer bearer) {
+            sources.add(bearer.token());
+        } else if (login() instanceof Basic basic) {
+            sources.add(basic.user());
+            sources.add(basic.password());
+        } else if (login() instanceof OAuth2 oauth) {
+            sources.add(oauth.tokenUrl());
+            sources.add(oauth.clientId());
+            sources.add(oauth.clientSecret());
+        } else if (login() instanceof Aws aws) {
+            sources.add(aws.keyId());
+            sources.add(aws.secret());
+            sources.add(aws.token());
+        }
+        return sources.stream().filter(Objects::nonNull).toList();
     }
 
     public boolean hasCredentials() {
