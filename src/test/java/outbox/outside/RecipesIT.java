@@ -65,6 +65,11 @@ class RecipesIT extends ProcessScenario {
         Files.writeString(bin.resolve("outbox"), "#!/bin/sh\nexec '" + Launcher.SCRIPT + "' \"$@\"")
                 .toFile()
                 .setExecutable(true);
+        // These keep `outbox service` away from this machine's own crontab and units.
+        file(".local/bin/crontab", "#!/bin/sh\nif [ \"$1\" = - ]; then cat > \"$HOME/table\"; fi")
+                .toFile()
+                .setExecutable(true);
+        file(".local/bin/systemctl", "#!/bin/sh\nexit 1").toFile().setExecutable(true);
         real.environment.put("HOME", directory.toString());
         real.environment.put("PATH", bin + ":" + System.getenv("PATH"));
         for (String name : List.of("report.csv", "p.jpg", "sales.jsonl", "order.json")) {
@@ -92,6 +97,9 @@ class RecipesIT extends ProcessScenario {
                 .extracting(request -> request.target().replaceFirst("^/gate/0-\\d+", ""))
                 .endsWith(TARGETS.get(title).toArray(String[]::new));
         assertThat(outbox.count("parked")).isZero();
+        if (recipes.get(title).contains("\noutbox service install")) {
+            assertThat(directory.resolve("table")).content().contains("run --quiet");
+        }
     }
 
     /** The link is down until {@code firstOnline}. What follows "..." is not compared. */
