@@ -12,8 +12,8 @@ import outbox.body.Text;
 import outbox.chain.Chain;
 import outbox.config.KindConfig;
 import outbox.config.StoreConfig;
-import outbox.late.Dating;
 import outbox.late.Precision;
+import outbox.late.Undated;
 import outbox.late.WriteEndpoint;
 import outbox.model.DeliveryState;
 import outbox.model.Expiry;
@@ -183,10 +183,11 @@ public record EnqueueOptions(Request request, KindConfig settings, Reading readi
     /** Its key was given for the body without timestamps, so the same body again is still a repeat. */
     private NewOperation dated(NewOperation draft) {
         Precision precision = request.precision();
-        if (precision == null || !Dating.isNeededBy(draft.operation().content().bodyOrEmpty())) {
+        if (precision == null) {
             return draft;
         }
-        return draft.toBeDatedIn(precision);
+        Undated undated = Undated.in(draft.operation().content().bodyOrEmpty(), precision);
+        return undated == null ? draft : draft.toBeDated(undated);
     }
 
     /** Keeps an unusable line, parked. With keys from the bodies, the same line fed again is a repeat. */

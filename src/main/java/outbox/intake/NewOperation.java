@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.config.KindConfig;
 import outbox.late.Dating;
-import outbox.late.Precision;
+import outbox.late.Undated;
 import outbox.model.Checksum;
 import outbox.model.Keys;
 import outbox.model.Lane;
@@ -37,13 +37,13 @@ public record NewOperation(Operation operation, KindConfig config, Handling hand
     /**
      * What is to be done as the operation is stored.
      *
-     * @param undated the precision in which lines of its body need a timestamp; null if none does
+     * @param undated null unless lines of its body are to get a timestamp
      * @param onConflict what to store in its place if its key is known with other content; null to refuse it
      */
     record Handling(
             @Nullable GivenKey givenKey,
             @Nullable Stamping stamping,
-            @Nullable Precision undated,
+            @Nullable Undated undated,
             boolean replace,
             @Nullable Function<Failure, NewOperation> onConflict) {}
 
@@ -122,8 +122,8 @@ public record NewOperation(Operation operation, KindConfig config, Handling hand
         return new NewOperation(operation, config, changed, source);
     }
 
-    NewOperation toBeDatedIn(Precision precision) {
-        Handling changed = new Handling(givenKey(), stamping(), precision, replace(), onConflict());
+    NewOperation toBeDated(Undated undated) {
+        Handling changed = new Handling(givenKey(), stamping(), undated, replace(), onConflict());
         return new NewOperation(operation, config, changed, source);
     }
 
@@ -151,7 +151,7 @@ public record NewOperation(Operation operation, KindConfig config, Handling hand
 
     Operation complete(long id, String key, @Nullable Body body, Instant now, Dating dating) {
         Operation draft = operation;
-        Precision undated = handling.undated();
+        Undated undated = handling.undated();
         Body stored = undated == null || body == null ? body : dating.date(body, undated, now, id);
         Content content = draft.content().withBody(stored);
         Checksum checksum = draft.checksum().request() < 0 ? Checksum.BROKEN : Checksum.of(key, draft.lane(), content);

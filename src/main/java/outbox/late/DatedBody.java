@@ -22,12 +22,7 @@ final class DatedBody implements Body {
         this.addition = addition;
     }
 
-    /** The body itself if it lacks no timestamp, or is not line protocol. */
-    static Body of(Body body, long timestamp) {
-        long undatedLines = LineProtocol.countUndated(body);
-        if (undatedLines == 0) {
-            return body;
-        }
+    static Body of(Body body, long undatedLines, long timestamp) {
         Body dated = new DatedBody(body, undatedLines, Text.bytes(" " + timestamp));
         // A small body is made once, rather than for its checksum and again for its row.
         return dated.length() <= BLOCK_BYTES ? Body.of(dated.bytes()) : dated;

@@ -10,19 +10,14 @@ public final class Dating {
 
     private long firstId;
 
-    /** Whether the body is line protocol, and some line of it has no timestamp. This reads it through. */
-    public static boolean isNeededBy(Body body) {
-        return LineProtocol.countUndated(body) > 0;
-    }
-
     /** The body as the operation {@code id} is to store it. Ids must come in their order. */
-    public Body date(Body body, Precision precision, Instant enqueuedAt, long id) {
+    public Body date(Body body, Undated undated, Instant enqueuedAt, long id) {
         if (Age.isFromUnsetClock(enqueuedAt) || enqueuedAt.isAfter(LATEST)) {
             return body;
         }
         if (firstId == 0) {
             firstId = id;
         }
-        return DatedBody.of(body, precision.timestamp(enqueuedAt, firstId, id));
+        return DatedBody.of(body, undated.lines(), undated.precision().timestamp(enqueuedAt, firstId, id));
     }
 }

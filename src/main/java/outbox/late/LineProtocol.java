@@ -4,7 +4,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.util.regex.Pattern;
+import java.util.Set;
 import outbox.body.Body;
 
 /**
@@ -27,12 +27,8 @@ final class LineProtocol implements Closeable {
     static final long NO_MORE = -1;
 
     private static final int END = -1;
-    private static final Pattern NUMBER_OR_BOOLEAN = Pattern.compile(
-            "-?(\\d++\\.?+\\d*+|\\.\\d++)([eE][-+]?\\d++)?|-?\\d++i|\\d++u|[tTfF]|[tT]rue|TRUE|[fF]alse|FALSE");
-    private static final Pattern TIMESTAMP = Pattern.compile("-?\\d++");
-
-    /** The smallest float takes a third of this when it is written out. */
-    private static final int LONGEST_WORD = 1024;
+    private static final Set<String> BOOLEANS =
+            Set.of("t", "T", "true", "True", "TRUE", "f", "F", "false", "False", "FALSE");
 
     private final InputStream in;
     private final byte[] buffer;
@@ -97,21 +93,21 @@ final class LineProtocol implements Closeable {
     }
 
     private void series() throws IOException {
-        name(", ");
+        name(/* endsAtEquals= */ false);
         while (accept(',')) {
-            name(", =");
+            name(/* endsAtEquals= */ true);
             expect('=');
-            name(", =");
+            name(/* endsAtEquals= */ true);
         }
         expect(' ');
         skipAny(" \t");
     }
 
     /** A measurement, or a tag's key or value. Any delimiter after a backslash is escaped, even after two. */
-    private void name(String delimiters) throws IOException {
+    private void name(boolean endsAtEquals) throws IOException {
         long start = offset;
         boolean escaped = false;
-        while (escaped || delimiters.indexOf(peek()) < 0) {
+        while (escaped || !isAtEndOfName(endsAtEquals)) {
             escaped = takeWithinLine() == '\\';
         }
         require(offset > start);
@@ -123,15 +119,17 @@ final class LineProtocol implements Closeable {
             expect('=');
             if (accept('"')) {
                 restOfString();
+            } else if (Character.isLetter(peek())) {
+                truthValue();
             } else {
-                word(NUMBER_OR_BOOLEAN);
+                number();
             }
         } while (accept(','));
     }
 
     private void fieldKey() throws IOException {
         long start = offset;
-        while (", =".indexOf(peek()) < 0) {
+        while (!isAtEndOfName(/* endsAtEquals= */ true)) {
             if (takeWithinLine() == '\\') {
                 takeWithinLine();
             }
@@ -159,18 +157,49 @@ final class LineProtocol implements Closeable {
         if (isAtLineEnd()) {
             return false;
         }
-        word(TIMESTAMP);
+        accept('-');
+        require(digits());
         skipAny(" ");
         return true;
     }
 
-    private void word(Pattern form) throws IOException {
+    private void truthValue() throws IOException {
         StringBuilder word = new StringBuilder();
-        while (peek() != ',' && peek() != ' ' && !isAtLineEnd()) {
-            require(word.length() < LONGEST_WORD);
+        while (Character.isLetter(peek()) && word.length() < "false".length()) {
             word.append((char) take());
         }
-        require(form.matcher(word).matches());
+        require(BOOLEANS.contains(word.toString()));
+    }
+
+    /** A float, or an integer, which ends in "i" or, if it is unsigned, in "u". */
+    private void number() throws IOException {
+        boolean negative = accept('-');
+        boolean hasWhole = digits();
+        if (hasWhole && (accept('i') || (!negative && accept('u')))) {
+            return;
+        }
+        boolean hasFraction = accept('.') && digits();
+        require(hasWhole || hasFraction);
+        if (accept('e') || accept('E')) {
+            if (!accept('-')) {
+                accept('+');
+            }
+            require(digits());
+        }
+    }
+
+    /** Says whether there were any. */
+    private boolean digits() throws IOException {
+        long start = offset;
+        while (peek() >= '0' && peek() <= '9') {
+            take();
+        }
+        return offset > start;
+    }
+
+    private boolean isAtEndOfName(boolean endsAtEquals) throws IOException {
+        int next = peek();
+        return next == ',' || next == ' ' || (endsAtEquals && next == '=');
     }
 
     private boolean isAtLineEnd() throws IOException {
@@ -215,11 +244,13 @@ final class LineProtocol implements Closeable {
     }
 
     private int peek() throws IOException {
-        if (position == limit) {
-            position = 0;
-            limit = in.readNBytes(buffer, 0, buffer.length);
-        }
-        return position < limit ? buffer[position] & 0xff : END;
+        return position < limit ? buffer[position] & 0xff : refill();
+    }
+
+    private int refill() throws IOException {
+        position = 0;
+        limit = in.readNBytes(buffer, 0, buffer.length);
+        return limit > 0 ? buffer[0] & 0xff : END;
     }
 
     private void require(boolean condition) throws Malformed {

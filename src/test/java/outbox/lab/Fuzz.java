@@ -20,6 +20,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import outbox.body.Body;
 import outbox.late.Dating;
 import outbox.late.Precision;
+import outbox.late.Undated;
 import outbox.model.BatchFormat;
 import outbox.request.Secrets;
 import outbox.request.Url;
@@ -147,13 +148,16 @@ public final class Fuzz {
 
     /** Timestamps are all that is added, and afterwards no line lacks one. */
     private static void date(Body body) {
-        Body dated = new Dating().date(body, Precision.SECONDS, Instant.ofEpochSecond(2_000_000_000), 1);
+        Undated undated = Undated.in(body, Precision.SECONDS);
+        if (undated == null) {
+            return;
+        }
+        Body dated = new Dating().date(body, undated, Instant.ofEpochSecond(2_000_000_000), 1);
         String before = new String(body.bytes(), ISO_8859_1);
         String after = new String(dated.bytes(), ISO_8859_1);
         assertThat(after).hasSize((int) dated.length());
         assertThat(after.replace(" 2000000000", "")).isEqualTo(before.replace(" 2000000000", ""));
-        assertThat(after.equals(before)).isNotEqualTo(Dating.isNeededBy(body));
-        assertThat(Dating.isNeededBy(dated)).isFalse();
+        assertThat(Undated.in(dated, Precision.SECONDS)).isNull();
     }
 
     private static void post(byte[] request) {

@@ -18,7 +18,11 @@ class LineProtocolTest {
     private static final String GAP = "@";
 
     private static String dated(String text) {
-        Body body = DatedBody.of(Body.of(text), 77);
+        long lines = LineProtocol.countUndated(Body.of(text));
+        if (lines == 0) {
+            return text;
+        }
+        Body body = DatedBody.of(Body.of(text), lines, 77);
         byte[] bytes = body.bytes();
         assertThat(body.length()).isEqualTo(bytes.length);
         return new String(bytes, UTF_8);
@@ -77,6 +81,10 @@ class LineProtocolTest {
                 "m v=1e",
                 "m v=+1",
                 "m v=tRUE",
+                "m v=falsey",
+                "m v=.",
+                "m v=1.2.3",
+                "m v=1 -",
                 "m v=1 soon",
                 "m v=1 5 6",
                 "m v=1 5.0",
@@ -117,7 +125,7 @@ class LineProtocolTest {
             text.insert(random.nextInt(text.length()), pick(random, " ", ",", "=", "\"", "\\", "\n", "\r", "#"));
             String once = dated(text.toString());
             assertThat(once.replace(" 77", "")).isEqualTo(text.toString());
-            assertThat(Dating.isNeededBy(Body.of(once))).as(once).isFalse();
+            assertThat(LineProtocol.countUndated(Body.of(once))).as(once).isZero();
             changed += once.contentEquals(text) ? 0 : 1;
         }
         assertThat(changed).isBetween(500, 4500);
@@ -129,7 +137,7 @@ class LineProtocolTest {
         Body string = Body.join(Collections.nCopies(3, megabyte));
         Body body = Body.join(List.of(Body.of("m s=\""), string, Body.of("\"\nm v=1")));
         Body expected = Body.join(List.of(Body.of("m s=\""), string, Body.of("\" 77\nm v=1 77")));
-        Body dated = DatedBody.of(body, 77);
+        Body dated = DatedBody.of(body, LineProtocol.countUndated(body), 77);
         assertThat(dated).isInstanceOf(DatedBody.class);
         assertThat(dated.length()).isEqualTo(expected.length());
         assertThat(dated.checksum()).isEqualTo(expected.checksum());
