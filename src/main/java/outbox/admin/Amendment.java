@@ -12,6 +12,7 @@ import outbox.config.SecretSource;
 import outbox.config.StoreConfig;
 import outbox.intake.CheckedBody;
 import outbox.intake.EnqueueOptions;
+import outbox.model.Action;
 import outbox.model.Keys;
 import outbox.model.Operation;
 import outbox.model.Reason;
@@ -46,6 +47,11 @@ public record Amendment(
         Clock clock,
         RandomGenerator random)
         implements BulkChange.Change {
+
+    @Override
+    public Action action() {
+        return Action.AMEND;
+    }
 
     @Override
     public @Nullable String objection(Transaction transaction, Operation operation) {

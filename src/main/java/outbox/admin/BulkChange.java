@@ -10,7 +10,9 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import outbox.model.Action;
 import outbox.model.Checkpoint;
+import outbox.model.Event;
 import outbox.model.Operation;
 import outbox.model.State;
 import outbox.store.Store;
@@ -21,6 +23,8 @@ import outbox.util.Failure;
 public final class BulkChange {
 
     public interface Change {
+        Action action();
+
         /** Why the operation must be left as it is, as the end of a sentence about it; null if it may change. */
         @Nullable
         String objection(Transaction transaction, Operation operation);
@@ -118,6 +122,13 @@ public final class BulkChange {
                         operation.state() == State.IN_FLIGHT
                                 ? transaction.writer().interrupt(operation)
                                 : operation);
+                transaction
+                        .events()
+                        .add(new Event.Commanded(
+                                change.action(),
+                                operation.lane().kind(),
+                                operation.unitSize(),
+                                "last: #" + operation.id()));
             }
         }
         return page;

@@ -4,6 +4,7 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import outbox.chain.Followers;
 import outbox.chain.Parents;
+import outbox.model.Action;
 import outbox.model.Operation;
 import outbox.model.Removal;
 import outbox.model.Role;
@@ -20,6 +21,11 @@ public final class Changes {
 
     /** Of a delivered operation, its reply and what {@code keep_delivered} has kept go. The receipt stays. */
     public record Discard(Selection selection) implements BulkChange.Change {
+        @Override
+        public Action action() {
+            return Action.DISCARD;
+        }
+
         @Override
         public boolean takesDelivered() {
             return selection.filter().states().contains(State.DELIVERED);
@@ -61,6 +67,11 @@ public final class Changes {
      */
     public record Retry(Selection selection, @Nullable RandomGenerator newKeys, boolean force)
             implements BulkChange.Change {
+        @Override
+        public Action action() {
+            return Action.RETRY;
+        }
+
         @Override
         public @Nullable String objection(Transaction transaction, Operation operation) {
             if (operation.state() == State.PENDING

@@ -18,6 +18,7 @@ import outbox.model.State;
 import outbox.runner.Blocker;
 import outbox.runner.Survey;
 import outbox.store.Store;
+import outbox.store.files.UnclaimedBodies;
 import outbox.store.tables.Transaction;
 
 /** The state of a store at one moment. Taking it costs the same however long the backlog is. */
@@ -27,8 +28,10 @@ public record Snapshot(
         Map<String, Boolean> pauses,
         boolean runner,
         boolean full,
+        boolean nearlyFull,
         long size,
         List<String> damagedFiles,
+        List<String> unclaimedBodies,
         @Nullable String device,
         List<Allowance.Account> budgets) {
     /**
@@ -62,8 +65,10 @@ public record Snapshot(
                 transaction.meta().pauses().kinds(),
                 runner,
                 exists && transaction.space().isFull(config.maxSize()),
+                exists && transaction.space().isNearlyFull(config.maxSize()),
                 store.databaseSize() + transaction.space().fileBytes(),
                 store.damagedFiles(),
+                UnclaimedBodies.present(store.folder()),
                 exists ? transaction.meta().device() : null,
                 transaction.kinds().names().stream()
                         .flatMap(kind -> Allowance.of(transaction, config, kind, now).accounts().stream())

@@ -7,6 +7,8 @@ import outbox.abort.Aborts;
 import outbox.budget.Budgets;
 import outbox.chain.Chains;
 import outbox.config.StoreConfig;
+import outbox.log.Caller;
+import outbox.log.Recorder;
 import outbox.notice.Notices;
 import outbox.room.SizeLimit;
 import outbox.store.tables.Feature;
@@ -14,8 +16,13 @@ import outbox.store.tables.Transaction;
 import outbox.util.Clock;
 
 /** The one place that names every feature. They react to events, and are asked about lanes, in this order. */
-public record AllFeatures(Supplier<StoreConfig> config, Clock clock, RandomGenerator random)
+public record AllFeatures(Supplier<StoreConfig> config, Clock clock, RandomGenerator random, Caller caller)
         implements Feature.Factory {
+    /** For a caller that shows nothing to anyone. */
+    public AllFeatures(Supplier<StoreConfig> config, Clock clock, RandomGenerator random) {
+        this(config, clock, random, Caller.unknown());
+    }
+
     @Override
     public List<Feature> in(Transaction transaction) {
         return List.of(
@@ -23,6 +30,7 @@ public record AllFeatures(Supplier<StoreConfig> config, Clock clock, RandomGener
                 new Budgets(transaction, config, clock),
                 new Aborts(transaction),
                 new Notices(transaction, config, clock, random),
+                new Recorder(transaction, clock, caller),
                 new SizeLimit(transaction, config));
     }
 }

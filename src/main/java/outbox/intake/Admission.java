@@ -11,8 +11,10 @@ import outbox.chain.Chain;
 import outbox.chain.ImportedFollower;
 import outbox.chain.Link;
 import outbox.late.Dating;
+import outbox.model.Action;
 import outbox.model.Batch;
 import outbox.model.Checksum;
+import outbox.model.Event;
 import outbox.model.Keys;
 import outbox.model.Lane;
 import outbox.model.Operation;
@@ -146,6 +148,11 @@ public final class Admission {
         Operation added = imported
                 ? transaction.writer().addAsItWas(operation)
                 : transaction.writer().add(operation);
+        if (imported) {
+            transaction
+                    .events()
+                    .add(new Event.Commanded(Action.IMPORT, added.lane().kind(), 1, "last: #" + id));
+        }
         if (draft.lastReply().length() > 0 && added.delivery().hasBegun()) {
             transaction.editor().setReply(added, draft.lastReply());
         }

@@ -6,9 +6,11 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import outbox.config.StoreConfig;
+import outbox.model.Event;
 import outbox.room.CapacityCheck;
 import outbox.store.Store;
 import outbox.store.files.Folder;
@@ -20,14 +22,35 @@ import outbox.util.Failure;
 
 /** Stores new operations. Those that are passed together share one commit. */
 public final class Intake {
+    private record Commit(List<EnqueueResult> results, List<Event> events) {}
+
     private final Store store;
     private final Clock clock;
     private final RandomGenerator random;
 
+    private final Consumer<Event> listener;
+    private final boolean refusalsStand;
+
     public Intake(Store store, Clock clock, RandomGenerator random) {
+        this(store, clock, random, event -> {}, true);
+    }
+
+    private Intake(Store store, Clock clock, RandomGenerator random, Consumer<Event> listener, boolean refusalsStand) {
         this.store = store;
         this.clock = clock;
         this.random = random;
+        this.listener = listener;
+        this.refusalsStand = refusalsStand;
+    }
+
+    /** As this one, and it passes on the events of each commit. */
+    public Intake telling(Consumer<Event> listener) {
+        return new Intake(store, clock, random, listener, refusalsStand);
+    }
+
+    /** For a caller that may offer an operation again. It must raise {@link Event.Refused} itself if it gives up. */
+    public Intake forPatientCaller() {
+        return new Intake(store, clock, random, listener, false);
     }
 
     /** Throws the refusal, if there is one. With {@code replyFile}, its runner leaves the whole reply there. */
@@ -80,12 +103,33 @@ public final class Intake {
             List<EnqueueResult> results = commit(staging.stage(operations), config, ordered, replyFile);
             staging.makePrivate();
             return results;
+        } catch (Failure e) {
+            if (e.type() == Failure.Type.FULL && refusalsStand) {
+                noteRefusal(operations, e);
+            }
+            throw e;
         }
+    }
+
+    /** A disk that has no room for a body may still have room to say so. */
+    private void noteRefusal(List<NewOperation> operations, Failure refusal) {
+        try {
+            store.admit(transaction -> {
+                operations.forEach(operation -> transaction.events().add(refused(operation, refusal)));
+                return true;
+            });
+        } catch (Failure stillFull) {
+            refusal.addSuppressed(stillFull);
+        }
+    }
+
+    private static Event refused(NewOperation operation, Failure refusal) {
+        return new Event.Refused(operation.operation().lane().kind(), refusal);
     }
 
     private List<EnqueueResult> commit(
             List<NewOperation> operations, StoreConfig config, boolean ordered, @Nullable ScratchFile replyFile) {
-        return store.admit(transaction -> {
+        Commit commit = store.admit(transaction -> {
             CapacityCheck capacity = new CapacityCheck(transaction, config);
             Admission admission = new Admission(transaction, capacity, clock.now(), random);
             List<EnqueueResult> results = new ArrayList<>(operations.size());
@@ -98,6 +142,9 @@ public final class Intake {
                     }
                 } catch (Failure refusal) {
                     results.add(new EnqueueResult.Refused(refusal));
+                    if (refusalsStand) {
+                        transaction.events().add(refused(operation, refusal));
+                    }
                     if (ordered) {
                         break;
                     }
@@ -105,8 +152,10 @@ public final class Intake {
             }
             transaction.space().setRefused(capacity.refusedBytes());
 
-            return results;
+            return new Commit(results, transaction.events());
         });
+        commit.events.forEach(listener);
+        return commit.results;
     }
 
     public Folder folder() {

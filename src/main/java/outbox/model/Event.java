@@ -1,5 +1,6 @@
 package outbox.model;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -35,8 +36,25 @@ public sealed interface Event {
     /** It was delivered, and is back in line with the rest of its batch. */
     record Replayed(Operation operation) implements Event {}
 
-    /** It has left the store undelivered, with the rest of its batch. */
-    record Removed(Operation operation) implements Event {}
+    /** It has left the store undelivered. The count includes the rest of its batch. */
+    record Removed(Operation operation, Removal removal, int count) implements Event {}
+
+    /** A notice to this kind did not fit, and was never stored. */
+    record NoticeDropped(String kind) implements Event {}
+
+    /** A new operation was not stored, and its caller is told so. */
+    record Refused(String kind, Failure failure) implements Event {}
+
+    /** A request was made without being stored. {@code why} says what came of it, or why it could not be stored. */
+    record NotKept(String kind, String method, String url, String why) implements Event {}
+
+    /**
+     * An operator's command has changed so many operations, or else one setting.
+     *
+     * @param kind empty for all
+     * @param note what else to know, such as an id; may be empty
+     */
+    record Commanded(Action action, String kind, long count, String note) implements Event {}
 
     /** An upload in pieces has got this far. */
     record Uploaded(long id, long done, long length) implements Event {}
@@ -52,6 +70,12 @@ public sealed interface Event {
     /** The destination of {@code oldest} has accepted nothing for an hour. This comes once in each outage. */
     record Stalled(Operation oldest, @Nullable Instant nextAttemptAt, Instant since, String why) implements Event {}
 
+    /** An attempt has met trouble that is its destination's. This comes with each such attempt. */
+    record Troubled(Destination destination, Trouble trouble, String why) implements Event {}
+
+    /** The destination's trouble is over. This comes once. */
+    record Recovered(Destination destination) implements Event {}
+
     /** The destination accepted an operation, or gave a verdict on one. */
     record Reachable(Destination destination) implements Event {}
 
@@ -59,7 +83,31 @@ public sealed interface Event {
     record ClockRead() implements Event {}
 
     /** The store is being rebuilt from a damaged one, so whatever follows from its operations must be too. */
-    record Salvaged() implements Event {}
+    record Salvaged(String report) implements Event {}
+
+    /**
+     * Something on this machine keeps a source from working, such as a file that cannot be read. Raising it again
+     * changes nothing while {@code why} is the same.
+     *
+     * @param source names it, and is the same each time
+     * @param kind empty if the source has none
+     */
+    record Fault(String source, String kind, String why) implements Event {}
+
+    /** The source works. This changes nothing unless it had a {@link Fault}. */
+    record FaultCleared(String source) implements Event {}
+
+    /** Part of a source could not be read, and never will be. */
+    record Gap(String source, String kind, String why) implements Event {}
+
+    /** The config file has been read. {@code fault} is null if nothing is wrong with it. */
+    record ConfigRead(@Nullable Failure fault) implements Event {}
+
+    /** The oldest operation of the kind has waited for a day or more. */
+    record Overdue(String kind, Duration waited) implements Event {}
+
+    /** The kind was {@link Overdue}, and is no longer. */
+    record CaughtUp(String kind) implements Event {}
 
     /** The store failed a resident runner, which will try again. */
     record Hindered(Failure failure) implements Event {}

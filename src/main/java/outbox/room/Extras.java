@@ -27,7 +27,8 @@ final class Extras {
     boolean giveWayToRecords() {
         return transaction.retention().releaseKept(null, KEPT_AT_ONCE)
                 || transaction.receipts().giveWayExceptNewest(AT_ONCE)
-                || transaction.retention().cutRecords(AT_ONCE);
+                || transaction.retention().cutRecords(AT_ONCE)
+                || transaction.features().giveWay();
     }
 
     /**
@@ -39,6 +40,7 @@ final class Extras {
         return transaction.retention().releaseKept(null, KEPT_AT_ONCE)
                 || transaction.receipts().giveWay(AT_ONCE, parents)
                 || transaction.retention().cutRecords(AT_ONCE)
+                || transaction.features().giveWay()
                 || dropNotices()
                 || forgetOldKeys();
     }

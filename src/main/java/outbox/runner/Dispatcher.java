@@ -53,12 +53,18 @@ public final class Dispatcher {
 
     /** Returns when the run is over. */
     public void run() {
+        run(() -> {});
+    }
+
+    /** As {@link #run()}. It calls {@code chores} between steps: at least once a second, and whenever it is woken. */
+    public void run(Runnable chores) {
         lock.lock();
         try (StoreWatcher watcher = new StoreWatcher(folder, this::wake)) {
             for (step().forEach(this::start); !isOver(); step().forEach(this::start)) {
                 if (state.phase() == RunState.Phase.ABORTING) {
                     transport.abort();
                 }
+                chores.run();
                 Duration poll = state.quiet() && watcher.arm().compareTo(DOZE) > 0 ? IDLE_POLL : POLL;
                 changed.awaitNanos(Durations.shorter(poll, state.sleep()).toNanos());
             }

@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import outbox.config.StoreConfig;
+import outbox.model.Action;
 import outbox.model.Deadline;
 import outbox.model.Event;
 import outbox.model.Lane;
@@ -40,7 +41,9 @@ public record LeaseReclaim(
             }
             Instant now = clock.now();
             transaction.waits().repair(now);
-            return Optional.of(run(transaction, config, now, force, lane -> true));
+            LeaseReclaim result = run(transaction, config, now, force, lane -> true);
+            transaction.events().add(new Event.Commanded(Action.RECOVER, "", result.reclaimed, force ? "forced" : ""));
+            return Optional.of(result);
         });
     }
 

@@ -11,6 +11,7 @@ import outbox.config.SecretSource;
 import outbox.config.StoreConfig;
 import outbox.model.Batch;
 import outbox.model.BatchFormat;
+import outbox.model.Cause;
 import outbox.model.Checkpoint;
 import outbox.model.Deadline;
 import outbox.model.Destination;
@@ -19,6 +20,7 @@ import outbox.model.Keys;
 import outbox.model.Operation;
 import outbox.model.Outcome;
 import outbox.model.Reason;
+import outbox.model.Trouble;
 import outbox.policy.Attempted;
 import outbox.policy.DestinationHealth;
 import outbox.policy.Halving;
@@ -135,11 +137,35 @@ final class Settlement {
         } else if (after.streak().since() == null) {
             transaction.events().add(new Event.Reachable(destination));
         }
+        noteTrouble(attempt.outcome(), verdict, before, after);
         if (after.streak().announced() && !before.streak().announced()) {
             transaction
                     .events()
                     .add(new Event.Outage(destination, after.streak().why()));
         }
+    }
+
+    private void noteTrouble(Outcome outcome, Verdict verdict, DestinationHealth before, DestinationHealth after) {
+        Destination destination = claimed.destination();
+        if (verdict == Verdict.OFFLINE) {
+            Trouble trouble = neverLeft(outcome) ? Trouble.FAULT : Trouble.OFFLINE;
+            transaction.events().add(new Event.Troubled(destination, trouble, outcome.detail()));
+        } else if (verdict == Verdict.IN_DOUBT && after.streak().announced()) {
+            transaction.events().add(new Event.Troubled(destination, Trouble.OUTAGE, outcome.detail()));
+        } else if (isInTrouble(before) && !isInTrouble(after)) {
+            transaction.events().add(new Event.Recovered(destination));
+        }
+    }
+
+    private static boolean isInTrouble(DestinationHealth health) {
+        return health.isBackingOff()
+                || health.streak().since() != null
+                || health.streak().announced();
+    }
+
+    /** A failure of the network has a cause of its own, or has moved some bytes. A command has an exit code. */
+    private static boolean neverLeft(Outcome outcome) {
+        return outcome.cause() == Cause.OTHER && outcome.sentBytes() == 0 && !outcome.is(Outcome.Mark.UNANSWERED);
     }
 
     /** A whole URL has the kind of its host, so it goes without the credentials of a kind that is configured for it. */

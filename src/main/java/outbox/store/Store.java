@@ -2,10 +2,7 @@ package outbox.store;
 
 import static java.util.Objects.requireNonNull;
 
-import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
@@ -13,6 +10,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import outbox.store.files.Folder;
 import outbox.store.files.Locks;
+import outbox.store.files.Stamp;
 import outbox.store.files.UnclaimedBodies;
 import outbox.store.sqlite.NativeLibrary;
 import outbox.store.sqlite.Sql;
@@ -108,6 +106,13 @@ public final class Store implements AutoCloseable {
         return commit(Database.Purpose.DELIVERY, features, work);
     }
 
+    /**
+     * For a runner's notes to itself. No feature takes part, so none does work here that the runner would not hear of.
+     */
+    public synchronized <T> T annotate(Function<Transaction, T> work) {
+        return commit(Database.Purpose.DELIVERY, Feature.Factory.NONE, work);
+    }
+
     /** For new operations: creates the store if need be, and never spends the reserve. */
     public synchronized <T> T admit(Function<Transaction, T> work) {
         requireNonNull(open(true)).restoreReserve();
@@ -162,18 +167,12 @@ public final class Store implements AutoCloseable {
 
     /** Some damage only hides work, so that no command would meet it. A large store is looked over once a day. */
     public void auditIfDue() {
-        File stamp = folder.resolve(AUDITED).toFile();
-        long now = clock.now().toEpochMilli();
+        Stamp audited = new Stamp(folder, AUDITED);
         if (folder.size(Folder.DATABASE) <= QUICK_TO_AUDIT) {
             audit();
-        } else if (Math.abs(now - stamp.lastModified()) > AUDIT_EVERY.toMillis()) {
+        } else if (!audited.isWithin(AUDIT_EVERY, clock.now())) {
             audit();
-            try {
-                folder.open(AUDITED).close();
-                Files.setLastModifiedTime(stamp.toPath(), FileTime.fromMillis(now));
-            } catch (IOException e) {
-                // The next run looks again.
-            }
+            audited.set(clock.now());
         }
     }
 

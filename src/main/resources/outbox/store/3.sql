@@ -264,6 +264,21 @@ CREATE TABLE change (
     flush    INTEGER NOT NULL  -- batches that are still filling are to go
 ) STRICT;
 
+-- What has happened, for people; see the package log. It is short enough to need no index.
+CREATE TABLE log (
+    id       INTEGER PRIMARY KEY,
+    tag      INTEGER NOT NULL DEFAULT -316,
+    topic    TEXT NOT NULL,
+    kind     TEXT NOT NULL,     -- empty if it is about the store
+    gist     INTEGER NOT NULL,  -- a hash of what a repeat has in common with it
+    first_at INTEGER NOT NULL,
+    last_at  INTEGER NOT NULL,
+    count    INTEGER NOT NULL,
+    unshown  INTEGER NOT NULL,  -- how much of the count a run has yet to tell
+    subject  TEXT,              -- while a trouble lasts: what has it
+    detail   TEXT NOT NULL      -- of the last repeat
+) STRICT;
+
 -- An empty kind stands for all.
 CREATE TABLE pause (
     kind   TEXT PRIMARY KEY,

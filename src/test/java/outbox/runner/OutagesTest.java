@@ -45,7 +45,10 @@ class OutagesTest extends Scenario {
         serve(request -> status);
         outbox.enqueueLines(Driver.numbers(20), url);
 
-        assertThat(cron(60, 60).lines()).singleElement().asString().contains("is accepting nothing", "" + status);
+        assertThat(cron(60, 60).lines())
+                .satisfiesExactly(
+                        line -> assertThat(line).contains("is accepting nothing", "" + status),
+                        line -> assertThat(line).contains("work has waited for 24h"));
         assertThat(outbox.call("status").out()).contains("has accepted nothing for 2d", "" + status);
         assertThat(outbox.call("list", "--json").rows())
                 .hasSize(20)

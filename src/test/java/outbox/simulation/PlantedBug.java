@@ -1,6 +1,7 @@
 package outbox.simulation;
 
 import outbox.abort.Aborts;
+import outbox.log.Recorder;
 import outbox.model.Outcome;
 import outbox.notice.Notices;
 
@@ -21,6 +22,12 @@ enum PlantedBug {
     A_PARENT_THAT_FAILED_COUNTS_AS_DELIVERED(
             Story.MIXED, "before its parent", Fault.inOutcomes(real -> Trouble.SUCCESS)),
     NOTICES_ARE_LEFT_OUT(Story.MIXED, "no notice", Fault.without(Notices.class)),
+    THE_LOG_IS_LEFT_OUT(Story.MIXED, "the log counted 0", Fault.without(Recorder.class)),
+    THE_LOG_KEEPS_EVERYTHING(Story.MIXED, "outgrew its bound", Fault.afterWriteTo("log", """
+            INSERT INTO log (topic, kind, gist, first_at, last_at, count, unshown, detail)
+            WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000)
+            SELECT 'gap', '', i, 0, 0, 1, 0, '' FROM n WHERE NEW.topic = 'parked'
+            """)),
     AN_EXPORT_FORGETS_WHAT_WENT_UNANSWERED(
             Story.MIXED,
             "export and import changed",

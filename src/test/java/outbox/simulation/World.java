@@ -54,7 +54,7 @@ record World(Random random, SimulatedClock clock, Path directory, Fault fault) {
                 new Folder(path),
                 clock,
                 warning -> Ledger.check(false, warning),
-                transaction -> fault.features(all.in(transaction)));
+                transaction -> new LogLedger(transaction, config).around(fault.features(all.in(transaction))));
         store.create();
         fault.plantIn(store);
         return store;

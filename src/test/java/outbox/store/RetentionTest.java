@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.sql.Connection;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -67,6 +68,8 @@ class RetentionTest extends Scenario {
         assertThat(outbox.call("enqueue", url, "-d", body).expect(74).err()).contains("max_size");
         outbox.call("status", "--check").expect(2);
         assertThat(outbox.call("run").ok().out()).startsWith("2 delivered");
+        assertThat(outbox.call("status", "--check").expect(1).out()).contains("refused in the last hour");
+        outbox.clock.advance(Duration.ofMinutes(61));
         outbox.call("status", "--check").ok();
     }
 

@@ -90,8 +90,8 @@ public abstract class Driver {
     /** The database first. */
     public List<Path> storedFiles() throws IOException {
         try (Stream<Path> files = Files.walk(store)) {
-            return files.filter(file ->
-                            Files.isRegularFile(file) && !file.toString().matches(".*[.](toml|reserve|locks)"))
+            return files.filter(file -> Files.isRegularFile(file)
+                            && !file.toString().matches(".*[.](toml|reserve|locks|ran|reminded)"))
                     .sorted(Comparator.comparingInt(Path::getNameCount).thenComparing(Comparator.naturalOrder()))
                     .toList();
         }

@@ -7,6 +7,7 @@ import outbox.cli.args.Arguments;
 import outbox.cli.report.Phrases;
 import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
+import outbox.log.Topic;
 import outbox.model.Reason;
 import outbox.util.Numbers;
 
@@ -20,6 +21,7 @@ final class BulkReport {
         long[] batches = {0};
         long[] risky = {0};
         session.noteIfNoStore();
+        session.caller.shows(Topic.PARKED);
         long orphansBefore = Queries.orphans(session.store);
         BulkChange.Report report = new BulkChange(session.store, selection, change).run(dryRun, operation -> {
             if (dryRun) {

@@ -2,7 +2,9 @@ package outbox.cli.command;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import outbox.cli.args.Arguments;
 import outbox.cli.curl.CookieJar;
 import outbox.cli.curl.CurlData;
@@ -14,9 +16,14 @@ import outbox.cli.session.Session;
 import outbox.config.StoreConfig;
 import outbox.intake.EnqueueResult;
 import outbox.intake.GroupCommit;
+import outbox.intake.Intake;
 import outbox.intake.Lines;
 import outbox.intake.NewOperation;
 import outbox.intake.RoomWait;
+import outbox.log.Topic;
+import outbox.model.Event;
+import outbox.util.Clock;
+import outbox.util.Failure;
 import outbox.util.Numbers;
 
 final class EnqueueCommand implements Command {
@@ -48,6 +55,7 @@ final class EnqueueCommand implements Command {
         Printer printer = new Printer(session);
         if (!arguments.has(RequestFlags.LINES)) {
             NewOperation draft = Storing.draft(parsed.options(), parsed.body(), arguments);
+            session.caller.shows(Topic.DROPPED);
             printer.stored(List.of(Storing.store(session, draft, config, null, session::warn)));
             return Exit.OK;
         }
@@ -55,10 +63,12 @@ final class EnqueueCommand implements Command {
         InputStream in = pieces.isEmpty() ? session.host.in() : CurlData.of(session, config).stream(pieces.get(0));
         // A file can be read again, so its feeder is not kept waiting.
         boolean fromPipe = CurlData.isPipe(pieces.isEmpty() ? null : pieces.get(0), session.host);
-        GroupCommit.Patience patience =
-                fromPipe ? new RoomWait(session.store, config, session::warn) : GroupCommit.Patience.NONE;
+        Intake intake = fromPipe ? session.intake().forPatientCaller() : session.intake();
+        GroupCommit.Patience patience = fromPipe ? waitingForRoom(session, config) : GroupCommit.Patience.NONE;
+        session.caller.shows(Topic.DROPPED, Topic.PARKED);
+        session.logBrokenConfig();
         try {
-            new Lines(session.intake(), config, parsed.options(), printer, patience).feed(in);
+            new Lines(intake, config, parsed.options(), printer, patience).feed(in);
         } catch (IOException e) {
             throw CurlData.unreadable("the lines", e);
         }
@@ -69,6 +79,18 @@ final class EnqueueCommand implements Command {
         session.say(Numbers.count(printer.parked, "bad line") + " parked, and the rest stored. See "
                 + session.suggest("list-failed --reason invalid") + ".");
         return Exit.DATA;
+    }
+
+    /** A line that has only had to wait was not refused. */
+    private static GroupCommit.Patience waitingForRoom(Session session, StoreConfig config) {
+        RoomWait wait = new RoomWait(session.store, config, session::warn);
+        return (refused, refusal) -> {
+            boolean again = wait.waitsOut(refused, refusal);
+            if (!again && refusal.type() != Failure.Type.STORE) {
+                session.log.record(new Event.Refused(refused.lane().kind(), refusal));
+            }
+            return again;
+        };
     }
 
     /** Says whether there were any. */
@@ -88,7 +110,13 @@ final class EnqueueCommand implements Command {
     }
 
     private static final class Printer implements Lines.Listener {
+        /** A pipe may feed it for months. */
+        private static final Duration LOOK_EVERY = Duration.ofMinutes(1);
+
         private final Session session;
+        /** An uptime. */
+        private @Nullable Duration remindAt;
+
         private long parked;
         private long skipped;
 
@@ -107,6 +135,12 @@ final class EnqueueCommand implements Command {
             session.out.verbatim(ids.toString());
             session.out.flush();
             noteDropped(session, dropped);
+            Clock clock = session.host.clock();
+            if (!operations.isEmpty() && (remindAt == null || clock.hasReached(remindAt))) {
+                remindAt = clock.uptime().plus(LOOK_EVERY);
+                Storing.remindIfUnattended(
+                        session, operations.get(operations.size() - 1).id());
+            }
         }
 
         @Override

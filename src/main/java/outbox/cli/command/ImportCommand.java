@@ -10,6 +10,7 @@ import outbox.cli.curl.RequestFlags;
 import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
 import outbox.config.StoreConfig;
+import outbox.log.Topic;
 import outbox.util.Failure;
 import outbox.util.Numbers;
 
@@ -32,6 +33,7 @@ final class ImportCommand implements Command {
         }
         String name = arguments.operands().get(0);
         StoreConfig config = session.config();
+        session.caller.shows(Topic.DROPPED);
         Importer importer = new Importer(session.intake(), config, arguments.has(RequestFlags.FORCE));
         InputStream in = CurlData.of(session, config).open(name);
         try {

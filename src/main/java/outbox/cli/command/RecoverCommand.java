@@ -11,6 +11,7 @@ import outbox.cli.report.Phrases;
 import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
 import outbox.config.StoreConfig;
+import outbox.log.Topic;
 import outbox.model.Event;
 import outbox.runner.LeaseReclaim;
 import outbox.util.Durations;
@@ -35,6 +36,7 @@ final class RecoverCommand implements Command {
     @Override
     public int run(Arguments arguments, Session session) {
         session.noteIfNoStore();
+        session.caller.shows(Topic.PARKED);
         StoreConfig config = session.config();
         JsonObject json = new JsonObject();
         List<String> lines = new ArrayList<>();

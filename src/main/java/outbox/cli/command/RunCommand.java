@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import outbox.admin.Controls;
@@ -16,7 +15,7 @@ import outbox.cli.session.LiveConfig;
 import outbox.cli.session.Session;
 import outbox.config.RetryPolicy;
 import outbox.config.StoreConfig;
-import outbox.intake.EnqueueResult;
+import outbox.intake.Intake;
 import outbox.intake.socket.SocketPlace;
 import outbox.intake.socket.SocketServer;
 import outbox.runner.Dispatcher;
@@ -43,7 +42,8 @@ final class RunCommand implements Command {
     private static final Flag MAX_TIME =
             Flag.valued("--max-time", "DURATION", "Start nothing after this long; requests in flight get 5s more.");
     private static final Flag PARALLEL = Flag.valued("--parallel", "N", "Lanes at once (8).");
-    private static final Flag QUIET = Flag.plain("-q --quiet", "Print only parkings and errors, as suits cron.");
+    private static final Flag QUIET =
+            Flag.plain("-q --quiet", "Print only errors, and once what nobody has been shown. It suits cron.");
     private static final Flag TIMEOUT =
             Flag.valued("--timeout", "DURATION", "For connecting, for a stalled upload and for the reply (30s).");
     private static final Flag LEASE =
@@ -95,7 +95,13 @@ final class RunCommand implements Command {
         boolean resident = plan.isResident();
         List<SocketPlace> places = places(arguments, session);
         RunReport report = new RunReport(session, plan, arguments.has(QUIET), arguments.has(Flag.JSON));
-        LiveConfig config = new LiveConfig(session.configs, overrides(arguments), report::log);
+        LiveConfig config;
+        try {
+            config = new LiveConfig(session.configs, overrides(arguments), report::log);
+        } catch (Failure unfit) {
+            session.logBrokenConfig();
+            throw unfit;
+        }
         checkLease(arguments, config.last());
         Store store = session.store;
         if (!store.exists() && !resident) {
@@ -120,12 +126,10 @@ final class RunCommand implements Command {
                 return report.yieldToOther(arguments.has(NOW));
             }
             store.auditIfDue();
+            report.declareShown();
             Runner runner = new Runner(store, config, plan, session.host.clock(), session.host.random(), report);
             Dispatcher dispatcher = new Dispatcher(runner, session.transport(), store.folder());
-            Consumer<EnqueueResult.Stored> onStored = stored -> {
-                report.dropped(stored.dropped());
-                dispatcher.wake();
-            };
+            Intake intake = session.intake().telling(report);
             List<SocketServer> listening = new CopyOnWriteArrayList<>();
 
             // Before the socket appears, since that is what a supervisor waits for.
@@ -134,14 +138,16 @@ final class RunCommand implements Command {
                 dispatcher.stop();
             });
             try {
-                places.forEach(place ->
-                        listening.add(new SocketServer(place, session.intake(), config, onStored, CLIENT_PATIENCE)));
+                places.forEach(place -> listening.add(
+                        new SocketServer(place, intake, config, stored -> dispatcher.wake(), CLIENT_PATIENCE)));
                 report.start(places);
-                dispatcher.run();
+                dispatcher.run(report::keepUp);
             } finally {
                 report.clearProgress();
                 listening.forEach(SocketServer::stop);
             }
+            // Under the lock, so that no two runs tell the same news.
+            report.tellNews();
         }
         return report.finish(config.last());
     }

@@ -1,6 +1,7 @@
 package outbox.cli.command;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,17 +24,21 @@ import outbox.cli.terminal.Output;
 import outbox.cli.terminal.Table;
 import outbox.config.StoreConfig;
 import outbox.config.Warnings;
+import outbox.log.Entry;
 import outbox.model.Filter;
 import outbox.model.State;
 import outbox.runner.Blocker;
+import outbox.store.files.UnclaimedBodies;
 import outbox.util.Durations;
 import outbox.util.Failure;
 import outbox.util.Labels;
+import outbox.util.Numbers;
 import outbox.util.Sizes;
 
 final class StatusCommand implements Command {
-    private static final Flag CHECK =
-            Flag.plain("--check", "Speak Nagios: exit 0, 1 (parked or old work), 2 (damaged or full) or 3 (unknown).");
+    private static final Flag CHECK = Flag.plain(
+            "--check",
+            "Speak Nagios: exit 0, 1 (parked, old or refused work, or nearly full), 2 (damaged or full) or 3 (unknown).");
     private static final Flag MAX_AGE =
             Flag.valued("--max-age", "DURATION", "With --check: how long work may wait before that is a warning (1h).");
     private static final Flag PROMETHEUS = Flag.plain("--prometheus", "Print Prometheus's text format.");
@@ -72,7 +77,8 @@ final class StatusCommand implements Command {
         session.noteIfNoStore();
         session.store.auditIfDue();
         Snapshot snapshot = Snapshot.take(session.store, config, session.now());
-        Monitoring.Check check = Monitoring.check(snapshot, maxAge, badConfig);
+        Monitoring.Check check =
+                Monitoring.check(snapshot, arguments.has(CHECK) ? concerns(session) : List.of(), maxAge, badConfig);
         if (arguments.has(Flag.JSON)) {
             session.out.line(json(snapshot, session).toString());
         } else if (arguments.has(CHECK)) {
@@ -86,6 +92,16 @@ final class StatusCommand implements Command {
             throw badConfig;
         }
         return arguments.has(CHECK) ? check.code() : Exit.OK;
+    }
+
+    private static List<String> concerns(Session session) {
+        List<String> concerns = new ArrayList<>();
+        Entry refusal = session.log.refusalWithin(Duration.ofHours(1));
+        if (refusal != null) {
+            concerns.add("work for " + refusal.kind() + " was refused in the last hour");
+        }
+        session.log.faults().forEach(fault -> concerns.add(fault.detail()));
+        return concerns;
     }
 
     private static void describe(Snapshot snapshot, StoreConfig config, boolean configValid, Session session) {
@@ -120,23 +136,21 @@ final class StatusCommand implements Command {
             }
             table.print();
         }
-        if (!snapshot.blockers().isEmpty()) {
+        List<Entry> faults = session.log.faults();
+        if (!snapshot.blockers().isEmpty() || !faults.isEmpty()) {
             out.line("");
         }
         for (Blocker blocker : snapshot.blockers()) {
             out.sentence(Phrases.blocker(blocker, session));
         }
+        for (Entry fault : faults) {
+            out.sentence(fault.detail() + " (since " + fault.lastAt().truncatedTo(ChronoUnit.SECONDS) + ")");
+        }
         if (snapshot.total().count(State.PARKED) > 0) {
             Causes.of(session.store, Filter.of(Set.of(State.PARKED))).print(out, session);
         }
         out.line("");
-        out.sentence("Runner: "
-                + (snapshot.runner()
-                        ? "running"
-                        : "none"
-                                + (snapshot.total().count(State.PENDING) > 0
-                                        ? "; " + session.suggest("run") + " sends what is due"
-                                        : "")));
+        out.sentence("Runner: " + runner(snapshot, session));
         snapshot.pauses()
                 .forEach((kind, intake) -> out.sentence(
                         "Paused: " + (kind.isEmpty() ? "all kinds" : kind) + (intake ? ", intake too" : "")));
@@ -155,6 +169,23 @@ final class StatusCommand implements Command {
             out.sentence("The store was damaged. Remove "
                     + snapshot.damagedFiles().get(0) + "* there once you have no use for it.");
         }
+        if (!snapshot.unclaimedBodies().isEmpty()) {
+            out.sentence("The database knows nothing of "
+                    + Numbers.count(snapshot.unclaimedBodies().size(), "body file") + " there. " + UnclaimedBodies.LIST
+                    + " lists what you may remove once you have no use for it.");
+        }
+    }
+
+    private static String runner(Snapshot snapshot, Session session) {
+        if (snapshot.runner()) {
+            return "running";
+        }
+        String text = "none";
+        if (snapshot.total().count(State.PENDING) > 0) {
+            text += "; " + session.suggest("run") + " sends what is due";
+        }
+        Instant last = session.attendance().lastRunAt();
+        return last == null ? text : text + "; the last run was at " + last.truncatedTo(ChronoUnit.SECONDS);
     }
 
     private static JsonObject json(Snapshot snapshot, Session session) {
@@ -173,6 +204,13 @@ final class StatusCommand implements Command {
                     .put("since", blocker.since())
                     .put("until", blocker.until()));
         }
+        List<JsonObject> faults = new ArrayList<>();
+        for (Entry fault : session.log.faults()) {
+            faults.add(new JsonObject()
+                    .put("kind", fault.kind().isEmpty() ? null : fault.kind())
+                    .put("detail", fault.detail())
+                    .put("since", fault.lastAt()));
+        }
         List<JsonObject> errors = new ArrayList<>();
         for (ParkedGroups.Group group : ParkedGroups.of(session.store, Filter.of(Set.of(State.PARKED)))) {
             errors.add(new JsonObject()
@@ -185,6 +223,7 @@ final class StatusCommand implements Command {
         return counts(snapshot.total())
                 .put("kinds", kinds)
                 .put("waits", waits)
+                .put("faults", faults)
                 .put("errors", errors)
                 .put(
                         "budgets",
@@ -198,11 +237,13 @@ final class StatusCommand implements Command {
                 .put("version", ProcessContext.version())
                 .put("device", snapshot.device())
                 .put("runner", snapshot.runner())
+                .put("last_run_at", session.attendance().lastRunAt())
                 .put("paused", snapshot.pauses().containsKey(""))
                 .put("store", session.store.folder().path().toString())
                 .put("store_bytes", snapshot.size())
                 .put("full", snapshot.full())
                 .put("damaged", !snapshot.damagedFiles().isEmpty())
+                .put("unclaimed_bodies", snapshot.unclaimedBodies().size())
                 .put(
                         "config",
                         session.configs.file.exists()

@@ -1,6 +1,7 @@
 package outbox.cli.command;
 
 import java.io.IOException;
+import java.time.temporal.ChronoUnit;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -13,14 +14,38 @@ import outbox.config.StoreConfig;
 import outbox.intake.EnqueueOptions;
 import outbox.intake.EnqueueResult;
 import outbox.intake.NewOperation;
+import outbox.log.Backlog;
 import outbox.model.Operation;
 import outbox.store.files.ScratchFile;
 import outbox.store.files.SourceFile;
+import outbox.util.Durations;
 import outbox.util.Failure;
 
 /** Stores the one operation of a command line, and says what its caller should know of that. */
 final class Storing {
     private Storing() {}
+
+    /**
+     * For a call that leaves the operation {@code id} queued, also a silent one: says so if nothing runs to send the
+     * queue. It never fails the call.
+     */
+    static void remindIfUnattended(Session session, long id) {
+        Backlog backlog;
+        try {
+            backlog = session.attendance().takeReminder();
+        } catch (Failure storeFailed) {
+            return;
+        }
+        if (backlog == null) {
+            return;
+        }
+        long others = backlog.count() - 1;
+        session.warn("queued as #" + id + ". " + others
+                + (others == 1 ? " other has waited for " : " others have waited for up to ")
+                + Durations.format(backlog.waited().truncatedTo(ChronoUnit.MINUTES))
+                + ", and nothing has run to send them.");
+        session.say("Nothing is lost. " + session.suggest("service install") + " sends them from now on.");
+    }
 
     /** {@code given} is the body as the flags named it. */
     static NewOperation draft(EnqueueOptions options, @Nullable Body given, Arguments arguments) {
@@ -40,6 +65,7 @@ final class Storing {
             problems.accept("{{" + name + "}} is bound, and stands nowhere that is filled in");
         }
         EnqueueResult.Stored stored = session.intake().admit(draft, config, replyFile);
+        session.logBrokenConfig();
         SourceFile moved = draft.moved();
         try {
             if (moved != null && !session.intake().finishMove(draft)) {

@@ -25,7 +25,8 @@ public final class Monitoring {
 
     private Monitoring() {}
 
-    public static Check check(Snapshot snapshot, Duration maxAge, @Nullable Failure badConfig) {
+    /** {@code concerns} are reasons for a warning that the snapshot does not show. */
+    public static Check check(Snapshot snapshot, List<String> concerns, Duration maxAge, @Nullable Failure badConfig) {
         Duration oldest = requireNonNullElse(snapshot.total().oldest(), Duration.ZERO);
         long parked = snapshot.total().count(State.PARKED);
         long waiting = snapshot.total().count(State.PENDING) + snapshot.total().count(State.IN_FLIGHT);
@@ -44,6 +45,12 @@ public final class Monitoring {
         }
         if (snapshot.full()) {
             return new Check(CRITICAL, "CRITICAL: the store is full; " + counts);
+        }
+        if (snapshot.nearlyFull()) {
+            return new Check(WARNING, "WARNING: the store is nine tenths full; " + counts);
+        }
+        if (!concerns.isEmpty()) {
+            return new Check(WARNING, "WARNING: " + concerns.get(0).replace('|', '/') + "; " + counts);
         }
         return parked > 0 || oldest.compareTo(maxAge) > 0
                 ? new Check(WARNING, "WARNING: " + counts)

@@ -17,17 +17,23 @@ import outbox.cli.session.Session;
 import outbox.cli.terminal.Terminal;
 import outbox.config.StoreConfig;
 import outbox.intake.socket.SocketPlace;
+import outbox.log.Entry;
+import outbox.log.Topic;
 import outbox.model.Destination;
 import outbox.model.Event;
+import outbox.model.Removal;
 import outbox.policy.Eligibility;
 import outbox.runner.Blocker;
 import outbox.runner.Plan;
-import outbox.util.Numbers;
+import outbox.util.Clock;
 
 /** What a run tells its user: progress on a terminal, a resident runner's log, and the summary. */
 public final class RunReport implements Consumer<Event> {
     private static final int SHOWN = 5;
+    private static final String DROPS = "drops of ";
     private static final Duration REDRAW = Duration.ofMillis(100);
+    private static final Duration LOOK_EVERY = Duration.ofSeconds(2);
+    private static final Duration NOTE_RUN_EVERY = Duration.ofMinutes(5);
     private static final Duration REPEAT_AFTER = Duration.ofMinutes(10);
 
     private final Session session;
@@ -39,11 +45,13 @@ public final class RunReport implements Consumer<Event> {
     private final List<Event.Parked> firstParked = new ArrayList<>();
     private final Map<Destination, String> unreachable = new LinkedHashMap<>();
     private final Map<Destination, Event.Outage> outages = new LinkedHashMap<>();
-    private final Map<String, Duration> loggedAt = new HashMap<>();
+    private final Map<String, Duration> doneAt = new HashMap<>();
     private Event.@Nullable Uploaded upload;
     private long delivered;
     private long parked;
-    private long dropped;
+    /** An uptime. */
+    private Duration lookAt = Duration.ZERO;
+
     private @Nullable Duration drawnAt;
 
     public RunReport(Session session, Plan plan, boolean quiet, boolean json) {
@@ -53,6 +61,15 @@ public final class RunReport implements Consumer<Event> {
         this.json = json;
         resident = plan.isResident();
         progress = session.host.err().isTerminal() && !quiet && !resident;
+    }
+
+    /** Before the run's first commit: what this report prints itself is no news for later. */
+    public void declareShown() {
+        if (quiet) {
+            session.caller.shows(Topic.PARKED, Topic.OUTAGE);
+        } else {
+            session.caller.shows(Topic.PARKED, Topic.OUTAGE, Topic.FAULT);
+        }
     }
 
     public void start(List<SocketPlace> sockets) {
@@ -98,20 +115,38 @@ public final class RunReport implements Consumer<Event> {
             if (news && resident && !quiet) {
                 log(up.destination().name() + " is back online");
             }
+        } else if (event instanceof Event.Removed removed
+                && removed.removal() == Removal.DROPPED
+                && isDue(DROPS + removed.operation().lane().kind(), REPEAT_AFTER)) {
+            lookAt = Duration.ZERO;
         } else if (event instanceof Event.Hindered hindered
-                && isDue(hindered.failure().sentence())) {
+                && takeTurn(hindered.failure().sentence(), REPEAT_AFTER)) {
             log(hindered.failure().sentence());
         }
         draw(news);
     }
 
-    /** At a cap every event drops one, so this is said now and then, with the total. */
-    public synchronized void dropped(int count) {
-        dropped += count;
-        if (count > 0 && isDue("dropped")) {
-            log("dropped the oldest " + Numbers.count(dropped, "operation")
-                    + " so far, as overflow = \"drop-oldest\" asks");
+    /** For as long as the run lasts: shows that something runs, and has a resident runner tell the news. */
+    public synchronized void keepUp() {
+        if (takeTurn("run", NOTE_RUN_EVERY)) {
+            session.attendance().noteRun();
         }
+        Clock clock = session.host.clock();
+        if (resident && clock.hasReached(lookAt)) {
+            lookAt = clock.uptime().plus(LOOK_EVERY);
+            new News(session).tell(this::isWantedNow, this::log);
+        }
+    }
+
+    /** At a cap every new operation drops one, so drops are told now and then. */
+    private boolean isWantedNow(Entry entry) {
+        return entry.topic() != Topic.DROPPED || takeTurn(DROPS + entry.kind(), REPEAT_AFTER);
+    }
+
+    /** At the end of a run. */
+    public synchronized void tellNews() {
+        session.attendance().noteRun();
+        new News(session).tell(entry -> true, resident ? this::log : session::warn);
     }
 
     public void log(String sentence) {
@@ -120,6 +155,7 @@ public final class RunReport implements Consumer<Event> {
     }
 
     public int yieldToOther(boolean woken) {
+        session.attendance().noteRun();
         if (json) {
             summarise(waiting());
         }
@@ -210,12 +246,16 @@ public final class RunReport implements Consumer<Event> {
         }
     }
 
-    private boolean isDue(String topic) {
-        Duration now = session.host.clock().uptime();
-        Duration last = loggedAt.get(topic);
-        boolean due = last == null || now.minus(last).compareTo(REPEAT_AFTER) >= 0;
+    private boolean isDue(String chore, Duration every) {
+        Duration last = doneAt.get(chore);
+        return last == null || session.host.clock().hasReached(last.plus(every));
+    }
+
+    /** Says whether the chore is due, and if so counts it as done. */
+    private boolean takeTurn(String chore, Duration every) {
+        boolean due = isDue(chore, every);
         if (due) {
-            loggedAt.put(topic, now);
+            doneAt.put(chore, session.host.clock().uptime());
         }
         return due;
     }

@@ -42,6 +42,7 @@ public final class Configs implements Supplier<StoreConfig> {
     private final Folder folder;
     private @Nullable String unkept;
     private volatile @Nullable StoreConfig inEffect;
+    private volatile @Nullable Failure lastFault;
 
     Configs(Folder folder) {
         this.folder = folder;
@@ -58,11 +59,17 @@ public final class Configs implements Supplier<StoreConfig> {
 
     public synchronized Loaded load() {
         Loaded loaded = read();
+        lastFault = loaded.fault();
         // Whoever has had a good one goes on with that.
         if (loaded.fault() == null || inEffect == null) {
             inEffect = loaded.config();
         }
         return loaded;
+    }
+
+    /** What was wrong with the file when it was last loaded; null if nothing was. */
+    public @Nullable Failure fault() {
+        return lastFault;
     }
 
     private Loaded read() {

@@ -9,6 +9,10 @@ import outbox.config.StoreConfig;
 import outbox.config.Warnings;
 import outbox.features.AllFeatures;
 import outbox.intake.Intake;
+import outbox.log.Attendance;
+import outbox.log.Caller;
+import outbox.log.Log;
+import outbox.model.Event;
 import outbox.store.Store;
 import outbox.store.files.Folder;
 import outbox.store.files.UnclaimedBodies;
@@ -22,6 +26,8 @@ public final class Session implements AutoCloseable {
     public final Output out;
     public final Store store;
     public final Configs configs;
+    public final Caller caller;
+    public final Log log;
 
     /** Repeated in suggested commands, so that they work as they stand. */
     private final String storeFlag;
@@ -32,7 +38,11 @@ public final class Session implements AutoCloseable {
         Folder folder = new Folder(
                 host.directory().resolve(givenStore != null ? nonEmpty(givenStore) : usualStore(host.environment())));
         configs = new Configs(folder);
-        store = new Store(folder, host.clock(), this::warn, new AllFeatures(configs, host.clock(), host.random()));
+        caller = new Caller(
+                user(host.environment()), Long.toString(host.clock().uptime().toNanos()));
+        store = new Store(
+                folder, host.clock(), this::warn, new AllFeatures(configs, host.clock(), host.random(), caller));
+        log = new Log(store, host.clock());
         storeFlag = givenStore == null ? "" : givenStore;
     }
 
@@ -54,6 +64,18 @@ public final class Session implements AutoCloseable {
             warn(warning);
         }
         return loaded;
+    }
+
+    /** For a command that stores or sends. Only a run notes that the config is mended, so that others pay nothing. */
+    public void logBrokenConfig() {
+        Failure fault = configs.fault();
+        if (fault != null && store.exists()) {
+            log.record(new Event.ConfigRead(fault));
+        }
+    }
+
+    public Attendance attendance() {
+        return new Attendance(store, host.clock());
     }
 
     public Intake intake() {
@@ -94,6 +116,13 @@ public final class Session implements AutoCloseable {
     public void close() {
         configs.keep();
         store.close();
+    }
+
+    /** Under sudo, the person is of more use than the account. */
+    private static String user(Map<String, String> environment) {
+        String account = System.getProperty("user.name", "?");
+        String person = environment.getOrDefault("SUDO_USER", "");
+        return person.isEmpty() || person.equals(account) ? account : person + " as " + account;
     }
 
     private static String nonEmpty(String directory) {

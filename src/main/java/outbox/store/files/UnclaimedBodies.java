@@ -18,7 +18,7 @@ import outbox.util.Numbers;
  * them. A file lists them, which also keeps each run from saying so again.
  */
 public final class UnclaimedBodies {
-    private static final String LIST = "outbox.unclaimed";
+    public static final String LIST = "outbox.unclaimed";
 
     private final Folder folder;
     private final Consumer<String> warnings;
@@ -38,6 +38,14 @@ public final class UnclaimedBodies {
                 + Numbers.count(count, "file") + ". Nothing there is deleted.");
     }
 
+    /** Those on the list that are still there. */
+    public static List<String> present(Folder folder) {
+        Set<String> listed = listed(folder);
+        return listed.isEmpty()
+                ? List.of()
+                : BodyFiles.names(folder).stream().filter(listed::contains).toList();
+    }
+
     /** Just before an empty database is put in place. */
     public void noteNewDatabase() {
         withoutDatabase(folder).ifPresent(missing -> {
@@ -52,7 +60,7 @@ public final class UnclaimedBodies {
 
     /** {@code names} are all that are unclaimed now. */
     public void note(List<String> names) {
-        Set<String> listed = listed();
+        Set<String> listed = listed(folder);
         if (listed.equals(Set.copyOf(names))) {
             return;
         }
@@ -70,7 +78,7 @@ public final class UnclaimedBodies {
      * the next sweep writes a true one. {@code named} is asked only if there is a list.
      */
     public void dropListIfStale(Supplier<Set<Long>> named) {
-        Set<String> listed = listed();
+        Set<String> listed = listed(folder);
         if (listed.isEmpty()) {
             return;
         }
@@ -79,7 +87,7 @@ public final class UnclaimedBodies {
         }
     }
 
-    private Set<String> listed() {
+    private static Set<String> listed(Folder folder) {
         try {
             return Set.copyOf(Files.readAllLines(folder.resolve(LIST), ISO_8859_1));
         } catch (IOException none) {

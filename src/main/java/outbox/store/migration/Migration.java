@@ -177,7 +177,7 @@ public final class Migration {
         if (folder.has(NEEDS_REPAIR)) {
             try (Sql sql = Sql.open(folder.resolve(Folder.DATABASE))) {
                 Schema.configure(sql);
-                repair.run(sql);
+                repair.run(sql, "the store was damaged, and was salvaged as it was upgraded");
             }
             folder.delete(NEEDS_REPAIR);
         }

@@ -27,12 +27,12 @@ public final class Repair {
         this.features = features;
     }
 
-    /** One commit, which can be repeated. */
-    public void run(Sql sql) {
+    /** One commit, which can be repeated. {@code report} is what the log is to say of the salvage. */
+    public void run(Sql sql, String report) {
         new Transaction(sql, folder, false, features).write(() -> false, transaction -> {
             Consistency.rebuild(sql, clock.now());
             // The features rebuild their own tables when they hear this.
-            transaction.events().add(new Event.Salvaged());
+            transaction.events().add(new Event.Salvaged(report));
             parkTheDamaged(transaction);
             return true;
         });

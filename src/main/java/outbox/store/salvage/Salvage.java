@@ -2,7 +2,8 @@ package outbox.store.salvage;
 
 import java.io.IOException;
 import java.time.temporal.ChronoUnit;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
+import outbox.body.Text;
 import outbox.store.files.Folder;
 import outbox.store.sqlite.Sql;
 import outbox.store.sqlite.SqlError;
@@ -19,6 +20,9 @@ import outbox.util.Clock;
 public final class Salvage {
     /** Ends the name of the new database, until that takes the old one's place. */
     public static final String READY = ".salvaged";
+
+    /** So that an entry of the log has room for what was lost. */
+    private static final int SYMPTOM_CHARS = 200;
 
     private final Folder folder;
     private final String name;
@@ -41,7 +45,7 @@ public final class Salvage {
      * @param whole false if some of the store's rows are in another file
      */
     public String forMigration(Layout layout, boolean whole, String symptom) throws IOException {
-        return replace(layout, whole, sql -> {}, symptom);
+        return replace(layout, whole, (sql, report) -> {}, symptom);
     }
 
     public boolean wasInterrupted() throws IOException {
@@ -53,18 +57,20 @@ public final class Salvage {
         return "the store was damaged, and its salvage was interrupted; that is now finished. " + whereTheOriginalIs();
     }
 
-    private String replace(Layout layout, boolean whole, Consumer<Sql> repair, String symptom) throws IOException {
+    private String replace(Layout layout, boolean whole, BiConsumer<Sql, String> repair, String symptom)
+            throws IOException {
         String report;
         try (Sql sql = Schema.begin(folder, name + READY, layout.number())) {
-            report = copyRows(sql, layout, whole);
-            repair.accept(sql);
+            report = "the store was damaged (" + Text.shorten(symptom, SYMPTOM_CHARS) + "). "
+                    + copyRows(sql, layout, whole);
+            repair.accept(sql, report);
             Schema.seal(sql, folder.resolve(name + READY));
         } catch (IOException | SqlError e) {
             folder.delete(name + READY);
             throw e;
         }
         swap();
-        return "the store was damaged (" + symptom + "). " + report + " " + whereTheOriginalIs();
+        return report + " " + whereTheOriginalIs();
     }
 
     private String copyRows(Sql sql, Layout layout, boolean whole) throws IOException {

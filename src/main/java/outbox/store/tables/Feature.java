@@ -56,6 +56,11 @@ public interface Feature {
         return false;
     }
 
+    /** For a store that needs room: lets go of some of what it keeps only while there is room. Says whether it did. */
+    default boolean giveWay() {
+        return false;
+    }
+
     /** For an audit: whether its own tables agree with the operations. If not, the store is salvaged. */
     default boolean isConsistent() {
         return true;

@@ -77,6 +77,15 @@ public final class Features {
         return room;
     }
 
+    public boolean giveWay() {
+        for (Feature feature : all) {
+            if (feature.giveWay()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     boolean isShortOfRoom() {
         for (Feature feature : all) {
             if (feature.isShortOfRoom()) {

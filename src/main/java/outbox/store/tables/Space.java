@@ -104,6 +104,12 @@ public final class Space {
         return (missing > 0 && missing > transaction.receipts().bytes()) || onDisk() < need;
     }
 
+    /** Whether nine tenths of {@code maxSize} are taken, apart from receipts, which would give way. */
+    public boolean isNearlyFull(long maxSize) {
+        long over = used() - (maxSize - maxSize / 10);
+        return over >= 0 && over >= transaction.receipts().bytes();
+    }
+
     public long freePages() {
         return sql.number("PRAGMA freelist_count");
     }

@@ -212,12 +212,13 @@ public final class Writer {
             kinds.add(operation.lane().kind(), new KindCounts(0, 0, 0, 0, contents.count()));
         }
         refresh(operation.lane());
-        transaction.events().add(new Event.Removed(operation));
+        transaction.events().add(new Event.Removed(operation, removal, contents.count()));
     }
 
-    /** Counts one that was never stored. */
+    /** Counts a notice that was never stored. */
     public void countDropped(String kind) {
         kinds.add(kind, new KindCounts(0, 0, 0, 0, 1));
+        transaction.events().add(new Event.NoticeDropped(kind));
     }
 
     private void join(Operation added) {

@@ -1,0 +1,63 @@
+package outbox.cli.report;
+
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import outbox.cli.session.Session;
+import outbox.log.Entry;
+import outbox.util.Failure;
+import outbox.util.Numbers;
+
+/** What nobody has been shown: the entries of the log that a run prints, once. */
+final class News {
+    private static final int MOST_LINES = 10;
+
+    private final Session session;
+
+    News(Session session) {
+        this.session = session;
+    }
+
+    /**
+     * Gives each of the wanted entries to {@code printer} as a sentence, and marks it as shown. A store that fails only
+     * puts that off, since the run itself says what is wrong with the store.
+     */
+    void tell(Predicate<Entry> wanted, Consumer<String> printer) {
+        try {
+            review();
+            List<Entry> news = session.log.news().stream().filter(wanted).toList();
+            news.stream().limit(MOST_LINES).map(this::sentence).forEach(printer);
+            if (news.size() > MOST_LINES) {
+                printer.accept("and " + (news.size() - MOST_LINES) + " more; see " + session.suggest("log") + ".");
+            }
+            session.log.markShown(news);
+        } catch (Failure fullOrBusy) {
+            // They stay unshown.
+        }
+    }
+
+    private void review() {
+        try {
+            session.log.review(session.configs.fault());
+        } catch (Failure fullOrBusy) {
+            // What is in the log already can still be told.
+        }
+    }
+
+    private String sentence(Entry entry) {
+        String kind = entry.kind();
+        return switch (entry.topic()) {
+            case PARKED ->
+                parked(entry) + ". See " + session.suggest("list-failed") + ", then amend, retry or discard.";
+            case DROPPED -> kind + ": dropped " + Numbers.count(entry.unshown(), "operation") + "; " + entry.detail();
+            case OVERDUE -> kind + ": " + entry.detail() + "; " + session.suggest("status") + " says why";
+            case OUTAGE -> entry.detail() + ". " + Phrases.NOTHING_LOST;
+            default -> entry.detail();
+        };
+    }
+
+    private static String parked(Entry entry) {
+        String what = entry.unshown() == 1 ? "parked " : "parked " + entry.unshown() + " operations, the last being ";
+        return entry.kind() + ": " + what + entry.detail();
+    }
+}

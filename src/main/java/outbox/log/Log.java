@@ -1,0 +1,116 @@
+package outbox.log;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import outbox.model.Event;
+import outbox.store.Store;
+import outbox.store.sqlite.SqlError;
+import outbox.store.tables.Transaction;
+import outbox.util.Clock;
+import outbox.util.Failure;
+
+/** The log, for those who are outside a transaction. Inside one, adding an event to its events is all it takes. */
+public final class Log {
+    /** The log never has more entries than this. */
+    public static final int MOST_ENTRIES = Entries.MOST;
+
+    private static final Duration OVERDUE_AFTER = Duration.ofDays(1);
+
+    private final Store store;
+    private final Clock clock;
+
+    public Log(Store store, Clock clock) {
+        this.store = store;
+        this.clock = clock;
+    }
+
+    /**
+     * Gives an event a commit of its own, and creates the store if need be. If the event is no news, nothing is
+     * written. It never fails: where the store is unusable or its disk is full, the entry is left out.
+     */
+    public void record(Event event) {
+        try {
+            store.admit(transaction -> transaction.events().add(event));
+        } catch (Failure | SqlError unusable) {
+            // The caller has its own work to do, and its own way to say that the store failed.
+        }
+    }
+
+    /** Oldest first, by the order in which they were stored, which a wrong clock does not upset. */
+    public List<Entry> entries() {
+        return store.read(transaction -> new Entries(transaction).all());
+    }
+
+    /** Those of sources, as {@link Event.Fault} raised them, that have not cleared. */
+    public List<Entry> faults() {
+        return store.read(transaction -> new Entries(transaction).troubles(Subjects.ANY_SOURCE));
+    }
+
+    /** The last refusal, if it is no longer ago than {@code time}; otherwise null. */
+    public @Nullable Entry refusalWithin(Duration time) {
+        Instant now = clock.now();
+        return store.read(transaction -> Optional.ofNullable(
+                        new Entries(transaction).newest(Topic.REFUSED, now.minus(time), now.plus(time))))
+                .orElse(null);
+    }
+
+    /**
+     * For a runner: records what no commit causes, which is that work has waited for a day, and how the config stands.
+     * It only reads unless one of those has changed.
+     */
+    public void review(@Nullable Failure configFault) {
+        List<Event> changes = store.read(transaction -> changes(transaction, configFault));
+        if (!changes.isEmpty()) {
+            store.annotate(transaction -> {
+                new Recorder(transaction, clock, Caller.unknown()).react(changes);
+                return true;
+            });
+        }
+    }
+
+    /** What nobody has been shown. A trouble that has ended by now is no longer news. */
+    public List<Entry> news() {
+        return store.read(transaction -> new Entries(transaction).unshown()).stream()
+                .filter(entry -> entry.lasts() || !entry.topic().isTrouble())
+                .toList();
+    }
+
+    /** Call it after printing them, so that a kill repeats them and does not lose them. */
+    public void markShown(List<Entry> shown) {
+        if (shown.isEmpty()) {
+            return;
+        }
+        store.annotate(transaction -> {
+            shown.forEach(new Entries(transaction)::markShown);
+            return true;
+        });
+    }
+
+    private List<Event> changes(Transaction transaction, @Nullable Failure configFault) {
+        Entries entries = new Entries(transaction);
+        List<Event> changes = new ArrayList<>();
+        if (configFault != null || entries.troubleOf(Subjects.CONFIG) != null) {
+            changes.add(new Event.ConfigRead(configFault));
+        }
+        Set<String> known = new HashSet<>();
+        for (Entry entry : entries.troubles(Subjects.ANY_BACKLOG)) {
+            known.add(entry.kind());
+        }
+        for (String kind : transaction.kinds().names()) {
+            Duration waited = Backlog.waited(transaction, kind, clock.now());
+            boolean overdue = waited.compareTo(OVERDUE_AFTER) >= 0;
+            if (overdue && !known.contains(kind)) {
+                changes.add(new Event.Overdue(kind, waited));
+            } else if (!overdue && known.contains(kind)) {
+                changes.add(new Event.CaughtUp(kind));
+            }
+        }
+        return changes;
+    }
+}
