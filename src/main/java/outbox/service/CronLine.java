@@ -2,10 +2,8 @@ package outbox.service;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** The text of a job's line in a crontab. */
 final class CronLine {
@@ -17,20 +15,34 @@ final class CronLine {
 
     private CronLine() {}
 
-    /**
-     * Cron mails what a job prints, and throws it away on a machine without mail. So it goes through {@code logger} to
-     * the system's log as well.
-     */
-    static String of(Job job, boolean resident, @Nullable Path logger) {
+    /** Cron mails what a job prints, and throws it away on a machine without mail. So {@code logger} gets it too. */
+    static String of(Job job, boolean resident, List<String> logger) {
         List<String> words = new ArrayList<>(List.of("* * * * *"));
         job.variables().forEach((name, value) -> words.add(name + "=" + word(value)));
         words.add("/bin/sh -c " + word(Job.START));
         words.add(word(job.launcher().toString()));
         words.add(resident ? RESIDENT : "run --quiet");
-        if (logger != null) {
-            words.add("2>&1 | " + word(logger.toString()) + " -s -t outbox");
+        if (!logger.isEmpty()) {
+            words.add("2>&1 |");
+            logger.forEach(part -> words.add(word(part)));
         }
         return String.join(" ", words);
+    }
+
+    /** A command that passes its input on, and copies it to the system's log. Empty if the machine has none. */
+    static List<String> logger(Machine machine) {
+        Tool logger = machine.tool("logger");
+        if (logger == null) {
+            return List.of();
+        }
+        // Where there is no log, util-linux's would fail each minute and pass nothing on. BusyBox's lacks the option.
+        Tool plain = logger.with("-s", "-t", "outbox");
+        for (Tool candidate : List.of(plain.with("--socket-errors", "off"), plain)) {
+            if (candidate.call().ok()) {
+                return candidate.command();
+            }
+        }
+        return List.of();
     }
 
     static boolean startsResident(String line) {

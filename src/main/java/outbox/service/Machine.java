@@ -62,8 +62,7 @@ public record Machine(Path root, Map<String, String> environment, User caller) {
     }
 
     /** Null if the PATH has no such program. */
-    @Nullable
-    Path find(String program) {
+    private @Nullable Path find(String program) {
         for (String folder : path()) {
             Path file = Path.of(folder, program);
             if (Files.isRegularFile(file) && Files.isExecutable(file)) {

@@ -176,13 +176,14 @@ public final class Service {
             report.warn(
                     "no cron daemon is running, so nothing is sent yet. Start cron or crond, and have it start at boot.");
         } else {
-            report.done("Each minute it sends what is queued in " + job.store() + ", also after a reboot.");
+            report.done("Each minute it sends what is queued in " + job.store()
+                    + ", also after a reboot. Its messages go to cron's mail and the system's log.");
         }
         return cron.read().aboveJob();
     }
 
     private String cronLine() {
-        Path logger = machine.find("logger");
+        List<String> logger = CronLine.logger(machine);
         String line = CronLine.of(job, choices.resident(), logger);
         if (CronLine.fits(line)) {
             return line;

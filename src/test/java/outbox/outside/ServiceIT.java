@@ -13,6 +13,7 @@ import outbox.support.Disk;
 import outbox.support.Launcher;
 import outbox.support.ProcessScenario;
 import outbox.support.Result;
+import outbox.support.Server;
 
 /**
  * {@code outbox service} with Debian's cron, BusyBox's crontab and systemd's own parser. Private mounts keep this
@@ -83,6 +84,19 @@ class ServiceIT extends ProcessScenario {
                 crontab -l | cmp - before
                 """);
         assertThat(server.bodies()).containsExactly("kept");
+    }
+
+    @Test
+    void withoutASystemLogTheLineStillPassesNewsOnAndIsOtherwiseSilent() throws IOException {
+        server.answer(request -> Server.reply(422, "no such sku"));
+        Result result = inPrivate("""
+                [ ! -S /dev/log ] || mount --bind /dev/null /dev/log
+                "$1" service install --cron --print | cut -d ' ' -f 6- > command
+                grep -q logger command
+                env -i sh command
+                test -z "$(env -i sh command 2>&1)"
+                """);
+        assertThat(result.err()).contains("no such sku");
     }
 
     @Test
