@@ -9,8 +9,7 @@ import outbox.model.Operation;
  * What one run is to do.
  *
  * @param kinds only these kinds; empty for all
- * @param target the run is for this operation and those before it in its lane, and serves others only while they are
- *     slow
+ * @param target the run is for a call that waits for this operation; see {@link CallLanes}
  * @param limit how many operations to try
  * @param maxTime when to stop; null for never
  */

@@ -7,6 +7,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -16,15 +18,18 @@ import outbox.body.RawReply;
 import outbox.config.StoreConfig;
 import outbox.model.Cause;
 import outbox.model.Event;
+import outbox.model.LaneState;
 import outbox.model.Operation;
 import outbox.model.Reason;
 import outbox.model.State;
+import outbox.policy.DestinationHealth;
 import outbox.policy.Eligibility;
 import outbox.store.Store;
 import outbox.store.files.ScratchFile;
 import outbox.store.tables.Transaction;
 import outbox.transport.Transport;
 import outbox.util.Clock;
+import outbox.util.Durations;
 
 /**
  * The decisions behind {@code send}: one operation, through this process or through the runner that is already there.
@@ -45,12 +50,18 @@ public final class ReplyWaiter {
     private static final long POLL_NANOS = 10_000_000;
     private static final int MOST_LANES = 100;
 
+    /**
+     * How long a call waits for a destination that is down, or for its turn. With the JVM's start, that is under 5 s.
+     */
+    private static final Duration PATIENCE = Duration.ofMillis(3500);
+
     private final Store store;
     private final StoreConfig config;
     private final Clock clock;
     private final long id;
     private final Duration deadline;
     private volatile boolean stopped;
+    private boolean over;
     private volatile @Nullable Dispatcher dispatcher;
 
     public ReplyWaiter(Store store, StoreConfig config, Clock clock, long id, Duration maxTime) {
@@ -61,9 +72,12 @@ public final class ReplyWaiter {
         deadline = clock.uptime().plus(maxTime);
     }
 
-    /** Clears the way, as {@code run --now} would for the operation's lane and those that it waits for. */
-    public void begin() {
-        store.write(transaction -> {
+    /**
+     * Clears the way, as {@code run --now} would for the operation's lane and those that it waits for. Says whether the
+     * destination is known to be down.
+     */
+    public boolean begin() {
+        return store.write(transaction -> {
             path(transaction).forEach(operation -> {
                 if (!store.hasRunner()) {
                     transaction.waits().repair(clock.now());
@@ -73,7 +87,7 @@ public final class ReplyWaiter {
                     transaction.changeLog().noteFlush();
                 }
             });
-            return true;
+            return isDown(transaction);
         });
     }
 
@@ -85,7 +99,8 @@ public final class ReplyWaiter {
         return store.read(transaction -> target(transaction)
                         .filter(operation -> blocker(transaction, operation)
                                 .map(this::passes)
-                                .orElse(true)))
+                                .orElse(true))
+                        .filter(operation -> !isBehindAnUpload(transaction, operation)))
                 .map(target -> new Plan(
                         Plan.Mode.ONCE,
                         Set.of(),
@@ -98,30 +113,93 @@ public final class ReplyWaiter {
 
     /** Steps in real time, and becomes the runner if there is none. */
     public void await(Supplier<Transport> transports, RandomGenerator random, Consumer<Event> listener) {
-        begin();
+        if (begin()) {
+            CompletableFuture.delayedExecutor(PATIENCE.toMillis(), TimeUnit.MILLISECONDS, Runnable::run)
+                    .execute(this::stopIfStillDown);
+        }
+        try {
+            stepUntilOver(transports, random, listener);
+        } finally {
+            endWait();
+        }
+    }
+
+    private void stepUntilOver(Supplier<Transport> transports, RandomGenerator random, Consumer<Event> listener) {
+        Duration servedAt = clock.uptime();
         // Looking first keeps a failure by the other runner from being tried again here.
         for (Plan plan = step(); plan != null; plan = step()) {
+            Operation target = requireNonNull(plan.target());
             try (Store.RunnerLock lock = store.becomeRunner()) {
                 if (lock != null) {
-                    Dispatcher own = new Dispatcher(
-                            new Runner(store, () -> config, plan, clock, random, listener),
-                            transports.get(),
-                            store.folder());
-                    dispatcher = own;
-                    own.run();
+                    runOwn(new Runner(store, () -> config, plan, clock, random, listener), transports.get());
                     Operation next = store.read(this::target).orElse(null);
                     if (next == null) {
                         return;
                     }
-                    if (next.id() == requireNonNull(plan.target()).id()) {
+                    if (next.id() == target.id()) {
                         store.auditIfDue();
                         return;
                     }
                     begin();
+                    servedAt = clock.uptime();
+                } else if (store.read(transaction -> isBeingServed(transaction, target))) {
+                    servedAt = clock.uptime();
+                } else if (clock.hasReached(servedAt.plus(PATIENCE))) {
+                    // The other runner is busy with other kinds, or is not meant for this one.
+                    return;
                 }
             }
             LockSupport.parkNanos(POLL_NANOS);
         }
+    }
+
+    private void runOwn(Runner runner, Transport transport) {
+        Dispatcher own = new Dispatcher(runner, transport, store.folder());
+        dispatcher = own;
+        if (stopped) {
+            own.stop();
+        }
+        own.run();
+    }
+
+    /** The store may be closed once the wait is over, so the timer must not read it any more. */
+    private synchronized void endWait() {
+        over = true;
+    }
+
+    private synchronized void stopIfStillDown() {
+        if (!over && store.read(this::isDown)) {
+            stop();
+        }
+    }
+
+    /** Whether the last that was heard of the destination is silence, or an outage. */
+    private boolean isDown(Transaction transaction) {
+        Operation target = target(transaction).orElse(null);
+        if (target == null) {
+            return false;
+        }
+        LaneState lane = transaction.lanes().of(target.lane());
+        DestinationHealth health = transaction.destinations().health(lane.destination());
+        if (health.isBackingOff() || health.streak().count() > 1) {
+            return true;
+        }
+        return health.streak().count() == 1
+                && waiting(transaction, lane.head())
+                        .filter(head -> head.delivery().lastStatus() == null)
+                        .isPresent();
+    }
+
+    private boolean isBeingServed(Transaction transaction, Operation target) {
+        Eligibility.Cause cause =
+                blocker(transaction, target).map(Blocker::cause).orElse(null);
+        return cause == Eligibility.Cause.LEASE || cause == Eligibility.Cause.RATE;
+    }
+
+    private boolean isBehindAnUpload(Transaction transaction, Operation target) {
+        Duration left = deadline.minus(clock.uptime());
+        Duration time = isDown(transaction) ? Durations.shorter(left, PATIENCE) : left;
+        return CallLanes.isBehindAnUpload(transaction, transaction.lanes().of(target.lane()), target.id(), time);
     }
 
     public void stop() {

@@ -25,7 +25,7 @@ final class Scheduler {
     private final Flushes flushes;
 
     /** Null unless the run is for one operation. */
-    private final @Nullable OwnLaneFirst ownLaneFirst;
+    private final @Nullable CallLanes callLanes;
 
     /** The destinations that may have work, by priority, each level in its turn. */
     private final NavigableMap<Integer, Set<Destination>> candidates = new TreeMap<>(Comparator.reverseOrder());
@@ -42,13 +42,13 @@ final class Scheduler {
     Scheduler(Plan plan, Flushes flushes) {
         this.plan = plan;
         this.flushes = flushes;
-        ownLaneFirst = plan.target() == null ? null : new OwnLaneFirst(plan.target(), requireNonNull(plan.maxTime()));
+        callLanes = plan.target() == null ? null : new CallLanes(plan.target(), requireNonNull(plan.maxTime()));
     }
 
     /** When something that it passed over becomes due; null if nothing will. */
     @Nullable
     Instant wakeAt() {
-        Instant opensAt = ownLaneFirst == null ? null : ownLaneFirst.opensAt();
+        Instant opensAt = callLanes == null ? null : callLanes.opensAt();
         return opensAt != null ? opensAt : timers.next();
     }
 
@@ -91,11 +91,8 @@ final class Scheduler {
     /** A single pass that began at {@code passBegan} waits for no backoff; null for a run that does. */
     @Nullable
     LaneState next(StepContext step, @Nullable Instant passBegan, Collection<Claim> inFlight) {
-        if (ownLaneFirst != null && ownLaneFirst.update(step, inFlight)) {
-            rescan(step);
-        }
-        if (ownLaneFirst != null && !ownLaneFirst.servesOthers()) {
-            return nextOfOwn(step, ownLaneFirst.ownLane(step), passBegan, inFlight);
+        if (callLanes != null) {
+            return firstOf(step, callLanes.toServe(step, inFlight), passBegan, inFlight);
         }
         consider(step, timers.due(step.now()));
         for (Set<Destination> level :
@@ -114,16 +111,18 @@ final class Scheduler {
         return null;
     }
 
-    private @Nullable LaneState nextOfOwn(
-            StepContext step, @Nullable LaneState own, @Nullable Instant passBegan, Collection<Claim> inFlight) {
+    private @Nullable LaneState firstOf(
+            StepContext step, List<LaneState> lanes, @Nullable Instant passBegan, Collection<Claim> inFlight) {
         timers = new Timers();
-        if (own == null) {
-            return null;
+        for (LaneState lane : lanes) {
+            LaneChoice choice = new LaneChoice(step, plan, lane.destination(), passBegan, inFlight);
+            choice.offer(List.of(lane));
+            if (choice.chosen() != null) {
+                return choice.chosen();
+            }
+            timers.set(lane.destination(), choice.wakeAt());
         }
-        LaneChoice choice = new LaneChoice(step, plan, own.destination(), passBegan, inFlight);
-        choice.offer(List.of(own));
-        timers.set(own.destination(), choice.wakeAt());
-        return choice.chosen();
+        return null;
     }
 
     /** If no lane of the destination may go, it notes what could change that. */

@@ -50,6 +50,46 @@ class SendTest extends Scenario {
     }
 
     @Test
+    void aServerThatIsKnownToBeSilentHoldsNoCall() {
+        server.answer(request -> Server.HANG);
+        outbox.call("send", url, "-d", "1", "-m", "0.3").ok();
+        outbox.clock.advance(Duration.ofMinutes(5));
+
+        // Its own limit would outlast the server's silence, which ends with a dropped connection.
+        assertThat(outbox.call("send", url, "-d", "2", "-m", "1h").ok().err()).contains("queued as #2");
+        assertThat(field(1, "last_error")).contains("stopped before the server answered");
+    }
+
+    @Test
+    void itLeavesAnEarlierUploadThatItMightHaveToCutOffToARun() {
+        outbox.feed("x".repeat(1 << 20), "enqueue", url, "-d", "@-").ok();
+
+        outbox.call("send", url, "-d", "small", "--require-delivery").expect(75);
+        assertThat(server.requests()).isEmpty();
+        outbox.call("send", url, "-d", "patient", "-m", "5m", "--require-delivery")
+                .ok();
+    }
+
+    @Test
+    void itDoesNotWaitForARunnerThatIsBusyWithAnotherKind() {
+        CountDownLatch answer = new CountDownLatch(1);
+        server.answer(request -> request.text().equals("urgent") ? once(answer, Server.OK) : Server.OK);
+        kind("priority = 1");
+        outbox.enqueue("--kind", "api", "-d", "urgent");
+        closing(outbox.startRunner("--watch"));
+        Driver.until(() -> !server.requests().isEmpty());
+
+        InProcess.Running call =
+                closing(outbox.start(InputStream.nullInputStream(), "send", url, "-d", "x", "-m", "1h"));
+        Driver.until(() -> {
+            outbox.clock.advance(Duration.ofMillis(100));
+            return call.err().contains("queued as #2");
+        });
+        answer.countDown();
+        Driver.until(() -> server.bodies().contains("x"));
+    }
+
+    @Test
     void aWaitSetWhileTheClockWasAheadDoesNotStallIt() {
         server.inTurn(Server.reply(429, "", "Retry-After: 60"), Server.OK);
         outbox.clock.jump(Duration.ofDays(30));
@@ -102,7 +142,8 @@ class SendTest extends Scenario {
     }
 
     @Test
-    void whileItWaitsForASilentServerItServesOthersAndAResidentRunnerWaitsItsTurn() {
+    void whileItWaitsForASilentServerItServesOnlyOtherCallsAndAResidentRunnerWaitsItsTurn() {
+        outbox.enqueue(url, "--kind", "backlog", "-d", "old");
         CountDownLatch answer = new CountDownLatch(1);
         server.answer(request -> request.text().equals("slow") ? once(answer, Server.OK) : Server.OK);
         InProcess.Running slow =
@@ -111,6 +152,7 @@ class SendTest extends Scenario {
 
         outbox.call("send", url, "--kind", "b", "-d", "quick", "--require-delivery")
                 .ok();
+        assertThat(server.bodies()).containsExactly("slow", "quick");
         InProcess.Running resident = closing(outbox.start(InputStream.nullInputStream(), "run", "--watch"));
         Driver.until(() -> resident.err().contains("waiting for another runner"));
         answer.countDown();

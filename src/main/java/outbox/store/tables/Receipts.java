@@ -1,7 +1,9 @@
 package outbox.store.tables;
 
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -9,6 +11,7 @@ import outbox.body.Body;
 import outbox.body.RawReply;
 import outbox.body.ReplyFile;
 import outbox.model.Cause;
+import outbox.model.Lane;
 import outbox.model.Operation;
 import outbox.model.Outcome;
 import outbox.request.Content;
@@ -54,6 +57,14 @@ public final class Receipts {
     /** Asks whichever runner ends the operation to leave its whole reply in {@code file}. */
     public void await(long id, ScratchFile file) {
         sql.update("UPDATE operation SET reply_to = ? WHERE id = ?", file.number(), id);
+    }
+
+    /** The lanes in which a caller has asked for the reply to an operation above {@code id}, each with the newest. */
+    public Map<Lane, Long> awaitedAfter(long id) {
+        Map<Lane, Long> newest = new LinkedHashMap<>();
+        String query = "SELECT kind, grp, id FROM operation NOT INDEXED WHERE id > ? AND reply_to NOT NULL ORDER BY id";
+        sql.list(query, row -> newest.put(new Lane(row.text(), row.text()), row.number()) == null, id);
+        return newest;
     }
 
     /** Why the attempt that parked the operation got no reply. */
