@@ -16,6 +16,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
 import outbox.body.Text;
 import outbox.cli.session.Exit;
+import outbox.cli.session.Inputs;
 import outbox.cli.session.ProcessContext;
 import outbox.cli.terminal.Output;
 import outbox.store.Store;
@@ -37,10 +38,11 @@ public final class Main {
             Threads.start("warm-up", new WarmUp(!String.join(" ", arguments).contains("http://")));
         }
         BlockingQueue<Integer> exit = new ArrayBlockingQueue<>(1);
+        Path directory = Path.of("").toAbsolutePath();
         ProcessContext host = new ProcessContext(
                 environment(),
-                Path.of("").toAbsolutePath(),
-                new FileInputStream(FileDescriptor.in),
+                directory,
+                new Inputs(directory, new FileInputStream(FileDescriptor.in)),
                 new Output(new FileOutputStream(FileDescriptor.out), Integer.getInteger("outbox.out.columns", 0)),
                 new Output(new FileOutputStream(FileDescriptor.err), Integer.getInteger("outbox.err.columns", 0)),
                 Clock.SYSTEM,

@@ -11,6 +11,7 @@ import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import outbox.cli.Cli;
+import outbox.cli.session.Inputs;
 import outbox.cli.session.ProcessContext;
 import outbox.cli.terminal.Output;
 import outbox.support.Driver;
@@ -34,7 +35,7 @@ class PromisesTest extends Scenario {
         new Cli(new ProcessContext(
                         outbox.environment,
                         directory,
-                        InputStream.nullInputStream(),
+                        new Inputs(directory, InputStream.nullInputStream()),
                         new Output(watcher, 0),
                         err,
                         Clock.SYSTEM,

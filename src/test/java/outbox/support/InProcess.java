@@ -13,6 +13,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import outbox.body.Body;
 import outbox.cli.Cli;
+import outbox.cli.session.Inputs;
 import outbox.cli.session.ProcessContext;
 import outbox.cli.terminal.Output;
 
@@ -87,7 +88,7 @@ public final class InProcess extends Driver {
         ProcessContext host = new ProcessContext(
                 Map.copyOf(environment),
                 directory,
-                stdin,
+                new Inputs(directory, stdin),
                 new Output(out, columns),
                 new Output(err, columns),
                 clock,

@@ -2,10 +2,6 @@ package outbox.cli.curl;
 
 import static java.util.Objects.requireNonNull;
 
-import java.io.File;
-import java.io.FileInputStream;
-import java.io.FileNotFoundException;
-import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -16,6 +12,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Text;
+import outbox.cli.session.Inputs;
 import outbox.cli.session.ProcessContext;
 import outbox.cli.session.Session;
 import outbox.config.StoreConfig;
@@ -49,19 +46,31 @@ public final class CurlData {
 
     private final long maxSize;
 
-    private CurlData(Session session, StoreConfig config) {
-        maxSize = config.maxSize();
+    private CurlData(Session session, long maxSize) {
+        this.maxSize = maxSize;
         host = session.host;
         store = session.store;
         folder = store.folder();
     }
 
     public static CurlData of(Session session, StoreConfig config) {
-        return new CurlData(session, config);
+        return new CurlData(session, config.maxSize());
+    }
+
+    /** For a request that is not stored, and so may be of any size. */
+    public static CurlData unlimited(Session session) {
+        return new CurlData(session, Long.MAX_VALUE);
     }
 
     /** The pieces joined by "&amp;", except that JSON follows on directly. */
     public Body join(List<Piece> pieces) {
+        Piece first = pieces.get(0);
+        String only =
+                pieces.size() == 1 && (first.style == Style.PLAIN || first.style == Style.JSON) ? fileOf(first) : null;
+        if (only != null && !host.inputs().canBeReadAgain(only)) {
+            // A pipe is spooled as it is read, and needs no second copy.
+            return file(only);
+        }
         Spool spool = spool();
         for (Piece piece : pieces) {
             if (spool.length() > 0 && piece.style != Style.JSON) {
@@ -96,15 +105,24 @@ public final class CurlData {
             return source(name);
         }
         Spool spool = spool();
-        copy(name, spool);
-        return spool.body();
+        try {
+            if (!host.inputs().canBeReadAgain(name)) {
+                return host.inputs().drain(name, spool);
+            }
+            try (InputStream in = open(name)) {
+                in.transferTo(spool);
+            }
+            return spool.body();
+        } catch (IOException e) {
+            throw unreadable(name, e);
+        }
     }
 
     /** For {@code --move}. */
     SourceFile movable(String name) {
         Path path = host.directory().resolve(name);
         if (!name.equals("-") && !Files.isReadable(path)) {
-            throw unopenable(name, path.toFile());
+            throw Inputs.unopenable(name, path.toFile());
         }
         if (name.equals("-") || !Files.isRegularFile(path, LinkOption.NOFOLLOW_LINKS)) {
             throw Failure.usage("--move takes a plain file, and " + (name.equals("-") ? "stdin" : name) + " is none");
@@ -144,13 +162,13 @@ public final class CurlData {
         return name != null && !Files.isRegularFile(host.directory().resolve(name.equals("-") ? "/dev/stdin" : name));
     }
 
-    private static @Nullable String fileOf(Piece piece) {
+    static @Nullable String fileOf(Piece piece) {
         return piece.style != Style.RAW && piece.argument.startsWith("@") ? piece.argument.substring(1) : null;
     }
 
     /** A file, or stdin for "-". */
     public InputStream open(String name) {
-        return open(name, host);
+        return host.inputs().open(name);
     }
 
     Spool spool() {
@@ -163,8 +181,8 @@ public final class CurlData {
 
     /** A small file of settings, or stdin for "-". */
     static String text(String name, ProcessContext host) {
-        try (InputStream in = open(name, host)) {
-            byte[] bytes = in.readNBytes(LARGEST_TEXT + 1);
+        try {
+            byte[] bytes = host.inputs().read(name, LARGEST_TEXT + 1);
             if (bytes.length > LARGEST_TEXT) {
                 throw new Failure(Failure.Type.TOO_LARGE, name + " is over the limit of 1 MiB");
             }
@@ -172,33 +190,6 @@ public final class CurlData {
         } catch (IOException e) {
             throw unreadable(name, e);
         }
-    }
-
-    private static InputStream open(String name, ProcessContext host) {
-        if (name.equals("-")) {
-            return new FilterInputStream(host.in()) {
-                @Override
-                public void close() {
-                    // Another flag may name it too.
-                }
-            };
-        }
-        File file = host.directory().resolve(name).toFile();
-        try {
-            // Not Files.newInputStream, whose available() fails on a pipe.
-            return new FileInputStream(file);
-        } catch (FileNotFoundException e) {
-            throw unopenable(name, file);
-        }
-    }
-
-    private static Failure unopenable(String name, File file) {
-        return new Failure(
-                Failure.Type.MISSING,
-                "cannot read " + name + ": "
-                        + (!file.exists()
-                                ? "no such file"
-                                : file.isDirectory() ? "it is a directory" : "permission denied"));
     }
 
     public static Failure unreadable(String name, IOException e) {
@@ -215,9 +206,8 @@ public final class CurlData {
     }
 
     private void copy(String name, Spool spool) {
-        checkSize(name);
-        try (InputStream in = isLargeFile(name) ? source(name).open() : open(name)) {
-            in.transferTo(spool);
+        try {
+            file(name).writeTo(spool);
         } catch (IOException e) {
             throw unreadable(name, e);
         }

@@ -18,12 +18,16 @@ import outbox.util.Clock;
 public record ProcessContext(
         Map<String, String> environment,
         Path directory,
-        InputStream in,
+        Inputs inputs,
         Output out,
         Output err,
         Clock clock,
         RandomGenerator random,
         Consumer<Runnable> onSignal) {
+
+    public InputStream in() {
+        return inputs.stdin();
+    }
 
     public static String version() {
         return requireNonNullElse(ProcessContext.class.getPackage().getImplementationVersion(), "unreleased");

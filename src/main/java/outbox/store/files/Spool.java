@@ -1,8 +1,11 @@
 package outbox.store.files;
 
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.SequenceInputStream;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
@@ -45,10 +48,10 @@ public final class Spool extends OutputStream {
     @Override
     public void write(byte[] bytes, int offset, int count) {
         length += count;
+        memory.write(bytes, offset, count);
         if (length > limit) {
             throw refusal.get();
         }
-        memory.write(bytes, offset, count);
         if (memory.size() > BodyFiles.INLINE_BYTES) {
             spill();
         }
@@ -57,6 +60,14 @@ public final class Spool extends OutputStream {
     /** All that was written. It can be read until the spool is closed. */
     public Body body() {
         return file == null ? Body.of(memory.toByteArray()) : spill();
+    }
+
+    /**
+     * All that it was given, also in a write that it refused. The stream stays readable whatever becomes of its file.
+     */
+    public InputStream written() {
+        InputStream inMemory = new ByteArrayInputStream(memory.toByteArray());
+        return file == null ? inMemory : new SequenceInputStream(file.open(), inMemory);
     }
 
     @Override
