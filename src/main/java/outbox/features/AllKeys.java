@@ -3,10 +3,12 @@ package outbox.features;
 import outbox.config.toml.BudgetKeys;
 import outbox.config.toml.FeatureKeys;
 import outbox.config.toml.NotifyKeys;
+import outbox.config.toml.QueuedKeys;
 
 /** The config keys of every feature. They are apart from {@link AllFeatures}, so that only a config file loads them. */
 public final class AllKeys {
-    public static final FeatureKeys OF_FEATURES = NotifyKeys.KEYS.plus(BudgetKeys.KEYS);
+    public static final FeatureKeys OF_FEATURES =
+            NotifyKeys.KEYS.plus(BudgetKeys.KEYS).plus(QueuedKeys.KEYS);
 
     private AllKeys() {}
 }
