@@ -7,10 +7,12 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
+import outbox.config.KindConfig;
 import outbox.config.StoreConfig;
 import outbox.model.Checkpoint;
 import outbox.model.Filter;
 import outbox.model.KeyTrace;
+import outbox.model.Lane;
 import outbox.model.Operation;
 import outbox.model.Reason;
 import outbox.runner.Blocker;
@@ -53,6 +55,13 @@ public final class Queries {
     }
 
     /** Pending or in flight, in these kinds, or with none in all. */
+    /** Whether a new operation of the lane would have to wait: for an older one, or for the end of a pause. */
+    public static boolean wouldWait(Store store, Lane lane, KindConfig kind) {
+        return store.read(transaction -> transaction.meta().pauses().stopSending(lane.kind())
+                || !transaction.lanes().of(lane).isEmpty()
+                || (kind.strict() && transaction.operations().firstParked(lane, 0) != 0));
+    }
+
     public static long waiting(Store store, Set<String> kinds) {
         return store.read(transaction -> transaction.kinds().waiting(kinds));
     }

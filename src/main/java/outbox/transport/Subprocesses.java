@@ -3,6 +3,7 @@ package outbox.transport;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -66,18 +67,23 @@ public final class Subprocesses {
         }
     }
 
-    private Process start(List<String> command, Map<String, String> variables) throws NotSent {
-        ProcessBuilder builder =
-                new ProcessBuilder(command).directory(context.directory().toFile());
+    /** For a command that is to get exactly this environment. */
+    public static ProcessBuilder builder(List<String> command, Path directory, Map<String, String> wanted) {
+        ProcessBuilder builder = new ProcessBuilder(command).directory(directory.toFile());
         Map<String, String> environment = builder.environment();
-        environment.keySet().retainAll(context.environment().keySet());
-        context.environment().forEach((name, value) -> {
+        environment.keySet().retainAll(wanted.keySet());
+        wanted.forEach((name, value) -> {
             // An unchanged variable is left as the bytes that it came in.
             if (!value.equals(environment.get(name))) {
                 environment.put(name, value);
             }
         });
-        environment.putAll(variables);
+        return builder;
+    }
+
+    private Process start(List<String> command, Map<String, String> variables) throws NotSent {
+        ProcessBuilder builder = builder(command, context.directory(), context.environment());
+        builder.environment().putAll(variables);
         try {
             return builder.start();
         } catch (IOException e) {

@@ -29,7 +29,7 @@ class CurlTest extends Scenario {
     }
 
     @Test
-    void aDownloadThatFailsLeavesItsFileAndTheStoreAlone() throws IOException {
+    void withoutCurlAQuestionThatFailsLeavesItsFileAndTheQueueAlone() throws IOException {
         Path prices = file("prices", "yesterday");
         server.inTurn(
                 Server.DROP,
@@ -163,7 +163,7 @@ class CurlTest extends Scenario {
                 ? Server.reply(status, "", "Location: " + closed + "/?token=HUSH", "Set-Cookie: id=7")
                 : Server.status(404));
 
-        Result result = outbox.call("curl", "-vL", "-c", "-", url + "/pay", "-d", "x");
+        Result result = outbox.call("curl", "--keep", "-vL", "-c", "-", url + "/pay", "-d", "x");
 
         assertThat(result.all()).contains("\tid\t7").doesNotContain("HUSH");
         assertThat(outbox.state(1)).isEqualTo(state);

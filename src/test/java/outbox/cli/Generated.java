@@ -57,7 +57,9 @@ public final class Generated {
 
         ## Honoured
 
-        `outbox curl` takes all of these. `send` and `enqueue` take those that are marked.
+        A [question](curl.md) goes to curl itself, and takes any option. This page is about the requests that outbox sends.
+
+                `outbox curl` takes all of these. `send` and `enqueue` take those that are marked.
 
         | Option | `send` | `enqueue` | Meaning |
         |---|---|---|---|

@@ -92,7 +92,7 @@ class RepeatedOptionsTest extends Scenario {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"--pro", "--no-pro", "--progress", "--keep", "--netrc-", "--cl=x", "--n"})
+    @ValueSource(strings = {"--pro", "--no-pro", "--progress", "--keepa", "--netrc-", "--cl=x", "--n"})
     void aPrefixThatNamesNoOneOptionSendsNothing(String prefix) {
         outbox.call("curl", prefix, url + "/a", url + "/b", "-d", "x").expect(2);
         assertThat(server.requests()).isEmpty();

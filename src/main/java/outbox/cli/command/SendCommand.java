@@ -14,8 +14,10 @@ import outbox.cli.curl.Transfer;
 import outbox.cli.session.Configs;
 import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
+import outbox.config.QueuedReply;
 import outbox.intake.NewOperation;
 import outbox.model.Operation;
+import outbox.store.files.ScratchFile;
 
 final class SendCommand implements Command {
 
@@ -55,13 +57,16 @@ final class SendCommand implements Command {
         NewOperation draft = Storing.draft(parsed.options(), parsed.body(), arguments);
 
         Duration began = session.host.clock().uptime();
-        Sending sending = new Sending(session, config, session::warn);
-        Sending.Result result = sending.send(draft, maxTime, sending.replyFile());
+        Interruption interruption = new Interruption();
+        interruption.catchSignals(session.host);
+        Sending sending = new Sending(session, config, interruption, session::warn);
+        ScratchFile replyFile = sending.replyFile();
+        Sending.Result result = sending.await(sending.store(draft, replyFile), maxTime, replyFile);
         Operation operation = result.operation();
         boolean body = operation != null && !(result.parked() && arguments.has(CurlOptions.FAIL));
         shown.show(
                 transfer,
-                result.ending(draft.operation().content(), arguments, draft.config()),
+                result.ending(draft.operation().content(), arguments, draft.config(), QueuedReply.DEFAULT),
                 body,
                 session.host.clock().uptime().minus(began));
         sending.noteIfCut(result.reply());

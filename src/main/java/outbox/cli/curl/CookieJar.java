@@ -177,7 +177,7 @@ public final class CookieJar {
         if (age.matches("-?\\d{1,15}")) {
             return Math.max(1, now() + Long.parseLong(age));
         }
-        return DownloadFlags.date(attributes.getOrDefault("expires", ""))
+        return CookieDate.parse(attributes.getOrDefault("expires", ""))
                 .map(time -> Math.max(1, time.getEpochSecond()))
                 .orElse(0L);
     }

@@ -22,18 +22,23 @@ import outbox.util.Suggestions;
 public final class CurlGrammar {
     private static final int DEEPEST = 10;
     private static final String NO = "--no-";
+    private static final String EXPAND = "--expand-";
 
     private final List<Flag> flags;
     private final ProcessContext host;
     private final List<Arguments.Given> given = new ArrayList<>();
+    private final List<String> forCurl = new ArrayList<>();
     private int depth;
+
+    /** @param forCurl the words of the command line, without outbox's own options */
+    public record Parsed(Arguments arguments, List<String> forCurl) {}
 
     private CurlGrammar(List<Flag> flags, ProcessContext host) {
         this.flags = flags;
         this.host = host;
     }
 
-    public static Arguments parse(List<String> words, List<Flag> flags, ProcessContext host) {
+    public static Parsed parse(List<String> words, List<Flag> flags, ProcessContext host) {
         CurlGrammar grammar = new CurlGrammar(flags, host);
         String first = words.stream()
                 .skip(words.indexOf("--store") == 0 ? 2 : 0)
@@ -42,8 +47,8 @@ public final class CurlGrammar {
         if (!first.startsWith("-q") && !first.equals("--disable")) {
             grammar.readCurlrc();
         }
-        grammar.read(new ArrayDeque<>(words));
-        return new Arguments(grammar.given, List.of());
+        grammar.read(words);
+        return new Parsed(new Arguments(grammar.given, List.of()), grammar.forCurl);
     }
 
     /** For the commands with a grammar of their own: puts what each {@code -K} names in its place. */
@@ -73,22 +78,35 @@ public final class CurlGrammar {
         return parts;
     }
 
-    private void read(Deque<String> words) {
+    private void read(List<String> words) {
+        Deque<String> rest = new ArrayDeque<>(words);
         boolean options = true;
-        for (String word; (word = words.poll()) != null; ) {
+        while (!rest.isEmpty()) {
+            int start = words.size() - rest.size();
+            String word = rest.remove();
+            boolean own = false;
             if (!options || !word.startsWith("-") || word.equals("-")) {
                 take(CurlOptions.URL, word);
             } else if (word.equals("--")) {
                 options = false;
             } else if (word.startsWith("--")) {
-                readLong(word, words);
+                own = readLong(word, rest);
             } else {
-                readBundle(word, words);
+                readBundle(word, rest);
+            }
+            if (depth == 0 && !own) {
+                forCurl.addAll(words.subList(start, words.size() - rest.size()));
             }
         }
     }
 
-    private void readLong(String word, Deque<String> rest) {
+    /** Says whether the option is one of outbox's own. */
+    private boolean readLong(String word, Deque<String> rest) {
+        if (word.startsWith(EXPAND)) {
+            // The option itself still tells a write from a question.
+            take(CurlOptions.VARIABLE, "");
+            return readLong("--" + word.substring(EXPAND.length()), rest);
+        }
         String[] parts = word.split("=", 2);
         String name = parts[0];
         String stem = wholeStem(name);
@@ -102,23 +120,31 @@ public final class CurlGrammar {
             // What an earlier --next has ended stays as it was.
             int start = given.stream().map(Arguments.Given::flag).toList().lastIndexOf(CurlOptions.NEXT) + 1;
             given.subList(start, given.size()).removeIf(one -> one.flag().equals(opposite));
-            return;
+            return false;
         }
         if (flag == null) {
-            throw Failure.usage("unknown option " + name
-                    + Suggestions.hint(name, flags.stream().map(Flag::name).toList()));
+            take(
+                    CurlOptions.UNKNOWN,
+                    name + Suggestions.hint(name, flags.stream().map(Flag::name).toList()));
+            return false;
         }
         if (parts.length > 1 && !flag.takesValue()) {
             throw Failure.usage(flag.name() + " takes no value");
         }
-        take(flag, !flag.takesValue() ? "" : parts.length > 1 ? parts[1] : value(flag, rest));
+        if (!flag.takesValue()) {
+            take(flag, "");
+        } else {
+            take(flag, parts.length > 1 ? parts[1] : value(flag, rest));
+        }
+        return KeepFlags.isOwn(flag);
     }
 
     private void readBundle(String word, Deque<String> rest) {
         for (int i = 1; i < word.length(); i++) {
             Flag flag = find("-" + word.charAt(i));
             if (flag == null) {
-                throw Failure.usage("unknown option -" + word.charAt(i));
+                take(CurlOptions.UNKNOWN, "-" + word.charAt(i));
+                return;
             }
             if (flag.takesValue()) {
                 take(flag, i + 1 < word.length() ? word.substring(i + 1) : value(flag, rest));
@@ -172,6 +198,10 @@ public final class CurlGrammar {
     }
 
     private void take(Flag flag, String value) {
+        if (flag.equals(CurlOptions.OUT_NULL)) {
+            take(CurlOptions.OUTPUT, "/dev/null");
+            return;
+        }
         if (!flag.equals(CurlOptions.CONFIG)) {
             given.add(new Arguments.Given(flag, value));
             return;
@@ -203,8 +233,8 @@ public final class CurlGrammar {
     }
 
     /** A line is an option, with or without its dashes, and then any value, which may be in double quotes. */
-    private static Deque<String> words(String line) {
-        Deque<String> words = new ArrayDeque<>();
+    private static List<String> words(String line) {
+        List<String> words = new ArrayList<>();
         if (line.isEmpty() || "#/*".indexOf(line.charAt(0)) >= 0) {
             return words;
         }

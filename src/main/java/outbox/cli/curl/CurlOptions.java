@@ -107,15 +107,6 @@ public final class CurlOptions {
     public static final Flag CONFIG = request("-K --config", "FILE", "Read more of curl's options from this file.");
     public static final Flag MAX_TIME = request(
             "-m --max-time", "DURATION", "Leave it queued after this long; 0 for no limit. enqueue never waits.");
-    static final Flag RETRY =
-            request("--retry", "N", "Try a download this many more times. What is stored is always tried again.");
-    static final Flag RETRY_DELAY = request(
-            "--retry-delay", "SECONDS", "With --retry: wait this long each time, in place of 1s, 2s, 4s and so on.");
-    static final Flag RETRY_MAX_TIME =
-            request("--retry-max-time", "SECONDS", "With --retry: begin no try after this long.");
-    static final Flag RETRY_REFUSED =
-            request("--retry-connrefused", "", "With --retry: a refused connection counts too.");
-    static final Flag RETRY_ALL = request("--retry-all-errors", "", "With --retry: every failure counts.");
     public static final Flag FAIL = request(
             "-f --fail", "", "Do not print the reply to a request that was turned down. outbox curl then exits 22.");
     static final Flag FAIL_WITH_BODY =
@@ -146,31 +137,12 @@ public final class CurlOptions {
     static final Flag COOKIE_JAR = add(
             Scope.SEND, "-c --cookie-jar", "FILE", "Write the cookies here afterwards, with those that the reply set.");
 
-    static final Flag CONTINUE = add(
-            Scope.CURL,
-            "-C --continue-at",
-            "OFFSET",
-            "Go on with a download from here, or with - from the end of its file.");
-    static final Flag TIME_CONDITION = add(
-            Scope.CURL,
-            "-z --time-cond",
-            "TIME",
-            "Download only if newer than this date or file, or after a - only if older.");
-    static final Flag ETAG_COMPARE =
-            add(Scope.CURL, "--etag-compare", "FILE", "Download only if its ETag is not the one in this file.");
-    static final Flag ETAG_SAVE = add(Scope.CURL, "--etag-save", "FILE", "Write the reply's ETag here.");
-    static final Flag HEADER_NAME = add(
-            Scope.CURL,
-            "-J --remote-header-name",
-            "",
-            "With -O: take the name from Content-Disposition, and overwrite nothing.");
-    static final Flag REMOTE_TIME = add(Scope.CURL, "-R --remote-time", "", "Give the file the time of Last-Modified.");
+    static final Flag OUT_NULL = add(Scope.CURL, "--out-null", "", "As -o /dev/null.");
     static final Flag MAX_SIZE =
             add(Scope.CURL, "--max-filesize", "BYTES", "Exit 63 in place of writing a larger reply.");
     static final Flag NO_REMOTE_NAME =
             add(Scope.CURL, "--no-remote-name", "", "As -o -, for one URL after --remote-name-all.");
-    static final Flag NO_CLOBBER =
-            add(Scope.CURL, "--no-clobber", "", "If the file is there, add a number to the name.");
+
     public static final Flag CERT_KEY = add(Scope.CURL, "--key", "FILE", "The key of the client certificate.");
     static final Flag NEXT = add(Scope.CURL, "-: --next", "", "Start the options of another request.");
     public static final Flag FAIL_EARLY =
@@ -178,43 +150,59 @@ public final class CurlOptions {
     static final Flag DEFAULT_SCHEME = add(Scope.CURL, "--proto-default", "SCHEME", "For a URL without one (http).");
     static final Flag NO_CURLRC = add(Scope.CURL, "-q --disable", "", "As the first option: do not read .curlrc.");
 
+    /** Also stands for each use of {@code --expand-OPTION}. */
+    static final Flag VARIABLE = Flag.unlisted("--variable", "VALUE");
+
+    /** Takes the place of an option that is not in the table, and that a newer curl may know. Its value is the name. */
+    static final Flag UNKNOWN = Flag.unlisted("--unknown", "NAME");
+
     static {
         accept(
+                "what is stored is always tried again",
+                "retry= retry-delay= retry-max-time= retry-connrefused retry-all-errors");
+        accept("it sets only attributes of the file for the reply", "-R/remote-time xattr");
+        accept(
                 "outbox shows no progress, and prints the reply once it is whole",
-                "-#/progress-bar no-progress-meter -N/no-buffer styled-output remove-on-error trace-time suppress-connect-headers");
+                "-#/progress-bar no-progress-meter -N/no-buffer styled-output remove-on-error trace-time trace-ids trace-config= suppress-connect-headers");
         accept("outbox ends a transfer that stalls by itself", "-y/speed-time= -Y/speed-limit=");
         accept(
                 "it is what outbox does anyway",
-                "basic proxy-basic post301 http1.1 -1/tlsv1 tlsv1.0 tlsv1.1 tlsv1.2 -2/sslv2 -3/sslv3 tcp-nodelay ca-native");
+                "basic proxy-basic post301 http1.1 -1/tlsv1 tlsv1.0 tlsv1.1 tlsv1.2 -2/sslv2 -3/sslv3 tcp-nodelay ca-native proxy-ca-native");
         accept(
                 "the server gets the same request over HTTP/1.1, one after another",
-                "http2 http0.9 no-alpn no-npn no-keepalive keepalive-time= no-sessionid tcp-fastopen false-start expect100-timeout= happy-eyeballs-timeout-ms= -Z/parallel parallel-immediate parallel-max= ssl-allow-beast ssl-no-revoke ssl-revoke-best-effort egd-file= random-file=");
+                "http2 http0.9 no-alpn no-npn no-keepalive keepalive-time= keepalive-cnt= mptcp tls-earlydata ssl-sessions= proxy-http2 no-sessionid tcp-fastopen false-start expect100-timeout= happy-eyeballs-timeout-ms= -Z/parallel parallel-immediate parallel-max= parallel-max-host= ssl-allow-beast ssl-no-revoke ssl-revoke-best-effort egd-file= random-file=");
         accept(
                 "it is for other protocols, or for an option that is refused",
                 "-a/append -B/use-ascii -l/list-only -Q/quote= -P/ftp-port= -t/telnet-option= compressed-ssh create-file-mode= delegation= disable-eprt disable-epsv doh-cert-status doh-insecure"
-                        + " ftp-account= ftp-alternative-to-user= ftp-create-dirs ftp-method= ftp-pasv ftp-pret ftp-skip-pasv-ip ftp-ssl ftp-ssl-ccc ftp-ssl-ccc-mode= ftp-ssl-control hostpubmd5= hostpubsha256= krb= login-options="
-                        + " mail-auth= mail-from= mail-rcpt= mail-rcpt-allowfails proxy-service-name= pubkey= sasl-authzid= sasl-ir service-name= socks5-basic socks5-gssapi socks5-gssapi-nec socks5-gssapi-service= ssl ssl-reqd tftp-blksize= tftp-no-options");
+                        + " ftp-account= ftp-alternative-to-user= ftp-create-dirs ftp-method= ftp-pasv ftp-pret ftp-skip-pasv-ip ftp-ssl ftp-ssl-ccc ftp-ssl-ccc-mode= ftp-ssl-control hostpubmd5= hostpubsha256= ipfs-gateway= knownhosts= krb= login-options="
+                        + " mail-auth= mail-from= mail-rcpt= mail-rcpt-allowfails proxy-service-name= pubkey= sasl-authzid= sasl-ir service-name= socks5-basic socks5-gssapi socks5-gssapi-nec socks5-gssapi-service= ssl ssl-reqd tftp-blksize= tftp-no-options upload-flags=");
         refuse(
                 "outbox signs in with Basic, Digest, a bearer token or AWS's signature; to deliver through curl itself, give the kind an exec",
                 "negotiate ntlm ntlm-wb proxy-anyauth proxy-digest proxy-negotiate proxy-ntlm");
         refuse(
                 "outbox cannot connect that way; to deliver through curl itself, give the kind an exec",
-                "unix-socket= abstract-unix-socket= interface= local-port= dns-interface= dns-ipv4-addr= dns-ipv6-addr= dns-servers= doh-url= haproxy-protocol http2-prior-knowledge http3 http3-only alt-svc= hsts="
+                "unix-socket= abstract-unix-socket= interface= local-port= dns-interface= dns-ipv4-addr= dns-ipv6-addr= dns-servers= doh-url= haproxy-protocol haproxy-clientip= ip-tos= vlan-priority= proxy-http3 http2-prior-knowledge http3 http3-only alt-svc= hsts="
                         + " socks4= socks4a= socks5= socks5-hostname= preproxy= proxy1.0= -p/proxytunnel proxy-header=");
         refuse(
                 "outbox has no such setting for TLS; it takes --cacert, -k, and --cert without a passphrase",
-                "capath= cert-status ciphers= crlfile= curves= engine= pass= pinnedpubkey= ssl-auto-client-cert tls-max= tls13-ciphers= tlsauthtype= tlspassword= tlsuser="
+                "capath= cert-status ciphers= crlfile= curves= ech= engine= pass= pinnedpubkey= sigalgs= ssl-auto-client-cert tls-max= tls13-ciphers= tlsauthtype= tlspassword= tlsuser="
                         + " proxy-cacert= proxy-capath= proxy-cert= proxy-cert-type= proxy-ciphers= proxy-crlfile= proxy-insecure proxy-key= proxy-key-type= proxy-pass= proxy-pinnedpubkey= proxy-ssl-allow-beast proxy-ssl-auto-client-cert proxy-tls13-ciphers= proxy-tlsauthtype= proxy-tlspassword= proxy-tlsuser= proxy-tlsv1");
         refuse(
-                "it is for downloads, for which curl itself is the tool",
-                "xattr metalink ignore-content-length raw tr-encoding");
+                "it is for downloads, which are questions and go to curl itself",
+                "-C/continue-at= -z/time-cond= etag-compare= etag-save= -J/remote-header-name no-clobber skip-existing metalink ignore-content-length raw tr-encoding");
+        refuse("use -L", "follow");
+        TABLE.add(new Entry(
+                VARIABLE,
+                Scope.ENQUEUE,
+                Fate.REFUSED,
+                "outbox expands no variables, here or in --expand-OPTION; let the shell do that"));
         refuse("credentials stay with their origin; use -L", "location-trusted");
         refuse("outbox keeps no such limit on URLs", "proto= proto-redir= disallow-username-in-url");
         refuse("set rate for the kind in outbox.toml", "rate=");
         refuse("convert the file first", "crlf");
         refuse(
                 "use -v, redirect stderr in the shell, or see `outbox show`",
-                "trace= trace-ascii= stderr= libcurl= -M/manual");
+                "trace= trace-ascii= stderr= libcurl= dump-ca-embed -M/manual");
     }
 
     private CurlOptions() {}
@@ -239,10 +227,15 @@ public final class CurlOptions {
 
     /** Refuses the first that is to be refused. */
     static void check(Arguments arguments) {
+        if (arguments.has(UNKNOWN)) {
+            throw Failure.usage(
+                    "unknown option " + arguments.all(UNKNOWN).get(0).value());
+        }
         for (Entry entry : TABLE) {
             if (entry.fate == Fate.REFUSED && arguments.has(entry.flag)) {
-                throw Failure.usage("curl's " + String.join(", ", entry.flag.names())
-                        + " is not supported, so nothing was stored: " + entry.why);
+                throw Failure.usage(
+                        "curl's " + String.join(", ", entry.flag.names()) + " is not supported, so nothing was stored: "
+                                + entry.why + ". `outbox curl --no-keep` hands a call to curl itself.");
             }
         }
     }

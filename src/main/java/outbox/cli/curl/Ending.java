@@ -2,6 +2,7 @@ package outbox.cli.curl;
 
 import outbox.body.RawReply;
 import outbox.cli.args.Arguments;
+import outbox.config.QueuedReply;
 import outbox.model.Cause;
 import outbox.request.Content;
 import outbox.request.Url;
@@ -15,13 +16,12 @@ import outbox.request.Url;
  */
 public record Ending(Content sent, int status, RawReply reply, int exit, String error) {
     static final int HTTP_ERROR = 22;
-    private static final int QUEUED = 202;
+
     public static final int PARTIAL = 18;
     private static final int TOO_MANY_REDIRECTS = 47;
 
-    public static Ending queued(Content sent, long id) {
-        String head = "HTTP/1.1 " + QUEUED + " Accepted\r\nContent-Length: 0\r\nOutbox-Id: " + id + "\r\n\r\n";
-        return new Ending(sent, QUEUED, RawReply.ofHead(head), 0, "");
+    public static Ending queued(Content sent, long id, QueuedReply standIn, Arguments arguments) {
+        return answered(sent, standIn.status(), standIn.standingInFor(id), arguments);
     }
 
     /** No reply came. */
@@ -42,8 +42,10 @@ public record Ending(Content sent, int status, RawReply reply, int exit, String 
         return new Ending(sent, status, whole, 0, "");
     }
 
-    /** A download that broke off has failed. An operation has not, and must not be sent again. */
-    public Ending asDownload() {
+    /**
+     * A request that is not kept has failed if its reply broke off. An operation has not, and must not be sent again.
+     */
+    public Ending asUnkept() {
         return exit == 0 && reply.cut() ? new Ending(sent, status, reply, PARTIAL, "the reply broke off") : this;
     }
 

@@ -11,7 +11,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Codings;
@@ -30,18 +29,20 @@ import outbox.util.Failure;
 public final class ReplyFlags {
     private static final int CANNOT_WRITE = 23;
     private static final int BAD_ENCODING = 61;
+    private static final int TOO_LARGE = 63;
 
     private final Arguments arguments;
     private final Session session;
     private final CookieJar jar;
     private final @Nullable String format;
     private int transfers;
-    private @Nullable String savedAs;
+    private final long largestBody;
 
     public ReplyFlags(Arguments arguments, Session session, CookieJar jar) {
         this.arguments = arguments;
         this.session = session;
         this.jar = jar;
+        largestBody = arguments.value(CurlOptions.MAX_SIZE, OptionFlags::size, 0L);
         String given = arguments.text(CurlOptions.WRITE_OUT);
         format = given != null && given.startsWith("@")
                 ? CurlData.text(given.substring(1), session.host).replaceAll("[\r\n]", "")
@@ -74,24 +75,17 @@ public final class ReplyFlags {
         if (arguments.has(CurlOptions.VERBOSE)) {
             narrate(ending);
         }
-        savedAs = transfer.output();
+
         int exit = writeTo(CurlOptions.DUMP_HEADER, heads(reply), transfers > 0);
-        exit = Math.max(exit, save(new DownloadFlags(arguments, session.host, transfer), ending, body));
+        exit = Math.max(exit, save(transfer.output(), ending, body));
         if (arguments.has(CurlOptions.COOKIE, CurlOptions.COOKIE_JAR)
                 && !Url.isRelative(ending.sent().url())) {
             jar.learn(reply, Url.parse(ending.sent().url()));
         }
         if (format != null) {
-            new WriteOut(ending, new Transfer(transfer.url(), transfer.upload(), savedAs), transfers, took)
-                    .print(format, session.out, session.host.err());
+            new WriteOut(ending, transfer, transfers, took).print(format, session.out, session.host.err());
         }
         writeTo(CurlOptions.COOKIE_JAR, Body.of(jar.text()), false);
-        if (exit + ending.exit() == 0 && ending.status() != 304) {
-            writeTo(
-                    CurlOptions.ETAG_SAVE,
-                    Body.of(reply.header("etag").isEmpty() ? "" : reply.header("etag") + "\n"),
-                    false);
-        }
         transfers++;
         return ending.exit() != 0 ? ending.exit() : exit;
     }
@@ -101,38 +95,21 @@ public final class ReplyFlags {
         return ending.exit() == 0 || (ending.exit() == Ending.HTTP_ERROR && arguments.has(CurlOptions.FAIL_WITH_BODY));
     }
 
-    private int save(DownloadFlags download, Ending ending, boolean wanted) {
+    private int save(@Nullable String output, Ending ending, boolean body) {
         RawReply reply = ending.reply();
-        boolean resumes = download.offset() > 0;
-        boolean body = wanted && !download.isUpToDate(ending.status());
-        if (body && resumes && ending.status() != 206) {
-            session.warn("the server cannot go on from that offset");
-            return DownloadFlags.CANNOT_RESUME;
-        }
-        if (body && download.isTooLarge(reply)) {
+        if (body && largestBody > 0 && reply.body().length() > largestBody) {
             session.warn("the reply is larger than --max-filesize");
-            return DownloadFlags.TOO_LARGE;
+            return TOO_LARGE;
         }
-        try {
-            String output = download.output(reply);
-            savedAs = output;
-            boolean included = arguments.has(CurlOptions.INCLUDE, CurlOptions.HEAD)
-                    && ending.status() > 0
-                    && (body || output == null || ending.exit() == Ending.HTTP_ERROR);
-            int exit = included ? write(output, heads(reply), "", resumes) : 0;
-            if (body && exit == 0) {
-                String coding =
-                        arguments.has(CurlOptions.COMPRESSED) && reply.body().length() > 0
-                                ? reply.header("content-encoding")
-                                : "";
-                exit = write(output, reply.body(), coding, included || resumes);
-                Optional.ofNullable(output).ifPresent(name -> download.setTime(name, reply));
-            }
+        boolean included = arguments.has(CurlOptions.INCLUDE, CurlOptions.HEAD)
+                && ending.status() > 0
+                && (body || output == null || ending.exit() == Ending.HTTP_ERROR);
+        int exit = included ? write(output, heads(reply), "", false) : 0;
+        if (!body || exit != 0) {
             return exit;
-        } catch (IOException e) {
-            session.warn("the reply cannot be saved under the name that it has: " + Failure.cause(e));
-            return CANNOT_WRITE;
         }
+        boolean decodes = arguments.has(CurlOptions.COMPRESSED) && reply.body().length() > 0;
+        return write(output, reply.body(), decodes ? reply.header("content-encoding") : "", included);
     }
 
     private int writeTo(Flag flag, Body bytes, boolean append) {

@@ -18,6 +18,7 @@ import outbox.config.RetryPolicy;
 import outbox.config.StoreConfig;
 import outbox.config.Upload;
 import outbox.intake.EnqueueOptions;
+import outbox.model.Lane;
 import outbox.request.Content;
 import outbox.request.Header;
 import outbox.request.Headers;
@@ -97,6 +98,47 @@ public final class RequestFlags {
         return flags;
     }
 
+    static String method(Arguments arguments, boolean uploads) {
+        if (arguments.has(CurlOptions.METHOD)) {
+            return requireNonNull(arguments.text(CurlOptions.METHOD));
+        }
+        if (uploads) {
+            return "PUT";
+        }
+        boolean posts = arguments.has(DATA) || arguments.has(LINES, CurlOptions.FORM, CurlOptions.FORM_STRING);
+        if (posts && !arguments.has(CurlOptions.GET)) {
+            return "POST";
+        }
+        return arguments.has(CurlOptions.HEAD) ? "HEAD" : "GET";
+    }
+
+    /** As typed. A kind's own URL is an empty one. */
+    public static List<String> urls(Arguments arguments) {
+        List<String> urls = new ArrayList<>();
+        for (Arguments.Given url : arguments.all(CurlOptions.URL)) {
+            urls.add(url.value());
+        }
+        return urls.isEmpty() ? List.of("") : urls;
+    }
+
+    /** The lane that the flags and a URL name, found without reading any input. */
+    public static Lane laneOf(Arguments arguments, String url) {
+        return new Lane(
+                arguments.has(KIND) ? requireNonNull(arguments.text(KIND)) : hostKind(url, arguments),
+                arguments.text(GROUP, ""));
+    }
+
+    private static String hostKind(String url, Arguments arguments) {
+        return Url.isRelative(url)
+                ? ""
+                : Url.parse(Transfer.withScheme(url, arguments)).authority();
+    }
+
+    /** Whether it waits for other operations, and so can only be stored. */
+    public static boolean follows(Arguments arguments) {
+        return arguments.has(ChainFlags.AFTER, ChainFlags.BIND);
+    }
+
     public static boolean hasData(Arguments arguments) {
         return arguments.has(DATA);
     }
@@ -137,9 +179,7 @@ public final class RequestFlags {
     public EnqueueOptions parse(StoreConfig config, Transfer transfer, @Nullable Body body) {
         String upload = transfer.upload();
         String typed = transfer.url();
-        String kind = arguments.has(KIND)
-                ? requireNonNull(arguments.text(KIND))
-                : Url.isRelative(typed) ? "" : Url.parse(typed).authority();
+        String kind = laneOf(arguments, typed).kind();
         Upload pieces = upload == null ? null : config.of(kind).endpoint().upload();
         Upload.Protocol protocol = pieces == null ? null : pieces.protocol();
         String url = upload == null || protocol == Upload.Protocol.TUS
@@ -160,15 +200,10 @@ public final class RequestFlags {
                             raw ? CurlData.Style.RAW : CurlData.Style.URL_ENCODED,
                             query.value().substring(raw ? 1 : 0)))));
         }
-        String usual = upload != null
-                ? "PUT"
-                : body != null || arguments.has(LINES) ? "POST" : arguments.has(CurlOptions.HEAD) ? "HEAD" : "GET";
-        List<Header> brought = new ArrayList<>(ofBody);
-        brought.addAll(asCurl ? new DownloadFlags(arguments, data.host, transfer).headers(body != null) : List.of());
         Content content = new Content(
-                arguments.text(CurlOptions.METHOD, usual),
+                method(arguments, upload != null),
                 url,
-                headers.all(url, brought),
+                headers.all(url, ofBody),
                 ChainFlags.addTo(headers.withLogin(url, named), arguments, upload != null || isUntypedFile()),
                 body);
         EnqueueOptions template = EnqueueOptions.of(

@@ -15,9 +15,13 @@ import outbox.util.Failure;
  *
  * @param upload the file of its {@code -T}
  * @param output the file for its reply; null for stdout
+ * @param position which of the command line's URLs it comes from, counted from zero
  */
 public record Transfer(
-        String url, @Nullable String upload, @Nullable String output) {
+        String url, @Nullable String upload, @Nullable String output, int position) {
+    /** Stands for the name that ends the URL. */
+    private static final String REMOTE_NAME = "\0";
+
     /** The one that {@code enqueue} and {@code send} take, with its URL as it was typed. */
     public static Transfer only(Arguments arguments) {
         List<String> urls = new ArrayList<>(arguments.operands());
@@ -36,7 +40,8 @@ public record Transfer(
         return new Transfer(
                 url,
                 arguments.text(CurlOptions.UPLOAD),
-                output(arguments, Math.max(0, outputs - 1), new Glob(url, List.of())));
+                output(arguments, Math.max(0, outputs - 1), new Glob(url, List.of())),
+                0);
     }
 
     /** As curl has them: the first URL goes with the first upload and the first output, and so on. */
@@ -55,22 +60,33 @@ public record Transfer(
                     transfers.add(new Transfer(
                             whole(url.text(), arguments),
                             upload.text().isEmpty() ? null : upload.text(),
-                            output(arguments, i, url)));
+                            output(arguments, i, url),
+                            i));
                 }
             }
         }
         return transfers;
     }
 
+    static String withScheme(String typed, Arguments arguments) {
+        if (typed.matches("(?s)[a-zA-Z][a-zA-Z0-9+.-]*://.*")) {
+            return typed;
+        }
+        if (typed.matches("(?is)https?:/.*")) {
+            return typed.replaceFirst(":/", "://");
+        }
+        return arguments.text(CurlOptions.DEFAULT_SCHEME, "http") + "://" + typed;
+    }
+
+    /** As curl would send it. */
     private static String whole(String typed, Arguments arguments) {
+        if (typed.startsWith("@")) {
+            throw Failure.usage("curl's --url @FILE is not supported, so nothing was stored: give the URLs themselves");
+        }
         if (Url.isRelative(typed)) {
             return typed;
         }
-        String url = typed.matches("(?s)[a-zA-Z][a-zA-Z0-9+.-]*://.*")
-                ? typed
-                : typed.matches("(?is)https?:/.*")
-                        ? typed.replaceFirst(":/", "://")
-                        : arguments.text(CurlOptions.DEFAULT_SCHEME, "http") + "://" + typed;
+        String url = withScheme(typed, arguments);
         Url.parse(url);
         int end = Url.authorityEnd(url);
         String rest = arguments.has(CurlOptions.PATH_AS_IS) ? url.substring(end) : Url.withoutDots(url.substring(end));
@@ -82,25 +98,37 @@ public record Transfer(
                                 other -> Url.encode(Text.bytes(other.group())).toLowerCase(Locale.ROOT));
     }
 
-    private static @Nullable String output(Arguments arguments, int index, Glob url) {
+    /** What the flags say of the file for a URL's reply; null for stdout. */
+    static @Nullable String namedOutput(Arguments arguments, int index) {
         List<Arguments.Given> outputs =
                 arguments.all(CurlOptions.OUTPUT, CurlOptions.REMOTE_NAME, CurlOptions.NO_REMOTE_NAME);
-        if (index < outputs.size() && outputs.get(index).flag().equals(CurlOptions.NO_REMOTE_NAME)) {
+        if (index >= outputs.size()) {
+            return followsRemoteNames(arguments, index) ? REMOTE_NAME : null;
+        }
+        Arguments.Given output = outputs.get(index);
+        if (output.flag().equals(CurlOptions.REMOTE_NAME)) {
+            return REMOTE_NAME;
+        }
+        return output.flag().equals(CurlOptions.NO_REMOTE_NAME)
+                        || output.value().equals("-")
+                ? null
+                : output.value();
+    }
+
+    private static @Nullable String output(Arguments arguments, int index, Glob url) {
+        String given = namedOutput(arguments, index);
+        if (given == null) {
             return null;
         }
-        boolean named = index < outputs.size() && outputs.get(index).flag().equals(CurlOptions.OUTPUT);
-        if (named
-                ? outputs.get(index).value().equals("-")
-                : index >= outputs.size() && !followsRemoteNames(arguments, index)) {
-            return null;
-        }
+        boolean named = !given.equals(REMOTE_NAME);
         String name = named
-                ? url.fill(outputs.get(index).value())
+                ? url.fill(given)
                 : Url.withoutQuery(url.text().replaceFirst("^.*?://", "")).replaceFirst("^[^/]*$|.*[/\\\\]", "");
         if (name.isEmpty()) {
             throw Failure.usage(named ? "-o names no file" : "-O needs a URL that ends in a name");
         }
-        return arguments.has(CurlOptions.OUTPUT_DIR) ? arguments.text(CurlOptions.OUTPUT_DIR) + "/" + name : name;
+        boolean inFolder = arguments.has(CurlOptions.OUTPUT_DIR) && !name.equals("/dev/null");
+        return inFolder ? arguments.text(CurlOptions.OUTPUT_DIR) + "/" + name : name;
     }
 
     /** As in curl, {@code --remote-name-all} holds only for the URLs after it. */

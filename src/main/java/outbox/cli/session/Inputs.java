@@ -87,7 +87,11 @@ public final class Inputs {
     public Body drain(String name, Spool spool) throws IOException {
         Pipe pipe = pipe(name);
         try {
-            pipe.unread.transferTo(spool);
+            byte[] block = new byte[1 << 16];
+            // Not transferTo, after whose failure some streams give the refused block again.
+            for (int count; (count = pipe.unread.read(block)) >= 0; ) {
+                spool.write(block, 0, count);
+            }
             return spool.body();
         } finally {
             pipe.taken.add(spool.written());

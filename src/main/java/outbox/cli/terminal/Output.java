@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedOutputStream;
 import java.io.BufferedReader;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -18,12 +19,19 @@ import outbox.util.Failure;
 public final class Output extends OutputStream {
     private final OutputStream sink;
     private final int columns;
+    private final boolean descriptor;
     private volatile @Nullable IOException failure;
 
     /** {@code columns} is the terminal's width, or zero where this is no terminal. */
     public Output(OutputStream sink, int columns) {
         this.sink = new BufferedOutputStream(sink, 1 << 15);
         this.columns = columns;
+        descriptor = sink instanceof FileOutputStream;
+    }
+
+    /** Whether it is the process's own, so that a child process can write to it too. */
+    public boolean isDescriptor() {
+        return descriptor;
     }
 
     public boolean isTerminal() {

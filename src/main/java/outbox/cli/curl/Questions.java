@@ -1,0 +1,164 @@
+package outbox.cli.curl;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import outbox.body.Body;
+import outbox.body.Json;
+import outbox.cli.args.Arguments;
+import outbox.cli.session.ProcessContext;
+import outbox.request.Header;
+import outbox.util.Failure;
+
+/**
+ * Which calls are questions. A question's answer is of use only now, so it is never kept: a script must see that it
+ * failed. The rule reads no more of the command line than it needs, since curl may know options that outbox does not.
+ */
+public final class Questions {
+    /** The methods that only ask, by IANA's registry, apart from GET. */
+    private static final Set<String> ASKING =
+            Set.of("HEAD", "OPTIONS", "PROPFIND", "REPORT", "SEARCH", "QUERY", "TRACE");
+
+    private static final int LARGEST_LOGIN = 16 << 10;
+    private static final String GRANT = "grant_type";
+
+    /** One line, so that a log which mentions a login is not taken for one. */
+    private static final Pattern GRANT_FORM = Pattern.compile("(\\S*&)?" + GRANT + "=.*\\s*");
+
+    private final Arguments arguments;
+    private final ProcessContext host;
+    private final List<String> urls;
+
+    /** {@code arguments} are those between two uses of {@code --next}. */
+    public Questions(Arguments arguments, ProcessContext host) {
+        this.arguments = arguments;
+        this.host = host;
+        urls = RequestFlags.urls(arguments);
+    }
+
+    /** For each URL of the command line, in order, whether its request is a question. */
+    public List<Boolean> ofEachUrl() {
+        List<Boolean> verdicts = new ArrayList<>();
+        for (int position = 0; position < urls.size(); position++) {
+            verdicts.add(isQuestion(position));
+        }
+        return verdicts;
+    }
+
+    private boolean isQuestion(int position) {
+        if (KeepFlags.forbidKeeping(arguments)) {
+            return true;
+        }
+        if (KeepFlags.askForKeeping(arguments) || hasKey()) {
+            return false;
+        }
+        if (ASKING.contains(method(position))) {
+            return true;
+        }
+        if (method(position).equals("GET") && (!hasQuery(position) || takesAnswer(position))) {
+            return true;
+        }
+        return isLogin(position);
+    }
+
+    /** The first URL that is a GET with a query, which may be a device's way to report. */
+    public Optional<String> possibleReport() {
+        for (int position = 0; position < urls.size(); position++) {
+            if (method(position).equals("GET") && hasQuery(position)) {
+                return Optional.of(urls.get(position));
+            }
+        }
+        return Optional.empty();
+    }
+
+    private String method(int position) {
+        boolean uploads = position < arguments.all(CurlOptions.UPLOAD).size();
+        return RequestFlags.method(arguments, uploads).toUpperCase(Locale.ROOT);
+    }
+
+    private boolean hasKey() {
+        String start = Header.KEY.toLowerCase(Locale.ROOT) + ":";
+        for (String header : arguments.texts(CurlOptions.HEADER)) {
+            String lines = header.startsWith("@") ? peek(header.substring(1)) : header;
+            if (lines.toLowerCase(Locale.ROOT)
+                    .lines()
+                    .anyMatch(line -> line.startsWith(start) && !line.strip().equals(start))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean hasQuery(int position) {
+        return urls.get(position).split("#", -1)[0].contains("?")
+                || arguments.has(CurlOptions.URL_QUERY)
+                || (arguments.has(CurlOptions.GET) && RequestFlags.hasData(arguments));
+    }
+
+    private boolean takesAnswer(int position) {
+        if (urls.get(position).startsWith("@")) {
+            // curl 8 reads URLs from that file, and saves each reply under its name.
+            return true;
+        }
+        String file = Transfer.namedOutput(arguments, position);
+        boolean toStdout = file == null || file.equals("/dev/stdout");
+        if (!toStdout && !file.equals("/dev/null") && !file.equals("/dev/stderr")) {
+            return true;
+        }
+        boolean prints =
+                toStdout || arguments.has(CurlOptions.WRITE_OUT) || "-".equals(arguments.text(CurlOptions.DUMP_HEADER));
+        return prints && host.out().isDescriptor() && Stdout.isTaken();
+    }
+
+    private boolean isLogin(int position) {
+        if (arguments.has(CurlOptions.COOKIE_JAR) && !arguments.has(CurlOptions.COOKIE)) {
+            return true;
+        }
+        if (urls.get(position).contains("?" + GRANT + "=") || urls.get(position).contains("&" + GRANT + "=")) {
+            return true;
+        }
+        for (Arguments.Given field : arguments.all(CurlOptions.FORM, CurlOptions.FORM_STRING)) {
+            if (field.value().startsWith(GRANT + "=")) {
+                return true;
+            }
+        }
+        for (CurlData.Piece piece : RequestFlags.pieces(arguments, true)) {
+            String file = CurlData.fileOf(piece);
+            if (asksForGrant(file == null ? piece.argument() : peek(file))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static boolean asksForGrant(String data) {
+        if (!data.contains(GRANT) || data.length() >= LARGEST_LOGIN) {
+            return false;
+        }
+        if (!data.stripLeading().startsWith("{")) {
+            return GRANT_FORM.matcher(data).matches();
+        }
+        try {
+            Json.check(Body.of(data));
+            return Json.at(Body.of(data), "/" + GRANT) != null;
+        } catch (Failure notJson) {
+            return false;
+        }
+    }
+
+    /** A character for each byte. */
+    private String peek(String file) {
+        try {
+            return new String(host.inputs().peek(file, LARGEST_LOGIN), ISO_8859_1);
+        } catch (IOException | Failure unreadable) {
+            // Whoever reads it next says why.
+            return "";
+        }
+    }
+}
