@@ -5,6 +5,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import outbox.store.sqlite.Row;
 import outbox.store.sqlite.Sql;
 import outbox.store.tables.Transaction;
 
@@ -87,6 +88,12 @@ final class Entries {
     /** The troubles that last, of the subjects that begin with {@code prefix}. */
     List<Entry> troubles(String prefix) {
         return list("WHERE instr(subject, ?) = 1 ORDER BY id", prefix);
+    }
+
+    /** Those that have a trouble and begin with {@code prefix}, without that. */
+    List<String> subjects(String prefix) {
+        return sql.list(
+                "SELECT substr(subject, length(?1) + 1) FROM log WHERE instr(subject, ?1) = 1", Row::text, prefix);
     }
 
     void endTroubles(String prefix, Instant now) {

@@ -52,6 +52,14 @@ public final class Log {
         return store.read(transaction -> new Entries(transaction).troubles(Subjects.ANY_SOURCE));
     }
 
+    /**
+     * The sources of {@link #faults}. Whoever takes a source out of use must clear its fault, or that would last for
+     * ever.
+     */
+    public List<String> faultySources() {
+        return store.read(transaction -> new Entries(transaction).subjects(Subjects.ANY_SOURCE));
+    }
+
     /** The last refusal, if it is no longer ago than {@code time}; otherwise null. */
     public @Nullable Entry refusalWithin(Duration time) {
         Instant now = clock.now();

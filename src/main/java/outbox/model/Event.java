@@ -42,7 +42,7 @@ public sealed interface Event {
     /** A notice to this kind did not fit, and was never stored. */
     record NoticeDropped(String kind) implements Event {}
 
-    /** A new operation was not stored, and its caller is told so. */
+    /** A new operation was not stored, and its caller is told so. The kind is empty if it is not known. */
     record Refused(String kind, Failure failure) implements Event {}
 
     /** A request was made without being stored. {@code why} says what came of it, or why it could not be stored. */

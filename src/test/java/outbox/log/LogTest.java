@@ -225,6 +225,14 @@ class LogTest extends LogScenario {
     }
 
     @Test
+    void aBodyThatIsLargerThanTheStoreIsARefusalToo() {
+        outbox.configure("max_size = '1MiB'");
+        outbox.enqueue(url, "-d", "x");
+        outbox.feed("x".repeat(2 << 20), "enqueue", url, "--data-binary", "@-").expect(74);
+        assertThat(story()).containsExactly("refused 1");
+    }
+
+    @Test
     void aFloodOfOneEventPushesOutOnlyItsOwnEntries() {
         outbox.call("pause").ok();
         addOldEntries(Log.MOST_ENTRIES - 1);

@@ -10,9 +10,11 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import org.junit.jupiter.api.Test;
 import outbox.model.Event;
+import outbox.store.Store;
 import outbox.support.Driver;
 import outbox.support.InProcess;
 import outbox.support.Server;
+import outbox.support.Stores;
 
 /** What nobody has been shown is told, once. */
 class NewsTest extends LogScenario {
@@ -78,6 +80,9 @@ class NewsTest extends LogScenario {
         assertThat(outbox.call("status").ok().out()).contains("/var/log/app.log: permission denied");
         assertThat(outbox.call("status", "--json").row().get("faults")).hasSize(1);
         outbox.call("status", "--check").expect(1);
+        try (Store store = Stores.open(outbox.store, outbox.clock)) {
+            assertThat(new Log(store, outbox.clock).faultySources()).containsExactly("/var/log/app.log");
+        }
 
         record(new Event.FaultCleared("/var/log/app.log"), new Event.FaultCleared("/var/log/app.log"));
         outbox.call("status", "--check").ok();

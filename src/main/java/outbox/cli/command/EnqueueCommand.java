@@ -49,9 +49,7 @@ final class EnqueueCommand implements Command {
     public int run(Arguments given, Session session) {
         Arguments arguments = CurlGrammar.withConfigs(given, usage().flags(), session.host);
         StoreConfig config = session.config();
-        RequestFlags.Parsed parsed = new RequestFlags(
-                        arguments, CurlData.of(session, config), new CookieJar(session.host), false)
-                .parse(config);
+        RequestFlags.Parsed parsed = parse(arguments, session, config);
         Printer printer = new Printer(session);
         if (!arguments.has(RequestFlags.LINES)) {
             NewOperation draft = Storing.draft(parsed.options(), parsed.body(), arguments);
@@ -79,6 +77,19 @@ final class EnqueueCommand implements Command {
         session.say(Numbers.count(printer.parked, "bad line") + " parked, and the rest stored. See "
                 + session.suggest("list-failed --reason invalid") + ".");
         return Exit.DATA;
+    }
+
+    /** A body can be refused as it is read, before its kind is known. */
+    private static RequestFlags.Parsed parse(Arguments arguments, Session session, StoreConfig config) {
+        try {
+            return new RequestFlags(arguments, CurlData.of(session, config), new CookieJar(session.host), false)
+                    .parse(config);
+        } catch (Failure e) {
+            if (e.type() == Failure.Type.FULL && session.store.exists()) {
+                session.log.record(new Event.Refused("", e));
+            }
+            throw e;
+        }
     }
 
     /** A line that has only had to wait was not refused. */

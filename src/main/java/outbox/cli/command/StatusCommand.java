@@ -98,7 +98,8 @@ final class StatusCommand implements Command {
         List<String> concerns = new ArrayList<>();
         Entry refusal = session.log.refusalWithin(Duration.ofHours(1));
         if (refusal != null) {
-            concerns.add("work for " + refusal.kind() + " was refused in the last hour");
+            String whose = refusal.kind().isEmpty() ? "" : " for " + refusal.kind();
+            concerns.add("work" + whose + " was refused in the last hour");
         }
         session.log.faults().forEach(fault -> concerns.add(fault.detail()));
         return concerns;
