@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param root where /etc, /proc and /var are
  */
 public record Machine(Path root, Map<String, String> environment, User caller) {
-    /** @param name the number again, for a user who has no name */
+    /** A user who has no name goes by the number. */
     public record User(int id, String name) {
         static User owning(Path file) throws IOException {
             return new User(

@@ -21,7 +21,10 @@ record Tool(List<String> command, Map<String, String> environment) {
     /** Longer than systemd waits for a runner to stop. */
     private static final long PATIENCE_SECONDS = 60;
 
-    /** @param out a character for each byte, so that text in any encoding can be written back unchanged */
+    /**
+     * How a call ended. {@code out} has a character for each byte, so that text in any encoding can be written back
+     * unchanged
+     */
     record Answer(String call, int exit, String out, String err) {
         boolean ok() {
             return exit == 0;
