@@ -47,7 +47,7 @@ class PackagesTest {
         "intake, util body request model config store chain room late",
         "notice, util body request model config store intake room",
         "runner, util body request model config policy store transport intake late",
-        "admin, util body request model config policy store intake runner chain budget replay room"
+        "admin, util body request model config policy store intake runner chain budget replay room late"
     })
     void eachPackageUsesOnlyThoseBelowIt(String name, String below) {
         String[] allowed = Stream.of((name + " " + below).split(" ", -1))

@@ -13,6 +13,10 @@ import outbox.config.StoreConfig;
 import outbox.intake.CheckedBody;
 import outbox.intake.EnqueueOptions;
 import outbox.model.Action;
+import outbox.late.Dating;
+import outbox.late.Precision;
+import outbox.late.Undated;
+import outbox.late.WriteEndpoint;
 import outbox.model.Keys;
 import outbox.model.Operation;
 import outbox.model.Reason;
@@ -118,11 +122,18 @@ public record Amendment(
         if (body != null && changesBody(operation)) {
             capacity.makeRoomFor(body, old.bodyOrEmpty().length());
             amended = transaction.editor().rekey(amended.get(0), random);
-            replaceBody(transaction, operation, CheckedBody.of(body, json, settings));
+            Precision precision = WriteEndpoint.precisionOf(old.at(newUrl, checked), settings.endpoint());
+            replaceBody(transaction, operation, CheckedBody.of(dated(body, precision, operation), json, settings));
         }
         if (revives(operation)) {
             amended.forEach(writer::revive);
         }
+    }
+
+    /** A mended reading is as old as the one that it replaces. */
+    private static Body dated(Body mended, @Nullable Precision precision, Operation operation) {
+        Undated undated = precision == null ? null : Undated.in(mended, precision);
+        return undated == null ? mended : new Dating().date(mended, undated, operation.enqueuedAt(), operation.id());
     }
 
     private void replaceBody(Transaction transaction, Operation was, CheckedBody checked) {

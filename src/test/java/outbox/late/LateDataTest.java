@@ -123,6 +123,17 @@ class LateDataTest extends Scenario {
     }
 
     @Test
+    void aMendedBodyGetsTheTimeOfTheEnqueue() {
+        server.inTurn(Server.status(400), Server.OK);
+        outbox.enqueue(url + IN_MILLIS, "-d", "m v=");
+        outbox.call("run").expect(1);
+        outbox.clock.advance(Duration.ofHours(1));
+        outbox.call("amend", 1, "-d", "m v=1").ok();
+        outbox.call("run").ok();
+        assertThat(server.bodies()).containsExactly("m v=", "m v=1 " + enqueuedAt(1));
+    }
+
+    @Test
     void otherServersAndOtherMethodsGetTheBodyAsItWasGiven() {
         outbox.enqueue(url + "/write", "-d", "m v=1");
         outbox.enqueue(url + IN_NANOS, "-X", "PUT", "-d", "m v=1");
