@@ -25,8 +25,8 @@ _outbox() {
         service:*) choices='--cron --watch --print --store -h --help' ;;
         status:--max-age | status:--store) return ;;
         status:*) choices='--json --check --max-age --prometheus --store -h --help' ;;
-        log:--store) return ;;
-        log:*) choices='--store -h --help' ;;
+        log:--since | log:--until | log:--kind | log:--store) return ;;
+        log:*) choices='--since --until --kind --json --store -h --help' ;;
         list:--state) choices='pending in_flight parked delivered all' ;;
         list:--reason) choices='rejected exhausted expired invalid uncertain superseded orphaned' ;;
         list:--kind | list:--group | list:--status | list:--older-than | list:--newer-than | list:--since | list:--until | list:--store) return ;;

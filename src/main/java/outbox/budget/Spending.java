@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import outbox.config.Budget;
+import outbox.util.Clock;
 
 /**
  * What has been used of a budget, by a clock that may be wrong. A period starts from nothing only the first time that
@@ -26,9 +27,6 @@ public record Spending(
 
     public static final Spending NONE = new Spending(false, List.of(), 0, null);
     private static final int KEPT = 24;
-
-    /** A clock that is before 2026, and so before this code, has never been set. */
-    private static final Instant EARLIEST = Instant.ofEpochSecond(1_767_225_600);
 
     /** From {@link #text}. What is damaged counts as nothing. */
     public static Spending parse(String text) {
@@ -72,7 +70,7 @@ public record Spending(
         boolean steady = behindSince != null && !behind.isNegative() && behind.compareTo(length().multipliedBy(2)) < 0;
         // A clock that has run on for a whole period is the right one, and the one that was ahead was wrong.
         if (known.isPresent() || number > current || (steady && behind.compareTo(length()) >= 0)) {
-            boolean corrected = current < budget.period(EARLIEST) && number >= budget.period(EARLIEST);
+            boolean corrected = current < budget.period(Clock.EARLIEST) && number >= budget.period(Clock.EARLIEST);
             return first(
                     new Period(
                             number, known.map(period -> period.bytes + recent).orElse(corrected ? used() : 0L)),

@@ -3,6 +3,7 @@ package outbox.late;
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
+import outbox.util.Clock;
 
 /** How long a request has waited, for a server that would otherwise date it on arrival. */
 public final class Age {
@@ -10,9 +11,6 @@ public final class Age {
 
     /** A request that leaves sooner is on time, and looks as it would from curl. */
     private static final Duration LATE = Duration.ofMinutes(1);
-
-    /** The start of 2026. A clock that is before this code has never been set. */
-    private static final Instant EARLIEST = Instant.ofEpochSecond(1_767_225_600);
 
     private Age() {}
 
@@ -25,6 +23,6 @@ public final class Age {
     }
 
     static boolean isFromUnsetClock(Instant time) {
-        return time.isBefore(EARLIEST);
+        return time.isBefore(Clock.EARLIEST);
     }
 }

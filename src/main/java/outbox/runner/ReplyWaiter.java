@@ -129,7 +129,7 @@ public final class ReplyWaiter {
         // Looking first keeps a failure by the other runner from being tried again here.
         for (Plan plan = step(); plan != null; plan = step()) {
             Operation target = requireNonNull(plan.target());
-            try (Store.RunnerLock lock = store.becomeRunner()) {
+            try (Store.RunnerLock lock = store.becomeRunnerForCall()) {
                 if (lock != null) {
                     runOwn(new Runner(store, () -> config, plan, clock, random, listener), transports.get());
                     Operation next = store.read(this::target).orElse(null);

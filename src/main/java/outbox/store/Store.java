@@ -188,6 +188,31 @@ public final class Store implements AutoCloseable {
         return held == null ? null : held::close;
     }
 
+    /**
+     * As {@link #becomeRunner}, for a call that sends only its own lane. Other runs wait for it, and do not go away.
+     */
+    public synchronized @Nullable RunnerLock becomeRunnerForCall() {
+        Locks.Held mark = requireNonNull(open(false)).locks.asCall();
+        if (mark == null) {
+            return null;
+        }
+        RunnerLock lock = becomeRunner();
+        if (lock == null) {
+            mark.close();
+            return null;
+        }
+        return () -> {
+            lock.close();
+            mark.close();
+        };
+    }
+
+    public synchronized boolean isRunByCall() {
+        try (Locks.Held free = requireNonNull(open(false)).locks.asCall()) {
+            return free == null;
+        }
+    }
+
     /** Asked inside a write, a "no" holds until its commit: a runner that starts meanwhile cannot claim. */
     public synchronized boolean hasRunner() {
         Database current = open(false);

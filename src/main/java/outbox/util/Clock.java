@@ -5,6 +5,9 @@ import java.time.Instant;
 
 /** The wall clock, which may jump, and a monotonic one, which may not. */
 public interface Clock {
+    /** The start of 2026. A clock that is before this code has never been set. */
+    Instant EARLIEST = Instant.ofEpochSecond(1_767_225_600);
+
     Clock SYSTEM = new Clock() {
         @Override
         public Instant now() {

@@ -92,6 +92,7 @@ class KeepingTest extends Scenario {
                 .doesNotContain("HUSH");
         assertThat(outbox.call("curl", "-s", down, "-o", "answer").expect(7).all())
                 .isEmpty();
+        assertThat(outbox.call("log").out()).contains("not-kept", "/u").doesNotContain("HUSH");
     }
 
     @Test

@@ -90,6 +90,20 @@ class SendTest extends Scenario {
     }
 
     @Test
+    void aRunWaitsForACallToEndAndThenSendsWhatTheCallLeftAlone() {
+        outbox.enqueue(url, "--kind", "backlog", "-d", "old");
+        CountDownLatch answer = new CountDownLatch(1);
+        server.answer(request -> once(answer, Server.OK));
+        closing(outbox.start(InputStream.nullInputStream(), "send", url, "-d", "slow"));
+        Driver.until(() -> !server.requests().isEmpty());
+
+        InProcess.Running run = closing(outbox.start(InputStream.nullInputStream(), "run"));
+        outbox.call("run", "--max-time", "100ms").expect(75);
+        answer.countDown();
+        assertThat(run.result().ok().out()).startsWith("1 delivered");
+    }
+
+    @Test
     void aWaitSetWhileTheClockWasAheadDoesNotStallIt() {
         server.inTurn(Server.reply(429, "", "Retry-After: 60"), Server.OK);
         outbox.clock.jump(Duration.ofDays(30));

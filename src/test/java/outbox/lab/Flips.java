@@ -226,7 +226,10 @@ public final class Flips implements AutoCloseable {
     }
 
     private static String whole(Server.Seen request) {
-        return request.method() + request.target() + request.headers() + request.text();
+        Map<String, String> headers = new TreeMap<>(request.headers());
+        // It tells when the request left, and is no part of what was stored.
+        headers.remove("outbox-age");
+        return request.method() + request.target() + headers + request.text();
     }
 
     private static List<Integer> numbers(Server.Seen request) {

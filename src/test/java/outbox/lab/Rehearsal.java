@@ -16,7 +16,7 @@ import outbox.transport.wire.WarmUp;
 public final class Rehearsal {
     private Rehearsal() {}
 
-    public static void main(String[] arguments) throws IOException {
+    public static void main(String[] arguments) throws IOException, ClassNotFoundException {
         Main.tuneLibraries();
         new WarmUp(true).run();
         try (Scratch scratch = Scratch.create();
@@ -31,6 +31,11 @@ public final class Rehearsal {
             overTls(outbox, "RSA");
             overTls(outbox, "EC");
         }
+        // Only a real process hands a question to curl.
+        for (String name : List.of("SystemCurl", "Stdout")) {
+            Class.forName("outbox.cli.curl." + name);
+        }
+        Programs.run("true");
         // Last, because it ends the process.
         Main.main(new String[] {"--version"});
     }
@@ -57,11 +62,13 @@ public final class Rehearsal {
         outbox.call("send", server.url(), "-d", "x").ok();
         outbox.call("curl", "-fsSL", server.url(), "-d", "@order.json", "-w", "%{http_code}", "-o", "/dev/null")
                 .ok();
+        outbox.call("curl", "-s", server.url()).ok();
         for (String command : List.of(
                 "status",
                 "status --json",
                 "status --check",
                 "status --prometheus",
+                "log",
                 "list",
                 "list --json",
                 "list-failed",

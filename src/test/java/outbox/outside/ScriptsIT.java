@@ -305,7 +305,9 @@ class ScriptsIT {
         builder.environment().clear();
         builder.environment().putAll(environment);
         Result result = Programs.run(builder, InputStream.nullInputStream());
-        return "exit " + result.code() + ": " + result.out().replaceAll("(port |after |127.0.0.1:)\\d+", "$1N");
+        // outbox adds this line to curl's error, in case the GET was a report.
+        String withoutNotes = result.out().replaceAll("(?m)^outbox: GET .* was not kept, .*\n", "");
+        return "exit " + result.code() + ": " + withoutNotes.replaceAll("(port |after |127.0.0.1:)\\d+", "$1N");
     }
 
     private static Map<String, Long> checksums(Path home) throws IOException {

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import outbox.cli.args.Arguments;
 import outbox.cli.curl.CookieJar;
@@ -113,9 +114,9 @@ final class EnqueueCommand implements Command {
         return count > 0;
     }
 
-    static void noteDropped(Session session, long dropped) {
+    static void noteDropped(Consumer<String> say, long dropped) {
         if (dropped > 0) {
-            session.warn("dropped the oldest " + Numbers.count(dropped, "operation")
+            say.accept("dropped the oldest " + Numbers.count(dropped, "operation")
                     + " to make room, as overflow = \"drop-oldest\" asks");
         }
     }
@@ -145,7 +146,7 @@ final class EnqueueCommand implements Command {
             }
             session.out.verbatim(ids.toString());
             session.out.flush();
-            noteDropped(session, dropped);
+            noteDropped(session::warn, dropped);
             Clock clock = session.host.clock();
             if (!operations.isEmpty() && (remindAt == null || clock.hasReached(remindAt))) {
                 remindAt = clock.uptime().plus(LOOK_EVERY);

@@ -17,6 +17,7 @@ import outbox.config.QueuedReply;
 import outbox.config.StoreConfig;
 import outbox.intake.EnqueueOptions;
 import outbox.intake.EnqueueResult;
+import outbox.log.Topic;
 import outbox.store.files.ScratchFile;
 import outbox.util.Failure;
 
@@ -50,6 +51,9 @@ final class Kept {
             return unkept.sendInstead(refusal);
         }
         interruption.catchSignals(session.host);
+        if (ReplyFlags.showsErrors(whole)) {
+            session.caller.shows(Topic.PARKED, Topic.DROPPED);
+        }
         return CurlJob.runAll(jobs, whole, job -> run(job, jobs.size() == 1));
     }
 

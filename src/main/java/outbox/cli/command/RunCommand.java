@@ -7,6 +7,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import outbox.admin.Controls;
 import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
@@ -22,6 +23,7 @@ import outbox.runner.Dispatcher;
 import outbox.runner.Plan;
 import outbox.runner.Runner;
 import outbox.store.Store;
+import outbox.util.Clock;
 import outbox.util.Durations;
 import outbox.util.Failure;
 import outbox.util.Numbers;
@@ -115,8 +117,7 @@ final class RunCommand implements Command {
         }
 
         try (Store.RunnerLock stays = resident ? store.becomeResident() : null;
-                Store.RunnerLock lock =
-                        !resident ? store.becomeRunner() : stays == null ? null : awaitTurn(store, report)) {
+                Store.RunnerLock lock = resident && stays == null ? null : awaitTurn(session, plan, report)) {
             if (arguments.has(NOW)) {
                 for (String kind : Selectors.kindsOrAll(arguments)) {
                     Controls.liftBackoffs(store, kind, lock == null);
@@ -152,14 +153,21 @@ final class RunCommand implements Command {
         return report.finish(config.last());
     }
 
-    /** A resident runner is meant to stay, so it outwaits one that is not. */
-    private static Store.RunnerLock awaitTurn(Store store, RunReport report) {
+    /**
+     * Null if the store is left to another runner. A resident runner is meant to stay, so it outwaits any. Others wait
+     * only for a call, which would not do their work.
+     */
+    private static Store.@Nullable RunnerLock awaitTurn(Session session, Plan plan, RunReport report) {
+        Clock clock = session.host.clock();
+        Duration began = clock.uptime();
         for (int tries = 0; ; tries++) {
-            Store.RunnerLock lock = store.becomeRunner();
-            if (lock != null) {
+            boolean isLate = plan.maxTime() != null && clock.hasReached(began.plus(plan.maxTime()));
+            boolean waits = plan.isResident() || (session.store.isRunByCall() && !isLate);
+            Store.RunnerLock lock = session.store.becomeRunner();
+            if (lock != null || !waits) {
                 return lock;
             }
-            if (tries == 0) {
+            if (tries == 0 && plan.isResident()) {
                 report.log("waiting for another runner to finish");
             }
             LockSupport.parkNanos(20_000_000);

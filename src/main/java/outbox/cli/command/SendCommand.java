@@ -16,6 +16,7 @@ import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
 import outbox.config.QueuedReply;
 import outbox.intake.NewOperation;
+import outbox.log.Topic;
 import outbox.model.Operation;
 import outbox.store.files.ScratchFile;
 
@@ -59,6 +60,7 @@ final class SendCommand implements Command {
         Duration began = session.host.clock().uptime();
         Interruption interruption = new Interruption();
         interruption.catchSignals(session.host);
+        session.caller.shows(Topic.PARKED, Topic.DROPPED);
         Sending sending = new Sending(session, config, interruption, session::warn);
         ScratchFile replyFile = sending.replyFile();
         Sending.Result result = sending.await(sending.store(draft, replyFile), maxTime, replyFile);

@@ -82,7 +82,7 @@ final class Sending {
 
     /** The reply can be read until {@code replyFile} is closed. */
     Result await(EnqueueResult.Stored stored, Duration maxTime, ScratchFile replyFile) {
-        EnqueueCommand.noteDropped(session, stored.dropped());
+        EnqueueCommand.noteDropped(problems, stored.dropped());
         long id = stored.id();
         String queued = "queued as #" + id + ", and not delivered yet.";
         ReplyWaiter waiter = new ReplyWaiter(session.store, config.config(), session.host.clock(), id, maxTime);
@@ -110,6 +110,7 @@ final class Sending {
             }
             return new Result(id, operation, result.reply(), result.cause(), "", false);
         }
+        Storing.remindIfUnattended(session, id);
         String why = result.blocker() == null ? "" : " " + Phrases.blocker(result.blocker(), session) + ".";
         return Result.queued(id, queued + why + " " + session.suggest("run") + " will send it.");
     }

@@ -1,7 +1,6 @@
 package outbox.cli.command;
 
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -10,6 +9,7 @@ import outbox.admin.Queries;
 import outbox.cli.args.Arguments;
 import outbox.cli.curl.CurlData;
 import outbox.cli.curl.CurlGrammar;
+import outbox.cli.curl.CurlOptions;
 import outbox.cli.curl.Ending;
 import outbox.cli.curl.Questions;
 import outbox.cli.curl.ReplyFlags;
@@ -20,6 +20,7 @@ import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
 import outbox.config.Endpoint;
 import outbox.config.KindConfig;
+import outbox.model.Event;
 import outbox.model.Lane;
 import outbox.request.Secrets;
 import outbox.request.Url;
@@ -65,20 +66,21 @@ final class Unkept {
      * For a command line of which nothing is stored. Throws {@code refusal} unless all of it may go without the queue.
      */
     int sendInstead(Failure refusal) {
-        List<Lane> lanes = new ArrayList<>();
-        for (Arguments part : CurlGrammar.parts(line.arguments())) {
+        List<Arguments> parts = CurlGrammar.parts(line.arguments());
+        for (Arguments part : parts) {
             for (String url : RequestFlags.urls(part)) {
-                lanes.add(bypassed(part, url, refusal));
+                checkMayBypass(part, url, refusal);
             }
         }
-        return noteNotStored(lanes.get(0), refusal, sendAll());
+        return noteNotStored(parts.get(0), RequestFlags.urls(parts.get(0)).get(0), refusal, sendAll());
     }
 
     int sendInstead(Failure refusal, CurlJob job) {
-        return noteNotStored(bypassed(job.arguments(), job.transfer().url(), refusal), refusal, send(job));
+        checkMayBypass(job.arguments(), job.transfer().url(), refusal);
+        return noteNotStored(job.arguments(), job.transfer().url(), refusal, send(job));
     }
 
-    private Lane bypassed(Arguments part, String url, Failure refusal) {
+    private void checkMayBypass(Arguments part, String url, Failure refusal) {
         boolean lacksRoom = Set.of(Failure.Type.FULL, Failure.Type.TOO_LARGE, Failure.Type.STORE)
                 .contains(refusal.type());
         if (!lacksRoom || RequestFlags.follows(part)) {
@@ -88,7 +90,6 @@ final class Unkept {
         if (needsTheQueue(config.config().of(lane.kind())) || mustWait(lane)) {
             throw refusal;
         }
-        return lane;
     }
 
     /** Only the queue can send its requests in the form, or within the budget, that the config asks for. */
@@ -164,20 +165,21 @@ final class Unkept {
         if (url.isEmpty()) {
             return;
         }
-        String what = "GET " + Secrets.maskUrl(url.get()) + " failed with exit " + exit
-                + ", and was not kept, since it is a question";
+        String why = "failed with exit " + exit
+                + ", and was not kept, since it is a question. If it reports data, add --keep.";
         if (ReplyFlags.showsErrors(part)) {
-            session.warn(what + ". If it reports data, add --keep.");
+            session.warn("GET " + Secrets.maskUrl(url.get()) + " " + why);
         }
-        log(kindOf(part, url.get()), what);
+        session.log.record(new Event.NotKept(kindOf(part, url.get()), "GET", url.get(), why));
     }
 
-    private int noteNotStored(Lane lane, Failure refusal, int exit) {
+    private int noteNotStored(Arguments part, String url, Failure refusal, int exit) {
         String what = refusal.sentence() + ". It was sent once without being kept"
                 + (exit == Exit.OK ? "" : ", which failed with exit " + exit)
                 + (line.arguments().has(RequestFlags.MOVE) ? ", and its file stays in its place." : ".");
         session.warn(what);
-        log(lane.kind(), what);
+        session.log.record(new Event.NotKept(
+                kindOf(part, url), RequestFlags.method(part, part.has(CurlOptions.UPLOAD)), url, what));
         return exit;
     }
 
@@ -189,6 +191,4 @@ final class Unkept {
             return "";
         }
     }
-
-    private void log(String kind, String what) {}
 }

@@ -30,7 +30,7 @@ public final class CurlGrammar {
     private final List<String> forCurl = new ArrayList<>();
     private int depth;
 
-    /** @param forCurl the words of the command line, without outbox's own options */
+    /** {@code forCurl} has the words of the command line, without outbox's own options. */
     public record Parsed(Arguments arguments, List<String> forCurl) {}
 
     private CurlGrammar(List<Flag> flags, ProcessContext host) {

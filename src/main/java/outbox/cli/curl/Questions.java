@@ -108,7 +108,7 @@ public final class Questions {
         }
         String file = Transfer.namedOutput(arguments, position);
         boolean toStdout = file == null || file.equals("/dev/stdout");
-        if (!toStdout && !file.equals("/dev/null") && !file.equals("/dev/stderr")) {
+        if (!toStdout && !"/dev/null".equals(file) && !"/dev/stderr".equals(file)) {
             return true;
         }
         boolean prints =

@@ -98,7 +98,7 @@ public final class RequestFlags {
         return flags;
     }
 
-    static String method(Arguments arguments, boolean uploads) {
+    public static String method(Arguments arguments, boolean uploads) {
         if (arguments.has(CurlOptions.METHOD)) {
             return requireNonNull(arguments.text(CurlOptions.METHOD));
         }

@@ -27,6 +27,7 @@ public final class Locks {
     private static final int ELECTION = 0;
     private static final int CONNECTED = 3;
     private static final int RESIDENT = 4;
+    private static final int CALL = 5;
 
     /** Each format has its own, so that a migration can lock the earlier releases out. */
     public static final String FILE = "outbox.3.locks";
@@ -128,6 +129,11 @@ public final class Locks {
     /** Marks the one runner that means to stay. Null if there is one. */
     public @Nullable Held asResident() {
         return tryLock(RESIDENT);
+    }
+
+    /** Marks a runner that is there only for one call. Null if there is one. */
+    public @Nullable Held asCall() {
+        return tryLock(CALL);
     }
 
     /** Null if a process has that byte, this one included. */
