@@ -75,7 +75,7 @@ class BrokenConfigTest extends Scenario {
         kind("bearer = { command = [\"touch\", \"ran\"] }");
         Files.setPosixFilePermissions(
                 outbox.store.resolve("outbox.toml"), PosixFilePermissions.fromString("rw-rw-rw-"));
-        assertThat(outbox.call("curl", "-s", "--kind", "api", "/x", "-o", "saved")
+        assertThat(outbox.call("curl", "--no-keep", "-s", "--kind", "api", "/x", "-o", "saved")
                         .expect(78)
                         .err())
                 .contains("chmod");
