@@ -51,6 +51,8 @@ class QuestionsIT extends ProcessScenario {
                 "CURL -s $URL -o /dev/fd/3 3>&1 >/dev/null",
                 "CURL -s --proto =http -w '%{size_request} %{num_certs}' $URL 2>&1",
                 "CURL -s --bogus $URL 2>&1; echo $?",
+                "CURL -s -c jar -d port=/dev/fd/5 --data-raw @/dev/fd/6 $URL",
+                "echo referer > .curlrc; HOME=. CURL -s $URL",
                 "echo local > file; CURL -s file://$PWD/file"
             })
     void neitherTheScriptNorTheServerCanTellAQuestionFromCurls(String script) throws IOException {
@@ -100,6 +102,45 @@ class QuestionsIT extends ProcessScenario {
         assertThat(call.exitCode()).isEqualTo(exit);
         Driver.until(
                 () -> children.stream().allMatch(child -> child.info().command().isEmpty()));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"-T <(seq 500000)", "-F log=@<(seq 500000)", "-F 'log=</dev/fd/7;type=text/csv' 7< <(seq 500000)"
+            })
+    void aSubstitutedProcessReachesTheServerThoughTheStoreIsUnusable(String body) throws IOException {
+        Result result = bash("touch file; outbox --store file/store curl -fsS $URL/log " + body)
+                .ok();
+
+        assertThat(result.err()).contains("sent once without being kept").doesNotContain("..");
+        assertThat(server.writes())
+                .singleElement()
+                .satisfies(request ->
+                        assertThat(request.text()).containsOnlyOnce("1\n2\n3\n").contains("499999\n500000\n"));
+    }
+
+    @Test
+    void aWriteIsKeptInSpiteOfAWrongLineInCurlrc() throws IOException {
+        real.environment.put("DOWN", closing(new Server()).url());
+        Result result = bash("echo bogus > .curlrc; CURL_HOME=. outbox curl -sS -d x $DOWN")
+                .ok();
+
+        assertThat(result.err()).contains(".curlrc, line 1: unknown option --bogus");
+        assertThat(outbox.count("pending")).isEqualTo(1);
+    }
+
+    @Test
+    void curlIsNotGivenAFileWithOutboxsOwnOptions() throws IOException {
+        assertThat(bash("echo no-keep > options; outbox curl -K options -d x $URL")
+                        .ok()
+                        .err())
+                .isEmpty();
+        assertThat(server.writes()).hasSize(1);
+    }
+
+    @Test
+    void aLinkNamedCurlGivesCurlsVersion() throws IOException {
+        assertThat(bash("ln -s outbox bin/curl; curl --version").ok().out()).startsWith("curl ");
     }
 
     private Result bash(String script) throws IOException {

@@ -40,7 +40,11 @@ final class CurlCommand implements Command {
     @Override
     public Arguments parse(List<String> words, ProcessContext host) {
         List<Flag> flags = usage().flags();
-        flags.addAll(List.of(Flag.STORE, Flag.HELP, Flag.VERSION));
+        flags.add(Flag.STORE);
+        // A script that asks `curl --version` wants to know what curl can do.
+        if (!SystemCurl.isStoodInFor()) {
+            flags.addAll(List.of(Flag.HELP, Flag.VERSION));
+        }
         parsed = CurlGrammar.parse(words, flags, host);
         return parsed.arguments();
     }
@@ -69,6 +73,9 @@ final class CurlCommand implements Command {
         Configs.Loaded config = loadConfig(session, arguments);
         if (SystemCurl.hasComeBack(session.host) || hasOnlyQuestions(arguments, session.host)) {
             return new Unkept(session, config, line, new Interruption()).ask();
+        }
+        if (ReplyFlags.showsErrors(arguments)) {
+            line.passedOver().forEach(problem -> session.warn(problem + ". That line is left out."));
         }
         return new Kept(session, config, line).run();
     }

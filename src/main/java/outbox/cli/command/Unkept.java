@@ -112,7 +112,8 @@ final class Unkept {
     }
 
     private int sendAll() {
-        Optional<SystemCurl> curl = needsConfig() ? Optional.empty() : SystemCurl.find(session.host);
+        Optional<SystemCurl> curl =
+                needsConfig() || !line.suitsCurl() ? Optional.empty() : SystemCurl.find(session.host);
         if (curl.isPresent()) {
             interruption.ends(curl.get()::stop);
             OptionalInt exit = curl.get().run(line.forCurl(), line.arguments());
@@ -129,7 +130,7 @@ final class Unkept {
     private boolean needsConfig() {
         for (Arguments part : CurlGrammar.parts(line.arguments())) {
             for (String url : RequestFlags.urls(part)) {
-                if (Url.isRelative(url) || hasAccessFromConfig(part, url)) {
+                if (Url.isRelative(url) ? part.has(RequestFlags.KIND) : hasAccessFromConfig(part, url)) {
                     return true;
                 }
             }
@@ -174,7 +175,7 @@ final class Unkept {
     }
 
     private int noteNotStored(Arguments part, String url, Failure refusal, int exit) {
-        String what = refusal.sentence() + ". It was sent once without being kept"
+        String what = refusal.sentence().replaceFirst("\\.$", "") + ". It was sent once without being kept"
                 + (exit == Exit.OK ? "" : ", which failed with exit " + exit)
                 + (line.arguments().has(RequestFlags.MOVE) ? ", and its file stays in its place." : ".");
         session.warn(what);

@@ -28,10 +28,17 @@ public final class CurlGrammar {
     private final ProcessContext host;
     private final List<Arguments.Given> given = new ArrayList<>();
     private final List<String> forCurl = new ArrayList<>();
+    private final List<String> passedOver = new ArrayList<>();
     private int depth;
+    private boolean inCurlrc;
+    private boolean suitsCurl = true;
 
-    /** {@code forCurl} has the words of the command line, without outbox's own options. */
-    public record Parsed(Arguments arguments, List<String> forCurl) {}
+    /**
+     * @param forCurl the words of the command line, without outbox's own options
+     * @param suitsCurl false if a {@code -K} file has one of those, for which curl would refuse the file
+     * @param passedOver what is wrong with the lines of .curlrc that were left out
+     */
+    public record Parsed(Arguments arguments, List<String> forCurl, boolean suitsCurl, List<String> passedOver) {}
 
     private CurlGrammar(List<Flag> flags, ProcessContext host) {
         this.flags = flags;
@@ -48,7 +55,8 @@ public final class CurlGrammar {
             grammar.readCurlrc();
         }
         grammar.read(words);
-        return new Parsed(new Arguments(grammar.given, List.of()), grammar.forCurl);
+        return new Parsed(
+                new Arguments(grammar.given, List.of()), grammar.forCurl, grammar.suitsCurl, grammar.passedOver);
     }
 
     /** For the commands with a grammar of their own: puts what each {@code -K} names in its place. */
@@ -93,6 +101,9 @@ public final class CurlGrammar {
                 own = readLong(word, rest);
             } else {
                 readBundle(word, rest);
+            }
+            if (depth > 0 && own && !inCurlrc) {
+                suitsCurl = false;
             }
             if (depth == 0 && !own) {
                 forCurl.addAll(words.subList(start, words.size() - rest.size()));
@@ -202,19 +213,28 @@ public final class CurlGrammar {
             take(CurlOptions.OUTPUT, "/dev/null");
             return;
         }
+        if (inCurlrc && flag.equals(CurlOptions.UNKNOWN)) {
+            throw Failure.usage("unknown option " + value);
+        }
         if (!flag.equals(CurlOptions.CONFIG)) {
             given.add(new Arguments.Given(flag, value));
             return;
         }
-        if (++depth > DEEPEST) {
+        if (depth == DEEPEST) {
             throw Failure.usage("-K files name one another without end");
         }
         List<String> lines = CurlData.text(value, host).lines().toList();
+        depth++;
         for (int i = 0; i < lines.size(); i++) {
             try {
                 read(words(lines.get(i).strip()));
             } catch (Failure e) {
-                throw e.at(value + ", line " + (i + 1));
+                Failure located = e.at(value + ", line " + (i + 1));
+                if (!inCurlrc) {
+                    throw located;
+                }
+                // curl too makes the request in spite of such a line.
+                passedOver.add(located.sentence());
             }
         }
         depth--;
@@ -226,7 +246,9 @@ public final class CurlGrammar {
             String[] parts = place.split("/", 2);
             String home = host.environment().getOrDefault(parts[0], "");
             if (!home.isEmpty() && Files.isReadable(Path.of(home, parts[1]))) {
+                inCurlrc = true;
                 take(CurlOptions.CONFIG, home + "/" + parts[1]);
+                inCurlrc = false;
                 return;
             }
         }

@@ -30,7 +30,7 @@ import outbox.util.Limits;
 
 /** From the flags that describe a request, with the meanings that they have in curl, to that request. */
 public final class RequestFlags {
-    static final Flag KIND =
+    public static final Flag KIND =
             Flag.valued("--kind", "KIND", "Selects settings from outbox.toml. Else the URL's host and port.");
     static final Flag GROUP =
             Flag.valued("--group", "GROUP", "Order holds within a kind and group; other groups go in parallel.");

@@ -1,6 +1,7 @@
 package outbox.cli.curl;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -11,10 +12,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Text;
 import outbox.cli.args.Arguments;
+import outbox.cli.args.Flag;
 import outbox.cli.session.Inputs;
 import outbox.cli.session.ProcessContext;
 import outbox.transport.Subprocesses;
@@ -36,6 +39,8 @@ public final class SystemCurl {
             Pattern.compile("(^|[@<]|^-\\w+|=)/(?:dev|proc/self)/fd/([3-9]|\\d\\d+)\\b");
 
     private static final Pattern NAMES_STDIN = Pattern.compile("(.*[@<])?(-|[.]|/dev/stdin)(;.*)?");
+
+    private static final String URL_WITH_NAME = "(\\w+://)?+[^/?#]+/[^?#]*[^/?#]([?#].*)?";
 
     private final Path program;
     private final ProcessContext host;
@@ -70,6 +75,11 @@ public final class SystemCurl {
         return host.environment().containsKey(TRIED);
     }
 
+    /** Whether outbox was started through a link that is named curl. */
+    public static boolean isStoodInFor() {
+        return System.getProperty("outbox.launcher", "").endsWith("/curl");
+    }
+
     /** Returns curl's exit code, or nothing if curl cannot be given this command line. No input is lost then. */
     public OptionalInt run(List<String> given, Arguments arguments) {
         List<String> words = new ArrayList<>(given);
@@ -83,7 +93,8 @@ public final class SystemCurl {
             return OptionalInt.empty();
         }
         String parents = "$1/proc/" + ProcessHandle.current().pid() + "/fd/$2";
-        words.replaceAll(word -> DESCRIPTOR.matcher(word).replaceFirst(parents));
+        words.replaceAll(word ->
+                isText(word, arguments) ? word : DESCRIPTOR.matcher(word).replaceFirst(parents));
         words.add(0, program.toString());
         try {
             return OptionalInt.of(await(start(words, pipes.isEmpty() ? null : pipes.get(0))));
@@ -98,7 +109,8 @@ public final class SystemCurl {
     }
 
     /**
-     * Options or headers that came through a pipe often hide a secret, so they go to curl by a pipe again: its stdin.
+     * What came through a pipe may hide a secret, or not fit on the disk. So it goes to curl by a pipe again: its
+     * stdin.
      */
     private static boolean moveToStdin(List<String> pipes, List<String> words, Arguments arguments) {
         if (pipes.size() > 1
@@ -108,13 +120,77 @@ public final class SystemCurl {
         }
         String pipe = pipes.get(0);
         for (int i = 1; i < words.size(); i++) {
-            boolean isConfig = words.get(i).equals(pipe) && words.get(i - 1).matches("-\\w*K|--config");
-            if (isConfig || words.get(i).equals("@" + pipe)) {
-                words.set(i, isConfig ? "-" : "@-");
+            String changed = namingStdin(words.get(i - 1), words.get(i), pipe, arguments);
+            if (changed != null) {
+                words.set(i, changed);
                 return true;
             }
         }
         return false;
+    }
+
+    /** The value of an option, with stdin in the place of the pipe. Null unless that makes the same request. */
+    private static @Nullable String namingStdin(String option, String value, String pipe, Arguments arguments) {
+        if (value.equals("@" + pipe)) {
+            return "@-";
+        }
+        if (option.matches("-\\w*K|--config") && value.equals(pipe)) {
+            return "-";
+        }
+        if (option.matches("-\\w*T|--upload-file") && value.equals(pipe)) {
+            // To a URL without a name, curl adds that of the file.
+            return RequestFlags.urls(arguments).stream().allMatch(url -> url.matches(URL_WITH_NAME)) ? "-" : null;
+        }
+        if (!option.matches("-\\w*F|--form")) {
+            return null;
+        }
+        Matcher field =
+                Pattern.compile("([^=]*=[@<])" + Pattern.quote(pipe) + "(;.*)?").matcher(value);
+        if (!field.matches()) {
+            return null;
+        }
+        String name = field.group(1).endsWith("@") && !value.contains(";filename=")
+                ? ";filename=" + Path.of(pipe).getFileName()
+                : "";
+        return field.group(1) + "-" + name + requireNonNullElse(field.group(2), "");
+    }
+
+    /** Whether the word is sent as it stands, so that a descriptor's path in it names no file. */
+    private static boolean isText(String word, Arguments arguments) {
+        return word.contains("/fd/")
+                && arguments.given().stream()
+                        .anyMatch(given ->
+                                given.value().contains("/fd/") && word.endsWith(given.value()) && isText(given));
+    }
+
+    private static boolean isText(Arguments.Given given) {
+        Flag flag = given.flag();
+        if (List.of(
+                        CurlOptions.DATA,
+                        CurlOptions.DATA_BINARY,
+                        CurlOptions.JSON,
+                        CurlOptions.HEADER,
+                        CurlOptions.WRITE_OUT)
+                .contains(flag)) {
+            return !given.value().startsWith("@");
+        }
+        if (List.of(CurlOptions.URL_ENCODED, CurlOptions.URL_QUERY).contains(flag)) {
+            return !given.value().matches("[^=]*@.*");
+        }
+        if (flag.equals(CurlOptions.FORM)) {
+            return !given.value().matches("(?s).*=[@<].*");
+        }
+        if (flag.equals(CurlOptions.COOKIE)) {
+            return given.value().contains("=");
+        }
+        return List.of(
+                        CurlOptions.URL,
+                        CurlOptions.DATA_RAW,
+                        CurlOptions.FORM_STRING,
+                        CurlOptions.USER,
+                        CurlOptions.AGENT,
+                        CurlOptions.REFERER)
+                .contains(flag);
     }
 
     private Process start(List<String> command, @Nullable String pipe) throws IOException {
