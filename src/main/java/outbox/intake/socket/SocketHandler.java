@@ -35,6 +35,7 @@ import outbox.intake.EnqueueOptions;
 import outbox.intake.EnqueueResult;
 import outbox.intake.GroupCommit;
 import outbox.intake.Intake;
+import outbox.model.Event;
 import outbox.request.Header;
 import outbox.store.files.Folder;
 import outbox.store.files.Spool;
@@ -55,11 +56,17 @@ final class SocketHandler {
     private final Supplier<StoreConfig> config;
     private final Consumer<EnqueueResult.Stored> onStored;
 
+    private final Consumer<Event.Refused> onRefused;
     private final boolean shared;
 
     /** On a {@code shared} socket the clients may not be the store's owner. */
     SocketHandler(
-            Intake intake, Supplier<StoreConfig> config, Consumer<EnqueueResult.Stored> onStored, boolean shared) {
+            Intake intake,
+            Supplier<StoreConfig> config,
+            Consumer<EnqueueResult.Stored> onStored,
+            Consumer<Event.Refused> onRefused,
+            boolean shared) {
+        this.onRefused = onRefused;
         this.shared = shared;
         folder = intake.folder();
         commits = new GroupCommit(intake, false);
@@ -135,15 +142,14 @@ final class SocketHandler {
         EnqueueOptions options = SocketRequest.options(request, current, shared);
         HttpEntity entity = request.getEntity();
         if (entity != null) {
-            if (entity.getContentLength() > current.maxSize()) {
-                throw new Failure(
-                        Failure.Type.TOO_LARGE,
-                        Limits.pastMaxSize("the store", current.maxSize()).sentence());
+            try {
+                receiveBody(request, answer, current, spool);
+            } catch (Failure noRoom) {
+                // Intake logs its own refusals, but never sees this one.
+                client.excuseClient();
+                onRefused.accept(new Event.Refused(SocketRequest.kind(request), noRoom));
+                throw noRoom;
             }
-            if (SocketRequest.value(request, "Expect").equalsIgnoreCase("100-continue")) {
-                answer.sendInformation(new BasicClassicHttpResponse(100));
-            }
-            entity.getContent().transferTo(spool);
         }
         client.excuseClient();
         boolean json = spool.length() > 0
@@ -157,6 +163,24 @@ final class SocketHandler {
                 options.asJson(json).draft(entity == null ? null : spool.body()).from(sender(client)), result::add);
         commits.commit(current);
         return result.get(0).orThrow(failure -> failure);
+    }
+
+    private static void receiveBody(
+            ClassicHttpRequest request,
+            HttpServerRequestHandler.ResponseTrigger answer,
+            StoreConfig current,
+            Spool spool)
+            throws IOException, HttpException {
+        HttpEntity entity = request.getEntity();
+        if (entity.getContentLength() > current.maxSize()) {
+            throw new Failure(
+                    Failure.Type.TOO_LARGE,
+                    Limits.pastMaxSize("the store", current.maxSize()).sentence());
+        }
+        if (SocketRequest.value(request, "Expect").equalsIgnoreCase("100-continue")) {
+            answer.sendInformation(new BasicClassicHttpResponse(100));
+        }
+        entity.getContent().transferTo(spool);
     }
 
     /** Null for those who could open the store itself. */

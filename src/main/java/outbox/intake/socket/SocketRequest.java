@@ -40,12 +40,9 @@ final class SocketRequest {
     private SocketRequest() {}
 
     static EnqueueOptions options(ClassicHttpRequest request, StoreConfig config, boolean shared) {
-        String target = requireNonNullElse(request.getPath(), "/");
-        int end = Math.min(1, target.length());
-        while (end < target.length() && target.charAt(end) != '/' && target.charAt(end) != '?') {
-            end++;
-        }
-        String kind = Url.decode(target.substring(Math.min(1, end), end));
+        String target = target(request);
+        int end = endOfKind(target);
+        String kind = kind(request);
         if (!config.kinds().containsKey(kind) && !config.outdated()) {
             throw new Failure(
                     Failure.Type.MISSING,
@@ -82,6 +79,24 @@ final class SocketRequest {
                         null)
                 .withTtl(parsed(request, TTL, Durations::parsePositive).orElse(null))
                 .replacing(parsed(request, REPLACE, SocketRequest::isTrue).orElse(false));
+    }
+
+    static String kind(ClassicHttpRequest request) {
+        String target = target(request);
+        int end = endOfKind(target);
+        return Url.decode(target.substring(Math.min(1, end), end));
+    }
+
+    private static String target(ClassicHttpRequest request) {
+        return requireNonNullElse(request.getPath(), "/");
+    }
+
+    private static int endOfKind(String target) {
+        int end = Math.min(1, target.length());
+        while (end < target.length() && target.charAt(end) != '/' && target.charAt(end) != '?') {
+            end++;
+        }
+        return end;
     }
 
     /** The client may never have chosen these, so the kind's config outranks them. */

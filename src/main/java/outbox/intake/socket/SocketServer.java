@@ -18,6 +18,7 @@ import org.apache.hc.core5.http.HttpException;
 import outbox.config.StoreConfig;
 import outbox.intake.EnqueueResult;
 import outbox.intake.Intake;
+import outbox.model.Event;
 import outbox.store.files.Folder;
 import outbox.util.Failure;
 import outbox.util.Threads;
@@ -38,10 +39,21 @@ public final class SocketServer implements AutoCloseable {
     private final Set<ClientSocket> clients = ConcurrentHashMap.newKeySet();
     private final ExecutorService threads = Threads.pool("socket");
 
+    /** Starts listening, and tells nobody of a body that had no room. */
+    public SocketServer(
+            SocketPlace place,
+            Intake intake,
+            Supplier<StoreConfig> config,
+            Consumer<EnqueueResult.Stored> onStored,
+            Duration patience) {
+        this(place, intake, config, onStored, refused -> {}, patience);
+    }
+
     /**
      * Starts listening.
      *
      * @param onStored told of each new operation, once it is durable
+     * @param onRefused told of each body that had no room even before it was offered to {@code intake}
      * @param patience how long a client may take over a request, beside a second for each MiB
      */
     public SocketServer(
@@ -49,10 +61,11 @@ public final class SocketServer implements AutoCloseable {
             Intake intake,
             Supplier<StoreConfig> config,
             Consumer<EnqueueResult.Stored> onStored,
+            Consumer<Event.Refused> onRefused,
             Duration patience) {
         this.patience = patience;
         path = place.path();
-        handler = new SocketHandler(intake, config, onStored, place.group() != null);
+        handler = new SocketHandler(intake, config, onStored, onRefused, place.group() != null);
         try {
             server = place.bind();
             if (place.equals(SocketPlace.in(intake.folder()))) {

@@ -25,6 +25,7 @@ import outbox.config.StoreConfig;
 import outbox.config.toml.ConfigFile;
 import outbox.features.AllKeys;
 import outbox.intake.Intake;
+import outbox.log.Log;
 import outbox.store.Store;
 import outbox.store.files.Folder;
 import outbox.support.Driver;
@@ -50,6 +51,7 @@ class SocketServerTest extends Scenario {
                 new Intake(store, Clock.SYSTEM, new Random(1)),
                 () -> config,
                 stored -> {},
+                new Log(store, Clock.SYSTEM)::record,
                 patience));
     }
 
@@ -159,5 +161,13 @@ class SocketServerTest extends Scenario {
         });
         assertThat(responses).allSatisfy(response -> assertThat(response.join()).startsWith("HTTP/1.1 202"));
         assertThat(Raw.commits(outbox.store) - before).isBetween(1L, 2L);
+    }
+
+    @Test
+    void aBodyPastTheLimitIsARefusalInTheLog() throws IOException {
+        listen(Duration.ofSeconds(10));
+        String request = "POST /api/a?b=c HTTP/1.1\r\nHost: outbox\r\nContent-Length: 9000000000\r\n\r\n";
+        assertThat(LocalClient.exchange(outbox.store, request)).startsWith("HTTP/1.1 413");
+        assertThat(outbox.call("log").ok().out()).contains("refused  api  1", "max_size");
     }
 }
