@@ -7,7 +7,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
+import outbox.config.StoreConfig;
+import outbox.model.Destination;
 import outbox.model.Event;
 import outbox.store.Store;
 import outbox.store.sqlite.SqlError;
@@ -80,6 +83,33 @@ public final class Log {
                 return true;
             });
         }
+    }
+
+    /** For a runner: records which kinds have work that waits for a url. It only reads unless that has changed. */
+    public void reviewUrls(StoreConfig config, Caller caller) {
+        if (store.read(transaction -> lackingUrl(transaction, config).equals(knownToLackUrl(transaction)))) {
+            return;
+        }
+        store.annotate(transaction -> {
+            new Recorder(transaction, clock, caller)
+                    .noteUrls(lackingUrl(transaction, config), knownToLackUrl(transaction));
+            return true;
+        });
+    }
+
+    private static Set<String> lackingUrl(Transaction transaction, StoreConfig config) {
+        Set<String> kinds = new TreeSet<>();
+        for (Destination destination : transaction.lanes().destinations()) {
+            if (destination.origin().isEmpty()
+                    && !config.of(destination.kind()).endpoint().hasAddress()) {
+                kinds.add(destination.kind());
+            }
+        }
+        return kinds;
+    }
+
+    private static Set<String> knownToLackUrl(Transaction transaction) {
+        return new TreeSet<>(new Entries(transaction).subjects(Subjects.ANY_URL));
     }
 
     /** What nobody has been shown. A trouble that has ended by now is no longer news. */

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import outbox.model.Destination;
 import outbox.model.Event;
@@ -16,6 +17,7 @@ import outbox.model.Removal;
 import outbox.model.Role;
 import outbox.model.Trouble;
 import outbox.request.Secrets;
+import outbox.store.files.Folder;
 import outbox.store.tables.Feature;
 import outbox.store.tables.Transaction;
 import outbox.util.Clock;
@@ -157,6 +159,20 @@ public final class Recorder implements Feature {
         } else {
             begin(Subjects.CONFIG, draft(Topic.CONFIG, "", fault.sentence(), 1, fault.sentence()));
         }
+    }
+
+    /** Work that has no URL is never attempted, so no event tells of it. */
+    void noteUrls(Set<String> lacking, Set<String> known) {
+        for (String kind : lacking) {
+            String detail = kind + " has no url in " + Folder.CONFIG + "; its operations wait until it has one";
+            begin(Subjects.url(kind), draft(Topic.FAULT, kind, "url", 1, detail));
+        }
+        for (String kind : known) {
+            if (!lacking.contains(kind)) {
+                end(Subjects.url(kind), kind + " no longer waits for a url");
+            }
+        }
+        flush();
     }
 
     private void begin(String subject, Draft draft) {

@@ -8,6 +8,7 @@ final class Subjects {
     static final String ANY_DESTINATION = "destination ";
     static final String ANY_SOURCE = "source ";
     static final String ANY_BACKLOG = "backlog ";
+    static final String ANY_URL = "url ";
 
     private Subjects() {}
 
@@ -21,5 +22,9 @@ final class Subjects {
 
     static String backlog(String kind) {
         return ANY_BACKLOG + kind;
+    }
+
+    static String url(String kind) {
+        return ANY_URL + kind;
     }
 }

@@ -91,8 +91,8 @@ public final class Torture {
                             "outbox.toml",
                             "outbox.toml.good.gz",
                             "outbox.audited",
-"outbox.ran",
-"outbox.reminded",
+                            "outbox.ran",
+                            "outbox.reminded",
                             "bodies")
                     .containsAll(files)) {
                 System.out.println("The kills left litter or damage: " + files);

@@ -180,4 +180,70 @@ class NewsTest extends LogScenario {
         Files.delete(body);
         assertThat(outbox.count("unclaimed_bodies")).isZero();
     }
+
+    @Test
+    void aKindThatHasLostItsUrlIsAFaultThatIsToldOnce() {
+        kind();
+        outbox.enqueue("--kind", "api", "-d", "x");
+        outbox.configure("[kinds.other]");
+        assertThat(cron(3)).containsOnlyOnce("api has no url");
+        assertThat(outbox.call("run").expect(75).err()).containsOnlyOnce("api has no url");
+        kind();
+        assertThat(cron(1)).isEmpty();
+        assertThat(story()).containsExactly("fault 1", "cleared 1");
+    }
+
+    @Test
+    void aResidentRunnerTellsEachFaultOnceAndDoesNotCallItADeadLink() {
+        kind("bearer = { env = 'API_TOKEN' }");
+        outbox.enqueue("--kind", "api", "-d", "x");
+        InProcess.Running runner = closing(outbox.startRunner("--watch"));
+        advanceUntilSaid(runner, "API_TOKEN");
+        outbox.configure("[kinds.api]\nexec = ['/no/such/command']");
+        advanceUntilSaid(runner, "/no/such/command");
+        assertThat(runner.stop().ok().err())
+                .containsOnlyOnce("API_TOKEN")
+                .containsOnlyOnce("/no/such/command")
+                .doesNotContain("offline");
+    }
+
+    @Test
+    void aResidentRunnerTellsAnOutageThatFollowsADeadLink() {
+        server.close();
+        outbox.enqueue(url, "-d", "x");
+        outbox.enqueue(url, "-d", "y");
+        InProcess.Running runner = closing(outbox.startRunner("--watch"));
+        advanceUntilSaid(runner, "is offline");
+        closing(new Server("127.0.0.1", server.port()))
+                .answer(request -> Server.reply(502, "down"))
+                .start();
+        advanceUntilSaid(runner, "is accepting nothing");
+        assertThat(runner.stop().ok().err()).containsOnlyOnce("is accepting nothing");
+    }
+
+    private void advanceUntilSaid(InProcess.Running runner, String text) {
+        Driver.until(() -> {
+            outbox.clock.advance(Duration.ofSeconds(2));
+            return runner.err().contains(text);
+        });
+    }
+
+    @Test
+    void aQuietRunTellsAParkingAtOnceSinceItMayNeverEnd() {
+        server.answer(request -> Server.reply(request.text().equals("bad") ? 422 : 429, "no such sku"));
+        outbox.enqueue(url, "-d", "bad");
+        outbox.enqueue(url, "-d", "waits");
+        InProcess.Running runner = closing(outbox.startRunner("--drain", "--quiet"));
+        Driver.until(() -> runner.err().contains("#1 was rejected"));
+        assertThat(runner.stop().err()).containsOnlyOnce("#1 was rejected");
+    }
+
+    @Test
+    void aRunCountsTheDestinationsThatItHasNoRoomToExplain() {
+        server.close();
+        for (int kind = 0; kind < 7; kind++) {
+            outbox.enqueue("--kind", "k" + kind, url, "-d", "x");
+        }
+        assertThat(outbox.call("run").expect(75).err()).contains("and 2 more; see ");
+    }
 }

@@ -4,7 +4,9 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import outbox.cli.session.Session;
+import outbox.log.Caller;
 import outbox.log.Entry;
+import outbox.runner.Plan;
 import outbox.util.Failure;
 import outbox.util.Numbers;
 
@@ -13,9 +15,11 @@ final class News {
     private static final int MOST_LINES = 10;
 
     private final Session session;
+    private final Plan plan;
 
-    News(Session session) {
+    News(Session session, Plan plan) {
         this.session = session;
+        this.plan = plan;
     }
 
     /**
@@ -38,7 +42,13 @@ final class News {
 
     private void review() {
         try {
-            session.log.review(session.configs.fault());
+            Failure configFault = session.configs.fault();
+            session.log.review(configFault);
+            if (configFault == null) {
+                // A run of some kinds does not explain the others.
+                Caller caller = plan.kinds().isEmpty() ? session.caller : Caller.unknown();
+                session.log.reviewUrls(session.configs.get(), caller);
+            }
         } catch (Failure fullOrBusy) {
             // What is in the log already can still be told.
         }

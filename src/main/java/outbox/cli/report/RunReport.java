@@ -22,7 +22,7 @@ import outbox.log.Topic;
 import outbox.model.Destination;
 import outbox.model.Event;
 import outbox.model.Removal;
-import outbox.policy.Eligibility;
+import outbox.model.Trouble;
 import outbox.runner.Blocker;
 import outbox.runner.Plan;
 import outbox.util.Clock;
@@ -44,6 +44,10 @@ public final class RunReport implements Consumer<Event> {
     private final boolean progress;
     private final List<Event.Parked> firstParked = new ArrayList<>();
     private final Map<Destination, String> unreachable = new LinkedHashMap<>();
+    /** A resident runner says these once the commit has been heard to its end, since some turn out to be faults. */
+    private final Map<Destination, String> newlyOffline = new LinkedHashMap<>();
+
+    private final Map<Destination, String> saidOffline = new HashMap<>();
     private final Map<Destination, Event.Outage> outages = new LinkedHashMap<>();
     private final Map<String, Duration> doneAt = new HashMap<>();
     private Event.@Nullable Uploaded upload;
@@ -65,7 +69,7 @@ public final class RunReport implements Consumer<Event> {
 
     /** Before the run's first commit: what this report prints itself is no news for later. */
     public void declareShown() {
-        if (quiet) {
+        if (quiet || resident) {
             session.caller.shows(Topic.PARKED, Topic.OUTAGE);
         } else {
             session.caller.shows(Topic.PARKED, Topic.OUTAGE, Topic.FAULT);
@@ -97,20 +101,30 @@ public final class RunReport implements Consumer<Event> {
                 log("parked: " + Phrases.parked(stopped.operation(), stopped.count()));
             } else if (firstParked.size() < SHOWN) {
                 firstParked.add(stopped);
+                if (quiet) {
+                    // The log counts it as shown, so it must not wait for an end that a power cut may prevent.
+                    session.warn(Phrases.parked(stopped.operation(), stopped.count()));
+                }
             }
         } else if (event instanceof Event.Unreachable down) {
             news = unreachable.put(down.destination(), down.why()) == null;
             if (news && resident && !quiet) {
-                log(down.destination().name() + " is offline: " + down.why());
+                newlyOffline.put(down.destination(), down.why());
             }
+        } else if (event instanceof Event.Troubled troubled && troubled.trouble() == Trouble.FAULT) {
+            newlyOffline.remove(troubled.destination());
         } else if (event instanceof Event.Outage outage) {
             news = unreachable.put(outage.destination(), outage.why()) == null;
             outages.put(outage.destination(), outage);
-            if (resident && (news || quiet)) {
+            // An outage is said once, and not as a dead link too.
+            newlyOffline.remove(outage.destination());
+            if (resident && !outage.why().equals(saidOffline.get(outage.destination()))) {
                 log(Phrases.outage(outage));
             }
         } else if (event instanceof Event.Reachable up) {
             outages.remove(up.destination());
+            sayWhatIsOffline();
+            saidOffline.remove(up.destination());
             news = unreachable.remove(up.destination()) != null;
             if (news && resident && !quiet) {
                 log(up.destination().name() + " is back online");
@@ -128,13 +142,14 @@ public final class RunReport implements Consumer<Event> {
 
     /** For as long as the run lasts: shows that something runs, and has a resident runner tell the news. */
     public synchronized void keepUp() {
+        sayWhatIsOffline();
         if (takeTurn("run", NOTE_RUN_EVERY)) {
             session.attendance().noteRun();
         }
         Clock clock = session.host.clock();
         if (resident && clock.hasReached(lookAt)) {
             lookAt = clock.uptime().plus(LOOK_EVERY);
-            new News(session).tell(this::isWantedNow, this::log);
+            new News(session, plan).tell(this::isWantedNow, this::log);
         }
     }
 
@@ -145,11 +160,23 @@ public final class RunReport implements Consumer<Event> {
 
     /** At the end of a run. */
     public synchronized void tellNews() {
+        sayWhatIsOffline();
         session.attendance().noteRun();
-        new News(session).tell(entry -> true, resident ? this::log : session::warn);
+        new News(session, plan).tell(entry -> true, resident ? this::log : session::warn);
     }
 
-    public void log(String sentence) {
+    public synchronized void log(String sentence) {
+        sayWhatIsOffline();
+        sayWithTime(sentence);
+    }
+
+    private void sayWhatIsOffline() {
+        newlyOffline.forEach((destination, why) -> sayWithTime(destination.name() + " is offline: " + why));
+        saidOffline.putAll(newlyOffline);
+        newlyOffline.clear();
+    }
+
+    private void sayWithTime(String sentence) {
         clearProgress();
         session.say(session.now().truncatedTo(ChronoUnit.SECONDS) + " " + sentence);
     }
@@ -174,12 +201,16 @@ public final class RunReport implements Consumer<Event> {
         if (resident) {
             return Exit.OK;
         }
-        if (waiting > 0) {
+        if (waiting > 0 && quiet) {
+            tellOutages();
+        } else if (waiting > 0) {
             explain(config);
         }
         long shown = 0;
         for (Event.Parked one : firstParked) {
-            session.say((quiet ? "outbox: " : "  ") + Phrases.parked(one.operation(), one.count()));
+            if (!quiet) {
+                session.say("  " + Phrases.parked(one.operation(), one.count()));
+            }
             shown += one.count();
         }
         if (parked > shown) {
@@ -197,17 +228,25 @@ public final class RunReport implements Consumer<Event> {
     }
 
     /** Under cron an outage is said once, by the run in which it began. */
+    private void tellOutages() {
+        outages.values().stream().limit(SHOWN).forEach(outage -> session.warn(Phrases.outage(outage)));
+        countTheRest(outages.size());
+    }
+
     private void explain(StoreConfig config) {
-        List<Blocker> shown = Queries.blockers(session.store, config, session.now()).stream()
-                .filter(blocker -> plan.covers(blocker.destination().kind())
-                        && (!quiet || blocker.cause() == Eligibility.Cause.NO_URL))
-                .limit(SHOWN)
+        List<Blocker> blockers = Queries.blockers(session.store, config, session.now()).stream()
+                .filter(blocker -> plan.covers(blocker.destination().kind()))
                 .toList();
-        shown.forEach(blocker -> session.say("  " + Phrases.blocker(blocker, session)));
-        if (quiet) {
-            outages.values().stream().limit(SHOWN).forEach(outage -> session.warn(Phrases.outage(outage)));
-        } else if (shown.stream().anyMatch(Blocker::outage)) {
+        blockers.stream().limit(SHOWN).forEach(blocker -> session.say("  " + Phrases.blocker(blocker, session)));
+        countTheRest(blockers.size());
+        if (blockers.stream().anyMatch(Blocker::outage)) {
             session.say(Phrases.NOTHING_LOST);
+        }
+    }
+
+    private void countTheRest(int destinations) {
+        if (destinations > SHOWN) {
+            session.say("  and " + (destinations - SHOWN) + " more; see " + session.suggest("status"));
         }
     }
 
