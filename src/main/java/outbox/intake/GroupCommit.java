@@ -78,7 +78,7 @@ public final class GroupCommit {
 
     private List<EnqueueResult> admit(List<Entry> entries, StoreConfig config) {
         try {
-            return intake.admit(entries.stream().map(Entry::operation).toList(), config, ordered, null);
+            return intake.admit(entries.stream().map(Entry::operation).toList(), config, ordered, Intake.Rider.NONE);
         } catch (Failure e) {
             return Collections.nCopies(entries.size(), new EnqueueResult.Refused(e));
         }

@@ -1,11 +1,7 @@
 package outbox.intake;
 
-import static java.util.Objects.requireNonNull;
-
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -14,14 +10,23 @@ import outbox.model.Event;
 import outbox.room.CapacityCheck;
 import outbox.store.Store;
 import outbox.store.files.Folder;
-import outbox.store.files.OpenForWriting;
 import outbox.store.files.ScratchFile;
 import outbox.store.files.SourceFile;
+import outbox.store.tables.Transaction;
 import outbox.util.Clock;
 import outbox.util.Failure;
 
 /** Stores new operations. Those that are passed together share one commit. */
 public final class Intake {
+    /** Work that must be in the commit that stores some operations, such as noting how far a file has been read. */
+    @FunctionalInterface
+    public interface Rider {
+        Rider NONE = (transaction, results) -> {};
+
+        /** {@code results} has one for each operation that was reached. */
+        void commitWith(Transaction transaction, List<EnqueueResult> results);
+    }
+
     private record Commit(List<EnqueueResult> results, List<Event> events) {}
 
     private final Store store;
@@ -56,40 +61,15 @@ public final class Intake {
     /** Throws the refusal, if there is one. With {@code replyFile}, its runner leaves the whole reply there. */
     public EnqueueResult.Stored admit(NewOperation operation, StoreConfig config, @Nullable ScratchFile replyFile) {
         SourceFile moved = operation.moved();
-        OptionalLong writer = moved == null ? OptionalLong.empty() : writerOf(moved);
-        if (moved != null && writer.isPresent()) {
-            throw Failure.data(moved.path() + " is open for writing in process " + writer.getAsLong()
-                    + ", so it was not stored, and stays in its place. Move it once it is closed.");
+        if (moved != null) {
+            Moves.checkHasNoWriter(moved);
         }
-        return admit(List.of(operation), config, true, replyFile).get(0).orThrow(failure -> failure);
-    }
-
-    /**
-     * Once the operation of a {@code --move} is stored. Says whether the file is gone: one that changed or has a writer
-     * stays.
-     */
-    public boolean finishMove(NewOperation stored) throws IOException {
-        SourceFile file = requireNonNull(stored.moved());
-        // A large file takes long enough to store for a writer to have come since.
-        if (writerOf(file).isPresent() || !file.isUnchanged()) {
-            return false;
-        }
-        file.remove();
-        try {
-            store.deliver(transaction -> transaction.knownKeys().endMove(stored.moveName()));
-        } catch (Failure busyOrFull) {
-            // The row names a file that is no more.
-        }
-        return true;
-    }
-
-    private static OptionalLong writerOf(SourceFile file) {
-        try {
-            return OpenForWriting.scan().writerOf(file.path());
-        } catch (IOException gone) {
-            // The check that it is unchanged says so.
-            return OptionalLong.empty();
-        }
+        Rider awaitsReply = (transaction, results) -> {
+            if (replyFile != null && results.get(0) instanceof EnqueueResult.Stored stored) {
+                transaction.receipts().await(stored.id(), replyFile);
+            }
+        };
+        return admit(List.of(operation), config, true, awaitsReply).get(0).orThrow(failure -> failure);
     }
 
     /**
@@ -97,10 +77,9 @@ public final class Intake {
      *
      * @param ordered stop at the first refusal, so that none of the rest overtakes it
      */
-    List<EnqueueResult> admit(
-            List<NewOperation> operations, StoreConfig config, boolean ordered, @Nullable ScratchFile replyFile) {
+    public List<EnqueueResult> admit(List<NewOperation> operations, StoreConfig config, boolean ordered, Rider rider) {
         try (Staging staging = new Staging(folder())) {
-            List<EnqueueResult> results = commit(staging.stage(operations), config, ordered, replyFile);
+            List<EnqueueResult> results = commit(staging.stage(operations), config, ordered, rider);
             staging.makePrivate();
             return results;
         } catch (Failure e) {
@@ -128,18 +107,14 @@ public final class Intake {
     }
 
     private List<EnqueueResult> commit(
-            List<NewOperation> operations, StoreConfig config, boolean ordered, @Nullable ScratchFile replyFile) {
+            List<NewOperation> operations, StoreConfig config, boolean ordered, Rider rider) {
         Commit commit = store.admit(transaction -> {
             CapacityCheck capacity = new CapacityCheck(transaction, config);
             Admission admission = new Admission(transaction, capacity, clock.now(), random);
             List<EnqueueResult> results = new ArrayList<>(operations.size());
             for (NewOperation operation : operations) {
                 try {
-                    EnqueueResult result = admission.admit(operation);
-                    results.add(result);
-                    if (replyFile != null && result instanceof EnqueueResult.Stored stored) {
-                        transaction.receipts().await(stored.id(), replyFile);
-                    }
+                    results.add(admission.admit(operation));
                 } catch (Failure refusal) {
                     results.add(new EnqueueResult.Refused(refusal));
                     if (refusalsStand) {
@@ -150,6 +125,7 @@ public final class Intake {
                     }
                 }
             }
+            rider.commitWith(transaction, results);
             transaction.space().setRefused(capacity.refusedBytes());
 
             return new Commit(results, transaction.events());

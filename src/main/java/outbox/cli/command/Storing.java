@@ -13,6 +13,7 @@ import outbox.cli.session.Session;
 import outbox.config.StoreConfig;
 import outbox.intake.EnqueueOptions;
 import outbox.intake.EnqueueResult;
+import outbox.intake.Moves;
 import outbox.intake.NewOperation;
 import outbox.log.Backlog;
 import outbox.model.Operation;
@@ -68,7 +69,7 @@ final class Storing {
         session.logBrokenConfig();
         SourceFile moved = draft.moved();
         try {
-            if (moved != null && !session.intake().finishMove(draft)) {
+            if (moved != null && !new Moves(session.store).finish(draft)) {
                 session.warn(moved.path() + " was changed or opened for writing just after it was stored as #"
                         + stored.id() + ", and stays in its place");
             }
