@@ -47,6 +47,10 @@ class PackagesTest {
         "intake, util body request model config store chain room late",
         "notice, util body request model config store intake room",
         "runner, util body request model config policy store transport intake late",
+        "source, util body request model config store log intake runner transport",
+        "follow, util body request model config store log intake runner source",
+        "spool, util body request model config store log intake runner source",
+        "gateway, util body request model config policy store log intake runner transport source",
         "admin, util body request model config policy store intake runner chain budget replay room late"
     })
     void eachPackageUsesOnlyThoseBelowIt(String name, String below) {
@@ -65,9 +69,9 @@ class PackagesTest {
     @CsvSource({
         "org.sqlite.., outbox.store.sqlite",
         "java.sql.., outbox.store.sqlite",
-        "outbox.store.sqlite, outbox.store.. outbox.chain outbox.budget outbox.log",
+        "outbox.store.sqlite, outbox.store.. outbox.chain outbox.budget outbox.log outbox.follow",
         "org.apache.hc.client5.., outbox.transport.wire",
-        "org.apache.hc.core5.., outbox.transport.wire outbox.intake.socket",
+        "org.apache.hc.core5.., outbox.transport.wire outbox.intake.socket outbox.gateway",
         "org.bouncycastle.., outbox.transport.wire",
         "software.amazon.awssdk.., outbox.transport.auth",
         "org.brotli.., outbox.body",

@@ -4,11 +4,18 @@ import outbox.config.toml.BudgetKeys;
 import outbox.config.toml.FeatureKeys;
 import outbox.config.toml.NotifyKeys;
 import outbox.config.toml.QueuedKeys;
+import outbox.follow.FollowKeys;
+import outbox.gateway.GatewayKeys;
+import outbox.spool.SpoolKeys;
 
 /** The config keys of every feature. They are apart from {@link AllFeatures}, so that only a config file loads them. */
 public final class AllKeys {
-    public static final FeatureKeys OF_FEATURES =
-            NotifyKeys.KEYS.plus(BudgetKeys.KEYS).plus(QueuedKeys.KEYS);
+    public static final FeatureKeys OF_FEATURES = NotifyKeys.KEYS
+            .plus(BudgetKeys.KEYS)
+            .plus(QueuedKeys.KEYS)
+            .plus(FollowKeys.KEYS)
+            .plus(SpoolKeys.KEYS)
+            .plus(GatewayKeys.KEYS);
 
     private AllKeys() {}
 }

@@ -3,7 +3,6 @@ package outbox.cli.command;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -16,12 +15,8 @@ import outbox.cli.session.LiveConfig;
 import outbox.cli.session.Session;
 import outbox.config.RetryPolicy;
 import outbox.config.StoreConfig;
-import outbox.intake.Intake;
 import outbox.intake.socket.SocketPlace;
-import outbox.intake.socket.SocketServer;
-import outbox.runner.Dispatcher;
 import outbox.runner.Plan;
-import outbox.runner.Runner;
 import outbox.store.Store;
 import outbox.util.Clock;
 import outbox.util.Durations;
@@ -59,7 +54,6 @@ final class RunCommand implements Command {
             Flag.plain("--count-offline", "Let an unreachable server spend attempts too.");
 
     private static final int MOST_PARALLEL = 256;
-    private static final Duration CLIENT_PATIENCE = Duration.ofSeconds(10);
 
     @Override
     public Usage usage() {
@@ -106,7 +100,8 @@ final class RunCommand implements Command {
         }
         checkLease(arguments, config.last());
         Store store = session.store;
-        if (!store.exists() && !resident) {
+        Run run = new Run(session, plan, config, report);
+        if (!store.exists() && !run.makesStore()) {
             if (!arguments.has(QUIET)) {
                 session.noteIfNoStore();
             }
@@ -128,25 +123,7 @@ final class RunCommand implements Command {
             }
             store.auditIfDue();
             report.declareShown();
-            Runner runner = new Runner(store, config, plan, session.host.clock(), session.host.random(), report);
-            Dispatcher dispatcher = new Dispatcher(runner, session.transport(), store.folder());
-            Intake intake = session.intake().telling(report);
-            List<SocketServer> listening = new CopyOnWriteArrayList<>();
-
-            // Before the socket appears, since that is what a supervisor waits for.
-            session.host.onSignal().accept(() -> {
-                listening.forEach(SocketServer::stop);
-                dispatcher.stop();
-            });
-            try {
-                places.forEach(place -> listening.add(
-                        new SocketServer(place, intake, config, stored -> dispatcher.wake(), CLIENT_PATIENCE)));
-                report.start(places);
-                dispatcher.run(report::keepUp);
-            } finally {
-                report.clearProgress();
-                listening.forEach(SocketServer::stop);
-            }
+            run.work(places);
             // Under the lock, so that no two runs tell the same news.
             report.tellNews();
         }

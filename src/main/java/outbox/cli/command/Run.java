@@ -1,0 +1,134 @@
+package outbox.cli.command;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+import outbox.cli.report.RunReport;
+import outbox.cli.session.LiveConfig;
+import outbox.cli.session.Session;
+import outbox.features.AllSources;
+import outbox.intake.Intake;
+import outbox.intake.socket.SocketPlace;
+import outbox.intake.socket.SocketServer;
+import outbox.model.Event;
+import outbox.runner.Dispatcher;
+import outbox.runner.Plan;
+import outbox.runner.Runner;
+import outbox.source.Collector;
+import outbox.source.SourceContext;
+import outbox.util.Clock;
+
+/** The work of {@code outbox run} while it holds the store: collecting, listening and sending. */
+final class Run {
+    private static final Duration CLIENT_PATIENCE = Duration.ofSeconds(10);
+
+    private final Session session;
+    private final Plan plan;
+    private final LiveConfig config;
+    private final RunReport report;
+    private final Intake intake;
+    private final Collector collector;
+    private final List<SocketServer> sockets = new CopyOnWriteArrayList<>();
+
+    private volatile @Nullable Dispatcher dispatcher;
+    private volatile boolean stopped;
+    private volatile boolean hasDelivered;
+
+    Run(Session session, Plan plan, LiveConfig config, RunReport report) {
+        this.session = session;
+        this.plan = plan;
+        this.config = config;
+        this.report = report;
+        intake = session.intake().telling(report);
+        SourceContext context = new SourceContext(
+                session.store,
+                intake,
+                plan,
+                session.host.clock(),
+                session.host.random(),
+                session::transport,
+                this::wake);
+        collector = new Collector(AllSources.in(context), context, report);
+    }
+
+    /** Whether there is work for it even where no store has been made yet. */
+    boolean makesStore() {
+        return plan.isResident() || collector.isNeededBy(config.last());
+    }
+
+    void work(List<SocketPlace> places) {
+        Dispatcher first = newDispatcher();
+        // Before the socket appears, since that is what a supervisor waits for.
+        session.host.onSignal().accept(this::stop);
+        try {
+            for (SocketPlace place : places) {
+                sockets.add(new SocketServer(place, intake, config, stored -> wake(), CLIENT_PATIENCE));
+            }
+            report.start(places);
+            if (plan.isResident()) {
+                collector.keepCollecting(config::last);
+                first.run(report::keepUp);
+            } else {
+                collectAndSend(first);
+            }
+        } finally {
+            report.clearProgress();
+            closeWaysIn();
+        }
+    }
+
+    /** What did not fit is collected once deliveries have made room, unless the run has a limit. */
+    private void collectAndSend(Dispatcher first) {
+        Clock clock = session.host.clock();
+        Duration maxTime = plan.maxTime();
+        // Half of the time is kept for sending.
+        Duration collectUntil = maxTime == null ? null : clock.uptime().plus(maxTime.dividedBy(2));
+        boolean hasLimit = maxTime != null || plan.limit() != Long.MAX_VALUE;
+        for (Dispatcher round = first; ; round = newDispatcher()) {
+            boolean lacksRoom =
+                    collector.collect(config::last, () -> collectUntil != null && clock.hasReached(collectUntil));
+            hasDelivered = false;
+            round.run(report::keepUp);
+            if (!lacksRoom || !hasDelivered || hasLimit || stopped) {
+                return;
+            }
+        }
+    }
+
+    private Dispatcher newDispatcher() {
+        Runner runner =
+                new Runner(session.store, config, plan, session.host.clock(), session.host.random(), this::hear);
+        Dispatcher made = new Dispatcher(runner, session.transport(), session.store.folder());
+        dispatcher = made;
+        if (stopped) {
+            made.stop();
+        }
+        return made;
+    }
+
+    private void hear(Event event) {
+        if (event instanceof Event.Delivered) {
+            hasDelivered = true;
+            collector.noteDelivery();
+        }
+        report.accept(event);
+    }
+
+    private void wake() {
+        requireNonNull(dispatcher).wake();
+    }
+
+    private void stop() {
+        stopped = true;
+        closeWaysIn();
+        requireNonNull(dispatcher).stop();
+    }
+
+    private void closeWaysIn() {
+        sockets.forEach(SocketServer::stop);
+        collector.close();
+    }
+}

@@ -1,0 +1,165 @@
+package outbox.source;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import outbox.config.StoreConfig;
+import outbox.log.Log;
+import outbox.model.Event;
+import outbox.util.Failure;
+import outbox.util.Threads;
+
+/** Looks at all the sources of one run, and keeps the log's list of their faults true. */
+public final class Collector implements AutoCloseable {
+    private static final Duration LOOK_EVERY = Duration.ofSeconds(1);
+
+    /** Lets deliveries make room for more than one line before the next look. */
+    private static final Duration AFTER_DELIVERY = Duration.ofMillis(50);
+
+    private static final Duration LAST_COMMIT = Duration.ofSeconds(5);
+
+    private final List<Source> sources;
+    private final Set<Source> inUse = new HashSet<>();
+    private final Log log;
+    private final boolean seesAllKinds;
+    private final Consumer<Event> listener;
+    private final Semaphore wakeUps = new Semaphore(0);
+
+    /** By source; null until the first look. One that an earlier run left has a null value. */
+    private @Nullable Map<String, Event.@Nullable Fault> faults;
+
+    private volatile boolean lacksRoom;
+    private volatile boolean closed;
+    private volatile @Nullable Thread thread;
+
+    public Collector(List<Source> sources, SourceContext context, Consumer<Event> listener) {
+        this.sources = sources;
+        this.listener = listener;
+        log = new Log(context.store(), context.clock());
+        seesAllKinds = context.plan().kinds().isEmpty();
+    }
+
+    public boolean isNeededBy(StoreConfig config) {
+        for (Source source : sources) {
+            if (source.isUsedBy(config)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Stores all that is ready and fits, unless time is up first. Says whether something waits for room. */
+    public boolean collect(Supplier<StoreConfig> config, BooleanSupplier timeIsUp) {
+        Look look;
+        do {
+            look = lookAtAll(config.get());
+        } while (look.hasMore() && !closed && !timeIsUp.getAsBoolean());
+        return lacksRoom;
+    }
+
+    /** For a resident runner: goes on collecting on a thread of its own, until it is closed. */
+    public void keepCollecting(Supplier<StoreConfig> config) {
+        thread = Threads.start("collector", () -> {
+            while (!closed) {
+                collectOrReport(config);
+                rest();
+            }
+        });
+    }
+
+    public void noteDelivery() {
+        if (lacksRoom && wakeUps.availablePermits() == 0) {
+            wakeUps.release();
+        }
+    }
+
+    /** A commit that has begun gets a moment to end. */
+    @Override
+    public void close() {
+        closed = true;
+        wakeUps.release();
+        sources.forEach(Source::close);
+        Thread running = thread;
+        try {
+            if (running != null) {
+                running.join(LAST_COMMIT.toMillis());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private Look lookAtAll(StoreConfig config) {
+        Look all = Look.NOTHING;
+        for (Source source : sources) {
+            boolean wasInUse = inUse.remove(source);
+            if (source.isUsedBy(config)) {
+                inUse.add(source);
+            }
+            if (!closed && (wasInUse || inUse.contains(source))) {
+                all = all.and(lookAt(source, config));
+            }
+        }
+        lacksRoom = all.lacksRoom();
+        if (!closed) {
+            record(all.faults());
+        }
+        return all;
+    }
+
+    /** A store that takes nothing new, as on a full disk, must still be drained. */
+    private Look lookAt(Source source, StoreConfig config) {
+        try {
+            return source.look(config);
+        } catch (Failure e) {
+            listener.accept(new Event.Hindered(e));
+            return Look.NO_ROOM;
+        }
+    }
+
+    private void collectOrReport(Supplier<StoreConfig> config) {
+        try {
+            collect(config, () -> false);
+        } catch (RuntimeException | OutOfMemoryError e) {
+            // Nobody would see this thread die, and the data would stay at its source for ever.
+            listener.accept(new Event.Hindered(new Failure(Failure.Type.STORE, "cannot collect: " + e)));
+        }
+    }
+
+    private void record(List<Event.Fault> found) {
+        if (faults == null) {
+            faults = new HashMap<>();
+            for (String source : seesAllKinds ? log.faultySources() : List.<String>of()) {
+                faults.put(source, null);
+            }
+        }
+        Map<String, Event.@Nullable Fault> lasting = new HashMap<>();
+        for (Event.Fault fault : found) {
+            lasting.put(fault.source(), fault);
+            if (!fault.equals(faults.remove(fault.source()))) {
+                log.record(fault);
+            }
+        }
+        faults.keySet().forEach(source -> log.record(new Event.FaultCleared(source)));
+        faults = lasting;
+    }
+
+    private void rest() {
+        try {
+            if (wakeUps.tryAcquire(LOOK_EVERY.toMillis(), TimeUnit.MILLISECONDS) && !closed) {
+                Thread.sleep(AFTER_DELIVERY.toMillis());
+            }
+        } catch (InterruptedException e) {
+            closed = true;
+        }
+    }
+}
