@@ -290,6 +290,7 @@ final class Simulation implements Story.Run {
                     new Intake(runnersStore, clock, random),
                     () -> config,
                     stored -> {},
+                    refused -> {},
                     Duration.ofSeconds(10));
         }
     }

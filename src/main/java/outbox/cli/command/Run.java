@@ -65,7 +65,8 @@ final class Run {
         session.host.onSignal().accept(this::stop);
         try {
             for (SocketPlace place : places) {
-                sockets.add(new SocketServer(place, intake, config, stored -> wake(), CLIENT_PATIENCE));
+                sockets.add(new SocketServer(
+                        place, intake, config, stored -> wake(), session.log::record, CLIENT_PATIENCE));
             }
             report.start(places);
             if (plan.isResident()) {

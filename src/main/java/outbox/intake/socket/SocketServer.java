@@ -39,16 +39,6 @@ public final class SocketServer implements AutoCloseable {
     private final Set<ClientSocket> clients = ConcurrentHashMap.newKeySet();
     private final ExecutorService threads = Threads.pool("socket");
 
-    /** Starts listening, and tells nobody of a body that had no room. */
-    public SocketServer(
-            SocketPlace place,
-            Intake intake,
-            Supplier<StoreConfig> config,
-            Consumer<EnqueueResult.Stored> onStored,
-            Duration patience) {
-        this(place, intake, config, onStored, refused -> {}, patience);
-    }
-
     /**
      * Starts listening.
      *
