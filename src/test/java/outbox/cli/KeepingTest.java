@@ -25,6 +25,7 @@ class KeepingTest extends Scenario {
             false | URL -X GET -d {}
             false | URL?a=1 -o answer
             false | URL/a?a=1 -O
+            false | URL?a=1 -o /dev/null -D headers
             false | URL -c jar -d password=x
             false | URL -d a=1 -d grant_type=client_credentials
             false | URL --data-urlencode grant_type=password

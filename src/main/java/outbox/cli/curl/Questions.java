@@ -108,12 +108,16 @@ public final class Questions {
         }
         String file = Transfer.namedOutput(arguments, position);
         boolean toStdout = file == null || file.equals("/dev/stdout");
-        if (!toStdout && !"/dev/null".equals(file) && !"/dev/stderr".equals(file)) {
+        String headersFile = arguments.text(CurlOptions.DUMP_HEADER, "/dev/null");
+        if ((file != null && isOwnFile(file)) || isOwnFile(headersFile)) {
             return true;
         }
-        boolean prints =
-                toStdout || arguments.has(CurlOptions.WRITE_OUT) || "-".equals(arguments.text(CurlOptions.DUMP_HEADER));
+        boolean prints = toStdout || arguments.has(CurlOptions.WRITE_OUT) || headersFile.equals("-");
         return prints && host.out().isDescriptor() && Stdout.isTaken();
+    }
+
+    private static boolean isOwnFile(String name) {
+        return !Set.of("-", "/dev/null", "/dev/stdout", "/dev/stderr").contains(name);
     }
 
     private boolean isLogin(int position) {
