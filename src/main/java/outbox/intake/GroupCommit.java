@@ -23,7 +23,7 @@ public final class GroupCommit {
         boolean waitsOut(Operation refused, Failure refusal);
     }
 
-    private record Entry(NewOperation operation, Consumer<EnqueueResult> then) {}
+    private record Entry(NewOperation operation, Consumer<EnqueueResult> beforeCommit, Consumer<EnqueueResult> then) {}
 
     private static final int FULL_COUNT = 2000;
     private static final int FULL_BYTES = 512 << 10;
@@ -41,7 +41,12 @@ public final class GroupCommit {
 
     /** Any thread may add, also during a commit. */
     public void add(NewOperation operation, Consumer<EnqueueResult> then) {
-        gathered.add(new Entry(operation, then));
+        add(operation, result -> {}, then);
+    }
+
+    /** {@code beforeCommit} learns the id before any runner can see the operation. The commit may still fail. */
+    public void add(NewOperation operation, Consumer<EnqueueResult> beforeCommit, Consumer<EnqueueResult> then) {
+        gathered.add(new Entry(operation, beforeCommit, then));
         fill.addAndGet(Math.max(
                 FULL_BYTES / FULL_COUNT,
                 operation.operation().content().bodyOrEmpty().length()));
@@ -77,8 +82,13 @@ public final class GroupCommit {
     }
 
     private List<EnqueueResult> admit(List<Entry> entries, StoreConfig config) {
+        Intake.Rider foretell = (transaction, results) -> {
+            for (int i = 0; i < results.size(); i++) {
+                entries.get(i).beforeCommit.accept(results.get(i));
+            }
+        };
         try {
-            return intake.admit(entries.stream().map(Entry::operation).toList(), config, ordered, Intake.Rider.NONE);
+            return intake.admit(entries.stream().map(Entry::operation).toList(), config, ordered, foretell);
         } catch (Failure e) {
             return Collections.nCopies(entries.size(), new EnqueueResult.Refused(e));
         }
