@@ -2,7 +2,9 @@ package outbox.config.toml;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import outbox.config.FeatureSettings;
+import outbox.config.StoreConfig;
 
 /**
  * Keys that the core does not interpret. Each is read into a record of a type of its own, which the feature finds in
@@ -10,10 +12,18 @@ import outbox.config.FeatureSettings;
  *
  * @param ofKinds the keys under {@code [defaults]} and {@code [kinds.NAME]}
  * @param ofStore the keys at the top of the file
+ * @param check sees the whole config, and throws a failure if values do not go together
  */
-public record FeatureKeys(List<Key<? extends Record>> ofKinds, List<Key<? extends Record>> ofStore) {
+public record FeatureKeys(
+        List<Key<? extends Record>> ofKinds, List<Key<? extends Record>> ofStore, Consumer<StoreConfig> check) {
+
+    public FeatureKeys(List<Key<? extends Record>> ofKinds, List<Key<? extends Record>> ofStore) {
+        this(ofKinds, ofStore, config -> {});
+    }
+
     public FeatureKeys plus(FeatureKeys other) {
-        return new FeatureKeys(joined(ofKinds, other.ofKinds), joined(ofStore, other.ofStore));
+        return new FeatureKeys(
+                joined(ofKinds, other.ofKinds), joined(ofStore, other.ofStore), check.andThen(other.check));
     }
 
     static FeatureSettings read(List<Key<? extends Record>> keys, TomlTable table) {

@@ -51,6 +51,9 @@ final class StoreKeys {
         for (String name : kinds.keys()) {
             NotifyKeys.checkRecipients(kinds.table(name), byName);
         }
-        return new StoreConfig(MAX_SIZE.get(top), FeatureKeys.read(features.ofStore(), top), ofDefaults, byName, false);
+        StoreConfig config = new StoreConfig(
+                MAX_SIZE.get(top), FeatureKeys.read(features.ofStore(), top), ofDefaults, byName, false);
+        features.check().accept(config);
+        return config;
     }
 }
