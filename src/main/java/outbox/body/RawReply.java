@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 
 /**
  * A reply as it came, for the {@code send} or {@code curl} that waits for it. Like curl's output, it is neither decoded
- * nor scrubbed, so it passes only through a {@link ReplyFile}, and never into the store's rows or a log.
+ * nor scrubbed, so it passes only through a {@link ReplySink}, and never into the store's rows or a log.
  *
  * @param facts about the transfer, as name=value under curl's names, separated by spaces
  * @param heads the status lines and headers of any redirects and of the reply, a character for each byte; empty if they

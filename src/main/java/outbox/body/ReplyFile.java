@@ -21,13 +21,10 @@ import outbox.util.Limits;
  *
  * @param earlierHeads of the redirects that led to this attempt's reply
  */
-public record ReplyFile(Path path, String earlierHeads) {
+public record ReplyFile(Path path, String earlierHeads) implements ReplySink {
     private static final int WHOLE = 1;
     private static final int CUT = 2;
     private static final int START = 1 + Integer.BYTES;
-
-    /** An endless reply must not take the queue's last room. */
-    private static final long LEAST_FREE_BYTES = 16 << 20;
 
     public ReplyFile(Path path) {
         this(path, "");
@@ -45,7 +42,7 @@ public record ReplyFile(Path path, String earlierHeads) {
         return new RawReply(preamble[0], preamble[1], file.slice(bodyAt, file.length()), start.get(0) == CUT);
     }
 
-    /** Empties the file for the reply to a new attempt, and returns the stream for its body. See {@link RawReply}. */
+    @Override
     public OutputStream begin(String facts, String head) throws IOException {
         byte[] preamble = (facts + "\n" + earlierHeads + head).getBytes(ISO_8859_1);
         OutputStream out = Channels.newOutputStream(open().truncate(0));
@@ -57,11 +54,12 @@ public record ReplyFile(Path path, String earlierHeads) {
         return out;
     }
 
+    @Override
     public ReplyFile after(String head) {
         return new ReplyFile(path, earlierHeads + head);
     }
 
-    /** Whether the caller is still there, and the disk has room for more. */
+    @Override
     public boolean takesMore() {
         return path.toFile().getUsableSpace() > LEAST_FREE_BYTES;
     }

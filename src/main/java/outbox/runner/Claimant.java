@@ -179,7 +179,11 @@ final class Claimant {
                 transaction.features().roomFor(claimed));
         Request.Identity identity = new Request.Identity(claimed.id(), claimed.lane(), claimed.sentKey());
         return new Request(
-                identity, content, past, terms, transaction.receipts().replyFiles(claimed));
+                identity,
+                content,
+                past,
+                terms,
+                List.copyOf(transaction.receipts().replyFiles(claimed)));
     }
 
     /** The suspicion of a portal ends when the operation that raised it no longer waits. */

@@ -31,7 +31,7 @@ public final class ExecTransport {
                 ? Gzip.of(request.content().bodyOrEmpty())
                 : request.content().bodyOrEmpty();
         Subprocesses.Result result = subprocesses.run(
-                request.endpoint().exec(), variables(request, body), body, request.replyFiles(), request.timeout());
+                request.endpoint().exec(), variables(request, body), body, request.replySinks(), request.timeout());
         Integer exit = result.exit();
         if (result.aborted() && exit == null) {
             return Outcome.timedOut("the runner stopped before the command ended, and killed it")

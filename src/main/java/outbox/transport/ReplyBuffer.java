@@ -6,21 +6,21 @@ import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import outbox.body.Body;
-import outbox.body.ReplyFile;
+import outbox.body.ReplySink;
 import outbox.util.Limits;
 
 /** Keeps the start of a reply in memory, and passes all of it on to the callers who wait for it. */
 public final class ReplyBuffer implements AutoCloseable {
-    private record Caller(ReplyFile file, OutputStream out) {}
+    private record Caller(ReplySink sink, OutputStream out) {}
 
     private final ByteArrayOutputStream start = new ByteArrayOutputStream();
     private final List<Caller> callers = new ArrayList<>();
     private boolean cut;
 
-    public ReplyBuffer(List<ReplyFile> files, String facts, String head) {
-        for (ReplyFile file : files) {
+    public ReplyBuffer(List<ReplySink> sinks, String facts, String head) {
+        for (ReplySink sink : sinks) {
             try {
-                callers.add(new Caller(file, file.begin(facts, head)));
+                callers.add(new Caller(sink, sink.begin(facts, head)));
             } catch (IOException gone) {
                 // It has stopped waiting.
             }
@@ -31,7 +31,7 @@ public final class ReplyBuffer implements AutoCloseable {
     public synchronized boolean add(byte[] bytes, int count) {
         int room = Limits.REPLY_BYTES - start.size();
         start.write(bytes, 0, Math.min(count, room));
-        cut |= count > room && (callers.isEmpty() || !callers.stream().allMatch(caller -> caller.file.takesMore()));
+        cut |= count > room && (callers.isEmpty() || !callers.stream().allMatch(caller -> caller.sink.takesMore()));
         try {
             for (Caller caller : callers) {
                 caller.out.write(bytes, 0, cut ? 0 : count);

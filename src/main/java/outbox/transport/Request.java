@@ -3,7 +3,7 @@ package outbox.transport;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import outbox.body.ReplyFile;
+import outbox.body.ReplySink;
 import outbox.config.Endpoint;
 import outbox.config.Upload;
 import outbox.model.Appearance;
@@ -15,9 +15,9 @@ import outbox.request.Options;
 /**
  * One attempt, as a transport is asked to make it.
  *
- * @param replyFiles of the callers who wait for the whole reply
+ * @param replySinks of the callers who wait for the whole reply
  */
-public record Request(Identity identity, Content content, Past past, Terms terms, List<ReplyFile> replyFiles) {
+public record Request(Identity identity, Content content, Past past, Terms terms, List<ReplySink> replySinks) {
     /** Which operation it is, and the key that it is sent under. */
     public record Identity(long id, Lane lane, String key) {}
 

@@ -12,7 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
-import outbox.body.ReplyFile;
+import outbox.body.ReplySink;
 import outbox.util.Failure;
 import outbox.util.Threads;
 
@@ -35,14 +35,14 @@ public final class Subprocesses {
             List<String> command,
             Map<String, String> variables,
             Body input,
-            List<ReplyFile> replyFiles,
+            List<ReplySink> replySinks,
             Duration timeout)
             throws NotSent {
         Process process = start(command, variables);
         running.add(process);
         try {
             Threads.start("child-pipe", () -> feed(process, input));
-            Collector out = new Collector(process.getInputStream(), replyFiles);
+            Collector out = new Collector(process.getInputStream(), replySinks);
             Collector err = new Collector(process.getErrorStream(), List.of());
             boolean ended = process.waitFor(timeout.toMillis(), TimeUnit.MILLISECONDS) && running.contains(process);
             boolean aborted = !running.contains(process);
@@ -125,8 +125,8 @@ public final class Subprocesses {
         private final ReplyBuffer kept;
         private final Thread thread;
 
-        Collector(InputStream in, List<ReplyFile> replyFiles) {
-            kept = new ReplyBuffer(replyFiles, "", "");
+        Collector(InputStream in, List<ReplySink> replySinks) {
+            kept = new ReplyBuffer(replySinks, "", "");
             thread = Threads.start("child-pipe", () -> drain(in));
         }
 

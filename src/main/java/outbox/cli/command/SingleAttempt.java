@@ -15,12 +15,11 @@ import outbox.body.ReplyFile;
 import outbox.cli.args.Arguments;
 import outbox.cli.curl.Ending;
 import outbox.cli.session.Session;
-import outbox.config.Endpoint;
 import outbox.intake.EnqueueOptions;
 import outbox.model.Cause;
-import outbox.model.Keys;
 import outbox.model.Outcome;
 import outbox.request.Content;
+import outbox.runner.UnkeptRequest;
 import outbox.store.files.ScratchFile;
 import outbox.transport.Request;
 import outbox.transport.Transport;
@@ -40,7 +39,8 @@ final class SingleAttempt implements AutoCloseable {
     Ending make(EnqueueOptions options, Arguments arguments) {
         Content content = options.content();
         List<ReplyFile> replyFiles = replyFiles();
-        Outcome outcome = send(request(options, replyFiles), Sending.maxTime(arguments, Duration.ZERO));
+        Request request = UnkeptRequest.of(options, content.body(), session.host.random(), List.copyOf(replyFiles));
+        Outcome outcome = send(request, Sending.maxTime(arguments, Duration.ZERO));
         if (outcome == null) {
             return Ending.failed(content, Cause.TIMEOUT, "timed out");
         }
@@ -70,22 +70,6 @@ final class SingleAttempt implements AutoCloseable {
             // The outcome still holds the start of the reply.
             return List.of();
         }
-    }
-
-    private Request request(EnqueueOptions options, List<ReplyFile> replyFiles) {
-        Endpoint endpoint = options.settings().endpoint();
-        if (!endpoint.exec().isEmpty()) {
-            throw Failure.usage("the kind " + options.lane().kind()
-                    + " delivers through a command, which answers no question; add --keep");
-        }
-        Request.Terms terms = new Request.Terms(
-                endpoint.withoutPortalCheck().with(new Endpoint.Transfer(null, endpoint.bytesPerSecond())),
-                options.content().timeout(options.settings().retryPolicy().timeout()),
-                /* gzip= */ false,
-                /* room= */ Long.MAX_VALUE);
-        String key = requireNonNullElse(options.key(), Keys.random(session.host.random()));
-        return new Request(
-                new Request.Identity(0, options.lane(), key), options.content(), Request.Past.NONE, terms, replyFiles);
     }
 
     /** Null if the time ran out. */

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import outbox.body.ReplySink;
 import outbox.model.Appearance;
 import outbox.model.Outcome;
 import outbox.request.KeptReply;
@@ -56,6 +57,16 @@ final class HttpAttempt {
     }
 
     Outcome make() throws NotSent {
+        try {
+            return callAndJudge();
+        } finally {
+            for (ReplySink sink : request.replySinks()) {
+                sink.noteSecrets(reading.secrets());
+            }
+        }
+    }
+
+    private Outcome callAndJudge() throws NotSent {
         String suspected = request.past().appearance().portal();
         if (request.endpoint().replies().portalCheck() && !suspected.isEmpty() && portal().mayHaveSent(suspected)) {
             return Portal.outcome(suspected, false);

@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
-import outbox.body.ReplyFile;
+import outbox.body.ReplySink;
 import outbox.config.Endpoint;
 import outbox.request.Header;
 import outbox.request.Options;
@@ -22,9 +22,9 @@ public record Call(
     /**
      * How a call is made, whatever it asks for.
      *
-     * @param replyFiles of the callers who wait for the whole reply
+     * @param replySinks of the callers who wait for the whole reply
      */
-    public record Terms(Endpoint.Tls tls, Duration timeout, Options options, List<ReplyFile> replyFiles) {
+    public record Terms(Endpoint.Tls tls, Duration timeout, Options options, List<ReplySink> replySinks) {
         /** For a call of outbox's own, whose reply no caller waits for. */
         public static Terms own(Endpoint.Tls tls, Duration timeout, Options options) {
             return new Terms(tls, timeout, options, List.of());
@@ -32,13 +32,13 @@ public record Call(
 
         /** For the call that follows a redirect. Callers get {@code head}, the redirect's, before that call's own. */
         public Terms afterRedirect(String head) {
-            List<ReplyFile> files =
-                    replyFiles.stream().map(file -> file.after(head)).toList();
-            return new Terms(tls, timeout, options.without(Options.Name.TARGET), files);
+            List<ReplySink> sinks =
+                    replySinks.stream().map(sink -> sink.after(head)).toList();
+            return new Terms(tls, timeout, options.without(Options.Name.TARGET), sinks);
         }
 
         private Terms withoutCredentials() {
-            return new Terms(tls.withoutCertificate(), timeout, options.withoutCredentials(), replyFiles);
+            return new Terms(tls.withoutCertificate(), timeout, options.withoutCredentials(), replySinks);
         }
     }
 

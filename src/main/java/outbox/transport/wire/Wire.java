@@ -165,8 +165,8 @@ public final class Wire {
             }
         }
         ReplyBuffer body = new ReplyBuffer(
-                exchange.call.terms().replyFiles(),
-                exchange.call.terms().replyFiles().isEmpty() ? "" : exchange.facts(),
+                exchange.call.terms().replySinks(),
+                exchange.call.terms().replySinks().isEmpty() ? "" : exchange.facts(),
                 head);
         boolean whole = false;
         try (response;
