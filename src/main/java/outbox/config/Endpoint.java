@@ -43,10 +43,15 @@ public record Endpoint(Address address, Access access, KeyHeader key, Transfer t
      * How bodies cross the wire.
      *
      * @param upload the protocol for sending in pieces, if any
+     * @param makesFolders the server speaks WebDAV, and a PUT gets the folders that it lacks
      * @param bytesPerSecond for all of the kind's lanes together; zero for no limit
      */
-    public record Transfer(@Nullable Upload upload, long bytesPerSecond) {
+    public record Transfer(@Nullable Upload upload, boolean makesFolders, long bytesPerSecond) {
         public static final Transfer DEFAULT = new Transfer(null, 0);
+
+        public Transfer(@Nullable Upload upload, long bytesPerSecond) {
+            this(upload, false, bytesPerSecond);
+        }
     }
 
     public sealed interface Login {}
@@ -125,6 +130,10 @@ public record Endpoint(Address address, Access access, KeyHeader key, Transfer t
 
     public @Nullable Upload upload() {
         return transfer.upload();
+    }
+
+    public boolean makesFolders() {
+        return transfer.makesFolders();
     }
 
     public long bytesPerSecond() {

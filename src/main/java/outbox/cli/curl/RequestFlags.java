@@ -14,6 +14,7 @@ import outbox.body.Json;
 import outbox.body.Text;
 import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
+import outbox.config.Endpoint;
 import outbox.config.RetryPolicy;
 import outbox.config.StoreConfig;
 import outbox.config.Upload;
@@ -180,15 +181,17 @@ public final class RequestFlags {
         String upload = transfer.upload();
         String typed = transfer.url();
         String kind = laneOf(arguments, typed).kind();
-        Upload pieces = upload == null ? null : config.of(kind).endpoint().upload();
-        Upload.Protocol protocol = pieces == null ? null : pieces.protocol();
-        String url = upload == null || protocol == Upload.Protocol.TUS
-                ? typed
-                : withFileName(
-                        protocol == Upload.Protocol.S3 && typed.isEmpty() && !isStdin(upload) ? "/" : typed, upload);
-        Options named = upload != null && protocol == Upload.Protocol.TUS && !isStdin(upload)
-                ? options.with(Options.Name.FILE_NAME, upload.substring(upload.lastIndexOf('/') + 1))
-                : options;
+        String url = typed;
+        Options named = options;
+        if (upload != null && !isStdin(upload)) {
+            Endpoint endpoint = config.of(kind).endpoint();
+            if (endpoint.uploadsBy(Upload.Protocol.TUS)) {
+                named = options.with(Options.Name.FILE_NAME, upload.substring(upload.lastIndexOf('/') + 1));
+            } else {
+                boolean kindNamesFolder = endpoint.uploadsBy(Upload.Protocol.S3) || endpoint.makesFolders();
+                url = withFileName(typed.isEmpty() && kindNamesFolder ? "/" : typed, upload);
+            }
+        }
         if (arguments.has(CurlOptions.GET) && shared != null) {
             url = withQuery(url, shared);
         }
@@ -328,7 +331,7 @@ public final class RequestFlags {
     private String withFileName(String url, String file) {
         int pathEnd = Url.withoutQuery(url).length();
         boolean noPath = url.contains("://") && Url.authorityEnd(url) == pathEnd;
-        if (isStdin(file) || !(noPath || url.startsWith("/", pathEnd - 1))) {
+        if (!(noPath || url.startsWith("/", pathEnd - 1))) {
             return url;
         }
         String name = Url.encode(file.substring(file.lastIndexOf('/') + 1).getBytes(UTF_8));

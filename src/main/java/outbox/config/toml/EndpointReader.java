@@ -74,17 +74,19 @@ final class EndpointReader {
     }
 
     private static Endpoint.Transfer transfer(TomlTable kind) {
-        return new Endpoint.Transfer(upload(kind), KindKeys.LIMIT_RATE.get(kind));
+        boolean makesFolders = KindKeys.UPLOAD.orNull(kind) == KindKeys.UploadStyle.WEBDAV;
+        return new Endpoint.Transfer(upload(kind), makesFolders, KindKeys.LIMIT_RATE.get(kind));
     }
 
     private static @Nullable Upload upload(TomlTable kind) {
-        Upload.Protocol protocol = KindKeys.UPLOAD.orNull(kind);
-        if (protocol == null) {
+        KindKeys.UploadStyle style = KindKeys.UPLOAD.orNull(kind);
+        if (style == null || style == KindKeys.UploadStyle.WEBDAV) {
             if (KindKeys.PIECE.isIn(kind)) {
-                throw kind.wrong(KindKeys.PIECE.name(), "goes only with upload; remove it");
+                throw kind.wrong(KindKeys.PIECE.name(), "goes only with upload by tus or s3; remove it");
             }
             return null;
         }
+        Upload.Protocol protocol = style == KindKeys.UploadStyle.TUS ? Upload.Protocol.TUS : Upload.Protocol.S3;
         Long piece = KindKeys.PIECE.orNull(kind);
         if (piece == null) {
             return Upload.of(protocol);

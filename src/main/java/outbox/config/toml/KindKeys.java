@@ -25,7 +25,6 @@ import outbox.config.KindConfig.Storage;
 import outbox.config.ReplyRules;
 import outbox.config.RetryPolicy;
 import outbox.config.SecretSource;
-import outbox.config.Upload;
 import outbox.model.Outcome;
 import outbox.request.Secrets;
 import outbox.util.Numbers;
@@ -40,6 +39,12 @@ final class KindKeys {
     enum Order {
         FIFO,
         STRICT
+    }
+
+    enum UploadStyle {
+        TUS,
+        S3,
+        WEBDAV
     }
 
     static final KeyTable TABLE = new KeyTable();
@@ -99,7 +104,7 @@ final class KindKeys {
     static final Key<Duration> KEEP_DELIVERED =
             TABLE.add(offByDefault("keep_delivered", DURATION, Storage.DEFAULT.keepDelivered()));
 
-    static final Key<Upload.Protocol> UPLOAD = TABLE.add(Key.of("upload", Syntax.of(KindValues::protocol)));
+    static final Key<UploadStyle> UPLOAD = TABLE.add(Key.of("upload", Syntax.of(KindValues::uploadStyle)));
     static final Key<Long> PIECE = TABLE.add(Key.of("piece", SIZE));
     static final Key<Long> LIMIT_RATE = TABLE.add(offByDefault(
             "limit_rate", parsedBy(KindValues::bytesPerSecond), Endpoint.Transfer.DEFAULT.bytesPerSecond()));

@@ -4,7 +4,6 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import outbox.config.KindConfig;
-import outbox.config.Upload;
 import outbox.util.Durations;
 import outbox.util.Failure;
 import outbox.util.Labels;
@@ -64,7 +63,7 @@ final class KindValues {
         return Sizes.parse(text.substring(0, text.length() - 2));
     }
 
-    static Upload.Protocol protocol(TomlTable kind, String key) {
-        return kind.checked(key, kind.text(key), text -> Labels.parse(Upload.Protocol.values(), text));
+    static KindKeys.UploadStyle uploadStyle(TomlTable kind, String key) {
+        return kind.checked(key, kind.text(key), text -> Labels.parse(KindKeys.UploadStyle.values(), text));
     }
 }

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import outbox.body.ReplySink;
+import outbox.config.SecretSource;
 import outbox.model.Appearance;
 import outbox.model.Outcome;
 import outbox.request.KeptReply;
@@ -21,6 +22,7 @@ import outbox.transport.TransportContext;
 import outbox.transport.upload.AwsErrors;
 import outbox.transport.upload.Piece;
 import outbox.transport.upload.Uploads;
+import outbox.transport.upload.WebDav;
 import outbox.transport.wire.Answer;
 import outbox.transport.wire.Call;
 import outbox.transport.wire.Caller;
@@ -85,7 +87,14 @@ final class HttpAttempt {
 
     private Answer begin() throws NotSent {
         piece = Uploads.takes(request) ? Uploads.next(outgoing.call(), request, this::call) : null;
-        return piece == null ? call(outgoing.call()) : piece.answer();
+        if (piece != null) {
+            return piece.answer();
+        }
+        SecretSource kindsUrl = request.endpoint().url();
+        if (request.endpoint().makesFolders() && kindsUrl != null) {
+            return new WebDav(outgoing.call(), reading.url(kindsUrl, "url"), request.endpoint(), this::call).send();
+        }
+        return call(outgoing.call());
     }
 
     private Answer call(Call call) throws NotSent {
