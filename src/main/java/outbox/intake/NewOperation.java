@@ -52,10 +52,15 @@ public record NewOperation(Operation operation, KindConfig config, Handling hand
      *
      * @param sender a user who may replace only their own operations; null for the store's owner
      * @param moved the file that is to leave its place once the operation is stored
+     * @param moveName what the store remembers that move by; null to derive it from the request
      * @param lastReply of an imported operation: the start of the last reply that it got
      */
-    record Source(@Nullable String sender, @Nullable SourceFile moved, Body lastReply) {
-        static final Source OWNER = new Source(null, null, Body.EMPTY);
+    record Source(
+            @Nullable String sender,
+            @Nullable SourceFile moved,
+            @Nullable String moveName,
+            Body lastReply) {
+        static final Source OWNER = new Source(null, null, null, Body.EMPTY);
     }
 
     /**
@@ -128,19 +133,35 @@ public record NewOperation(Operation operation, KindConfig config, Handling hand
     }
 
     public NewOperation from(@Nullable String user) {
-        return new NewOperation(operation, config, handling, new Source(user, moved(), lastReply()));
+        return new NewOperation(operation, config, handling, new Source(user, moved(), source.moveName(), lastReply()));
     }
 
     public NewOperation moving(SourceFile file) {
-        return new NewOperation(operation, config, handling, new Source(sender(), file, lastReply()));
+        return new NewOperation(operation, config, handling, new Source(sender(), file, null, lastReply()));
+    }
+
+    public NewOperation moving(Moves.Move move) {
+        return new NewOperation(
+                operation, config, handling, new Source(sender(), move.file(), move.name(), lastReply()));
+    }
+
+    /** For data that can wait where it is: it is refused when there is no room, also under {@code drop-oldest}. */
+    public NewOperation displacingNothing() {
+        KindConfig.Quota quota =
+                new KindConfig.Quota(config.quota().maxPending(), config.quota().maxBytes(), false);
+        return new NewOperation(
+                operation, config.with(new KindConfig.Storage(quota, config.keepDelivered())), handling, source);
     }
 
     public NewOperation after(Body reply) {
-        return new NewOperation(operation, config, handling, new Source(sender(), moved(), reply));
+        return new NewOperation(operation, config, handling, new Source(sender(), moved(), source.moveName(), reply));
     }
 
     /** The same for the same file on its way to the same place. */
     String moveName() {
+        if (source.moveName() != null) {
+            return source.moveName();
+        }
         return GivenKey.hash(
                 operation.lane(),
                 operation

@@ -51,6 +51,15 @@ public final class CapacityCheck {
                 && Space.needFor(operation.lane(), operation.content()) <= config.maxSize() - lastTenth(config);
     }
 
+    /** False only if it would be refused unless others were dropped. It changes nothing, so a reader may ask. */
+    public boolean mayFit(Operation operation, KindConfig.Quota quota) {
+        FreeRoom.Need need = needOf(operation);
+        // The disk is left out, since a body that is linked takes none of it.
+        FreeRoom.Need underLimit = new FreeRoom.Need(need.bytes(), 0, need.heldBack());
+        return caps.overrun(operation, quota, victims()) == null
+                && (free.fits(underLimit, 0) || free.wouldFitWithoutExtras(underLimit, 0));
+    }
+
     /** None so far, for a caller to offer those that its operation replaces. */
     public Victims victims() {
         return new Victims(transaction, config);

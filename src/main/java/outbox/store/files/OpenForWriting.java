@@ -44,6 +44,14 @@ public final class OpenForWriting {
         return found;
     }
 
+    /** Of one process only, which is far cheaper. */
+    public static OpenForWriting scan(long pid) {
+        OpenForWriting found = new OpenForWriting();
+        found.addDescriptors(pid);
+        found.addMappings(pid);
+        return found;
+    }
+
     /** The id of a process that can write to {@code file}. */
     public OptionalLong writerOf(Path file) throws IOException {
         Long writer = writerByIdentity.get(identity(file));

@@ -12,6 +12,7 @@ import java.nio.channels.Channels;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.TreeMap;
@@ -54,6 +55,10 @@ public final class SourceFile implements Body {
         return path;
     }
 
+    public FileTime modified() {
+        return (FileTime) requireNonNull(stamp.get("lastModifiedTime"));
+    }
+
     /** Differs for any other file, and for this one once it is written to. */
     public String identity() {
         return path + " " + new TreeMap<>(stamp);
@@ -89,15 +94,21 @@ public final class SourceFile implements Body {
         }
     }
 
-    /** Takes it from its place, so that a power cut does not bring it back. */
-    public void remove() throws IOException {
-        Files.delete(path);
-        Folder.sync(requireNonNull(path.getParent()));
+    /** A checksum of its first and last bytes, which is cheap for a file of any size. */
+    public long sample() throws IOException {
+        CRC32C sum = new CRC32C();
+        sum.update(bytesBefore(path, Math.min(length(), END_BYTES)));
+        sum.update(end);
+        return sum.getValue();
     }
 
-    /** Whether the store may have the file itself: nobody can then reach it by another name, or as another user. */
+    /**
+     * Whether the store may have the file itself: nobody can then reach it by another name, or as another user. In a
+     * folder that cannot be written, it would keep its name.
+     */
     boolean mayBeLinkedInto(Folder folder) throws IOException {
         return Files.getAttribute(path, "unix:nlink").equals(1)
+                && Files.isWritable(requireNonNull(path.getParent()))
                 && Files.getOwner(path).equals(Files.getOwner(folder.path()));
     }
 

@@ -73,6 +73,21 @@ public final class KnownKeys {
         return sql.number("SELECT id FROM move JOIN operation ON id = operation_id WHERE name = ?", name);
     }
 
+    /** Whether the file of this move was stored, whatever has become of its operation since. */
+    public boolean hasMove(String name) {
+        return sql.number("SELECT count(*) FROM move WHERE name = ?", name) > 0;
+    }
+
+    /** The names of unfinished moves between the two, in order. */
+    public List<String> movesBetween(String after, String before, int most) {
+        return sql.list(
+                "SELECT name FROM move WHERE name > ? AND name < ? ORDER BY name LIMIT ?",
+                Row::text,
+                after,
+                before,
+                most);
+    }
+
     public void beginMove(String name, long id) {
         sql.update("REPLACE INTO move (name, operation_id) VALUES (?, ?)", name, id);
     }
