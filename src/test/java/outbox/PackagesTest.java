@@ -49,7 +49,7 @@ class PackagesTest {
         "runner, util body request model config policy store transport intake late",
         "source, util body request model config store log intake runner transport",
         "follow, util body request model config store log intake runner source",
-        "spool, util body request model config store log intake runner source",
+        "spool, util body request model config store log room intake runner source",
         "gateway, util body request model config policy store log intake runner transport source",
         "admin, util body request model config policy store intake runner chain budget replay room late"
     })

@@ -35,7 +35,7 @@ public record Options(String text) {
         ANY_AUTH,
         /** The region, service, key id and secret, separated by colons. */
         AWS_SIGV4,
-        /** For tus. */
+        /** For tus, and for a command. */
         FILE_NAME,
         /** It only aborts the upload that has this {@code Checkpoint} state. */
         STOP_UPLOAD,

@@ -11,6 +11,7 @@ import outbox.body.Gzip;
 import outbox.model.Cause;
 import outbox.model.Outcome;
 import outbox.request.KeptReply;
+import outbox.request.Options;
 import outbox.request.Secrets;
 import outbox.util.Durations;
 
@@ -80,6 +81,10 @@ public final class ExecTransport {
         variables.put("OUTBOX_LENGTH", String.valueOf(body.length()));
         variables.put("OUTBOX_METHOD", request.content().method());
         variables.put("OUTBOX_URL", request.content().url());
+        String fileName = request.content().options().get(Options.Name.FILE_NAME);
+        if (fileName != null) {
+            variables.put("OUTBOX_FILE_NAME", fileName);
+        }
         Duration age = request.past().age();
         if (age != null) {
             variables.put("OUTBOX_AGE", String.valueOf(age.toSeconds()));

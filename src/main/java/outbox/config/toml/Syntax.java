@@ -78,6 +78,12 @@ public final class Syntax<T> {
         return new Syntax<>(reader, display, other);
     }
 
+    /** A table in this syntax, or else a single value that {@code brief} reads. */
+    public Syntax<T> orBriefly(BiFunction<TomlTable, String, T> brief) {
+        return Syntax.<T>of((table, key) -> table.isTable(key) ? read(table, key) : brief.apply(table, key))
+                .shownBy((table, key) -> table.isTable(key) ? shown(table, key) : table.value(key));
+    }
+
     public static Json.Scalar quoted(String text) {
         return new Json.Scalar(JsonToken.VALUE_STRING, text);
     }

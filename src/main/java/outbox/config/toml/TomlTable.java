@@ -51,6 +51,11 @@ public final class TomlTable {
         return source.hasReadCommand;
     }
 
+    /** The store's, where relative paths start. */
+    public Path directory() {
+        return source.directory;
+    }
+
     public Set<String> keys() {
         return entries.keySet();
     }
