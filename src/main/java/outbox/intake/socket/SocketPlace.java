@@ -58,7 +58,7 @@ public record SocketPlace(Path path, @Nullable GroupPrincipal group) {
                 nursery, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
         ServerSocketChannel server = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
         try {
-            server.bind(UnixDomainSocketAddress.of(unready), 1024);
+            server.bind(UnixDomainSocketAddress.of(unready), Listener.BACKLOG);
             Files.setPosixFilePermissions(
                     unready, PosixFilePermissions.fromString(group == null ? "rw-------" : "rw-rw----"));
             if (group != null) {

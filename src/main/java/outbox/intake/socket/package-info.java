@@ -1,4 +1,8 @@
-/** Operations over HTTP on a Unix socket. Each is answered only once it is durable. */
+/**
+ * Operations over HTTP from local clients. Each is answered only once it is durable. A
+ * {@link outbox.intake.socket.Listener} holds the limits, for the Unix socket that is here and for a gateway's port
+ * alike.
+ */
 @NullMarked
 package outbox.intake.socket;
 

@@ -134,7 +134,7 @@ class SocketServerTest extends Scenario {
     void clientsThatSayNothingAreCutOffAndKeepNobodyOut() throws IOException {
         listen(Duration.ofSeconds(2));
         List<SocketChannel> idle = new ArrayList<>();
-        for (int i = 0; i < SocketServer.CONNECTIONS + 5; i++) {
+        for (int i = 0; i < Listener.CONNECTIONS + 5; i++) {
             idle.add(closing(LocalClient.connect(outbox.store)));
         }
         assertThat(LocalClient.post(outbox.store, "/api", "x")).startsWith("HTTP/1.1 202");
