@@ -3,7 +3,6 @@ package outbox.runner;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -18,11 +17,8 @@ import outbox.body.RawReply;
 import outbox.config.StoreConfig;
 import outbox.model.Cause;
 import outbox.model.Event;
-import outbox.model.LaneState;
 import outbox.model.Operation;
 import outbox.model.Reason;
-import outbox.model.State;
-import outbox.policy.DestinationHealth;
 import outbox.policy.Eligibility;
 import outbox.store.Store;
 import outbox.store.files.ScratchFile;
@@ -48,7 +44,6 @@ public final class ReplyWaiter {
             @Nullable Blocker blocker) {}
 
     private static final long POLL_NANOS = 10_000_000;
-    private static final int MOST_LANES = 100;
 
     /**
      * How long a call waits for a destination that is down, or for its turn. With the JVM's start, that is under 5 s.
@@ -78,15 +73,17 @@ public final class ReplyWaiter {
      */
     public boolean begin() {
         return store.write(transaction -> {
-            path(transaction).forEach(operation -> {
-                if (!store.hasRunner()) {
-                    transaction.waits().repair(clock.now());
-                }
-                transaction.waits().liftFor(operation.lane());
+            Prospect prospect = prospect(transaction);
+            List<Operation> path = prospect.path();
+            if (!path.isEmpty() && !store.hasRunner()) {
+                transaction.waits().repair(clock.now());
+            }
+            prospect.liftBackoffs();
+            for (Operation operation : path) {
                 if (config.of(operation.lane().kind()).batching() != null) {
                     transaction.changeLog().noteFlush();
                 }
-            });
+            }
             return isDown(transaction);
         });
     }
@@ -173,21 +170,8 @@ public final class ReplyWaiter {
         }
     }
 
-    /** Whether the last that was heard of the destination is silence, or an outage. */
     private boolean isDown(Transaction transaction) {
-        Operation target = target(transaction).orElse(null);
-        if (target == null) {
-            return false;
-        }
-        LaneState lane = transaction.lanes().of(target.lane());
-        DestinationHealth health = transaction.destinations().health(lane.destination());
-        if (health.isBackingOff() || health.streak().count() > 1) {
-            return true;
-        }
-        return health.streak().count() == 1
-                && waiting(transaction, lane.head())
-                        .filter(head -> head.delivery().lastStatus() == null)
-                        .isPresent();
+        return prospect(transaction).isDown();
     }
 
     private boolean isBeingServed(Transaction transaction, Operation target) {
@@ -199,7 +183,7 @@ public final class ReplyWaiter {
     private boolean isBehindAnUpload(Transaction transaction, Operation target) {
         Duration left = deadline.minus(clock.uptime());
         Duration time = isDown(transaction) ? Durations.shorter(left, PATIENCE) : left;
-        return CallLanes.isBehindAnUpload(transaction, transaction.lanes().of(target.lane()), target.id(), time);
+        return prospect(transaction).isBehindAnUpload(target, time);
     }
 
     public void stop() {
@@ -229,34 +213,16 @@ public final class ReplyWaiter {
         return parkedByFailure ? transaction.receipts().cause(operation) : Cause.OTHER;
     }
 
-    /**
-     * The operation and, for as long as a lane awaits a parent, that parent. Empty once the operation is not waiting.
-     */
-    private List<Operation> path(Transaction transaction) {
-        List<Operation> path = new ArrayList<>();
-        for (Optional<Operation> next = waiting(transaction, id); next.isPresent() && path.size() < MOST_LANES; ) {
-            path.add(next.get());
-            next = blocker(transaction, next.get())
-                    .filter(blocker -> blocker.cause() == Eligibility.Cause.AFTER)
-                    .flatMap(blocker -> waiting(transaction, blocker.operationId()));
-        }
-        return path;
+    private Prospect prospect(Transaction transaction) {
+        return new Prospect(transaction, config, clock.now(), id);
     }
 
-    /** What must be delivered first. */
     private Optional<Operation> target(Transaction transaction) {
-        return path(transaction).stream().reduce((follower, parent) -> parent);
-    }
-
-    private static Optional<Operation> waiting(Transaction transaction, long id) {
-        return transaction
-                .operations()
-                .find(id)
-                .filter(operation -> operation.state() == State.PENDING || operation.state() == State.IN_FLIGHT);
+        return prospect(transaction).target();
     }
 
     private Optional<Blocker> blocker(Transaction transaction, Operation operation) {
-        return new Survey(transaction, config, clock.now()).blocker(operation.lane());
+        return prospect(transaction).blocker(operation);
     }
 
     /** Whether it ends by itself, and is no sign that the operation cannot be delivered now. */
