@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 import outbox.config.StoreConfig;
 import outbox.log.Log;
 import outbox.model.Event;
+import outbox.transport.Transport;
 import outbox.util.Failure;
 import outbox.util.Threads;
 
@@ -76,8 +77,21 @@ public final class Collector implements AutoCloseable {
         });
     }
 
-    public void noteDelivery() {
-        if (lacksRoom && wakeUps.availablePermits() == 0) {
+    /** See {@link Source#attending}. */
+    public Transport attending(Transport transport, Supplier<StoreConfig> config) {
+        Transport attended = transport;
+        for (Source source : sources) {
+            attended = source.attending(attended, config);
+        }
+        return attended;
+    }
+
+    /** Takes the runner's events. */
+    public void hear(Event event) {
+        for (Source source : sources) {
+            source.hear(event);
+        }
+        if (event instanceof Event.Delivered && lacksRoom && wakeUps.availablePermits() == 0) {
             wakeUps.release();
         }
     }

@@ -11,6 +11,7 @@ import outbox.cli.session.LiveConfig;
 import outbox.cli.session.Session;
 import outbox.features.AllSources;
 import outbox.intake.Intake;
+import outbox.intake.socket.Listener;
 import outbox.intake.socket.SocketPlace;
 import outbox.intake.socket.SocketServer;
 import outbox.model.Event;
@@ -23,7 +24,6 @@ import outbox.util.Clock;
 
 /** The work of {@code outbox run} while it holds the store: collecting, listening and sending. */
 final class Run {
-    private static final Duration CLIENT_PATIENCE = Duration.ofSeconds(10);
 
     private final Session session;
     private final Plan plan;
@@ -66,7 +66,7 @@ final class Run {
         try {
             for (SocketPlace place : places) {
                 sockets.add(new SocketServer(
-                        place, intake, config, stored -> wake(), session.log::record, CLIENT_PATIENCE));
+                        place, intake, config, stored -> wake(), session.log::record, Listener.PATIENCE));
             }
             report.start(places);
             if (plan.isResident()) {
@@ -102,7 +102,8 @@ final class Run {
     private Dispatcher newDispatcher() {
         Runner runner =
                 new Runner(session.store, config, plan, session.host.clock(), session.host.random(), this::hear);
-        Dispatcher made = new Dispatcher(runner, session.transport(), session.store.folder());
+        Dispatcher made =
+                new Dispatcher(runner, collector.attending(session.transport(), config::last), session.store.folder());
         dispatcher = made;
         if (stopped) {
             made.stop();
@@ -113,8 +114,8 @@ final class Run {
     private void hear(Event event) {
         if (event instanceof Event.Delivered) {
             hasDelivered = true;
-            collector.noteDelivery();
         }
+        collector.hear(event);
         report.accept(event);
     }
 
