@@ -50,7 +50,7 @@ class PackagesTest {
         "source, util body request model config store log intake runner transport",
         "follow, util body request model config store log intake runner source",
         "spool, util body request model config store log room intake runner source",
-        "gateway, util body request model config policy store log intake runner transport source",
+        "gateway, util body request model config policy store log late intake runner transport source",
         "admin, util body request model config policy store intake runner chain budget replay room late"
     })
     void eachPackageUsesOnlyThoseBelowIt(String name, String below) {

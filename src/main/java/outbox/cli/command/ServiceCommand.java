@@ -9,6 +9,7 @@ import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
 import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
+import outbox.gateway.Gateways;
 import outbox.service.Machine;
 import outbox.service.Service;
 import outbox.util.Failure;
@@ -38,7 +39,8 @@ final class ServiceCommand implements Command {
         if (!install && !arguments.operands().equals(List.of("remove"))) {
             throw Failure.usage("say either install or remove");
         }
-        Service.Choices choices = new Service.Choices(arguments.has(CRON), arguments.has(WATCH), arguments.has(PRINT));
+        boolean resident = arguments.has(WATCH) || (install && hasGateway(session));
+        Service.Choices choices = new Service.Choices(arguments.has(CRON), resident, arguments.has(PRINT));
         Machine machine = Machine.here(session.host.environment());
         try {
             Service service =
@@ -53,6 +55,15 @@ final class ServiceCommand implements Command {
             throw Failure.config("cannot " + arguments.operands().get(0) + " the service: " + file + Failure.cause(e));
         }
         return Exit.OK;
+    }
+
+    private static boolean hasGateway(Session session) {
+        try {
+            return Gateways.areIn(session.configs.load().config());
+        } catch (Failure unreadable) {
+            // The installation says so, once it has checked who is asking.
+            return false;
+        }
     }
 
     /** As it was called, since a link such as /usr/local/bin/outbox outlasts the release that it points to. */

@@ -1,0 +1,110 @@
+package outbox.gateway;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import outbox.body.RawReply;
+import outbox.body.ReplySink;
+import outbox.model.Outcome;
+import outbox.store.files.Folder;
+import outbox.store.files.Spool;
+import outbox.util.Failure;
+
+/** Holds the reply to one attempt for a program: in memory while it is small. The program may leave at any time. */
+final class HeldReply implements ReplySink, AutoCloseable {
+    private final Folder folder;
+    private final long limit;
+    private Spool spool;
+    private String facts = "";
+    private String head = "";
+    private List<String> secrets = List.of();
+    private @Nullable Outcome outcome;
+    private boolean closed;
+
+    HeldReply(Folder folder, long limit) {
+        this.folder = folder;
+        this.limit = limit;
+        spool = Spool.forBody(folder, limit);
+    }
+
+    @Override
+    public synchronized OutputStream begin(String newFacts, String newHead) throws IOException {
+        checkIsWanted();
+        spool.close();
+        spool = Spool.forBody(folder, limit);
+        facts = newFacts;
+        head = newHead;
+        return new OutputStream() {
+            @Override
+            public void write(int b) throws IOException {
+                write(new byte[] {(byte) b}, 0, 1);
+            }
+
+            @Override
+            public void write(byte[] bytes, int offset, int count) throws IOException {
+                add(bytes, offset, count);
+            }
+        };
+    }
+
+    @Override
+    public ReplySink after(String redirect) {
+        return this;
+    }
+
+    @Override
+    public synchronized boolean takesMore() {
+        return !closed && folder.path().toFile().getUsableSpace() > LEAST_FREE_BYTES;
+    }
+
+    @Override
+    public synchronized void noteSecrets(List<String> sent) {
+        secrets = List.copyOf(sent);
+    }
+
+    synchronized void end(Outcome ended) {
+        outcome = ended;
+    }
+
+    /** Null while there has been no attempt. */
+    synchronized @Nullable Outcome outcome() {
+        return outcome;
+    }
+
+    /** Null unless the attempt has ended with a whole reply. It can be read until this is closed. */
+    synchronized @Nullable Reply whole() {
+        if (outcome == null || head.isEmpty() || outcome.is(Outcome.Mark.CUT)) {
+            return null;
+        }
+        Integer status = outcome.status();
+        if (status == null) {
+            return null;
+        }
+        RawReply raw = new RawReply(facts, head, spool.body(), false);
+        return new Reply(status, head, raw.body(), raw.fact("url_effective", ""), secrets);
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        spool.close();
+    }
+
+    /** A program that has left must not cut the reply short for the queue, which judges the attempt by it. */
+    private synchronized void add(byte[] bytes, int offset, int count) throws IOException {
+        try {
+            if (!closed) {
+                spool.write(bytes, offset, count);
+            }
+        } catch (Failure noRoom) {
+            throw new IOException(noRoom.sentence(), noRoom);
+        }
+    }
+
+    private void checkIsWanted() throws IOException {
+        if (closed) {
+            throw new IOException("the program has had its answer");
+        }
+    }
+}

@@ -1,0 +1,60 @@
+package outbox.gateway;
+
+import java.io.IOException;
+import java.util.List;
+import org.apache.hc.core5.http.HttpException;
+import outbox.body.Body;
+import outbox.intake.EnqueueOptions;
+import outbox.intake.socket.Problem;
+import outbox.model.Outcome;
+import outbox.runner.UnkeptRequest;
+import outbox.source.SourceContext;
+import outbox.store.files.Folder;
+import outbox.store.files.Spool;
+import outbox.transport.Request;
+import outbox.transport.Transport;
+
+/** Passes a request through with its kind's credentials, and keeps nothing of it. */
+final class Reads {
+    private final SourceContext context;
+    private final Address address;
+    private final Transport transport;
+
+    Reads(SourceContext context, Address address) {
+        this.context = context;
+        this.address = address;
+        transport = context.transports().get();
+    }
+
+    void passThrough(Visit visit) throws IOException, HttpException {
+        EnqueueOptions options = visit.options(visit.content());
+        Folder folder = context.store().folder();
+        long maxSize = visit.config().maxSize();
+        try (Spool spool = Spool.forBody(folder, maxSize);
+                HeldReply held = new HeldReply(folder, maxSize)) {
+            Body body = visit.request().receiveBody(spool, maxSize);
+            Request request =
+                    UnkeptRequest.of(options, spool.length() == 0 ? null : body, context.random(), List.of(held));
+            Outcome outcome = transport.send(LoopMark.addTo(request, address));
+            held.end(outcome);
+            Reply reply = held.whole();
+            if (reply != null) {
+                visit.answer(reply);
+            } else {
+                visit.request().refuse(new Problem(502, whyNoReply(outcome)));
+            }
+        }
+    }
+
+    /** Ends those in progress, and any later ones. */
+    void abort() {
+        transport.abort();
+    }
+
+    private static String whyNoReply(Outcome outcome) {
+        if (outcome.status() != null) {
+            return "the server's reply broke off, or the store has no room to hold it";
+        }
+        return "the server cannot be reached, and a read is not kept: " + outcome.detail();
+    }
+}
