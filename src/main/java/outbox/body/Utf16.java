@@ -8,6 +8,8 @@ import java.io.InputStreamReader;
 import java.io.PushbackInputStream;
 import java.io.Reader;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import outbox.util.Failure;
@@ -52,7 +54,50 @@ public final class Utf16 {
         return new Decoded(body, length[0]);
     }
 
-    private static boolean isBom(byte[] start) {
+    /**
+     * For the rest of a text that may still grow. A character that is cut off at the end is left out, and half of a
+     * pair elsewhere becomes U+FFFD, so that {@link #lengthOf} always holds.
+     *
+     * @param bom the first two bytes of the text
+     */
+    public static InputStream restToUtf8(InputStream rest, byte[] bom) {
+        ByteOrder order = bom[0] == -1 ? ByteOrder.LITTLE_ENDIAN : ByteOrder.BIG_ENDIAN;
+        return new BlockStream(rest) {
+            private final StringBuilder units = new StringBuilder();
+
+            @Override
+            protected byte[] next() throws IOException {
+                units.append(
+                        ByteBuffer.wrap(rest.readNBytes(1 << 14)).order(order).asCharBuffer());
+                int whole = units.length();
+                if (whole > 0 && Character.isHighSurrogate(units.charAt(whole - 1))) {
+                    whole--;
+                }
+                StringBuilder text = new StringBuilder();
+                units.substring(0, whole)
+                        .codePoints()
+                        .forEach(point ->
+                                text.appendCodePoint(Character.getType(point) == Character.SURROGATE ? 0xfffd : point));
+                units.delete(0, whole);
+                return text.toString().getBytes(UTF_8);
+            }
+        };
+    }
+
+    /** How many bytes the characters that begin in this part of some UTF-8 take in UTF-16. */
+    public static int lengthOf(byte[] utf8, int from, int to) {
+        int length = 0;
+        for (int i = from; i < to; i++) {
+            boolean continues = (utf8[i] & 0xc0) == 0x80;
+            boolean needsPair = (utf8[i] & 0xf8) == 0xf0;
+            if (!continues) {
+                length += needsPair ? 4 : 2;
+            }
+        }
+        return length;
+    }
+
+    public static boolean isBom(byte[] start) {
         return start.length == 2 && (start[0] | 1) == -1 && start[1] == (start[0] ^ 1);
     }
 

@@ -26,7 +26,7 @@ public final class GroupCommit {
     private record Entry(NewOperation operation, Consumer<EnqueueResult> beforeCommit, Consumer<EnqueueResult> then) {}
 
     private static final int FULL_COUNT = 2000;
-    private static final int FULL_BYTES = 512 << 10;
+    static final int FULL_BYTES = 512 << 10;
 
     private final Intake intake;
     private final boolean ordered;
@@ -47,9 +47,14 @@ public final class GroupCommit {
     /** {@code beforeCommit} learns the id before any runner can see the operation. The commit may still fail. */
     public void add(NewOperation operation, Consumer<EnqueueResult> beforeCommit, Consumer<EnqueueResult> then) {
         gathered.add(new Entry(operation, beforeCommit, then));
-        fill.addAndGet(Math.max(
+        fill.addAndGet(weightOf(operation));
+    }
+
+    /** How much of a commit's {@link #FULL_BYTES} it takes. */
+    static long weightOf(NewOperation operation) {
+        return Math.max(
                 FULL_BYTES / FULL_COUNT,
-                operation.operation().content().bodyOrEmpty().length()));
+                operation.operation().content().bodyOrEmpty().length());
     }
 
     /** Whether {@code times} a commit's worth has gathered. */

@@ -25,6 +25,11 @@ final class JsonRecords {
     private byte previous = '\n';
     private byte lastToken;
 
+    /** It starts between two records. */
+    JsonRecords(boolean inArray) {
+        this.inArray = inArray;
+    }
+
     Place next(byte b) {
         Place place = inRecord ? within(b) : between(b);
         inRecord = place == Place.INSIDE;

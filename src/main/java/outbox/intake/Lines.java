@@ -5,10 +5,9 @@ import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import outbox.body.Text;
 import outbox.config.StoreConfig;
-import outbox.model.Outcome;
 import outbox.util.Failure;
+import outbox.util.Limits;
 
 /** {@code enqueue --lines}: an operation per line, committed whenever the input pauses or enough has gathered. */
 public final class Lines {
@@ -48,7 +47,8 @@ public final class Lines {
 
     /** Stops at the first line that cannot be kept at all. The lines before it are stored. */
     public void feed(InputStream in) throws IOException {
-        LineReader reader = new LineReader(in, intake.folder(), options.takesJson(), listener::droppedZeros);
+        LineReader reader =
+                new LineReader(LineReader.Input.of(in), intake.folder(), options.takesJson(), listener::droppedZeros);
         try {
             while (!reader.ended()) {
                 for (LineReader.Line line : read(reader)) {
@@ -56,6 +56,9 @@ public final class Lines {
                     if (commits.isFull(1)) {
                         commit();
                     }
+                }
+                if (reader.isPastLimit()) {
+                    throw stoppedAt(reader.current(), Limits.lineTooLong());
                 }
                 if (!reader.ready()) {
                     commit();
@@ -75,25 +78,11 @@ public final class Lines {
     }
 
     private void gather(LineReader.Line line) {
-        try {
-            commits.add(draft(line), result -> report(line, result, null));
-        } catch (Failure fault) {
-            commits.add(invalid(line, fault), result -> report(line, result, fault));
+        if (line.body() == null) {
+            throw stoppedAt(line.number(), Limits.lineTooLong());
         }
-    }
-
-    private NewOperation draft(LineReader.Line line) {
-        NewOperation draft = options.draft(line.body());
-        if (line.flaw() != null) {
-            throw Failure.data(line.flaw());
-        }
-        // From a pipe this is the only copy, so a line whose key conflicts is kept like any other bad line.
-        return draft.givenKey() == null ? draft : draft.orElse(conflict -> invalid(line, conflict));
-    }
-
-    private NewOperation invalid(LineReader.Line line, Failure why) {
-        return options.invalid(
-                line.body(), Text.shorten(why.at("line " + line.number()).sentence(), Outcome.DETAIL_CHARS));
+        LineDraft draft = LineDraft.of(line, options, "");
+        commits.add(draft.operation(), result -> report(line, result, draft.fault()));
     }
 
     private void report(LineReader.Line line, EnqueueResult result, @Nullable Failure fault) {
@@ -109,9 +98,7 @@ public final class Lines {
         } else {
             listener.skipped();
         }
-        if (line.spool() != null) {
-            line.spool().close();
-        }
+        line.release();
     }
 
     private void commit() {
