@@ -279,6 +279,27 @@ CREATE TABLE log (
     detail   TEXT NOT NULL      -- of the last repeat
 ) STRICT;
 
+-- How far each followed file has been read; see follow.Bookmark. A row whose role is 'start' is of no file, and says
+-- that its kind has had a first look at its pattern.
+CREATE TABLE bookmark (
+    id            INTEGER PRIMARY KEY,
+    tag           INTEGER NOT NULL DEFAULT -317,
+    kind          TEXT NOT NULL,
+    pattern       TEXT NOT NULL,
+    role          TEXT NOT NULL CHECK (role IN ('start', 'live', 'rotated', 'copy', 'old')),
+    path          TEXT NOT NULL DEFAULT '',  -- these five are of the file as it was last seen
+    family        TEXT NOT NULL DEFAULT '',  -- its path before any rotation
+    inode         INTEGER NOT NULL DEFAULT 0,
+    size          INTEGER NOT NULL DEFAULT 0,
+    modified      INTEGER NOT NULL DEFAULT 0,  -- in nanoseconds
+    position      INTEGER NOT NULL DEFAULT 0 CHECK (position >= 0),  -- in bytes, after any decompression
+    line          INTEGER NOT NULL DEFAULT 1,
+    context       INTEGER NOT NULL DEFAULT 0,  -- see LinePlace
+    fingerprint   INTEGER NOT NULL DEFAULT 0,  -- of the bytes before the position
+    finished      INTEGER NOT NULL DEFAULT 0,  -- nothing came after the position
+    missing_since INTEGER
+) STRICT;
+
 -- An empty kind stands for all.
 CREATE TABLE pause (
     kind   TEXT PRIMARY KEY,

@@ -30,7 +30,14 @@ class RecipesIT extends ProcessScenario {
     /** A loop that sleeps for long ends after two rounds. Whatever is still running at the end is stopped. */
     private static final String PRELUDE = """
             sleep() { command sleep 0.1; [ "$1" -lt 10 ] || [ $((naps += 1)) -le 2 ]; }
-            trap '[ -z "$!" ] || { command sleep 1; kill $!; wait; }' EXIT
+            settle() {
+                command sleep 1
+                for _ in $(seq 100); do
+                    [ -e load.log ] && [ -z "$(outbox list --state all --json)" ] || break
+                    command sleep 0.2
+                done
+            }
+            trap '[ -z "$!" ] || { settle; kill $!; wait; }' EXIT
             """;
 
     /** By recipe: the end of the targets that it must request. */
@@ -134,7 +141,7 @@ class RecipesIT extends ProcessScenario {
 
     private void type(String markdown) {
         String local = markdown.replaceAll("https://[\\w.-]+\\.example\\.com", url)
-                .replaceAll("/(run/outbox|media/stick|srv/fleet)/", directory + "/")
+                .replaceAll("/(run/outbox|media/stick|srv/fleet|var/log/sensor)/", directory + "/")
                 .replace("--socket-group outbox", "--socket-group $(id -g)");
         StringBuilder script = new StringBuilder(PRELUDE);
         BLOCK.matcher(local).results().forEach(block -> {

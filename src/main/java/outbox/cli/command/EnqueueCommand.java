@@ -35,7 +35,7 @@ final class EnqueueCommand implements Command {
                 "Store a request, and print its id.",
                 List.of(
                         "outbox enqueue https://api.example.com/orders --json @order.json",
-                        "tail -f readings | outbox enqueue --kind sensor --lines"),
+                        "outbox enqueue --kind sensor --lines < readings.txt"),
                 "It never touches the network. Once the id is printed, the operation survives a kill or a"
                         + " power cut. With a --kind that has a url, URL may be left out or be a /path under it.",
                 RequestFlags.with(CurlOptions.Scope.ENQUEUE, RequestFlags.LINES));

@@ -1,0 +1,70 @@
+package outbox.follow;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import outbox.intake.LinePlace;
+
+/** The questions that a look asks of files' bytes. A file that cannot be read answers no, and is remembered. */
+final class Comparisons {
+    private final Map<Path, String> troubles = new TreeMap<>();
+
+    /** By path: why it could not be read. */
+    Map<Path, String> troubles() {
+        return troubles;
+    }
+
+    boolean failedOn(Sighting file) {
+        return troubles.containsKey(file.path());
+    }
+
+    /** Whether the bytes that the bookmark has passed are in the file. */
+    boolean holds(Sighting file, Bookmark bookmark) {
+        if (bookmark.position() == 0) {
+            return true;
+        }
+        if (!file.isCompressed() && file.size() < bookmark.position()) {
+            return false;
+        }
+        try (FileBytes bytes = FileBytes.open(file)) {
+            return bytes.holds(bookmark);
+        } catch (IOException e) {
+            troubles.put(file.path(), Survey.cannotRead(e));
+            return false;
+        }
+    }
+
+    boolean beginsWithAllOf(Sighting original, Sighting copy) {
+        try (FileBytes whole = FileBytes.open(original);
+                FileBytes part = FileBytes.open(copy)) {
+            return whole.beginsWithAllOf(part);
+        } catch (IOException e) {
+            troubles.put(copy.path(), Survey.cannotRead(e));
+            return false;
+        }
+    }
+
+    /** Whether {@code packed} is being made from {@code plain}, which is then about to be deleted. */
+    boolean isBeingPacked(Sighting plain, Sighting packed) {
+        try (FileBytes whole = FileBytes.open(plain);
+                FileBytes part = FileBytes.open(packed)) {
+            return whole.beginsWithAllOf(part);
+        } catch (IOException unfinished) {
+            return true;
+        }
+    }
+
+    /** The bookmark at the end of its file; null if that cannot be read. */
+    @Nullable
+    Bookmark atEnd(Bookmark bookmark) {
+        try (FileBytes bytes = FileBytes.open(bookmark.file())) {
+            long length = bytes.length();
+            long fingerprint = bytes.fingerprint(length).orElseThrow(Moved::new);
+            return bookmark.movedTo(LinePlace.unread(length), fingerprint, true);
+        } catch (IOException e) {
+            return null;
+        }
+    }
+}

@@ -1,0 +1,304 @@
+package outbox.follow;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import outbox.log.Topic;
+import outbox.source.Look;
+import outbox.support.InProcess;
+import outbox.support.Programs;
+
+class FollowTest {
+    @TempDir
+    Path directory;
+
+    private Rig rig;
+
+    @BeforeEach
+    void setUp() throws IOException {
+        rig = new Rig(directory);
+    }
+
+    @AfterEach
+    void tearDown() {
+        rig.close();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
+    void aFileThatGrowsByteByByteGivesWholeLines(String encoding) throws IOException {
+        rig.configure("follow = { path = '" + rig.log + "', header = true }");
+        for (byte b : "\uFEFF\nh\r\né\r\n\r😀Ċ\rb\nhalf".getBytes(Charset.forName(encoding))) {
+            rig.append(rig.log, new byte[] {b});
+            rig.collect();
+        }
+        assertThat(rig.stored()).containsExactly("é", "😀Ċ", "b");
+    }
+
+    @Test
+    void jsonThatRunsOverManyLinesIsTakenUpWhereItWasLeft() throws IOException {
+        rig.follow("app.log", "batch = { format = 'array' }");
+        for (String part : List.of("[\n", " {\n  \"a\": {\n", "\"b\":1}\n },\n {", "\"a\":2},\n")) {
+            rig.append(part);
+            rig.collect();
+        }
+        assertThat(rig.stored()).containsExactly("{\n  \"a\": {\n\"b\":1}\n }", "{\"a\":2}");
+    }
+
+    @Test
+    void aBadLineIsParkedUnderItsFileAndNumber() throws IOException {
+        rig.follow("app.log", "batch = { format = 'array' }");
+        rig.append("{}\r");
+        rig.collect();
+        rig.append("\nbad\r\n{}\r\n");
+        assertThat(rig.lines()).containsExactly("{}", "bad", "{}");
+        assertThat(rig.logged(Topic.PARKED)).singleElement().asString().contains("app.log, line 2: ");
+    }
+
+    @Test
+    void aLineThatCanNeverBeStoredIsOneGapAndStopsNothing() throws IOException {
+        rig.follow("app.log", "max_size = '1KiB'");
+        rig.append("a\n" + "x".repeat(2000) + "\nb\n");
+        assertThat(rig.lines()).containsExactly("a", "b");
+        assertThat(rig.logged(Topic.GAP)).singleElement().asString().contains("line 2 is larger than max_size");
+    }
+
+    @Test
+    void theNulsOfAPowerCutAreDroppedAndLogged() throws IOException {
+        rig.append("a\n" + "\0".repeat(200_000));
+        assertThat(rig.lines()).containsExactly("a");
+        rig.append("b\n");
+        assertThat(rig.lines()).containsExactly("a", "b");
+        assertThat(rig.logged(Topic.GAP)).singleElement().asString().contains("line 2 had NULs");
+    }
+
+    @Test
+    void aRenamedFilesLastLineWaitsOnlyWhileItsWriterHasItOpen() throws IOException {
+        assumeTrue(Files.exists(Path.of("/proc/self/fd")));
+        try (OutputStream writer = Files.newOutputStream(rig.log)) {
+            writer.write("a\nt=2".getBytes(UTF_8));
+            rig.collect();
+            rig.rename("app.log", "app.log.1");
+            assertThat(rig.lines()).containsExactly("a");
+            writer.write("1.5\nlast".getBytes(UTF_8));
+            assertThat(rig.lines()).containsExactly("a", "t=21.5");
+        }
+        assertThat(rig.lines()).containsExactly("a", "t=21.5", "last");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"app.log", "app.log*", "*"})
+    void filesRotatedBeforeTheFirstLookAreNeverRead(String pattern) throws IOException {
+        rig.follow(pattern, "");
+        rig.append("app.log.1", "old\n");
+        rig.append("app.log.2", "older\n");
+        rig.compress("app.log.2");
+        rig.append("a\n");
+        rig.collect();
+        rig.rename("app.log.2.gz", "app.log.3.gz");
+        rig.rename("app.log.1", "app.log.2");
+        rig.compress("app.log.2");
+        rig.rename("app.log", "app.log.1");
+        rig.append("b\n");
+        assertThat(rig.lines()).containsExactly("a", "b");
+    }
+
+    @Test
+    void aFileThatCameAndWasRotatedBetweenTwoLooksIsRead() throws IOException {
+        rig.collect();
+        rig.append("app.log.1", "b\n");
+        rig.append("app.log.2", "a");
+        rig.compress("app.log.2");
+        assertThat(rig.lines()).containsExactly("a", "b");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"app.log, app.log.bak", "app.log, app.1.log", "*.log, app.1.log", "app.log, archive/app.log-20260301"})
+    void aRotatedFileIsFoundUnderOtherNamesToo(String pattern, String name) throws IOException {
+        rig.follow(pattern, "");
+        rig.append("a\n");
+        rig.collect();
+        rig.append("b\n");
+        rig.copy("app.log", name);
+        rig.truncate();
+        rig.append("c\n");
+        assertThat(rig.lines()).containsExactly("a", "b", "c");
+        assertThat(rig.logged(Topic.GAP)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"*.csv", "*"})
+    void aFileForEachDayIsNotReadAgainWhenItIsCompressed(String pattern) throws IOException {
+        rig.follow(pattern, "");
+        rig.append("2026-03-01.csv", "a\n");
+        rig.collect();
+        rig.append("2026-03-01.csv", "b\n");
+        rig.pack("2026-03-01.csv");
+        rig.collect();
+        Files.delete(rig.file("2026-03-01.csv"));
+        rig.append("2026-03-02.csv", "a\nc\n");
+        assertThat(rig.lines()).containsExactly("a", "b", "a", "c");
+        assertThat(rig.logged(Topic.GAP)).isEmpty();
+    }
+
+    @Test
+    void generationsThatAreAllAlikeAreEachRead() throws IOException {
+        for (int day = 1; day <= 4; day++) {
+            rig.append("ok\n");
+            assertThat(rig.lines()).hasSize(day);
+            rig.copy("app.log", "app.log-2026030" + day);
+            rig.truncate();
+        }
+    }
+
+    @Test
+    void linesReadBetweenTheCopyAndTheTruncateDoNotMakeTheCopyNew() throws IOException {
+        rig.append("a\n");
+        rig.collect();
+        rig.copy("app.log", "app.log.1");
+        rig.append("b\n");
+        rig.collect();
+        rig.truncate();
+        rig.append("c\n");
+        assertThat(rig.lines()).containsExactly("a", "b", "c");
+    }
+
+    @Test
+    void filesWithTheSameLinesAreEachReadOldestFirstAndLinksCountOnce() throws IOException {
+        rig.follow("*.log", "");
+        rig.append("z.log", "same\nz\n");
+        rig.append("a.log", "same\n");
+        Files.createLink(rig.file("hard.log"), rig.file("z.log"));
+        Files.createSymbolicLink(rig.file("soft.log"), rig.file("z.log"));
+        rig.collect();
+        rig.append("b.log", "same\nb\n");
+        Files.delete(rig.file("hard.log"));
+        assertThat(rig.lines()).containsExactly("same", "z", "same", "same", "b");
+    }
+
+    @Test
+    void aLinkThatMovesOnToTheNextFileLosesNothingOfTheLast() throws IOException {
+        rig.append("elsewhere/monday", "a\n");
+        Files.createSymbolicLink(rig.log, rig.file("elsewhere/monday"));
+        rig.collect();
+        rig.append("elsewhere/monday", "b");
+        rig.append("elsewhere/tuesday", "c\n");
+        Files.delete(rig.log);
+        Files.createSymbolicLink(rig.log, rig.file("elsewhere/tuesday"));
+        assertThat(rig.lines()).containsExactly("a", "b", "c");
+    }
+
+    @Test
+    void aDiskThatComesBackWithOtherInodesRepeatsNothing() throws IOException {
+        rig.append("a\n");
+        rig.collect();
+        Path away = Files.move(rig.log, directory.resolve("away"));
+        rig.collect();
+        Files.copy(away, rig.log);
+        rig.append("b\n");
+        assertThat(rig.lines()).containsExactly("a", "b");
+    }
+
+    @Test
+    void aFileThatIsCutWithoutACopyIsAGapAndItsBookmarkIsForgottenInTheEnd() throws IOException {
+        rig.append("a\n");
+        rig.collect();
+        rig.truncate();
+        rig.append("b\nc\n");
+        assertThat(rig.lines()).containsExactly("a", "b", "c");
+        rig.clock.advance(Duration.ofDays(31));
+        rig.collect();
+        assertThat(rig.logged(Topic.GAP)).singleElement().asString().contains("cut or replaced", "from line 2 on");
+        assertThat(rig.number("SELECT count(*) FROM bookmark WHERE role <> 'start'"))
+                .isOne();
+    }
+
+    @Test
+    void aBookmarkThatIsLostOrDamagedRepeatsLinesAndSkipsNone() throws IOException {
+        rig.append("a\n");
+        rig.collect();
+        rig.store.write(transaction -> transaction.sql.update("DELETE FROM bookmark WHERE role = 'live'"));
+        rig.append("b\n");
+        assertThat(rig.lines()).containsExactly("a", "a", "b");
+        rig.store.write(transaction -> transaction.sql.update("UPDATE bookmark SET position = 6"));
+        rig.append("c\nd\n");
+        assertThat(rig.lines()).containsExactly("a", "a", "b", "a", "b", "c", "d");
+    }
+
+    @Test
+    void atACapOrAPauseTheRestWaitsAndNothingIsDroppedOrRefused() throws IOException {
+        rig.follow("app.log", "max_pending = 2\noverflow = 'drop-oldest'");
+        rig.append("a\nb\nc\n");
+        assertThat(rig.collect()).isEqualTo(Look.NO_ROOM);
+        rig.follow("app.log", "");
+        rig.store.write(transaction -> {
+            transaction.meta().pause("", true);
+            return true;
+        });
+        assertThat(rig.collect()).isEqualTo(Look.NO_ROOM);
+        assertThat(rig.stored()).containsExactly("a", "b");
+        rig.store.write(transaction -> transaction.meta().resume(""));
+        assertThat(rig.lines()).containsExactly("a", "b", "c");
+        assertThat(rig.logged(Topic.REFUSED)).isEmpty();
+    }
+
+    @Test
+    void aLookThatFindsNothingNewWritesNothing() throws IOException {
+        rig.append("a\nhalf");
+        rig.collect();
+        long changes = rig.number("SELECT total_changes()");
+        for (int i = 0; i < 4; i++) {
+            rig.clock.advance(Duration.ofSeconds(25));
+            rig.collect();
+        }
+        assertThat(rig.number("SELECT total_changes()")).isEqualTo(changes);
+    }
+
+    @Test
+    void whatCannotBeReadIsAFaultAndStopsNothingElse() throws IOException {
+        rig.follow("*", "");
+        String odd = "cd \"$0\" && mkfifo pipe && ln -s loop loop && echo x > \"$(printf 'caf\\351')\"";
+        Programs.run("sh", "-c", odd, rig.folder).ok();
+        rig.append("broken.gz", "not gzip\n");
+        rig.append("a\n");
+        assertThat(rig.collect().faults()).hasSize(4);
+        assertThat(rig.stored()).containsExactly("a");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            [defaults];url = 'http://h/';follow = '/a'       | defaults.follow: every kind
+            [kinds.k];follow = '/a'                          | kinds.k.follow: the lines have nowhere to go
+            [kinds.k];url = 'http://h/';follow = 'a.log'     | is inside the store
+            [kinds.k];url = 'http://h/';follow = '~/a.log'   | must be a whole path
+            [kinds.k];url = 'http://h/';follow = '/a/**/b'   | cannot hold **
+            [kinds.k];url = 'http://h/';follow = '/a/[b'     | is not a valid pattern
+            [kinds.k];url = 'http://h/';follow = { pat = 1 } | unknown key
+            """)
+    void aWrongConfigSaysWhatIsWrong(String toml, String message) {
+        InProcess outbox = new InProcess(directory);
+        outbox.configure(toml.replace(';', '\n'));
+        assertThat(outbox.call("config").expect(78).err()).contains(message);
+    }
+
+    @Test
+    void theConfigIsPrintedWithTheKey() throws IOException {
+        rig.configure("follow = { path = '/var/log/*.csv', header = true }");
+        assertThat(new InProcess(directory).call("config").ok().out()).contains("/var/log/*.csv", "header = true");
+    }
+}
