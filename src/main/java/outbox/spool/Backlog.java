@@ -75,7 +75,7 @@ final class Backlog {
         for (Candidate file = ready.poll(); file != null; file = ready.poll()) {
             Review review = review(file);
             if (review == Review.SAME) {
-                file.changed = 0;
+                file.hasSettled = true;
                 return file;
             }
             if (review == Review.CHANGED) {
@@ -133,7 +133,9 @@ final class Backlog {
     }
 
     void remove(Candidate file) {
-        file.forget();
+        file.isForgotten = true;
+        // Another file may have its name already, and was skipped if the folder was listed meanwhile.
+        file.folder.listAgain();
         troubles.remove(file);
         beingWritten.remove(file);
     }
@@ -150,10 +152,9 @@ final class Backlog {
     }
 
     private Review review(Candidate file) {
-        FileState state = file.isForgotten() ? null : stateOf(file);
+        FileState state = file.isForgotten ? null : stateOf(file);
         if (state == null || !state.isFile()) {
             remove(file);
-            file.folder.listAgain();
             return Review.GONE;
         }
         if (file.isStill(state)) {

@@ -1,24 +1,32 @@
 package outbox.spool;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Comparator;
 
 /** A file that is to be taken, as it was last seen. There may be 100,000, so it holds little. */
 final class Candidate {
     static final Comparator<Candidate> OLDEST_FIRST = Comparator.<Candidate>comparingLong(file -> file.modified)
             .thenComparing(file -> file.folder.path)
-            .thenComparing(file -> file.name);
+            .thenComparing(file -> file.name, Arrays::compareUnsigned);
 
     final Listing folder;
-    final String name;
+    /** In UTF-8. */
+    final byte[] name;
 
     long size;
     long modified;
 
-    /**
-     * Its ctime, which shows a write that keeps size and time. Zero once it has settled, since our own link moves it.
-     */
-    long changed;
+    /** A hash of its ctime, which shows a write that keeps size and time. */
+    private int changed;
+
+    /** From then on its ctime means nothing, since our own link to the file moves that. */
+    boolean hasSettled;
+
+    /** It has left, or is no longer what was found. If its name is listed again, that is a new file. */
+    boolean isForgotten;
 
     /** The uptime, in milliseconds, at which it is next looked at. */
     long due;
@@ -28,30 +36,24 @@ final class Candidate {
 
     Candidate(Listing folder, String name, FileState state) {
         this.folder = folder;
-        this.name = name;
+        this.name = name.getBytes(UTF_8);
         see(state);
     }
 
     Path path() {
-        return folder.path.resolve(name);
+        return folder.path.resolve(new String(name, UTF_8));
     }
 
     void see(FileState state) {
         size = state.size();
         modified = state.modified();
-        changed = state.changed();
+        changed = Long.hashCode(state.changed());
+        hasSettled = false;
     }
 
     boolean isStill(FileState state) {
-        return state.size() == size && state.modified() == modified && (changed == 0 || state.changed() == changed);
-    }
-
-    boolean isForgotten() {
-        return !equals(folder.files.get(name));
-    }
-
-    /** If its name is listed again, that is a new file. */
-    void forget() {
-        folder.files.remove(name, this);
+        return state.size() == size
+                && state.modified() == modified
+                && (hasSettled || Long.hashCode(state.changed()) == changed);
     }
 }

@@ -21,7 +21,7 @@ final class Listing {
     private static final long LIST_ANYWAY = Duration.ofMinutes(1).toMillis();
 
     final Path path;
-    final Map<String, Candidate> files = new HashMap<>();
+    final KnownFiles files = new KnownFiles();
     final Map<String, Listing> folders = new HashMap<>();
 
     /** Why the folder, or a name in it, could not be used. */

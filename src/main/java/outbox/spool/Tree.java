@@ -85,11 +85,12 @@ final class Tree {
     }
 
     private void list(Listing folder, Deque<Listing> toVisit) throws IOException {
+        folder.files.beginListing();
         Set<String> goneFolders = new HashSet<>(folder.folders.keySet());
         try (DirectoryStream<Path> paths = Files.newDirectoryStream(folder.path)) {
             for (Path path : paths) {
                 String name = path.getFileName().toString();
-                if (isLeftAlone(name) || folder.files.containsKey(name)) {
+                if (isLeftAlone(name) || folder.files.has(name)) {
                     continue;
                 }
                 FileState state = stateOf(folder, path);
@@ -100,7 +101,7 @@ final class Tree {
                     note(folder, path, "its name is not UTF-8, so it stays in its place; rename it");
                 } else if (state.isFile()) {
                     Candidate file = new Candidate(folder, name, state);
-                    folder.files.put(name, file);
+                    folder.files.add(file);
                     onFound.accept(file, state);
                 } else if (!goneFolders.remove(name) && !folder.folders.containsKey(name)) {
                     Listing inner = new Listing(path);
@@ -116,7 +117,7 @@ final class Tree {
 
     private void forget(Listing folder) {
         folder.isForgotten = true;
-        folder.files.clear();
+        folder.files.forgetAll();
         faulty.remove(folder);
         folder.folders.values().forEach(this::forget);
     }
