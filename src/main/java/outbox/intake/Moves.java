@@ -19,7 +19,7 @@ import outbox.util.Failure;
 
 /** The two ends of moving a file into the store: it must have no writer before, and leaves its place afterwards. */
 public final class Moves {
-    /** @param name the store remembers it from the commit of the file's operation until the file has left its place */
+    /** The store remembers {@code name} from the commit of the file's operation until the file has left its place. */
     public record Move(SourceFile file, String name) {}
 
     /**
