@@ -50,7 +50,7 @@ class RecipesIT extends ProcessScenario {
         TARGETS.put("A till", List.of("/sales"));
         TARGETS.put("A bad deploy threw sales away", List.of("/sales", "/sales"));
         TARGETS.put("An inspection made offline", List.of("/inspections", "/inspections/41/photos", "/notes"));
-        TARGETS.put("A camera's folder to S3, on 500 MB a month", List.of("/0001.jpg"));
+        TARGETS.put("A camera's folder to S3, on 500 MB a month", List.of("/gate/19700101T000000.000Z-0001.jpg"));
         TARGETS.put("A device that calls for help", List.of("/reports/report.csv"));
         TARGETS.put("Several users, one queue", List.of("/events"));
         TARGETS.put("A config for the whole fleet", List.of());
@@ -101,7 +101,7 @@ class RecipesIT extends ProcessScenario {
         }
         type(recipes.get(title).replace(" 57 ", " 1 ").replace("# edit it, and then:", "; echo 2 > body.json"));
         assertThat(server.writes())
-                .extracting(request -> request.target().replaceFirst("^/gate/0-\\d+", ""))
+                .extracting(Server.Seen::target)
                 .endsWith(TARGETS.get(title).toArray(String[]::new));
         assertThat(outbox.count("parked")).isZero();
         if (recipes.get(title).contains("\noutbox service install")) {
@@ -142,7 +142,8 @@ class RecipesIT extends ProcessScenario {
     private void type(String markdown) {
         String local = markdown.replaceAll("https://[\\w.-]+\\.example\\.com", url)
                 .replaceAll("/(run/outbox|media/stick|srv/fleet|var/log/sensor)/", directory + "/")
-                .replace("--socket-group outbox", "--socket-group $(id -g)");
+                .replace("--socket-group outbox", "--socket-group $(id -g)")
+                .replace("/var/camera", directory + "/camera");
         StringBuilder script = new StringBuilder(PRELUDE);
         BLOCK.matcher(local).results().forEach(block -> {
             if (block.group(1).equals("toml")) {
