@@ -19,17 +19,14 @@ public final class FollowKeys {
     private static final Syntax<Path> PATTERN = Syntax.of(FollowKeys::pattern);
     private static final Key<Path> PATH = TABLE.add(Key.of("path", PATTERN));
     private static final Key<Boolean> HEADER = TABLE.add(Key.withDefault("header", Syntax.FLAG, false));
-    private static final Syntax<FollowSetting> AS_TABLE =
-            TABLE.readBy(table -> new FollowSetting(PATH.get(table), HEADER.get(table)));
-    private static final Key<FollowSetting> FOLLOW = Key.of("follow", Syntax.of(FollowKeys::setting));
+    private static final Key<FollowSetting> FOLLOW = Key.of(
+            "follow",
+            TABLE.readBy(table -> new FollowSetting(PATH.get(table), HEADER.get(table)))
+                    .orBriefly((kind, key) -> new FollowSetting(PATTERN.read(kind, key), false)));
 
     public static final FeatureKeys KEYS = new FeatureKeys(List.of(FOLLOW), List.of(), FollowKeys::check);
 
     private FollowKeys() {}
-
-    private static FollowSetting setting(TomlTable kind, String key) {
-        return kind.isTable(key) ? AS_TABLE.read(kind, key) : new FollowSetting(PATTERN.read(kind, key), false);
-    }
 
     private static Path pattern(TomlTable table, String key) {
         Path pattern = Syntax.PATH.read(table, key).toAbsolutePath().normalize();
@@ -55,11 +52,11 @@ public final class FollowKeys {
     }
 
     /** A config that is only being checked may lie anywhere, and is then not in a store. */
-private static boolean isInStore(Path pattern, Path directory) {
-return pattern.startsWith(directory.normalize()) && Files.exists(directory.resolve(Folder.CONFIG));
-}
+    private static boolean isInStore(Path pattern, Path directory) {
+        return pattern.startsWith(directory.normalize()) && Files.exists(directory.resolve(Folder.CONFIG));
+    }
 
-private static void check(StoreConfig config) {
+    private static void check(StoreConfig config) {
         if (config.defaults().features().get(FollowSetting.class) != null) {
             throw Failure.config(
                     "defaults.follow: every kind would send the same lines; put it under one [kinds.NAME]");

@@ -6,9 +6,12 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -20,6 +23,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import outbox.log.Topic;
 import outbox.source.Look;
+import outbox.store.files.Folder;
 import outbox.support.InProcess;
 import outbox.support.Programs;
 
@@ -238,6 +242,25 @@ class FollowTest {
         rig.store.write(transaction -> transaction.sql.update("UPDATE bookmark SET position = 6"));
         rig.append("c\nd\n");
         assertThat(rig.lines()).containsExactly("a", "a", "b", "a", "b", "c", "d");
+    }
+
+    @Test
+    void aSalvageKeepsTheBookmarksAndSaysIfThereAreNone() throws IOException {
+        rig.append("a\n");
+        rig.collect();
+        rig.store.close();
+        try (FileChannel database =
+                FileChannel.open(rig.store.folder().resolve(Folder.DATABASE), StandardOpenOption.WRITE)) {
+            database.write(ByteBuffer.allocate(16));
+        }
+        rig.append("b\n");
+        assertThat(rig.lines()).containsExactly("a", "b");
+        assertThat(rig.logged(Topic.SALVAGED)).hasSize(1);
+        assertThat(rig.logged(Topic.GAP)).isEmpty();
+        rig.store.write(transaction -> transaction.sql.update("DELETE FROM bookmark"));
+        rig.restart();
+        assertThat(rig.lines()).containsExactly("a", "b", "a", "b");
+        assertThat(rig.logged(Topic.GAP)).singleElement().asString().contains("the store was salvaged");
     }
 
     @Test
