@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
+import outbox.body.Body;
 import outbox.config.KindConfig;
 import outbox.config.StoreConfig;
 import outbox.intake.EnqueueOptions;
@@ -123,7 +124,8 @@ final class Reading implements AutoCloseable {
     private static LineBatch.Rest restOf(FileBytes bytes, Bookmark bookmark, boolean isWhole) throws IOException {
         long from = bookmark.position();
         InputStream rest = bytes.stream(from, isWhole ? Long.MAX_VALUE : bytes.endOfLines(from));
-        return new LineBatch.Rest(bookmark.file().path().toString(), bytes.read(0, 2), rest, bookmark.place(), isWhole);
+        return new LineBatch.Rest(
+                bookmark.file().path().toString(), Body.of(bytes.read(0, 2)), rest, bookmark.place(), isWhole);
     }
 
     private static Bookmark advance(Bookmark from, FileBytes bytes, LineBatch.Taken taken, boolean isWhole) {

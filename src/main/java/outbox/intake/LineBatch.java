@@ -5,6 +5,7 @@ import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
+import outbox.body.Body;
 import outbox.body.Utf16;
 import outbox.config.StoreConfig;
 import outbox.room.CapacityCheck;
@@ -22,7 +23,7 @@ public final class LineBatch implements AutoCloseable {
      * @param start the file's first two bytes, which say how it is encoded
      * @param isWhole nothing will be added, so a last line needs no line end
      */
-    public record Rest(String name, byte[] start, InputStream bytes, LinePlace from, boolean isWhole) {}
+    public record Rest(String name, Body start, InputStream bytes, LinePlace from, boolean isWhole) {}
 
     /**
      * What a commit has taken.
@@ -57,8 +58,9 @@ public final class LineBatch implements AutoCloseable {
     /** Reads up to {@code most} lines. If it throws, the lines that were read before can still be stored. */
     public void read(Rest rest, boolean skipsFirst, int most) throws IOException {
         place = rest.from();
-        boolean utf16 = Utf16.isBom(rest.start());
-        InputStream text = utf16 ? Utf16.restToUtf8(rest.bytes(), rest.start()) : rest.bytes();
+        byte[] start = rest.start().bytes();
+        boolean utf16 = Utf16.isBom(start);
+        InputStream text = utf16 ? Utf16.restToUtf8(rest.bytes(), start) : rest.bytes();
         LineReader.Input input = new LineReader.Input(text, place, utf16, rest.isWhole());
         try (LineReader reader = new LineReader(input, intake.folder(), options.takesJson(), this::noteZeros)) {
             String name = rest.name() + ", ";
