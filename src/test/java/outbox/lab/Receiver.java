@@ -14,7 +14,7 @@ import outbox.support.TusMock;
 
 /** Counts what a server that honours keys would have applied, against what outbox acknowledged. */
 final class Receiver implements AutoCloseable {
-    private static final Pattern EVENT = Pattern.compile("\"lane\":\"([^\"]+)\",\"n\":(\\d+)");
+    private static final Pattern EVENT = Pattern.compile("\"lane\":\"([^\"]+)\",\"n\":(\\d+)[,}]");
 
     final Server server = new Server().forgetful().answer(this::answer).start();
 

@@ -75,9 +75,9 @@ public final class Torture {
     private void kills(int count) throws IOException {
         try (Receiver receiver = new Receiver()) {
             Launcher outbox = new Launcher(Files.createDirectory(directory.resolve("kills")));
-            outbox.configure(receiver.config());
+            Feeders feeders = new Feeders(outbox, receiver);
             for (int killed = 0; killed < count; ) {
-                killed += round(outbox, receiver, () -> {});
+                killed += round(outbox, receiver, feeders, () -> {});
             }
             finish(outbox, receiver, count + " kills or more");
             List<String> files = Scratch.names(outbox.store);
@@ -106,7 +106,7 @@ public final class Torture {
         try (Receiver receiver = new Receiver();
                 Disk disk = Disk.ext4(directory, "256M")) {
             Launcher outbox = new Launcher(disk.path);
-            outbox.configure(receiver.config());
+            Feeders feeders = new Feeders(outbox, receiver);
             Programs.run("sync", "-f", disk.path).ok();
             if (!syncs) {
                 outbox.command.addAll(
@@ -124,7 +124,7 @@ public final class Torture {
                                 "inject=fsync,fdatasync:retval=0"));
             }
             for (int cut = 0; cut < count; cut++) {
-                round(outbox, receiver, () -> {
+                round(outbox, receiver, feeders, () -> {
                     Server.pause(Duration.ofMillis((syncs ? 200 : 1000) + random.nextInt(900)));
                     disk.cutPower(() -> receiver.setPowered(false));
                 });
@@ -132,6 +132,7 @@ public final class Torture {
                 receiver.setPowered(true);
             }
             if (syncs) {
+                outbox.configure(feeders.config());
                 finish(outbox, receiver, count + " power cuts");
                 require(outbox.call("status", "--check").code() == 0);
             } else {
@@ -146,7 +147,7 @@ public final class Torture {
         try (Receiver receiver = new Receiver();
                 Disk disk = Disk.ext4(directory, "48M")) {
             Launcher outbox = new Launcher(disk.path);
-            outbox.configure(receiver.config());
+            Feeders feeders = new Feeders(outbox, receiver);
             for (int fill = 0; fill < count; fill++) {
                 for (String kind : KINDS) {
                     List<Long> numbers =
@@ -160,7 +161,7 @@ public final class Torture {
                     numbers.forEach(receiver::acknowledge);
                 }
                 // The disk fills while work goes on, and that work is then killed.
-                round(outbox, receiver, disk::fill);
+                round(outbox, receiver, feeders, disk::fill);
                 disk.fill();
                 outbox.call("enqueue", "--kind", "single", "-d", "refused").expect(74);
                 outbox.call("run", "--drain").ok();
@@ -221,10 +222,11 @@ public final class Torture {
     }
 
     /**
-     * Starts a runner and four producers, lets the fault strike, and kills each at a random moment. Returns how many it
-     * killed.
+     * Starts a runner, four producers and the feeders, lets the fault strike, and kills each at a random moment.
+     * Returns how many it killed.
      */
-    private int round(Launcher outbox, Receiver receiver, Runnable fault) {
+    private int round(Launcher outbox, Receiver receiver, Feeders feeders, Runnable fault) {
+        Runnable stopFeeders = feeders.start();
         boolean resident = random.nextBoolean();
         Programs.Daemon runner =
                 outbox.start("run", resident ? List.of("--watch", "--listen") : List.of("--now", "--drain"));
@@ -246,6 +248,7 @@ public final class Torture {
             killed += victim.getAsBoolean() ? 1 : 0;
         }
         client.join();
+        stopFeeders.run();
         return killed;
     }
 
