@@ -33,7 +33,8 @@ public final class Bench {
         List<String> parts = arguments.length > 0
                 ? List.of(arguments)
                 : List.of(
-                        "start", "intake", "drain", "latency", "syncs", "writes", "scale", "chains", "uploads", "idle");
+                        "start", "intake", "drain", "latency", "syncs", "writes", "scale", "chains", "uploads",
+                        "sources", "idle");
         // Beside the build, because a temp folder may be in memory, where a sync costs nothing.
         try (Scratch scratch = new Scratch(Files.createTempDirectory(Launcher.PROJECT.resolve("target"), "bench"));
                 Nginx nginx = new Nginx(
@@ -55,6 +56,7 @@ public final class Bench {
                     case "scale" -> run.scale();
                     case "chains" -> new Costs(run.bench).chains();
                     case "uploads" -> new LargeFiles(run.bench).measure();
+                    case "sources" -> new WaysIn(run.bench, run.peers).measure();
                     case "idle" -> new Costs(run.bench).idleWork();
                     default -> throw new IllegalArgumentException("there is no part called " + part);
                 }
@@ -276,7 +278,7 @@ public final class Bench {
                 "| %s | %.1f ms | %s, %.1f ms | %.2f |%n", label, ours * 1000, peer, theirs * 1000, ours / theirs);
     }
 
-    private static void rates(String label, double ours, String peer, double theirs) {
+    static void rates(String label, double ours, String peer, double theirs) {
         System.out.printf("| %s | %,.1f/s | %s, %,.1f/s | %.2f |%n", label, ours, peer, theirs, ours / theirs);
     }
 }

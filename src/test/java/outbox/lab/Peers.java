@@ -7,11 +7,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import outbox.support.Driver;
 import outbox.support.Nginx;
 import outbox.support.Programs;
 import outbox.support.Scratch;
+import outbox.support.Server;
 
 /** What outbox is measured beside. Each method returns operations a second. */
 final class Peers {
@@ -74,18 +76,7 @@ final class Peers {
                 };
                 log { source(lines); destination(server); flags(flow-control); };
                 """.formatted(port, batch > 1 ? batch : 0, home));
-        List<String> command = Driver.words(
-                "/usr/sbin/syslog-ng",
-                "-F",
-                "--no-caps",
-                "-f",
-                config,
-                "-R",
-                home.resolve("persist"),
-                "-p",
-                home.resolve("pid"),
-                "-c",
-                home.resolve("control"));
+        List<String> command = syslogNgCommand(home, config);
         try (InputStream in = Files.newInputStream(lines)) {
             Programs.run(new ProcessBuilder(command), in).ok();
         }
@@ -101,5 +92,50 @@ final class Peers {
         } finally {
             Scratch.delete(home);
         }
+    }
+
+    /** Lines a second that syslog-ng moves from a file into its reliable disk buffer, while its server is away. */
+    double syslogNgFollowing(Path lines, int count) throws IOException {
+        Path home = Files.createTempDirectory(directory, "syslog-ng");
+        Path config = Files.writeString(home.resolve("conf"), """
+                @version: 3.38
+                options { stats-level(1); };
+                source lines { file("%s" flags(no-parse) log-fetch-limit(1000) log-iw-size(1000)); };
+                destination server {
+                    http(url("http://127.0.0.1:%d/") method("POST") body("${MESSAGE}")
+                        disk-buffer(reliable(yes) disk-buf-size(1073741824) dir("%s")));
+                };
+                log { source(lines); destination(server); flags(flow-control); };
+                """.formatted(lines, Programs.freePort(), home));
+        long start = System.nanoTime();
+        try (Programs.Daemon daemon = Programs.start(new ProcessBuilder(syslogNgCommand(home, config)))) {
+            Driver.until(() -> {
+                Server.pause(Duration.ofMillis(20));
+                String stats = Programs.run("/usr/sbin/syslog-ng-ctl", "stats", "-c", home.resolve("control"))
+                        .out();
+                return !daemon.process().isAlive() || stats.contains(";queued;" + count + "\n");
+            });
+            if (!daemon.process().isAlive()) {
+                throw new AssertionError("syslog-ng stopped");
+            }
+            return count / Timing.since(start);
+        } finally {
+            Scratch.delete(home);
+        }
+    }
+
+    private static List<String> syslogNgCommand(Path home, Path config) {
+        return Driver.words(
+                "/usr/sbin/syslog-ng",
+                "-F",
+                "--no-caps",
+                "-f",
+                config,
+                "-R",
+                home.resolve("persist"),
+                "-p",
+                home.resolve("pid"),
+                "-c",
+                home.resolve("control"));
     }
 }
