@@ -121,6 +121,11 @@ final class Entries {
         return found.isEmpty() ? null : found.get(0);
     }
 
+    /** The entries of the topic whose last repeat is between the two times, oldest first. */
+    List<Entry> between(Topic topic, Instant from, Instant to) {
+        return list("WHERE topic = ? AND last_at BETWEEN ? AND ? ORDER BY last_at, id", topic.label(), from, to);
+    }
+
     /** Says whether any went. */
     boolean giveWay() {
         long spare = size() - LEAST;

@@ -63,6 +63,12 @@ public final class Log {
         return store.read(transaction -> new Entries(transaction).subjects(Subjects.ANY_SOURCE));
     }
 
+    /** The gaps whose last repeat is no longer ago than {@code time}, oldest first. */
+    public List<Entry> gapsWithin(Duration time) {
+        Instant now = clock.now();
+        return store.read(transaction -> new Entries(transaction).between(Topic.GAP, now.minus(time), now.plus(time)));
+    }
+
     /** The last refusal, if it is no longer ago than {@code time}; otherwise null. */
     public @Nullable Entry refusalWithin(Duration time) {
         Instant now = clock.now();

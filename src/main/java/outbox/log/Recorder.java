@@ -77,7 +77,9 @@ public final class Recorder implements Feature {
             String detail = request.method() + " " + withoutQuery(request.url()) + ": " + request.why();
             add(draft(Topic.NOT_KEPT, request.kind(), gistOf(detail), 1, detail));
         } else if (event instanceof Event.Gap gap) {
-            add(draft(Topic.GAP, gap.kind(), gap.source(), 1, gap.source() + ": " + gap.why()));
+            // A gap with another cause is no repeat, or it would hide the earlier one.
+            String gist = gap.source() + gistOf(gap.why());
+            add(draft(Topic.GAP, gap.kind(), gist, 1, gap.source() + ": " + gap.why()));
         }
     }
 

@@ -92,6 +92,22 @@ class NewsTest extends LogScenario {
     }
 
     @Test
+    void statusShowsEachCauseOfAGapForAWeekAndItsCheckWarnsForAnHour() {
+        record(
+                new Event.Gap("app.log", "app", "line 2 is over the limit"),
+                new Event.Gap("app.log", "app", "line 7 is over the limit"),
+                new Event.Gap("app.log", "app", "it was cut"));
+        assertThat(outbox.call("status", "--check").expect(1).out()).contains("app.log: it was cut");
+        outbox.clock.advance(Duration.ofDays(6));
+        outbox.call("status", "--check").ok();
+        assertThat(outbox.call("status").ok().out())
+                .contains("app.log: line 7 is over the limit (2 times", "app.log: it was cut");
+        assertThat(outbox.call("status", "--json").row().get("gaps")).hasSize(2);
+        outbox.clock.advance(Duration.ofDays(2));
+        assertThat(outbox.call("status").ok().out()).doesNotContain("app.log");
+    }
+
+    @Test
     void aResidentRunnerTellsWhatOthersCauseAndWhatTimeDoes() {
         outbox.call("pause").ok();
         outbox.enqueue(url, "-d", "x");

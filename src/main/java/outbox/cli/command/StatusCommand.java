@@ -43,6 +43,11 @@ final class StatusCommand implements Command {
             Flag.valued("--max-age", "DURATION", "With --check: how long work may wait before that is a warning (1h).");
     private static final Flag PROMETHEUS = Flag.plain("--prometheus", "Print Prometheus's text format.");
 
+    /** Nothing mends a gap, so it is shown for as long as someone who looks in now and then needs to see it. */
+    private static final Duration GAPS_SHOWN_FOR = Duration.ofDays(7);
+
+    private static final int MOST_GAPS_SHOWN = 5;
+
     @Override
     public Usage usage() {
         return new Usage(
@@ -102,6 +107,10 @@ final class StatusCommand implements Command {
             concerns.add("work" + whose + " was refused in the last hour");
         }
         session.log.faults().forEach(fault -> concerns.add(fault.detail()));
+        List<Entry> gaps = session.log.gapsWithin(Duration.ofHours(1));
+        if (!gaps.isEmpty()) {
+            concerns.add("a gap in the last hour: " + gaps.get(gaps.size() - 1).detail());
+        }
         return concerns;
     }
 
@@ -147,6 +156,7 @@ final class StatusCommand implements Command {
         for (Entry fault : faults) {
             out.sentence(fault.detail() + " (since " + fault.lastAt().truncatedTo(ChronoUnit.SECONDS) + ")");
         }
+        describeGaps(session);
         if (snapshot.total().count(State.PARKED) > 0) {
             Causes.of(session.store, Filter.of(Set.of(State.PARKED))).print(out, session);
         }
@@ -174,6 +184,23 @@ final class StatusCommand implements Command {
             out.sentence("The database knows nothing of "
                     + Numbers.count(snapshot.unclaimedBodies().size(), "body file") + " there. " + UnclaimedBodies.LIST
                     + " lists what you may remove once you have no use for it.");
+        }
+    }
+
+    private static void describeGaps(Session session) {
+        List<Entry> gaps = session.log.gapsWithin(GAPS_SHOWN_FOR);
+        if (gaps.isEmpty()) {
+            return;
+        }
+        session.out.line("");
+        int leftOut = Math.max(0, gaps.size() - MOST_GAPS_SHOWN);
+        for (Entry gap : gaps.subList(leftOut, gaps.size())) {
+            String times = gap.count() == 1 ? "" : gap.count() + " times, last ";
+            session.out.sentence("Gap in " + gap.kind() + ": " + gap.detail() + " (" + times + "at "
+                    + gap.lastAt().truncatedTo(ChronoUnit.SECONDS) + ")");
+        }
+        if (leftOut > 0) {
+            session.out.sentence(session.suggest("log") + " lists " + Numbers.count(leftOut, "earlier gap") + ".");
         }
     }
 
@@ -212,6 +239,14 @@ final class StatusCommand implements Command {
                     .put("detail", fault.detail())
                     .put("since", fault.lastAt()));
         }
+        List<JsonObject> gaps = new ArrayList<>();
+        for (Entry gap : session.log.gapsWithin(GAPS_SHOWN_FOR)) {
+            gaps.add(new JsonObject()
+                    .put("kind", gap.kind())
+                    .put("detail", gap.detail())
+                    .put("count", gap.count())
+                    .put("at", gap.lastAt()));
+        }
         List<JsonObject> errors = new ArrayList<>();
         for (ParkedGroups.Group group : ParkedGroups.of(session.store, Filter.of(Set.of(State.PARKED)))) {
             errors.add(new JsonObject()
@@ -225,6 +260,7 @@ final class StatusCommand implements Command {
                 .put("kinds", kinds)
                 .put("waits", waits)
                 .put("faults", faults)
+                .put("gaps", gaps)
                 .put("errors", errors)
                 .put(
                         "budgets",
