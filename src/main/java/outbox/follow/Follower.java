@@ -92,7 +92,7 @@ final class Follower implements AutoCloseable {
         }
         Map<Path, String> troubles = new TreeMap<>(survey.troubles());
         troubles.putAll(matched.troubles());
-        Progress progress = read(oldestFirst(matched.present(), survey), config, changes, troubles);
+        Progress progress = read(oldestFirst(matched.present(), survey), survey, config, changes, troubles);
         reading.commit(changes);
         Look look = new Look(progress == Progress.MORE, progress == Progress.NO_ROOM, faultsOf(troubles));
         if (!look.hasMore() && !look.lacksRoom()) {
@@ -112,7 +112,8 @@ final class Follower implements AutoCloseable {
         WAITING
     }
 
-    private Progress read(List<Bookmark> unread, StoreConfig config, Changes changes, Map<Path, String> troubles) {
+    private Progress read(
+            List<Bookmark> unread, Survey survey, StoreConfig config, Changes changes, Map<Path, String> troubles) {
         Progress progress = Progress.DONE;
         int count = 0;
         for (Bookmark bookmark : unread) {
@@ -120,7 +121,7 @@ final class Follower implements AutoCloseable {
                 return Progress.MORE;
             }
             try {
-                Reading.Result result = reading.storeNext(bookmark, config, changes);
+                Reading.Result result = reading.storeNext(bookmark, survey, config, changes);
                 count += result.taken().count();
                 if (result.taken().count() > 0) {
                     context.wakeRunner().run();
@@ -134,7 +135,7 @@ final class Follower implements AutoCloseable {
                 if (!result.taken().isAtEnd()) {
                     return Progress.MORE;
                 }
-                if (result.isUnended() && bookmark.role() == Bookmark.Role.ROTATED) {
+                if (result.isUnended() && Writers.haveLeft(bookmark, survey)) {
                     progress = Progress.WAITING;
                 }
             } catch (IOException e) {

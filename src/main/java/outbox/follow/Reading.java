@@ -54,9 +54,11 @@ final class Reading implements AutoCloseable {
     }
 
     /** If it commits, {@code changes} are written too. */
-    Result storeNext(Bookmark bookmark, StoreConfig config, Changes changes) throws IOException {
+    Result storeNext(Bookmark bookmark, Survey survey, StoreConfig config, Changes changes) throws IOException {
         Result result = store(bookmark, bookmark.file().isCompressed(), config, changes);
-        if (result.isUnended() && Writers.areDoneWith(bookmark, context.clock().now())) {
+        if (result.isUnended()
+                && Writers.haveLeft(bookmark, survey)
+                && Writers.areDoneWith(bookmark.file(), context.clock().now())) {
             return store(result.bookmark(), true, config, changes);
         }
         return result;

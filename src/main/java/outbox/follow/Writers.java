@@ -14,11 +14,13 @@ final class Writers {
 
     private Writers() {}
 
-    static boolean areDoneWith(Bookmark bookmark, Instant now) throws IOException {
-        Sighting file = bookmark.file();
-        if (bookmark.role() == Bookmark.Role.LIVE) {
-            return false;
-        }
+    /** Whether it has been rotated, or its logger has gone on to a file with a later date. */
+    static boolean haveLeft(Bookmark bookmark, Survey survey) {
+        return bookmark.role() != Bookmark.Role.LIVE || DatedNames.hasSuccessor(bookmark.file(), survey.live());
+    }
+
+    /** For a file that they {@link #haveLeft}. */
+    static boolean areDoneWith(Sighting file, Instant now) throws IOException {
         if (OpenForWriting.scan().writerOf(file.path()).isPresent()) {
             return false;
         }
@@ -27,7 +29,7 @@ final class Writers {
             return true;
         }
         Stat successor = Stat.of(file.family());
-        boolean hasMovedOn = successor != null && successor.size() > 0;
+        boolean hasMovedOn = !file.path().equals(file.family()) && successor != null && successor.size() > 0;
         Instant written = Instant.EPOCH.plusNanos(file.modified());
         return hasMovedOn || Duration.between(written, now).abs().compareTo(LINGERS) > 0;
     }

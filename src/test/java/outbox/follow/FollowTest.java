@@ -160,6 +160,29 @@ class FollowTest {
         assertThat(rig.logged(Topic.GAP)).isEmpty();
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "*.csv, w-2026-03-01.csv, w-2026-03-02.csv",
+        "*, 20260301_23.csv, 20260302_00.csv",
+        "*/*/*, 2026/03/31.csv, 2026/04/01.csv"
+    })
+    void aDaysLastLineNeedsNoEndOnceTheNextDaysFileIsWritten(String pattern, String first, String next)
+            throws IOException {
+        rig.follow(pattern, "");
+        rig.append(first, "a\nb");
+        assertThat(rig.lines()).containsExactly("a");
+        rig.append(next, "c\nhalf");
+        assertThat(rig.lines()).containsExactly("a", "b", "c");
+    }
+
+    @Test
+    void anotherLoggersFileDoesNotEndALine() throws IOException {
+        rig.follow("*.csv", "");
+        rig.append("s1-2026-03-01.csv", "a\nhalf");
+        rig.append("s2-2026-03-02.csv", "b\n");
+        assertThat(rig.lines()).containsExactly("a", "b");
+    }
+
     @Test
     void generationsThatAreAllAlikeAreEachRead() throws IOException {
         for (int day = 1; day <= 4; day++) {
