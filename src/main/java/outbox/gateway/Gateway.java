@@ -6,11 +6,16 @@ import java.io.IOException;
 import java.nio.channels.ServerSocketChannel;
 import java.time.Instant;
 import org.apache.hc.core5.http.HttpException;
+import outbox.body.Body;
 import outbox.config.StoreConfig;
+import outbox.intake.EnqueueOptions;
 import outbox.intake.socket.ClientRequest;
 import outbox.intake.socket.Listener;
 import outbox.intake.socket.Problem;
+import outbox.intake.socket.Reception;
+import outbox.log.Log;
 import outbox.source.SourceContext;
+import outbox.store.files.Spool;
 
 /** One kind's port. It refuses what may not come in, and tells reads from writes. */
 final class Gateway {
@@ -19,6 +24,7 @@ final class Gateway {
     private final Listener listener;
     private final Waiters waiters;
     private final Probes probes;
+    private final Reception reception;
     private final Reads reads;
     private final Writes writes;
     private volatile StoreConfig config;
@@ -37,7 +43,8 @@ final class Gateway {
         waiters = new Waiters(kind);
         probes = new Probes(context);
         reads = new Reads(context, address);
-        writes = new Writes(context, runBegan, waiters, probes);
+        reception = new Reception(context.intake(), new Log(context.store(), context.clock())::record);
+        writes = new Writes(context, runBegan, waiters, probes, reception);
     }
 
     Address address() {
@@ -72,10 +79,20 @@ final class Gateway {
             return;
         }
         Visit visit = Visit.of(request, kind, config, address);
-        if (requireNonNull(GatewaySetting.of(visit.settings())).passesThrough(request.method())) {
-            reads.passThrough(visit);
-        } else {
-            writes.keepAndTry(visit);
+        EnqueueOptions options = visit.options(visit.content());
+        GatewaySetting setting = requireNonNull(GatewaySetting.of(visit.settings()));
+        long maxSize = visit.config().maxSize();
+        try (Spool spool = Spool.forBody(reception.folder(), maxSize)) {
+            if (Questions.isAskingMethod(request.method(), setting)) {
+                reads.passThrough(visit, options, request.receiveBody(spool, maxSize));
+                return;
+            }
+            Body body = reception.receive(request, kind, visit.config(), spool);
+            if (Questions.isAskingPost(request, body)) {
+                reads.passThrough(visit, options, body);
+            } else {
+                writes.keepAndTry(visit, options, body);
+            }
         }
     }
 }

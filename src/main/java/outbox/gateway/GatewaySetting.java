@@ -13,8 +13,4 @@ record GatewaySetting(Address address, boolean keepGets) {
     static @Nullable GatewaySetting of(KindConfig kind) {
         return kind.features().get(GatewaySetting.class);
     }
-
-    boolean passesThrough(String method) {
-        return method.equals("HEAD") || method.equals("OPTIONS") || (method.equals("GET") && !keepGets);
-    }
 }

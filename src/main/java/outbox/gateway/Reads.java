@@ -3,14 +3,13 @@ package outbox.gateway;
 import java.io.IOException;
 import java.util.List;
 import org.apache.hc.core5.http.HttpException;
+import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.intake.EnqueueOptions;
 import outbox.intake.socket.Problem;
 import outbox.model.Outcome;
 import outbox.runner.UnkeptRequest;
 import outbox.source.SourceContext;
-import outbox.store.files.Folder;
-import outbox.store.files.Spool;
 import outbox.transport.Request;
 import outbox.transport.Transport;
 
@@ -26,15 +25,11 @@ final class Reads {
         transport = context.transports().get();
     }
 
-    void passThrough(Visit visit) throws IOException, HttpException {
-        EnqueueOptions options = visit.options(visit.content());
-        Folder folder = context.store().folder();
-        long maxSize = visit.config().maxSize();
-        try (Spool spool = Spool.forBody(folder, maxSize);
-                HeldReply held = new HeldReply(folder, maxSize)) {
-            Body body = visit.request().receiveBody(spool, maxSize);
-            Request request =
-                    UnkeptRequest.of(options, spool.length() == 0 ? null : body, context.random(), List.of(held));
+    void passThrough(Visit visit, EnqueueOptions options, @Nullable Body body) throws IOException, HttpException {
+        try (HeldReply held =
+                new HeldReply(context.store().folder(), visit.config().maxSize())) {
+            Body sent = body == null || body.length() == 0 ? null : body;
+            Request request = UnkeptRequest.of(options, sent, context.random(), List.of(held));
             Outcome outcome = transport.send(LoopMark.addTo(request, address));
             held.end(outcome);
             Reply reply = held.whole();

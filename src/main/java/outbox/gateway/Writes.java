@@ -10,7 +10,6 @@ import outbox.config.StoreConfig;
 import outbox.intake.EnqueueOptions;
 import outbox.intake.NewOperation;
 import outbox.intake.socket.Reception;
-import outbox.log.Log;
 import outbox.model.LaneState;
 import outbox.model.Operation;
 import outbox.model.State;
@@ -42,29 +41,26 @@ final class Writes {
     private final Instant began;
 
     /** {@code began} is when the run did. */
-    Writes(SourceContext context, Instant began, Waiters waiters, Probes probes) {
+    Writes(SourceContext context, Instant began, Waiters waiters, Probes probes, Reception reception) {
         this.began = began;
         this.context = context;
         this.waiters = waiters;
         this.probes = probes;
-        reception = new Reception(context.intake(), new Log(context.store(), context.clock())::record);
+        this.reception = reception;
     }
 
-    void keepAndTry(Visit visit) throws IOException, HttpException {
+    void keepAndTry(Visit visit, EnqueueOptions options, @Nullable Body body) throws IOException, HttpException {
         try (Waiter waiter =
                 waiters.add(new HeldReply(reception.folder(), visit.config().maxSize()))) {
-            store(visit, waiter);
+            store(visit, options, body, waiter);
             Reply reply = replyInTime(visit, waiter);
             visit.answer(reply != null ? reply : Reply.queued(visit.settings(), waiter.id()));
         }
     }
 
-    private void store(Visit visit, Waiter waiter) throws IOException, HttpException {
+    private void store(Visit visit, EnqueueOptions options, @Nullable Body body, Waiter waiter) {
         StoreConfig config = visit.config();
-        EnqueueOptions options = visit.options(visit.content());
-        try (Spool spool = Spool.forBody(reception.folder(), config.maxSize());
-                Spool unpacked = Spool.forBody(reception.folder(), config.maxSize())) {
-            Body body = reception.receive(visit.request(), visit.kind(), config, spool);
+        try (Spool unpacked = Spool.forBody(reception.folder(), config.maxSize())) {
             Content plain = Unpacking.ifNeeded(visit.content().withBody(body), visit.settings(), unpacked);
             // Whether a body is the JSON that its type says is for the server to judge.
             NewOperation draft =

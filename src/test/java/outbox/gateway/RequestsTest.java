@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import outbox.support.Programs;
 import outbox.support.Server;
@@ -28,6 +29,44 @@ class RequestsTest extends GatewayScenario {
         server.close();
         assertThat(program.call("GET /sales", "").status()).isEqualTo(502);
         assertThat(outbox.call("list", "--json").ok().out()).isEmpty();
+    }
+
+    @Test
+    void queriesAndLoginsAreNeverKeptSoAnOutageIsNoEmptySuccess() throws IOException {
+        Map<String, String> questions = Map.of(
+                "POST /query?db=site&q=SELECT+v+FROM+t", "",
+                "POST /influx/query", "db=site&q=SHOW DATABASES",
+                "POST /api/v2/query?org=o", "from(bucket: b)",
+                "POST /token", "client_id=till&grant_type=password",
+                "POST /token?grant_type=client_credentials", "",
+                "POST /login", "{\"grant_type\":\"password\"}",
+                "PROPFIND /photos", "",
+                "REPORT /calendar", "<query/>");
+        server.answer(request -> Server.reply(200, request.text()));
+        open("batch = { format = 'lines' }");
+        for (Map.Entry<String, String> question : questions.entrySet()) {
+            Program.Answer answer = call(question.getKey(), question.getValue());
+            assertThat(List.of(answer.status(), answer.body()))
+                    .as(question.getKey())
+                    .containsExactly(200, question.getValue());
+        }
+        server.close();
+        for (Map.Entry<String, String> question : questions.entrySet()) {
+            assertThat(call(question.getKey(), question.getValue()).status())
+                    .as(question.getKey())
+                    .isEqualTo(502);
+        }
+        assertThat(outbox.call("list", "--json").ok().out()).isEmpty();
+    }
+
+    @Test
+    void aWriteThatOnlyResemblesAQuestionIsKept() throws IOException {
+        server.close();
+        open();
+        assertQueued(call("POST /query", "name=Ann&faq=1"), 1);
+        assertQueued(call("POST /log", "refused /token?a=1&grant_type=password"), 2);
+        assertQueued(call("POST /log", "{\"seen\":\"a&grant_type=password\"}"), 3);
+        assertQueued(call("POST /query?q=DROP+SERIES+FROM+t", "", "Idempotency-Key: once"), 4);
     }
 
     @Test
