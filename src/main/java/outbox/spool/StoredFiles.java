@@ -1,6 +1,9 @@
 package outbox.spool;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -72,7 +75,19 @@ final class StoredFiles {
             FileState state = FileState.of(path);
             return !name.startsWith(nameStart(path, state.size(), state.modified()));
         } catch (IOException e) {
-            return e instanceof NoSuchFileException;
+            return e instanceof NoSuchFileException && !mayBeUnmounted(path);
+        }
+    }
+
+    /** A card or share that is away leaves an empty folder or none, and its files come back with it. */
+    private static boolean mayBeUnmounted(Path missing) {
+        Path folder = requireNonNull(missing.getParent());
+        try (DirectoryStream<Path> names = Files.newDirectoryStream(folder)) {
+            return !names.iterator().hasNext();
+        } catch (NoSuchFileException e) {
+            return mayBeUnmounted(folder);
+        } catch (IOException e) {
+            return true;
         }
     }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
@@ -174,6 +175,38 @@ class ResidentSpoolTest extends SpoolScenario {
         lookAfter(1);
         assertThat(file).doesNotExist();
         assertThat(stored()).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"a", "dcim/100/a"})
+    void aStoredFileThatComesBackWithItsCardIsNotStoredAgain(String name) throws IOException {
+        start(spool(""));
+        Path file = put(name, "x", 0);
+        lookAndDie();
+        Path card = Files.move(folder, directory.resolve("card"));
+        Files.createDirectory(folder);
+        lookAfter(1);
+
+        Files.move(card, folder, StandardCopyOption.REPLACE_EXISTING);
+        lookAfter(1);
+
+        assertThat(stored()).isEqualTo(1);
+        assertThat(file).doesNotExist();
+        assertThat(unfinishedMoves()).isEmpty();
+    }
+
+    @Test
+    void aStoredFileThatIsMissingAmongOthersIsForgotten() throws IOException {
+        start(spool(""));
+        Path file = put("dcim/a", "x", 0);
+        lookAndDie();
+        Files.delete(file);
+        Files.delete(file.getParent());
+        put(".other", "x", 0);
+
+        lookAfter(1);
+
+        assertThat(unfinishedMoves()).isEmpty();
     }
 
     @Test
