@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import outbox.support.Programs;
 import outbox.support.Server;
@@ -67,6 +68,15 @@ class RequestsTest extends GatewayScenario {
         assertQueued(call("POST /log", "refused /token?a=1&grant_type=password"), 2);
         assertQueued(call("POST /log", "{\"seen\":\"a&grant_type=password\"}"), 3);
         assertQueued(call("POST /query?q=DROP+SERIES+FROM+t", "", "Idempotency-Key: once"), 4);
+    }
+
+    @Test
+    void headersThatAnyConnectionLineNamesStayOnTheHop() throws IOException {
+        open();
+        call("POST /x", "x", "Connection: A,\tB", "Connection: C", "A: 1", "B: 2", "C: 3", "D: 4");
+        Server.Seen seen = server.writes().get(0);
+        assertThat(Stream.of("A", "B", "C", "D").map(seen::header).filter(value -> value != null && !value.isEmpty()))
+                .containsExactly("4");
     }
 
     @Test

@@ -48,9 +48,8 @@ public final class SocketRequest {
         if (request.has("Outbox-Bind")) {
             throw Failure.data("Outbox-Bind is not taken over HTTP; use `outbox enqueue --bind`");
         }
-        String hop =
-                LOCAL + request.value("Connection").toLowerCase(Locale.ROOT).replace(" ", "");
-        List<String> local = List.of(hop.split(",", -1));
+        String hop = LOCAL + String.join(",", request.values("Connection")).toLowerCase(Locale.ROOT);
+        List<String> local = Stream.of(hop.split(",", -1)).map(String::strip).toList();
         List<Header> headers = new ArrayList<>();
         for (Header header : request.headers()) {
             if (!local.contains(header.name().toLowerCase(Locale.ROOT))) {
