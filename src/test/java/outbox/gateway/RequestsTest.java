@@ -80,6 +80,17 @@ class RequestsTest extends GatewayScenario {
     }
 
     @Test
+    void chunksPastTheLimitAreTooLargeLikeAnyOtherBody() throws IOException {
+        port = Programs.freePort();
+        outbox.configure("max_size = '1MiB'\n[kinds.api]\nurl = '" + url + "'\ngateway = '127.0.0.1:" + port + "'");
+        start();
+        Program program = closing(new Program(port));
+        program.write("PUT /a HTTP/1.1\r\nHost: 127.0.0.1\r\nTransfer-Encoding: chunked\r\n\r\n100001\r\n"
+                + "x".repeat(0x100001) + "\r\n0\r\n\r\n");
+        assertThat(program.answer(true).status()).isEqualTo(413);
+    }
+
+    @Test
     void keepGetsStoresAGetLikeAWrite() throws IOException {
         server.close();
         open("gateway = { listen = 'localhost:PORT', keep_gets = true }");

@@ -74,14 +74,17 @@ public final class ClientRequest {
             return null;
         }
         if (entity.getContentLength() > maxSize) {
-            throw new Failure(
-                    Failure.Type.TOO_LARGE,
-                    Limits.pastMaxSize("the store", maxSize).sentence());
+            throw tooLarge(maxSize);
         }
         if (value("Expect").equalsIgnoreCase("100-continue") && !HttpVersion.HTTP_1_0.equals(head.getVersion())) {
             trigger.sendInformation(new BasicClassicHttpResponse(100));
         }
-        entity.getContent().transferTo(spool);
+        try {
+            entity.getContent().transferTo(spool);
+        } catch (Failure noRoom) {
+            // Chunks tell their size only now. "Full" would invite the client to try again, in vain.
+            throw spool.length() > maxSize ? tooLarge(maxSize) : noRoom;
+        }
         client.endRequest();
         return spool.body();
     }
@@ -117,6 +120,11 @@ public final class ClientRequest {
     /** Only a Unix socket knows. */
     UserPrincipal user() throws IOException {
         return client.user();
+    }
+
+    private static Failure tooLarge(long maxSize) {
+        return new Failure(
+                Failure.Type.TOO_LARGE, Limits.pastMaxSize("the store", maxSize).sentence());
     }
 
     private static String text(String latin1) {
