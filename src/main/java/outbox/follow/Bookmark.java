@@ -9,7 +9,8 @@ import outbox.intake.LinePlace;
  *
  * @param pattern the one that led to the file
  * @param file as it was last seen
- * @param fingerprint of the bytes before {@code place}; see {@link FileBytes#fingerprint}
+ * @param fingerprint of the bytes before {@code place}; see {@link FileBytes#fingerprint}. While there are none, it is
+ *     zero or a {@link FileBytes#glimpse}.
  * @param finished nothing came after {@code place} when the file was last seen
  * @param missingSince null while the file is there
  */

@@ -48,6 +48,12 @@ final class Bookmarks {
         return sql.number("SELECT max(position) FROM bookmark WHERE id = ?", id);
     }
 
+    boolean hasRotatedFileEndingAt(Path family, long position) {
+        String query =
+                "SELECT count(*) FROM bookmark WHERE kind = ? AND family = ? AND role = 'rotated' AND position = ?";
+        return sql.number(query, kind, family.toString(), position) > 0;
+    }
+
     void save(Bookmark bookmark) {
         Sighting file = bookmark.file();
         sql.update(

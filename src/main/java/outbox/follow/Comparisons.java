@@ -22,7 +22,7 @@ final class Comparisons {
 
     /** Whether the bytes that the bookmark has passed are in the file. */
     boolean holds(Sighting file, Bookmark bookmark) {
-        if (bookmark.position() == 0) {
+        if (bookmark.position() == 0 && bookmark.fingerprint() == 0) {
             return true;
         }
         if (!file.isCompressed() && file.size() < bookmark.position()) {
@@ -53,6 +53,18 @@ final class Comparisons {
             return whole.beginsWithAllOf(part);
         } catch (IOException unfinished) {
             return true;
+        }
+    }
+
+    /** A file may have to wait for room before any of it is read. Without this, any other could pass for it. */
+    Bookmark withGlimpse(Bookmark bookmark) {
+        if (bookmark.position() > 0 || !bookmark.hasMoreToRead()) {
+            return bookmark;
+        }
+        try (FileBytes bytes = FileBytes.open(bookmark.file())) {
+            return bookmark.movedTo(bookmark.place(), bytes.glimpse(FileBytes.SAMPLE), false);
+        } catch (IOException reportedWhenItIsRead) {
+            return bookmark;
         }
     }
 

@@ -90,8 +90,33 @@ final class FileBytes implements Closeable {
         return OptionalLong.of(Body.of(first).checksum() << 32 | Body.of(last).checksum());
     }
 
-    /** Whether the bytes that the bookmark has passed are here. */
+    /** The length and a hash of the first bytes, up to {@code most}. It is zero for none. */
+    long glimpse(long most) throws IOException {
+        byte[] first = read(0, (int) Math.min(SAMPLE, most));
+        return first.length == 0
+                ? 0
+                : (long) first.length << 32 | Body.of(first).checksum();
+    }
+
+    /** How many NULs the file begins with. */
+    long leadingZeros() throws IOException {
+        long count = 0;
+        for (byte[] block = read(0, SAMPLE); block.length > 0; block = read(count, 1 << 16)) {
+            for (byte b : block) {
+                if (b != 0) {
+                    return count;
+                }
+                count++;
+            }
+        }
+        return count;
+    }
+
+    /** Whether the bytes that the bookmark has passed, or else those that it has glimpsed, are here. */
     boolean holds(Bookmark bookmark) throws IOException {
+        if (bookmark.position() == 0) {
+            return glimpse(bookmark.fingerprint() >>> 32) == bookmark.fingerprint();
+        }
         return fingerprint(bookmark.position()).equals(OptionalLong.of(bookmark.fingerprint()));
     }
 

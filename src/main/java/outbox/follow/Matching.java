@@ -271,7 +271,20 @@ final class Matching {
         } else if (bookmark.role() == Role.COPY && isCopy(file)) {
             keepAtEnd(bookmark.foundIn(file, Role.COPY, pattern));
         } else {
-            placed.put(bookmark.id(), bookmark.foundIn(file, role, pattern));
+            noteIfShrunk(bookmark, file);
+            Bookmark found = bookmark.foundIn(file, role, pattern);
+            placed.put(bookmark.id(), file.equals(was) ? found : bytes.withGlimpse(found));
+        }
+    }
+
+    /** It holds what was read, but no longer all that was waiting. */
+    private void noteIfShrunk(Bookmark bookmark, Sighting file) {
+        Sighting was = bookmark.file();
+        if (bookmark.hasMoreToRead() && !was.isCompressed() && !file.isCompressed() && file.size() < was.size()) {
+            gaps.put(
+                    was.path(),
+                    "it was cut before it was read to its end. Some of what it held from line "
+                            + bookmark.place().line() + " on is lost.");
         }
     }
 
@@ -326,13 +339,13 @@ final class Matching {
         onlyGrew = false;
         lastId++;
         if (isLive) {
-            placed.put(lastId, Bookmark.atStart(lastId, pattern, Role.LIVE, file));
+            placed.put(lastId, bytes.withGlimpse(Bookmark.atStart(lastId, pattern, Role.LIVE, file)));
         } else if (isCopy) {
             keepAtEnd(Bookmark.atStart(lastId, pattern, Role.COPY, file));
         } else if (isFromBeforeTheStart(file)) {
             keepAtEnd(Bookmark.atStart(lastId, pattern, Role.ROTATED, file));
         } else {
-            placed.put(lastId, Bookmark.atStart(lastId, pattern, Role.ROTATED, file));
+            placed.put(lastId, bytes.withGlimpse(Bookmark.atStart(lastId, pattern, Role.ROTATED, file)));
         }
     }
 

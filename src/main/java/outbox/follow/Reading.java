@@ -3,7 +3,7 @@ package outbox.follow;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.io.InputStream;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
@@ -123,17 +123,36 @@ final class Reading implements AutoCloseable {
     }
 
     /** A line without its end is not even read, since a long one would be copied to the store's disk at each look. */
-    private static LineBatch.Rest restOf(FileBytes bytes, Bookmark bookmark, boolean isWhole) throws IOException {
-        long from = bookmark.position();
-        InputStream rest = bytes.stream(from, isWhole ? Long.MAX_VALUE : bytes.endOfLines(from));
+    private LineBatch.Rest restOf(FileBytes bytes, Bookmark bookmark, boolean isWhole) throws IOException {
+        long end = isWhole ? Long.MAX_VALUE : bytes.endOfLines(bookmark.position());
+        LinePlace from = bookmark.position() == 0 && end > 0 ? startOf(bytes) : bookmark.place();
         return new LineBatch.Rest(
-                bookmark.file().path().toString(), Body.of(bytes.read(0, 2)), rest, bookmark.place(), isWhole);
+                bookmark.file().path().toString(),
+                Body.of(bytes.read(0, 2)),
+                bytes.stream(from.offset(), end),
+                from,
+                isWhole);
+    }
+
+    /**
+     * After copytruncate, a writer without O_APPEND goes on at its old offset. The NULs before that stand for what the
+     * copy holds, so they are no gap.
+     */
+    private LinePlace startOf(FileBytes bytes) throws IOException {
+        long zeros = bytes.leadingZeros();
+        Path family = bytes.file().family();
+        boolean isInCopy = zeros > 0
+                && context.store()
+                        .read(transaction -> new Bookmarks(transaction, kind).hasRotatedFileEndingAt(family, zeros));
+        return isInCopy ? new LinePlace(zeros, LinePlace.START.line(), LinePlace.START.context()) : LinePlace.START;
     }
 
     private static Bookmark advance(Bookmark from, FileBytes bytes, LineBatch.Taken taken, boolean isWhole) {
         LinePlace place = taken.place();
         try {
-            long fingerprint = bytes.fingerprint(place.offset()).orElseThrow(Moved::new);
+            long fingerprint = place.offset() == 0
+                    ? from.fingerprint()
+                    : bytes.fingerprint(place.offset()).orElseThrow(Moved::new);
             // It may have been cut, and have grown again, while it was read.
             if (!from.file().isCompressed() && !bytes.holds(from)) {
                 throw new Moved();

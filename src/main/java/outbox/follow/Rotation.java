@@ -15,9 +15,11 @@ import outbox.util.Numbers;
 record Rotation(String base, String label) {
     /** Dates rise with time, and numbers fall. */
     static final Comparator<Rotation> OLDEST_FIRST =
-            Comparator.comparingInt((Rotation rotation) -> -rotation.number()).thenComparing(Rotation::label);
+            Comparator.comparingInt((Rotation rotation) -> -rotation.number()).thenComparing(Rotation::date);
 
-    private static final String LABEL = "(\\.\\d{1,4}|\\.old|[-._]\\d{4}-?\\d\\d(?:[-._T:]?\\d){0,16})";
+    private static final String YEAR_FIRST = "\\d{4}[-._]?\\d\\d(?:[-._T:]?\\d){0,16}";
+    private static final String YEAR_LAST = "\\d\\d[-._]\\d\\d[-._]\\d{4}";
+    private static final String LABEL = "(\\.\\d{1,4}|\\.old|[-._]" + YEAR_FIRST + "|[-._]" + YEAR_LAST + ")";
     private static final Pattern AT_END = Pattern.compile("(.+?)" + LABEL);
     private static final Pattern BEFORE_EXTENSION = Pattern.compile("(.+?)" + LABEL + "(\\.[A-Za-z]\\w*)");
 
@@ -39,6 +41,11 @@ record Rotation(String base, String label) {
 
     boolean isNumberAfterExtension() {
         return label.matches("\\.[1-9]\\d?") && base.matches(".+\\.[A-Za-z]+");
+    }
+
+    /** Empty if the year comes last, since the day or the month may be first. The files' times then decide. */
+    private String date() {
+        return label.substring(1).matches(YEAR_LAST) ? "" : label;
     }
 
     private int number() {

@@ -183,6 +183,66 @@ class FollowTest {
         assertThat(rig.lines()).containsExactly("a", "b");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"", "x\n", "x\ny\nz\n"})
+    void aFileThatIsCutWhileAllOfItWaitsForRoomIsAGap(String next) throws IOException {
+        rig.follow("*.log", "max_pending = 1");
+        rig.append("first.log", "fills the kind\n");
+        rig.append("a\nb\n");
+        rig.collect();
+        rig.truncate();
+        rig.append(next);
+        rig.collect();
+        assertThat(rig.logged(Topic.GAP)).singleElement().asString().contains("app.log", "from line 1 on");
+    }
+
+    @Test
+    void aFileThatKeepsWhatWasReadAndLosesWhatWaitedIsAGap() throws IOException {
+        rig.follow("app.log", "max_pending = 1");
+        rig.append("h\na\nb\n");
+        rig.collect();
+        rig.truncate();
+        rig.append("h\n");
+        rig.collect();
+        assertThat(rig.logged(Topic.GAP)).singleElement().asString().contains("from line 2 on");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "-2026.02.28, -2026.03.01",
+        "_2026_02_28, _2026_03_01",
+        "-28-02-2026, -01-03-2026",
+        ".28.02.2026, .01.03.2026"
+    })
+    void generationsAreFoundUnderOtherFormsOfDate(String first, String second) throws IOException {
+        rig.append("a\n");
+        rig.collect();
+        rig.append("b\n");
+        rig.rename("app.log", "app.log" + first);
+        rig.append("app.log" + second, "c\n");
+        rig.append("d\n");
+        assertThat(rig.lines()).containsExactly("a", "b", "c", "d");
+    }
+
+    @Test
+    void theHoleThatCopytruncateLeavesIsAGapOnlyIfItIsLongerThanTheCopy() throws IOException {
+        rig.append("a\n");
+        rig.collect();
+        rig.append("b\n");
+        rig.copy("app.log", "app.log.1");
+        rig.truncate();
+        rig.append("\0".repeat(4) + "c\n");
+        assertThat(rig.lines()).containsExactly("a", "b", "c");
+        assertThat(rig.logged(Topic.GAP)).isEmpty();
+
+        rig.rename("app.log.1", "app.log.2");
+        rig.copy("app.log", "app.log.1");
+        rig.truncate();
+        rig.append("\0".repeat(8) + "e\n");
+        assertThat(rig.lines()).containsExactly("a", "b", "c", "e");
+        assertThat(rig.logged(Topic.GAP)).hasSize(1);
+    }
+
     @Test
     void generationsThatAreAllAlikeAreEachRead() throws IOException {
         for (int day = 1; day <= 4; day++) {
