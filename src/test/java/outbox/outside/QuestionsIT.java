@@ -120,6 +120,14 @@ class QuestionsIT extends ProcessScenario {
     }
 
     @Test
+    void aFormsFileFromAPipeHasCurlsTypeThoughTheStoreIsUnusable() throws IOException {
+        bash("touch file; outbox --store file/store curl -fsS $URL/log -F log=@<(echo x)")
+                .ok();
+
+        assertThat(server.writes().get(0).text()).contains("Content-Type: application/octet-stream");
+    }
+
+    @Test
     void aWriteIsKeptInSpiteOfAWrongLineInCurlrc() throws IOException {
         real.environment.put("DOWN", closing(new Server()).url());
         Result result = bash("echo bogus > .curlrc; CURL_HOME=. outbox curl -sS -d x $DOWN")

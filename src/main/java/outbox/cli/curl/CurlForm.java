@@ -102,15 +102,19 @@ final class CurlForm {
         return join(open.element());
     }
 
+    /** The type that curl gives a part which names none; empty if it gives none. */
+    static String guessType(@Nullable String filename, String path, char mark) {
+        String unknown = mark == '@' && !path.equals("-") ? "application/octet-stream" : "";
+        return TYPES.getOrDefault(ending(requireNonNullElse(filename, "")), TYPES.getOrDefault(ending(path), unknown));
+    }
+
     private void addLeaf(String name, FormField.Value value, char mark) {
         boolean file = mark == '@' || mark == '<';
         String path = file ? value.content() : "";
         String filename = mark == '<'
                 ? null
                 : value.filename() != null || !file ? value.filename() : path.substring(path.lastIndexOf('/') + 1);
-        String guess = TYPES.getOrDefault(
-                ending(requireNonNullElse(filename, "")),
-                TYPES.getOrDefault(ending(path), mark == '@' && !path.equals("-") ? "application/octet-stream" : ""));
+        String guess = guessType(filename, path, mark);
         String type = value.type() != null
                 ? value.type()
                 : own(value, Header.CONTENT_TYPE).orElse(filename == null && guess.equals("text/plain") ? "" : guess);

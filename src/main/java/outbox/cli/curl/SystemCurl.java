@@ -149,10 +149,18 @@ public final class SystemCurl {
         if (!field.matches()) {
             return null;
         }
-        String name = field.group(1).endsWith("@") && !value.contains(";filename=")
-                ? ";filename=" + Path.of(pipe).getFileName()
-                : "";
-        return field.group(1) + "-" + name + requireNonNullElse(field.group(2), "");
+        String parameters = requireNonNullElse(field.group(2), "");
+        return field.group(1) + "-" + (field.group(1).endsWith("@") ? asForFile(pipe, parameters) : parameters);
+    }
+
+    /** curl gives a file's part a name and a type that it does not give to stdin's. */
+    private static String asForFile(String pipe, String parameters) {
+        String given = FormField.read(pipe + parameters, true, file -> List.of())
+                .get(0)
+                .filename();
+        String name = given == null ? ";filename=" + Path.of(pipe).getFileName() : "";
+        boolean hasType = parameters.matches("(?is).*(; *type=|content-type:).*");
+        return name + parameters + (hasType ? "" : ";type=" + CurlForm.guessType(given, pipe, '@'));
     }
 
     /** Whether the word is sent as it stands, so that a descriptor's path in it names no file. */
