@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import outbox.model.Event;
 import outbox.store.Store;
 import outbox.support.Driver;
@@ -105,6 +106,14 @@ class NewsTest extends LogScenario {
         assertThat(outbox.call("status", "--json").row().get("gaps")).hasSize(2);
         outbox.clock.advance(Duration.ofDays(2));
         assertThat(outbox.call("status").ok().out()).doesNotContain("app.log");
+    }
+
+    @Test
+    void aRunWithTimeLeftCollectsWhatWaitedForRoomAndRefusesNothing(@TempDir Path folder) throws IOException {
+        Path file = Files.writeString(folder.resolve("app.log"), "1\n2\n3\n4\n5\n");
+        kind("follow = '" + file + "'", "max_pending = 2");
+        assertThat(outbox.call("run", "--max-time", "1h").ok().all()).contains("5 delivered");
+        assertThat(story()).isEmpty();
     }
 
     @Test

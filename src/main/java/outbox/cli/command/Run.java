@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import outbox.cli.report.RunReport;
 import outbox.cli.session.LiveConfig;
@@ -60,7 +61,7 @@ final class Run {
     }
 
     void work(List<SocketPlace> places) {
-        Dispatcher first = newDispatcher();
+        Dispatcher first = newDispatcher(plan);
         // Before the socket appears, since that is what a supervisor waits for.
         session.host.onSignal().accept(this::stop);
         try {
@@ -81,27 +82,31 @@ final class Run {
         }
     }
 
-    /** What did not fit is collected once deliveries have made room, unless the run has a limit. */
+    /** What did not fit is collected once deliveries have made room, unless the run is limited to a number. */
     private void collectAndSend(Dispatcher first) {
         Clock clock = session.host.clock();
+        Duration began = clock.uptime();
         Duration maxTime = plan.maxTime();
         // Half of the time is kept for sending.
-        Duration collectUntil = maxTime == null ? null : clock.uptime().plus(maxTime.dividedBy(2));
-        boolean hasLimit = maxTime != null || plan.limit() != Long.MAX_VALUE;
-        for (Dispatcher round = first; ; round = newDispatcher()) {
-            boolean lacksRoom =
-                    collector.collect(config::last, () -> collectUntil != null && clock.hasReached(collectUntil));
+        BooleanSupplier isHalfOver = () -> maxTime != null && clock.hasReached(began.plus(maxTime.dividedBy(2)));
+        Dispatcher round = first;
+        while (true) {
+            boolean lacksRoom = collector.collect(config::last, isHalfOver);
             hasDelivered = false;
             round.run(report::keepUp);
-            if (!lacksRoom || !hasDelivered || hasLimit || stopped) {
+            Duration left = maxTime == null ? null : began.plus(maxTime).minus(clock.uptime());
+            boolean isOver = stopped || (left != null && left.compareTo(Duration.ZERO) <= 0);
+            if (!lacksRoom || !hasDelivered || isOver || plan.limit() != Long.MAX_VALUE) {
                 return;
             }
+            round = newDispatcher(
+                    new Plan(plan.mode(), plan.kinds(), plan.target(), plan.limit(), plan.parallel(), left));
         }
     }
 
-    private Dispatcher newDispatcher() {
+    private Dispatcher newDispatcher(Plan round) {
         Runner runner =
-                new Runner(session.store, config, plan, session.host.clock(), session.host.random(), this::hear);
+                new Runner(session.store, config, round, session.host.clock(), session.host.random(), this::hear);
         Dispatcher made =
                 new Dispatcher(runner, collector.attending(session.transport(), config::last), session.store.folder());
         dispatcher = made;
