@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
@@ -66,6 +67,10 @@ final class Reading implements AutoCloseable {
 
     private Result store(Bookmark bookmark, boolean isWhole, StoreConfig config, Changes changes) throws IOException {
         FileBytes bytes = open(bookmark.file());
+        if (bookmark.position() == 0 && Arrays.equals(bytes.read(0, 1), new byte[1])) {
+            // startOf asks the store for a rotation that this look may just have found.
+            commit(changes);
+        }
         if (!bytes.holds(bookmark)) {
             changes.save(bookmark.inDoubt());
             commit(changes);

@@ -244,6 +244,17 @@ class FollowTest {
     }
 
     @Test
+    void theHoleIsNoGapEitherIfAllOfTheCopyHadBeenRead() throws IOException {
+        rig.append("a\n");
+        rig.collect();
+        rig.copy("app.log", "app.log.1");
+        rig.truncate();
+        rig.append("\0".repeat(2) + "b\n");
+        assertThat(rig.lines()).containsExactly("a", "b");
+        assertThat(rig.logged(Topic.GAP)).isEmpty();
+    }
+
+    @Test
     void generationsThatAreAllAlikeAreEachRead() throws IOException {
         for (int day = 1; day <= 4; day++) {
             rig.append("ok\n");
