@@ -2,8 +2,10 @@ package outbox.lab;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
@@ -24,6 +26,7 @@ final class Receiver implements AutoCloseable {
     private final Set<Long> delivered = new HashSet<>();
     private final Map<String, Long> checksums = new HashMap<>();
     private final Map<String, Long> newest = new HashMap<>();
+    private final List<String> doubles = new ArrayList<>();
     private boolean powered = true;
     private long reordered;
     private long repeated;
@@ -89,6 +92,11 @@ final class Receiver implements AutoCloseable {
         return !acknowledged.isEmpty() && lost() + reordered + doubled + changed == 0;
     }
 
+    /** The lane and number of each that was applied twice. */
+    synchronized List<String> doubles() {
+        return List.copyOf(doubles);
+    }
+
     synchronized String row(String trial) {
         return "| %s | %,d | %,d | %,d | %d | %d | %d | %d |"
                 .formatted(trial, acknowledged.size(), delivered.size(), lost(), reordered, repeated, doubled, changed);
@@ -127,7 +135,10 @@ final class Receiver implements AutoCloseable {
         changed += text.contains("\"bound\"") && !text.matches(".*\"parent\":(\\d+),\"bound\":\\1}") ? 1 : 0;
         EVENT.matcher(text).results().forEach(event -> {
             long number = Long.parseLong(event.group(2));
-            doubled += delivered.add(number) ? 0 : 1;
+            if (!delivered.add(number)) {
+                doubled++;
+                doubles.add(event.group(1) + " " + number);
+            }
             reordered += newest.merge(event.group(1), number, Math::max) == number ? 0 : 1;
         });
     }

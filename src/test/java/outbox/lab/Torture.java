@@ -277,6 +277,10 @@ public final class Torture {
         List<String> orphans = new Folder(outbox.store).namesStartingWith("bodies/");
         Result verified = outbox.call("recover", "--verify").ok();
         System.out.println(receiver.row(trial));
+        if (!receiver.isSound()) {
+            System.out.println("Applied twice: " + receiver.doubles() + "\n"
+                    + outbox.call("log").out());
+        }
         require(receiver.isSound() && orphans.isEmpty() && !verified.err().contains("damaged"));
     }
 
