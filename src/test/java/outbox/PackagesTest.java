@@ -51,6 +51,9 @@ class PackagesTest {
         "follow, util body request model config store log intake runner source",
         "spool, util body request model config store log room intake runner source",
         "gateway, util body request model config policy store log late intake runner transport source",
+        "onreply, util body request model config store room intake",
+        "when, util body request model config policy store log transport runner source",
+        "report, util body request model config store log intake runner admin source",
         "admin, util body request model config policy store intake runner chain budget replay room late"
     })
     void eachPackageUsesOnlyThoseBelowIt(String name, String below) {

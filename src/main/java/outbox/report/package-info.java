@@ -1,0 +1,5 @@
+/** The key {@code report}. */
+@NullMarked
+package outbox.report;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** The key {@code when}. */
+@NullMarked
+package outbox.when;
+
+import org.jspecify.annotations.NullMarked;
