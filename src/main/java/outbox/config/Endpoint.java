@@ -18,11 +18,12 @@ public record Endpoint(Address address, Access access, KeyHeader key, Transfer t
     /**
      * Where operations go.
      *
+     * @param urls in the order in which they are tried
      * @param host the name of a kind that has neither a url nor a command, in lower case; otherwise empty
      * @param exec the command that takes the place of HTTP; empty for none
      */
-    public record Address(@Nullable SecretSource url, String host, List<String> exec) {
-        public static final Address NONE = new Address(null, "", List.of());
+    public record Address(List<SecretSource> urls, String host, List<String> exec) {
+        public static final Address NONE = new Address(List.of(), "", List.of());
     }
 
     /** What each request shows to the server in order to be let in. */
@@ -92,8 +93,24 @@ public record Endpoint(Address address, Access access, KeyHeader key, Transfer t
         }
     }
 
+    public List<SecretSource> urls() {
+        return address.urls();
+    }
+
+    /** The first of {@link #urls}. */
     public @Nullable SecretSource url() {
-        return address.url();
+        return urls().isEmpty() ? null : urls().get(0);
+    }
+
+    /** The origins of the urls that the config spells out. The others are known only when sending. */
+    public List<String> plainOrigins() {
+        List<String> origins = new ArrayList<>();
+        for (SecretSource url : urls()) {
+            if (url instanceof SecretSource.Literal literal) {
+                origins.add(Url.originOf(literal.value()));
+            }
+        }
+        return origins;
     }
 
     public String host() {
@@ -146,7 +163,7 @@ public record Endpoint(Address address, Access access, KeyHeader key, Transfer t
     }
 
     public Endpoint at(SecretSource url) {
-        return new Endpoint(new Address(url, "", List.of()), access, key, transfer, replies);
+        return new Endpoint(new Address(List.of(url), "", List.of()), access, key, transfer, replies);
     }
 
     public Endpoint with(Transfer other) {
@@ -173,7 +190,7 @@ public record Endpoint(Address address, Access access, KeyHeader key, Transfer t
     /** Every setting that may be read from a variable, a file or a command. */
     public List<SecretSource> sources() {
         List<@Nullable SecretSource> sources = new ArrayList<>(headers().values());
-        sources.add(url());
+        sources.addAll(urls());
         sources.add(sign());
         if (login() instanceof Bearer bearer) {
             sources.add(bearer.token());

@@ -6,7 +6,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import outbox.config.Endpoint;
-import outbox.config.SecretSource;
 import outbox.config.StoreConfig;
 import outbox.config.toml.FeatureKeys;
 import outbox.config.toml.Key;
@@ -57,8 +56,8 @@ public final class GatewayKeys {
         if (endpoint.url() == null) {
             throw wrong(kind, "stands in for a server, so the kind needs a url");
         }
-        if (endpoint.url() instanceof SecretSource.Literal literal) {
-            Url url = Url.parse(literal.value());
+        for (String origin : endpoint.plainOrigins()) {
+            Url url = Url.parse(origin);
             if (gateways.contains(Address.of(url.host(), url.port()))) {
                 throw wrong(
                         kind,

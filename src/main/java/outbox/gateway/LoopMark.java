@@ -22,8 +22,8 @@ final class LoopMark {
     private LoopMark() {}
 
     static Request addTo(Request request, Address gateway) {
-        if (request.endpoint().url() instanceof SecretSource.Literal url
-                && Url.parse(url.value()).port() != gateway.port()) {
+        List<SecretSource> urls = request.endpoint().urls();
+        if (!urls.isEmpty() && urls.stream().allMatch(url -> hasOtherPort(url, gateway))) {
             return request;
         }
         Content content = request.content();
@@ -38,5 +38,10 @@ final class LoopMark {
 
     static boolean isOn(ClientRequest request) {
         return request.values(HEADER).contains(THIS_PROCESS);
+    }
+
+    private static boolean hasOtherPort(SecretSource url, Address gateway) {
+        return url instanceof SecretSource.Literal literal
+                && Url.parse(literal.value()).port() != gateway.port();
     }
 }

@@ -28,8 +28,24 @@ public enum WriteEndpoint {
 
     /** Null unless the request writes to InfluxDB in a known precision, and its body is free to change. */
     public static @Nullable Precision precisionOf(Content content, Endpoint kind) {
-        String target = targetOf(content.url(), kind);
-        if (target == null || !content.method().equals("POST") || !kind.exec().isEmpty() || isSealed(content)) {
+        if (!content.method().equals("POST") || !kind.exec().isEmpty()) {
+            return null;
+        }
+        Precision found = precisionAt(targetOf(content.url(), kind.url()));
+        for (int i = 1; i < kind.urls().size(); i++) {
+            Precision other = precisionAt(targetOf(content.url(), kind.urls().get(i)));
+            if (found == null) {
+                found = other;
+            } else if (other != null && other != found) {
+                // No timestamp would be right at both addresses.
+                return null;
+            }
+        }
+        return found == null || isSealed(content) ? null : found;
+    }
+
+    private static @Nullable Precision precisionAt(@Nullable String target) {
+        if (target == null) {
             return null;
         }
         String[] pathAndQuery = target.split("[?#]", 3);
@@ -46,8 +62,8 @@ public enum WriteEndpoint {
      * The path and query; null if they plainly are not InfluxDB's. A kind's url that is a secret is read only when
      * sending, so then the operation's own path has to show it.
      */
-    private static @Nullable String targetOf(String url, Endpoint kind) {
-        String base = Url.isRelative(url) && kind.url() instanceof SecretSource.Literal literal ? literal.value() : "";
+    private static @Nullable String targetOf(String url, @Nullable SecretSource kindsUrl) {
+        String base = Url.isRelative(url) && kindsUrl instanceof SecretSource.Literal literal ? literal.value() : "";
         if (!url.contains("/write") && !base.contains("/write")) {
             return null;
         }

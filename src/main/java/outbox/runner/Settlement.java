@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Text;
-import outbox.config.SecretSource;
 import outbox.config.StoreConfig;
 import outbox.model.Batch;
 import outbox.model.BatchFormat;
@@ -28,7 +27,6 @@ import outbox.policy.Pieces;
 import outbox.policy.Route;
 import outbox.policy.Transition;
 import outbox.policy.Verdict;
-import outbox.request.Url;
 import outbox.store.tables.Transaction;
 
 /** Records an outcome: for the operation, its lane and its destination. */
@@ -174,8 +172,10 @@ final class Settlement {
             return outcome;
         }
         return config.kinds().entrySet().stream()
-                .filter(kind -> kind.getValue().endpoint().url() instanceof SecretSource.Literal url
-                        && Url.originOf(url.value()).equals(claim.operation().origin()))
+                .filter(kind -> kind.getValue()
+                        .endpoint()
+                        .plainOrigins()
+                        .contains(claim.operation().origin()))
                 .map(Map.Entry::getKey)
                 .sorted()
                 .findFirst()

@@ -33,6 +33,11 @@ final class EndpointReader {
                 throw conflict(kind, KindKeys.UPLOAD, other);
             }
         }
+        if (KindKeys.URL.get(kind).size() > 1) {
+            throw kind.wrong(
+                    KindKeys.UPLOAD.name(),
+                    "cannot go with several urls, since an upload must end where it began; give this kind one url");
+        }
         if (KindKeys.GZIP.get(kind)) {
             throw conflict(kind, KindKeys.UPLOAD, KindKeys.GZIP);
         }
@@ -45,7 +50,7 @@ final class EndpointReader {
 
     private static Endpoint.Address address(String name, TomlTable kind) {
         String host = KindKeys.hasAddress(kind) ? "" : name.toLowerCase(Locale.ROOT);
-        return new Endpoint.Address(KindKeys.URL.orNull(kind), host, KindKeys.EXEC.get(kind));
+        return new Endpoint.Address(KindKeys.URL.get(kind), host, KindKeys.EXEC.get(kind));
     }
 
     private static Endpoint.Access access(TomlTable kind, String keyHeader) {

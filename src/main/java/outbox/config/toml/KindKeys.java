@@ -49,7 +49,8 @@ final class KindKeys {
 
     static final KeyTable TABLE = new KeyTable();
 
-    static final Key<SecretSource> URL = TABLE.add(Key.of("url", SecretSyntax.URL));
+    static final Key<List<SecretSource>> URL =
+            TABLE.add(Key.offByDefault("url", SecretSyntax.URL.oneOrSeveral(), List.of()));
     static final Key<Map<String, SecretSource>> HEADERS = TABLE.add(Key.of("headers", HeaderSyntax.HEADERS));
     static final Key<Endpoint.Login> BEARER = TABLE.add(Key.of("bearer", LoginSyntax.BEARER));
     static final Key<Endpoint.Login> BASIC = TABLE.add(Key.of("basic", LoginSyntax.BASIC));

@@ -84,6 +84,30 @@ public final class Syntax<T> {
                 .shownBy((table, key) -> table.isTable(key) ? shown(table, key) : table.value(key));
     }
 
+    /** One value in this syntax, or a list of at least one. */
+    Syntax<List<T>> oneOrSeveral() {
+        return Syntax.of(this::readEach).shownBy(this::showEach);
+    }
+
+    private List<T> readEach(TomlTable table, String key) {
+        if (!table.isList(key)) {
+            return List.of(read(table, key));
+        }
+        TomlTable elements = table.elements(key);
+        if (elements.keys().isEmpty()) {
+            throw table.wrong(key, "is an empty list; give at least one, or remove the key");
+        }
+        return elements.keys().stream().map(element -> read(elements, element)).toList();
+    }
+
+    private Object showEach(TomlTable table, String key) {
+        if (!table.isList(key)) {
+            return shown(table, key);
+        }
+        TomlTable elements = table.elements(key);
+        return elements.keys().stream().map(element -> shown(elements, element)).toList();
+    }
+
     public static Json.Scalar quoted(String text) {
         return new Json.Scalar(JsonToken.VALUE_STRING, text);
     }

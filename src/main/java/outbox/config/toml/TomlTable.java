@@ -81,6 +81,19 @@ public final class TomlTable {
         return entries.get(key) instanceof Entries;
     }
 
+    boolean isList(String key) {
+        return entries.get(key) instanceof List;
+    }
+
+    /** A list as a table, whose keys are the list's own with a place: {@code url[1]} is the first of {@code url}. */
+    TomlTable elements(String key) {
+        Map<String, Object> numbered = new LinkedHashMap<>();
+        for (Object element : (List<?>) value(key)) {
+            numbered.put(key + "[" + (numbered.size() + 1) + "]", element);
+        }
+        return new TomlTable(source, name, numbered);
+    }
+
     /** This table, with the keys of {@code base} that it lacks, apart from {@code except}. */
     TomlTable over(TomlTable base, Collection<String> except) {
         Map<String, Object> merged = new LinkedHashMap<>(base.entries);

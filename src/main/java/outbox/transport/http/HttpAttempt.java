@@ -41,6 +41,7 @@ final class HttpAttempt {
     private final Credentials.Reading reading;
     private Outgoing outgoing;
     private @Nullable Piece piece;
+    private boolean mayHaveArrived;
 
     HttpAttempt(
             Request request,
@@ -66,6 +67,11 @@ final class HttpAttempt {
                 sink.noteSecrets(reading.secrets());
             }
         }
+    }
+
+    /** Whether the operation itself may have reached anyone. A check for a portal does not count. */
+    boolean mayHaveArrived() {
+        return mayHaveArrived;
     }
 
     private Outcome callAndJudge() throws NotSent {
@@ -98,11 +104,16 @@ final class HttpAttempt {
     }
 
     private Answer call(Call call) throws NotSent {
-        Instant now = context.clock().now();
-        return bare.call(outgoing.authorized(
-                call,
-                request.endpoint(),
-                skews.isEmpty() ? now : now.plus(skews.getOrDefault(call.url().origin(), Duration.ZERO))));
+        Instant now = context.clock()
+                .now()
+                .plus(
+                        skews.isEmpty()
+                                ? Duration.ZERO
+                                : skews.getOrDefault(call.url().origin(), Duration.ZERO));
+        Answer answer = bare.call(outgoing.authorized(call, request.endpoint(), now));
+        mayHaveArrived |=
+                !(answer instanceof Answer.None none) || none.outcome().is(Outcome.Mark.UNANSWERED);
+        return answer;
     }
 
     /**

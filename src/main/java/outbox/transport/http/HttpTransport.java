@@ -18,6 +18,7 @@ public final class HttpTransport {
     private final TransportContext context;
     private final Credentials credentials;
     private final Wire wire;
+    private final Addresses addresses;
     private final Map<String, Pace> paces = new ConcurrentHashMap<>();
 
     /** By origin, how far its clock is ahead of ours, where a signature was refused for that. */
@@ -27,6 +28,7 @@ public final class HttpTransport {
         this.context = context;
         credentials = new Credentials(context, subprocesses);
         wire = new Wire(context.environment(), context.clock());
+        addresses = new Addresses(credentials, context.clock());
     }
 
     public Outcome send(Request request) {
@@ -37,7 +39,8 @@ public final class HttpTransport {
                         : paces.computeIfAbsent(rate + " " + request.lane().kind(), any -> new Pace(rate)));
         Outcome outcome;
         try {
-            outcome = new HttpAttempt(request, credentials, call -> wire.call(call, meter), skews, context).make();
+            outcome = addresses.send(
+                    request, at -> new HttpAttempt(at, credentials, call -> wire.call(call, meter), skews, context));
         } catch (NotSent e) {
             outcome = e.outcome();
         }
