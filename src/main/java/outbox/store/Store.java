@@ -44,6 +44,7 @@ public final class Store implements AutoCloseable {
     private final Consumer<String> warnings;
     private final Feature.Factory features;
     private @Nullable Database database;
+    private @Nullable String deviceName;
 
     /**
      * Touches nothing yet.
@@ -61,6 +62,11 @@ public final class Store implements AutoCloseable {
     /** Lets a second core load SQLite while the first reads the command line. */
     public static void loadDriverInBackground() {
         Threads.start("driver", new NativeLibrary());
+    }
+
+    /** What this process's transactions call the device from now on; null for the store's own id. */
+    public synchronized void nameDevice(@Nullable String name) {
+        deviceName = name;
     }
 
     public Folder folder() {
@@ -282,11 +288,17 @@ public final class Store implements AutoCloseable {
             Database.Purpose purpose, Feature.Factory attached, Function<Transaction, T> run) {
         Database current = open(false);
         if (current != null) {
-            return current.run(purpose, sql -> run.apply(new Transaction(sql, folder, current.isTight(), attached)));
+            return current.run(purpose, sql -> run.apply(begin(sql, current.isTight(), attached)));
         }
         try (Sql empty = Schema.inMemory(Schema.FORMAT)) {
-            return run.apply(new Transaction(empty, folder, false, attached));
+            return run.apply(begin(empty, false, attached));
         }
+    }
+
+    private Transaction begin(Sql sql, boolean tight, Feature.Factory attached) {
+        Transaction transaction = new Transaction(sql, folder, tight, attached);
+        transaction.meta().nameDevice(deviceName);
+        return transaction;
     }
 
     private @Nullable Database open(boolean create) {

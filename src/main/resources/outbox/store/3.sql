@@ -23,7 +23,7 @@ CREATE TABLE operation (
     kind             TEXT NOT NULL CHECK (kind <> ''),
     grp              TEXT NOT NULL,
     origin           TEXT NOT NULL,
-    role             TEXT CHECK (role IN ('notice', 'abort')),  -- NULL for a user's
+    role             TEXT CHECK (role IN ('notice', 'report', 'abort')),  -- NULL for a user's
     awaits           INTEGER NOT NULL DEFAULT 0,  -- it follows another, or has yet to have its values filled in
     target           INTEGER,  -- of a write: a checksum of its lane and URL
     address          INTEGER,  -- once delivered: a checksum of where it went

@@ -167,17 +167,26 @@ public final class Operations {
         return find(sql.number(query, kind, afterId, role == Role.USER ? null : role, withParked, skippedBatch));
     }
 
-    /** The oldest undelivered notice whose id is above {@code afterId}. */
+    /** The oldest undelivered notice or report whose id is above {@code afterId}. */
     public Optional<Operation> noticeAfter(long afterId) {
         return find(sql.number(
-                "SELECT min(id) FROM operation INDEXED BY own WHERE " + OWN + " AND role = 'notice' AND id > ?",
+                "SELECT min(id) FROM operation INDEXED BY own WHERE " + OWN
+                        + " AND role IN ('notice', 'report') AND id > ?",
                 afterId));
+    }
+
+    /** The undelivered reports, of any kind. */
+    public List<Operation> reports() {
+        String query = "SELECT id FROM operation INDEXED BY own WHERE " + OWN + " AND role = 'report'";
+        return sql.list(query, Row::number).stream()
+                .flatMap(id -> find(id).stream())
+                .toList();
     }
 
     /** Of the kind's undelivered operations that outbox made itself, such as notices. */
     public KindCounts ownCounts(String kind) {
         String query = "SELECT sum(NOT parked), sum(parked), sum(body_length) FROM operation INDEXED BY own WHERE "
-                + OWN + " AND role IN ('notice', 'abort') AND kind = ?";
+                + OWN + " AND role IN ('notice', 'report', 'abort') AND kind = ?";
         return sql.first(query, row -> new KindCounts(row.number(), row.number(), row.number(), 0, 0), kind)
                 .orElseThrow();
     }

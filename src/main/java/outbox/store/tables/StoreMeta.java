@@ -20,6 +20,7 @@ public final class StoreMeta {
     private @Nullable Pauses pauses;
     private long lastId = -1;
     private boolean crossChecked;
+    private @Nullable String deviceName;
 
     StoreMeta(Sql sql) {
         this.sql = sql;
@@ -76,9 +77,16 @@ public final class StoreMeta {
         return lastId + 1;
     }
 
-    /** Minted with the store. */
+    /** The name that this process was given for the device, or else the id that was minted with the store. */
     public String device() {
-        return sql.first("SELECT device FROM store", Row::text).orElseThrow();
+        return deviceName != null
+                ? deviceName
+                : sql.first("SELECT device FROM store", Row::text).orElseThrow();
+    }
+
+    /** For this transaction only. A name is never stored, since a store may be cloned. */
+    public void nameDevice(@Nullable String name) {
+        deviceName = name;
     }
 
     /** The current session, which this call keeps alive. */
