@@ -1,6 +1,7 @@
 package outbox.follow;
 
 import java.nio.file.Path;
+import outbox.source.PathSetting;
 
 /**
  * What {@code follow} says.
@@ -8,4 +9,9 @@ import java.nio.file.Path;
  * @param pattern an absolute path, any of whose names may be a glob
  * @param header each file's first line is skipped
  */
-record FollowSetting(Path pattern, boolean header) {}
+record FollowSetting(Path pattern, boolean header) implements PathSetting {
+    @Override
+    public Path reads() {
+        return pattern;
+    }
+}

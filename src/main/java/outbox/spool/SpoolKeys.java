@@ -13,6 +13,7 @@ import outbox.config.toml.Key;
 import outbox.config.toml.KeyTable;
 import outbox.config.toml.Syntax;
 import outbox.config.toml.TomlTable;
+import outbox.source.PathSetting;
 import outbox.util.Failure;
 
 /** The key {@code spool}. */
@@ -58,6 +59,7 @@ public final class SpoolKeys {
                 return;
             }
             checkKind(name, kind);
+            checkTakesNoOthersFiles(name, spool, config);
             earlier.forEach((other, folder) -> {
                 if (Overlap.between(spool.path(), folder)) {
                     throw wrong(
@@ -66,6 +68,17 @@ public final class SpoolKeys {
                 }
             });
             earlier.put(name, spool.path());
+        });
+    }
+
+    private static void checkTakesNoOthersFiles(String name, SpoolSetting spool, StoreConfig config) {
+        config.kinds().forEach((other, kind) -> {
+            for (Record setting : kind.features().byType().values()) {
+                if (setting instanceof PathSetting files && Overlap.between(spool.path(), files.reads())) {
+                    throw wrong(
+                            name, "would take away the files that the kind " + other + " reads; keep those outside it");
+                }
+            }
         });
     }
 

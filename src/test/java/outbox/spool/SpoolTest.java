@@ -175,6 +175,7 @@ class SpoolTest extends SpoolScenario {
             [kinds.a];spool='DIR/c'                                           | kinds.a.spool: its files have nowhere
             [defaults];url='http://h';spool='DIR/c'                           | defaults.spool
             [kinds.a];url='http://h';spool='DIR/c';batch={}                   | cannot go with batch
+            [kinds.a];url='http://h';spool='DIR/c';follow='DIR/c/*.csv'       | would take away the files
             [kinds.a];url='http://h';spool='DIR/c';stamp={at='time'}          | cannot go with stamp
             [defaults];url='http://h';[kinds.a];spool='DIR/c';[kinds.b];spool='DIR/c/d' | of the kind a
             [kinds.a];url='http://h';spool={path='DIR/c',as='{{date}}'}       | spool.as: may hold only
