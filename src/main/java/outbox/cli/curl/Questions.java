@@ -8,11 +8,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
-import outbox.body.Body;
-import outbox.body.Json;
 import outbox.cli.args.Arguments;
 import outbox.cli.session.ProcessContext;
+import outbox.request.Asking;
 import outbox.request.Header;
 import outbox.util.Failure;
 
@@ -21,16 +19,6 @@ import outbox.util.Failure;
  * failed. The rule reads no more of the command line than it needs, since curl may know options that outbox does not.
  */
 public final class Questions {
-    /** The methods that only ask, by IANA's registry, apart from GET. */
-    private static final Set<String> ASKING =
-            Set.of("HEAD", "OPTIONS", "PROPFIND", "REPORT", "SEARCH", "QUERY", "TRACE");
-
-    private static final int LARGEST_LOGIN = 16 << 10;
-    private static final String GRANT = "grant_type";
-
-    /** One line, so that a log which mentions a login is not taken for one. */
-    private static final Pattern GRANT_FORM = Pattern.compile("(\\S*&)?" + GRANT + "=.*\\s*");
-
     private final Arguments arguments;
     private final ProcessContext host;
     private final List<String> urls;
@@ -58,7 +46,7 @@ public final class Questions {
         if (KeepFlags.askForKeeping(arguments) || hasKey()) {
             return false;
         }
-        if (ASKING.contains(method(position))) {
+        if (Asking.isMethod(method(position))) {
             return true;
         }
         if (method(position).equals("GET") && (!hasQuery(position) || takesAnswer(position))) {
@@ -124,42 +112,27 @@ public final class Questions {
         if (arguments.has(CurlOptions.COOKIE_JAR) && !arguments.has(CurlOptions.COOKIE)) {
             return true;
         }
-        if (urls.get(position).contains("?" + GRANT + "=") || urls.get(position).contains("&" + GRANT + "=")) {
+        if (Asking.isLogin(urls.get(position).replaceFirst("^[^?]*[?]?", ""))) {
             return true;
         }
         for (Arguments.Given field : arguments.all(CurlOptions.FORM, CurlOptions.FORM_STRING)) {
-            if (field.value().startsWith(GRANT + "=")) {
+            if (field.value().startsWith(Asking.GRANT + "=")) {
                 return true;
             }
         }
         for (CurlData.Piece piece : RequestFlags.pieces(arguments, true)) {
             String file = CurlData.fileOf(piece);
-            if (asksForGrant(file == null ? piece.argument() : peek(file))) {
+            if (Asking.isLogin(file == null ? piece.argument() : peek(file))) {
                 return true;
             }
         }
         return false;
     }
 
-    private static boolean asksForGrant(String data) {
-        if (!data.contains(GRANT) || data.length() >= LARGEST_LOGIN) {
-            return false;
-        }
-        if (!data.stripLeading().startsWith("{")) {
-            return GRANT_FORM.matcher(data).matches();
-        }
-        try {
-            Json.check(Body.of(data));
-            return Json.at(Body.of(data), "/" + GRANT) != null;
-        } catch (Failure notJson) {
-            return false;
-        }
-    }
-
     /** A character for each byte. */
     private String peek(String file) {
         try {
-            return new String(host.inputs().peek(file, LARGEST_LOGIN), ISO_8859_1);
+            return new String(host.inputs().peek(file, Asking.LARGEST_BODY), ISO_8859_1);
         } catch (IOException | Failure unreadable) {
             // Whoever reads it next says why.
             return "";
