@@ -1,5 +1,7 @@
 package outbox.follow;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -135,6 +137,9 @@ final class Matching {
             return;
         }
         Sighting file = find(bookmark);
+        if (file != null && hasLostWhatWasCopied(bookmark, file)) {
+            file = requireNonNullElse(findAmongCopies(bookmark), file);
+        }
         if (file != null) {
             claim(bookmark, file);
         } else if (free.stream().anyMatch(other -> other.family().equals(family) && bytes.failedOn(other))) {
@@ -145,6 +150,31 @@ final class Matching {
         } else if (Files.exists(bookmark.file().path())) {
             // It is of an earlier pattern, which may come back.
             absent.add(bookmark);
+        }
+    }
+
+    /** A copy shows more of a live file than was read, so it tells that file from a new one with the same header. */
+    private boolean hasLostWhatWasCopied(Bookmark bookmark, Sighting file) {
+        if (bookmark.role() != Role.LIVE || !live.contains(file)) {
+            return false;
+        }
+        return copiesOf(file.family()).stream()
+                .anyMatch(copy -> copy.position() > bookmark.position() && !bytes.holds(file, copy));
+    }
+
+    private List<Bookmark> copiesOf(Path family) {
+        return placed.values().stream()
+                .filter(other ->
+                        other.role() == Role.COPY && other.file().family().equals(family))
+                .toList();
+    }
+
+    /** They are of the file that was live before, and their lines have been read there. */
+    private void retireCopies(Path family) {
+        for (Bookmark copy : copiesOf(family)) {
+            if (copy.id() <= stored.lastId() && copy.position() > 0) {
+                placed.put(copy.id(), copy.foundIn(copy.file(), Role.ROTATED, pattern));
+            }
         }
     }
 
@@ -223,9 +253,7 @@ final class Matching {
 
     /** The original has been cut since the copy was made. The newest copy has the most of it. */
     private @Nullable Sighting findAmongCopies(Bookmark bookmark) {
-        Stream<Sighting> copies = placed.values().stream()
-                .filter(other -> other.role() == Role.COPY)
-                .filter(other -> other.file().family().equals(bookmark.file().family()))
+        Stream<Sighting> copies = copiesOf(bookmark.file().family()).stream()
                 .sorted(Comparator.comparing(Bookmark::position).reversed())
                 .map(Bookmark::file);
         Sighting copy = firstThatHolds(bookmark, copies);
@@ -339,6 +367,7 @@ final class Matching {
         onlyGrew = false;
         lastId++;
         if (isLive) {
+            retireCopies(file.family());
             placed.put(lastId, bytes.withGlimpse(Bookmark.atStart(lastId, pattern, Role.LIVE, file)));
         } else if (isCopy) {
             keepAtEnd(Bookmark.atStart(lastId, pattern, Role.COPY, file));

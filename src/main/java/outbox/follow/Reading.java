@@ -136,7 +136,8 @@ final class Reading implements AutoCloseable {
                 Body.of(bytes.read(0, 2)),
                 bytes.stream(from.offset(), end),
                 from,
-                isWhole);
+                isWhole,
+                isWhole && Writers.mayHaveBeenCut(bytes.file()));
     }
 
     /**

@@ -19,6 +19,15 @@ final class Writers {
         return bookmark.role() != Bookmark.Role.LIVE || DatedNames.hasSuccessor(bookmark.file(), survey.live());
     }
 
+    /**
+     * Whether it is a rotated file whose writer holds the live one, as when copytruncate meets a writer that buffers.
+     */
+    static boolean mayHaveBeenCut(Sighting file) throws IOException {
+        return !file.path().equals(file.family())
+                && Stat.of(file.family()) != null
+                && OpenForWriting.scan().writerOf(file.family()).isPresent();
+    }
+
     /** For a file that they {@link #haveLeft}. */
     static boolean areDoneWith(Sighting file, Instant now) throws IOException {
         if (OpenForWriting.scan().writerOf(file.path()).isPresent()) {

@@ -22,8 +22,9 @@ public final class LineBatch implements AutoCloseable {
      *
      * @param start the file's first two bytes, which say how it is encoded
      * @param isWhole nothing will be added, so a last line needs no line end
+     * @param mayBeCut such a line may be only the first half of one, and must not be sent
      */
-    public record Rest(String name, Body start, InputStream bytes, LinePlace from, boolean isWhole) {}
+    public record Rest(String name, Body start, InputStream bytes, LinePlace from, boolean isWhole, boolean mayBeCut) {}
 
     /**
      * What a commit has taken.
@@ -34,6 +35,9 @@ public final class LineBatch implements AutoCloseable {
     public record Taken(int count, LinePlace place, boolean lacksRoom, boolean isAtEnd, List<String> losses) {}
 
     private record Loss(long line, String why) {}
+
+    private static final String CUT =
+            "it has no line end and its writer is still at work, so a rotation may have cut it";
 
     private final Intake intake;
     private final StoreConfig config;
@@ -72,7 +76,7 @@ public final class LineBatch implements AutoCloseable {
                         return;
                     }
                     if (!(skipsFirst && line.isFirst())) {
-                        gather(line, name);
+                        gather(rest.mayBeCut() && line.hasNoEnd() ? line.withFlaw(CUT) : line, name);
                     }
                     place = line.after();
                 }

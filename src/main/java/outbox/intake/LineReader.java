@@ -33,6 +33,14 @@ final class LineReader implements AutoCloseable {
             @Nullable String flaw,
             boolean isFirst,
             LinePlace after) {
+        boolean hasNoEnd() {
+            return after.line() == number;
+        }
+
+        Line withFlaw(String why) {
+            return new Line(number, body, spool, why, isFirst, after);
+        }
+
         /** Call it once the line is stored. */
         void release() {
             if (spool != null) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -262,6 +263,37 @@ class FollowTest {
             rig.copy("app.log", "app.log-2026030" + day);
             rig.truncate();
         }
+    }
+
+    @Test
+    void linesThatWaitedWhileTheCopyWasMadeAreReadFromItThoughTheNewFileBeginsAlike() throws IOException {
+        rig.append("head\n");
+        rig.collect();
+        rig.store.write(transaction -> {
+            transaction.meta().pause("", true);
+            return true;
+        });
+        rig.append("a\n");
+        rig.copy("app.log", "app.log.1");
+        rig.collect();
+        rig.truncate();
+        rig.append("head\nb\nc\n");
+        rig.store.write(transaction -> transaction.meta().resume(""));
+        assertThat(rig.lines()).containsExactly("head", "a", "head", "b", "c");
+    }
+
+    @Test
+    void halfALineThatCopytruncateCutFromABufferingWriterIsParkedAndNotSent() throws IOException {
+        try (OutputStream writer = new FileOutputStream(rig.file("app.log").toFile(), true)) {
+            writer.write("t=1\nt=2".getBytes(UTF_8));
+            rig.collect();
+            rig.copy("app.log", "app.log.1");
+            rig.truncate();
+            rig.collect();
+        }
+        assertThat(rig.lines()).containsExactly("t=1", "t=2");
+        assertThat(rig.number("SELECT id FROM operation WHERE parked_reason = 'invalid'"))
+                .isEqualTo(2);
     }
 
     @Test
