@@ -9,7 +9,9 @@ import java.util.Set;
 import outbox.body.Body;
 import outbox.body.Gzip;
 import outbox.model.Cause;
+import outbox.model.Lane;
 import outbox.model.Outcome;
+import outbox.request.Content;
 import outbox.request.KeptReply;
 import outbox.request.Options;
 import outbox.request.Secrets;
@@ -72,22 +74,29 @@ public final class ExecTransport {
     }
 
     private static Map<String, String> variables(Request request, Body body) {
-        Map<String, String> variables = new HashMap<>();
-        variables.put("OUTBOX_KEY", request.key());
-        variables.put("OUTBOX_ID", String.valueOf(request.id()));
-        variables.put("OUTBOX_KIND", request.lane().kind());
-        variables.put("OUTBOX_GROUP", request.lane().group());
-        variables.put("OUTBOX_ATTEMPT", String.valueOf(request.attempt()));
-        variables.put("OUTBOX_LENGTH", String.valueOf(body.length()));
-        variables.put("OUTBOX_METHOD", request.content().method());
-        variables.put("OUTBOX_URL", request.content().url());
-        String fileName = request.content().options().get(Options.Name.FILE_NAME);
-        if (fileName != null) {
-            variables.put("OUTBOX_FILE_NAME", fileName);
-        }
+        Map<String, String> variables = variables(
+                request.id(), request.key(), request.lane(), request.content().withBody(body), request.attempt());
         Duration age = request.past().age();
         if (age != null) {
             variables.put("OUTBOX_AGE", String.valueOf(age.toSeconds()));
+        }
+        return variables;
+    }
+
+    /** What a command is told of the operation whose body it reads. */
+    public static Map<String, String> variables(long id, String key, Lane lane, Content content, int attempt) {
+        Map<String, String> variables = new HashMap<>();
+        variables.put("OUTBOX_KEY", key);
+        variables.put("OUTBOX_ID", String.valueOf(id));
+        variables.put("OUTBOX_KIND", lane.kind());
+        variables.put("OUTBOX_GROUP", lane.group());
+        variables.put("OUTBOX_ATTEMPT", String.valueOf(attempt));
+        variables.put("OUTBOX_LENGTH", String.valueOf(content.bodyOrEmpty().length()));
+        variables.put("OUTBOX_METHOD", content.method());
+        variables.put("OUTBOX_URL", content.url());
+        String fileName = content.options().get(Options.Name.FILE_NAME);
+        if (fileName != null) {
+            variables.put("OUTBOX_FILE_NAME", fileName);
         }
         return variables;
     }

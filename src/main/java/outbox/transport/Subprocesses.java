@@ -1,5 +1,7 @@
 package outbox.transport;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -9,6 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
@@ -20,6 +24,9 @@ import outbox.util.Threads;
 public final class Subprocesses {
     /** @param exit null if it was killed: for taking too long, unless it was {@code aborted} */
     record Result(@Nullable Integer exit, Body out, Body err, boolean cut, boolean aborted) {}
+
+    /** @param err the start of its standard error */
+    public record Piped(int exit, Body err) {}
 
     /** A grandchild may hold the pipes open long after the command has ended. */
     private static final long OUTPUT_WAIT_MILLIS = 250;
@@ -55,6 +62,47 @@ public final class Subprocesses {
             kill(process);
             Thread.currentThread().interrupt();
             return new Result(null, Body.EMPTY, Body.EMPTY, false, true);
+        } finally {
+            running.remove(process);
+        }
+    }
+
+    /**
+     * Runs a command as a shell runs one in a pipeline: for as long as it takes, with all that it prints going to
+     * {@code output}.
+     *
+     * @throws IOException if it cannot be started, if {@link #killAll} ends it, or if {@code output} fails
+     */
+    public Piped pipe(List<String> command, Map<String, String> variables, Body input, OutputStream output)
+            throws IOException {
+        Process process;
+        try {
+            process = start(command, variables);
+        } catch (NotSent e) {
+            throw new IOException(e.getMessage(), e);
+        }
+        running.add(process);
+        try {
+            Threads.start("child-pipe", () -> feed(process, input));
+            Collector err = new Collector(process.getErrorStream(), List.of());
+            FutureTask<Long> copy =
+                    new FutureTask<>(() -> process.getInputStream().transferTo(output));
+            Thread copier = Threads.start("child-pipe", copy);
+            while (copier.isAlive()) {
+                copier.join(OUTPUT_WAIT_MILLIS);
+                if (!running.contains(process)) {
+                    throw new IOException("the command was stopped");
+                }
+            }
+            copy.get();
+            return new Piped(process.waitFor(), err.collected());
+        } catch (ExecutionException e) {
+            kill(process);
+            throw new IOException(requireNonNull(e.getCause()).getMessage(), e);
+        } catch (InterruptedException e) {
+            kill(process);
+            Thread.currentThread().interrupt();
+            throw new IOException("the command was stopped", e);
         } finally {
             running.remove(process);
         }
