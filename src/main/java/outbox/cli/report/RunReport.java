@@ -1,6 +1,7 @@
 package outbox.cli.report;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -178,7 +179,14 @@ public final class RunReport implements Consumer<Event> {
 
     private void sayWithTime(String sentence) {
         clearProgress();
-        session.say(session.now().truncatedTo(ChronoUnit.SECONDS) + " " + sentence);
+        Instant at = session.now().truncatedTo(ChronoUnit.SECONDS);
+        if (json && resident) {
+            session.out.line(
+                    new JsonObject().put("at", at).put("message", sentence).toString());
+            session.out.flush();
+        } else {
+            session.say(at + " " + sentence);
+        }
     }
 
     public int yieldToOther(boolean woken) {
