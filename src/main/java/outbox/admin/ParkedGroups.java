@@ -5,26 +5,36 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import outbox.model.ErrorGroup;
 import outbox.model.Filter;
+import outbox.model.Operation;
 import outbox.model.Reason;
 import outbox.store.Store;
 import outbox.store.tables.Operations;
+import outbox.util.Failure;
 import outbox.util.Labels;
 
-/** Parked operations, grouped by what stopped them. Errors that differ only in a number or an id count as one. */
+/** Parked operations, grouped by what stopped them: see {@link ErrorGroup}. */
 public final class ParkedGroups {
-    /** The id and the error are those of its first operation. */
-    public record Group(long id, Reason reason, @Nullable Integer status, String error, long count) {}
+    /**
+     * The id and the error are those of its first operation.
+     *
+     * @param mixed it holds the errors that came after too many groups, which share only a reason and a status
+     */
+    public record Group(long id, Reason reason, @Nullable Integer status, String error, long count, boolean mixed) {}
 
     /** Bounds memory where every error is different. */
     private static final int MOST_GROUPS = 500;
+
+    /** No error has this shape, since a shape has no digit. */
+    private static final String MIXED = "0";
 
     private ParkedGroups() {}
 
     /** The largest first. */
     public static List<Group> of(Store store, Filter filter) {
         List<Group> largest = store.read(transaction -> {
-            Map<String, Group> groups = new LinkedHashMap<>();
+            Map<ErrorGroup, Group> groups = new LinkedHashMap<>();
             transaction.operations().eachCause(filter, cause -> add(groups, cause));
             return new ArrayList<>(groups.values());
         });
@@ -32,30 +42,24 @@ public final class ParkedGroups {
         return largest;
     }
 
-    private static void add(Map<String, Group> groups, Operations.Cause cause) {
-        String coarse = Labels.of(cause.reason()) + " " + cause.status();
-        String fine = coarse + " " + shape(cause.error());
-        groups.merge(
-                groups.size() < MOST_GROUPS || groups.containsKey(fine) ? fine : coarse,
-                new Group(cause.id(), cause.reason(), cause.status(), cause.error(), 1),
-                (first, next) -> new Group(first.id, first.reason, first.status, first.error, first.count + 1));
+    /** The group that an operation is in now. It stays the same whatever then happens to the operation. */
+    public static ErrorGroup like(Store store, long id) {
+        Operation example = store.read(transaction -> transaction.operations().find(id))
+                .orElseThrow(() -> new Failure(Failure.Type.MISSING, "there is no operation #" + id));
+        ErrorGroup group = ErrorGroup.of(example);
+        if (group == null) {
+            throw Failure.data("--like takes a parked operation, and #" + id + " is "
+                    + Labels.of(example.state()).replace('_', ' '));
+        }
+        return group;
     }
 
-    /** The error without its words that hold a digit. */
-    private static String shape(String error) {
-        StringBuilder shape = new StringBuilder();
-        int wordStart = 0;
-        boolean numbered = false;
-        for (int i = 0; i <= error.length(); i++) {
-            char c = i < error.length() ? error.charAt(i) : ' ';
-            if (Character.isLetterOrDigit(c) || c == '-' || c == '_') {
-                numbered |= Character.isDigit(c);
-            } else {
-                shape.append(error, numbered ? i : wordStart, i).append(c);
-                wordStart = i + 1;
-                numbered = false;
-            }
-        }
-        return shape.toString();
+    private static void add(Map<ErrorGroup, Group> groups, Operations.Cause cause) {
+        ErrorGroup own = cause.group();
+        boolean mixed = groups.size() >= MOST_GROUPS && !groups.containsKey(own);
+        groups.merge(
+                mixed ? new ErrorGroup(cause.reason(), cause.status(), MIXED) : own,
+                new Group(cause.id(), cause.reason(), cause.status(), cause.error(), 1, mixed),
+                (first, next) -> new Group(first.id, first.reason, first.status, first.error, first.count + 1, mixed));
     }
 }

@@ -15,6 +15,7 @@ import outbox.model.KeyTrace;
 import outbox.model.Lane;
 import outbox.model.Operation;
 import outbox.model.Reason;
+import outbox.model.State;
 import outbox.runner.Blocker;
 import outbox.runner.Survey;
 import outbox.store.Store;
@@ -54,7 +55,14 @@ public final class Queries {
         return store.read(transaction -> transaction.knownKeys().traces(key));
     }
 
-    /** Pending or in flight, in these kinds, or with none in all. */
+    /** How many pending operations the filter would take if it asked for those. */
+    public static long pending(Store store, Filter filter) {
+        if (!filter.search().errors().isEmpty() || !filter.reasons().isEmpty()) {
+            return 0;
+        }
+        return store.read(transaction -> transaction.operations().count(filter.in(State.PENDING)));
+    }
+
     /** Whether a new operation of the lane would have to wait: for an older one, or for the end of a pause. */
     public static boolean wouldWait(Store store, Lane lane, KindConfig kind) {
         return store.read(transaction -> transaction.meta().pauses().stopSending(lane.kind())
@@ -62,6 +70,7 @@ public final class Queries {
                 || (kind.strict() && transaction.operations().firstParked(lane, 0) != 0));
     }
 
+    /** Pending or in flight, in these kinds, or with none in all. */
     public static long waiting(Store store, Set<String> kinds) {
         return store.read(transaction -> transaction.kinds().waiting(kinds));
     }

@@ -86,7 +86,7 @@ class OutputTest extends Scenario {
         assertThat(outbox.call("list-failed").out())
                 .containsPattern("270 +rejected +#2 +422 sku")
                 .containsPattern("30 +rejected +#1 +409 till")
-                .contains("`outbox retry --reason rejected --status 422`");
+                .contains("`outbox retry --like 2`");
         outbox.columns = 0;
         assertThat(outbox.call("list-failed").out().lines()).hasSize(301);
     }

@@ -50,8 +50,7 @@ class RepairsTest extends Scenario {
                         parked("--older-than", "1h"),
                         parked("--newer-than", "1h")))
                 .containsExactly(List.of(1L, 2L), List.of(1L), List.of(2L), List.of(3L), List.of(1L), List.of(2L, 3L));
-        assertThat(outbox.call("list-failed", "--kind", "a").err())
-                .contains("`outbox retry --kind a --reason rejected --status 400`");
+        assertThat(outbox.call("list-failed", "--kind", "a").err()).contains("`outbox retry --kind a --like 1`");
         assertThat(outbox.call("discard", "--kind", "a", "--dry-run").ok().out())
                 .contains("#1 ", "#2 ", "2 operations would be discarded");
         outbox.call("discard", "--kind", "a").ok();

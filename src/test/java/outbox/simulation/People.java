@@ -164,8 +164,8 @@ final class People {
         List<Operation> choice = parked.isEmpty() || random.nextInt(5) == 0 ? all : parked;
         if (random.nextInt(8) == 0) {
             Instant since = clock.now().minusSeconds(random.nextInt(300));
-            Selection delivered = Selection.of(
-                    new Filter(Set.of(State.DELIVERED), Set.of(), Set.of(), Set.of(), Set.of(), null, since));
+            Selection delivered = Selection.of(new Filter(
+                    Set.of(State.DELIVERED), Set.of(), Set.of(), Set.of(), Set.of(), null, since, Filter.Search.NONE));
             change(store, delivered, new Changes.Retry(delivered, null, false));
             return;
         }

@@ -3,10 +3,13 @@ package outbox.cli.command;
 import java.util.List;
 import java.util.Set;
 import outbox.admin.Changes;
+import outbox.admin.Queries;
 import outbox.admin.Selection;
 import outbox.cli.args.Arguments;
 import outbox.cli.session.Session;
+import outbox.model.Filter;
 import outbox.model.State;
+import outbox.util.Numbers;
 
 final class DiscardCommand implements Command {
     @Override
@@ -23,6 +26,18 @@ final class DiscardCommand implements Command {
     @Override
     public int run(Arguments arguments, Session session) {
         Selection selection = Selectors.selection(arguments, Set.of(State.PARKED), session);
-        return BulkReport.run(arguments, session, selection, new Changes.Discard(selection), "discarded");
+        int code = BulkReport.run(arguments, session, selection, new Changes.Discard(selection), "discarded");
+        if (selection.ids() == null && !arguments.has(Selectors.KEPT_STATE)) {
+            hintAtPending(session, selection.filter());
+        }
+        return code;
+    }
+
+    private static void hintAtPending(Session session, Filter filter) {
+        long pending = Queries.pending(session.store, filter);
+        if (pending > 0) {
+            session.say("That leaves " + Numbers.count(pending, "pending operation")
+                    + ", which only --state pending discards.");
+        }
     }
 }

@@ -58,6 +58,7 @@ final class EnqueueCommand implements Command {
             printer.stored(List.of(Storing.store(session, draft, config, null, session::warn)));
             return Exit.OK;
         }
+        KindNames.noteUnconfigured(arguments.text(RequestFlags.KIND, ""), "", config, session::warn);
         List<CurlData.Piece> pieces = RequestFlags.pieces(arguments, false);
         InputStream in = pieces.isEmpty() ? session.host.in() : CurlData.of(session, config).stream(pieces.get(0));
         // A file can be read again, so its feeder is not kept waiting.

@@ -21,7 +21,7 @@ final class ExportCommand implements Command {
 
     @Override
     public int run(Arguments arguments, Session session) {
-        Filter filter = Selectors.filter(arguments, Filter.UNFINISHED, session.now());
+        Filter filter = Selectors.filter(arguments, Filter.UNFINISHED, session);
 
         session.noteIfNoStore();
         session.store.catchUp();

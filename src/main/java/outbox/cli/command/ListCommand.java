@@ -22,8 +22,7 @@ final class ListCommand implements Command {
 
     @Override
     public int run(Arguments arguments, Session session) {
-        Listing listing =
-                new Listing(arguments, session, Selectors.filter(arguments, Filter.UNFINISHED, session.now()));
+        Listing listing = new Listing(arguments, session, Selectors.filter(arguments, Filter.UNFINISHED, session));
         Table table = new Table(session.out, "ID", "KIND", "STATE", "AGE", "ATTEMPTS", "REQUEST");
         long printed = listing.print(
                 table,

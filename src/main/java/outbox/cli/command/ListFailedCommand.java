@@ -37,7 +37,7 @@ final class ListFailedCommand implements Command {
 
     @Override
     public int run(Arguments arguments, Session session) {
-        Filter filter = Selectors.filter(arguments, Set.of(State.PARKED), session.now());
+        Filter filter = Selectors.filter(arguments, Set.of(State.PARKED), session);
         Listing listing = new Listing(arguments, session, filter);
         boolean narrow = session.out.isTerminal() && listing.isForPeople();
         Causes causes = listing.isForPeople() ? Causes.of(session.store, filter) : new Causes(filter, List.of());

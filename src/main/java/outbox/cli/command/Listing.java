@@ -7,7 +7,6 @@ import java.util.regex.Pattern;
 import outbox.admin.Queries;
 import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
-import outbox.cli.report.Phrases;
 import outbox.cli.session.Session;
 import outbox.cli.terminal.Table;
 import outbox.model.Filter;
@@ -22,12 +21,14 @@ final class Listing {
     private final Arguments arguments;
     private final Session session;
     private final Filter filter;
+    private final KindUrls urls;
 
     Listing(Arguments arguments, Session session, Filter filter) {
         arguments.exclude(IDS, Flag.JSON);
         this.arguments = arguments;
         this.session = session;
         this.filter = filter;
+        urls = new KindUrls(session);
         session.noteIfNoStore();
     }
 
@@ -72,7 +73,7 @@ final class Listing {
 
     /** On a terminal the origin is left to the kind's column, where that has it. */
     String request(Operation operation) {
-        String request = Phrases.request(operation, arguments.has(Flag.REVEAL));
+        String request = urls.request(operation, arguments.has(Flag.REVEAL));
         return session.out.isTerminal()
                 ? request.replaceFirst(
                         "https?://" + Pattern.quote(operation.lane().kind()) + "(?=/)", "")

@@ -39,6 +39,7 @@ final class LogCommand implements Command {
         Instant until = arguments.value(UNTIL, text -> time(text, now, Times::last), Instant.MAX);
         Set<String> kinds = arguments.texts(Flag.KIND);
         session.noteIfNoStore();
+        KindNames.noteUnknown(session, kinds);
         List<Entry> entries = session.log.entries().stream()
                 .filter(entry -> kinds.isEmpty() || kinds.contains(entry.kind()))
                 .filter(entry -> entry.overlaps(since, until))

@@ -23,6 +23,7 @@ final class PauseCommand implements Command {
 
     @Override
     public int run(Arguments arguments, Session session) {
+        KindNames.noteUnknown(session, arguments.texts(Flag.KIND));
         for (String kind : Selectors.kindsOrAll(arguments)) {
             pause(kind, arguments.has(INTAKE), session);
         }

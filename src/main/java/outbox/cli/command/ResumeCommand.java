@@ -24,6 +24,8 @@ final class ResumeCommand implements Command {
     public int run(Arguments arguments, Session session) {
         Set<String> kinds = Selectors.kindsOrAll(arguments);
         session.noteIfNoStore();
+        KindNames.noteUnknown(session, arguments.texts(Flag.KIND));
+
         for (String kind : kinds) {
             resume(kind, session);
         }

@@ -99,6 +99,7 @@ final class RunCommand implements Command {
             throw unfit;
         }
         checkLease(arguments, config.last());
+        KindNames.noteUnknown(session, plan.kinds());
         Store store = session.store;
         Run run = new Run(session, plan, config, report);
         if (!store.exists() && !run.makesStore()) {

@@ -12,15 +12,18 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import outbox.admin.ParkedGroups;
 import outbox.admin.Selection;
 import outbox.body.Text;
 import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
 import outbox.cli.curl.CurlData;
 import outbox.cli.session.Session;
+import outbox.model.ErrorGroup;
 import outbox.model.Filter;
 import outbox.model.Reason;
 import outbox.model.State;
@@ -46,6 +49,10 @@ final class Selectors {
             "Only those parked as rejected, exhausted, expired, invalid, uncertain, superseded or orphaned.",
             "rejected exhausted expired invalid uncertain superseded orphaned");
     private static final Flag STATUS = Flag.valued("--status", "CODE", "Only those whose last status was this.");
+    private static final Flag LIKE =
+            Flag.valued("--like", "ID", "Only those parked with the same error as this one, as status groups them.");
+    private static final Flag MATCH =
+            Flag.valued("--match", "TEXT", "Only those with this plain text in their last error or their URL.");
     private static final Flag OLDER =
             Flag.valued("--older-than", "DURATION", "Only those last tried, or else enqueued, longer ago than this.");
     private static final Flag NEWER =
@@ -65,15 +72,17 @@ final class Selectors {
 
     static List<Flag> with(Flag... own) {
         List<Flag> flags = new ArrayList<>(List.of(own));
-        flags.addAll(List.of(Flag.KIND, GROUP, REASON, STATUS, OLDER, NEWER, SINCE, UNTIL));
+        flags.addAll(List.of(Flag.KIND, GROUP, REASON, STATUS, LIKE, MATCH, OLDER, NEWER, SINCE, UNTIL));
         return flags;
     }
 
     /** @param usual the states meant where --state is not given */
-    static Filter filter(Arguments arguments, Set<State> usual, Instant now) {
+    static Filter filter(Arguments arguments, Set<State> usual, Session session) {
+        Instant now = session.now();
         Set<State> states = states(arguments);
         arguments.exclude(SINCE, NEWER);
         arguments.exclude(UNTIL, OLDER);
+        KindNames.noteUnknown(session, arguments.texts(Flag.KIND));
         return new Filter(
                 states.isEmpty() ? usual : states,
                 arguments.texts(Flag.KIND),
@@ -85,7 +94,21 @@ final class Selectors {
                         : arguments.value(OLDER, text -> now.minus(Durations.parse(text))),
                 arguments.has(SINCE)
                         ? arguments.value(SINCE, text -> Times.first(text).minusMillis(1))
-                        : arguments.value(NEWER, text -> now.minus(Durations.parse(text))));
+                        : arguments.value(NEWER, text -> now.minus(Durations.parse(text))),
+                search(arguments, session));
+    }
+
+    private static Filter.Search search(Arguments arguments, Session session) {
+        Set<String> texts = arguments.texts(MATCH);
+        if (texts.contains("")) {
+            // An unset variable in a script would otherwise select everything.
+            throw Failure.usage("--match is empty");
+        }
+        Set<ErrorGroup> errors = new HashSet<>();
+        for (String example : arguments.texts(LIKE)) {
+            errors.add(ParkedGroups.like(session.store, id(example)));
+        }
+        return new Filter.Search(errors, texts, texts.isEmpty() ? Map.of() : new KindUrls(session).written());
     }
 
     private static Set<State> states(Arguments arguments) {
@@ -107,8 +130,9 @@ final class Selectors {
 
     /** Ids, "-" for ids on stdin, --all, or filters. */
     static Selection selection(Arguments arguments, Set<State> usual, Session session) {
-        Filter filter = filter(arguments, usual, session.now());
-        boolean filtered = arguments.has(ALL, Flag.KIND, GROUP, REASON, STATUS, OLDER, NEWER, SINCE, UNTIL);
+        Filter filter = filter(arguments, usual, session);
+        boolean filtered =
+                arguments.has(ALL, Flag.KIND, GROUP, REASON, STATUS, LIKE, MATCH, OLDER, NEWER, SINCE, UNTIL);
         if (arguments.operands().isEmpty()) {
             if (!filtered && !arguments.has(stateFlag(arguments))) {
                 throw Failure.usage("say which operations: ids, - for ids on stdin, --all, or a filter such as --kind");

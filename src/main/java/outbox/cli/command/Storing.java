@@ -61,6 +61,7 @@ final class Storing {
             @Nullable ScratchFile replyFile,
             Consumer<String> problems) {
         Operation operation = draft.operation();
+        KindNames.noteUnconfigured(operation.lane().kind(), operation.content().url(), config, problems);
         for (String name :
                 operation.awaits() ? Placeholders.unused(operation.content(), operation.json()) : Set.<String>of()) {
             problems.accept("{{" + name + "}} is bound, and stands nowhere that is filled in");

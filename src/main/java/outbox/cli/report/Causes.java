@@ -8,7 +8,6 @@ import outbox.cli.terminal.Output;
 import outbox.cli.terminal.Table;
 import outbox.cli.terminal.Terminal;
 import outbox.model.Filter;
-import outbox.model.Reason;
 import outbox.store.Store;
 import outbox.util.Labels;
 
@@ -29,10 +28,14 @@ public record Causes(Filter filter, List<ParkedGroups.Group> groups) {
             return;
         }
         out.line("");
-        Table table = new Table(out, "PARKED", "REASON", "SUCH AS", "ERROR");
+        Table table = new Table(out, "PARKED", "REASON", "SELECT WITH", "ERROR");
         long rest = total();
         for (ParkedGroups.Group group : groups.subList(0, Math.min(SHOWN, groups.size()))) {
-            table.add(String.valueOf(group.count()), Labels.of(group.reason()), "#" + group.id(), group.error());
+            table.add(
+                    String.valueOf(group.count()),
+                    Labels.of(group.reason()),
+                    group.mixed() ? "" : "--like " + group.id(),
+                    group.mixed() ? "various, such as " + group.error() : group.error());
             rest -= group.count();
         }
         if (rest > 0) {
@@ -44,11 +47,8 @@ public record Causes(Filter filter, List<ParkedGroups.Group> groups) {
             out.sentence(Phrases.whatNext(session, top.id()));
             return;
         }
-        Integer status = top.reason() == Reason.REJECTED ? top.status() : null;
-        String which = options("--kind", filter.kinds())
-                + options("--group", filter.groups())
-                + options("--reason", Set.of(Labels.of(top.reason())))
-                + options("--status", status == null ? Set.of() : Set.of(status.toString()));
+        String which = options("--kind", filter.kinds()) + options("--group", filter.groups())
+                + options("--match", filter.search().texts()) + " --like " + top.id();
         out.sentence(total() + " parked in all. Look at one with " + session.suggest("show " + top.id())
                 + ". Once the cause is mended, " + session.suggest("retry" + which)
                 + "; amend and discard take the same filters.");

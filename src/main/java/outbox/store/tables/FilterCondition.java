@@ -5,10 +5,14 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 import outbox.model.Filter;
 
-/** A {@link Filter} as SQL over {@code operation o} and {@code batch b}, with the values of its parameters. */
+/**
+ * A {@link Filter} as SQL over {@code operation o} and {@code batch b}, with the values of its parameters. It leaves
+ * out the groups of errors, which SQL cannot tell.
+ */
 final class FilterCondition {
     private static final String STATE = """
             CASE WHEN delivered THEN 'delivered' WHEN parked THEN 'parked'
@@ -30,6 +34,7 @@ final class FilterCondition {
         condition.oneOfIfAny(Operations.progress("last_status"), filter.statuses());
         condition.timeIs("<=", filter.before());
         condition.timeIs(">", filter.after());
+        condition.contains(filter.search());
         return condition;
     }
 
@@ -57,5 +62,22 @@ final class FilterCondition {
             terms.add(TIME + " " + comparison + " ?");
             values.add(bound);
         }
+    }
+
+    /** By instr, to which no character is special. */
+    private void contains(Filter.Search search) {
+        if (search.texts().isEmpty()) {
+            return;
+        }
+        StringJoiner places = new StringJoiner(" OR ", "(", ")");
+        for (String text : search.texts()) {
+            places.add("instr(" + Operations.progress("last_error") + ", ?) OR instr(url, ?)");
+            values.addAll(List.of(text, text));
+            search.kindUrls().forEach((kind, base) -> {
+                places.add("(kind = ? AND origin = '' AND instr(iif(url = '', ?, rtrim(?, '/') || url), ?))");
+                values.addAll(List.of(kind, base, base, text));
+            });
+        }
+        terms.add(places.toString());
     }
 }

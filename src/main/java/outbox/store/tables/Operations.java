@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -17,6 +18,7 @@ import outbox.model.Batch;
 import outbox.model.BatchFormat;
 import outbox.model.Checksum;
 import outbox.model.DeliveryState;
+import outbox.model.ErrorGroup;
 import outbox.model.Expiry;
 import outbox.model.Failures;
 import outbox.model.Filter;
@@ -39,7 +41,11 @@ import outbox.util.Failure;
 /** Finds and lists operations. */
 public final class Operations {
     /** Why one operation is parked. */
-    public record Cause(long id, Reason reason, @Nullable Integer status, String error) {}
+    public record Cause(long id, Reason reason, @Nullable Integer status, String error) {
+        public ErrorGroup group() {
+            return ErrorGroup.of(reason, status, error);
+        }
+    }
 
     /** The columns that a batch has in its members' place. */
     static final String PROGRESS =
@@ -119,11 +125,21 @@ public final class Operations {
     /** The next {@code limit} matches, by id. */
     public List<Operation> page(Filter filter, long afterId, int limit) {
         transaction.lanes().flush();
-        boolean onlyParked = !filter.reasons().isEmpty() || filter.states().equals(Set.of(State.PARKED));
+        boolean onlyParked = !filter.reasons().isEmpty()
+                || !filter.search().errors().isEmpty()
+                || filter.states().equals(Set.of(State.PARKED));
         FilterCondition condition = FilterCondition.of(filter);
         String query = SELECT + (onlyParked ? PARKED : "NOT INDEXED" + WHERE) + condition.sql()
-                + " AND o.id > ? ORDER BY o.id LIMIT ?";
-        List<Operation> page = sql.list(query, this::read, condition.values(), afterId, limit);
+                + " AND o.id > ? ORDER BY o.id";
+        List<Operation> page = new ArrayList<>();
+        Predicate<Row> reader = row -> {
+            Operation operation = read(row);
+            if (filter.search().takesErrorOf(operation)) {
+                page.add(operation);
+            }
+            return page.size() < limit;
+        };
+        sql.each(query, reader, condition.values(), afterId);
         for (int i = 0; i < page.size(); i++) {
             // Paging would otherwise go round for ever.
             if (page.get(i).id() <= (i == 0 ? afterId : page.get(i - 1).id())) {
@@ -133,11 +149,19 @@ public final class Operations {
         return page;
     }
 
+    /** How many match, of a filter that names no group of errors. */
+    public long count(Filter filter) {
+        transaction.lanes().flush();
+        FilterCondition condition = FilterCondition.of(filter);
+        return sql.number("SELECT count(*) FROM operation o" + WHERE + condition.sql(), condition.values());
+    }
+
     public boolean matches(Filter filter, long id) {
         transaction.lanes().flush();
         FilterCondition condition = FilterCondition.of(filter);
         String query = "SELECT count(*) FROM operation o" + WHERE + condition.sql() + " AND o.id = ?";
-        return sql.number(query, condition.values(), id) != 0;
+        return sql.number(query, condition.values(), id) != 0
+                && find(id).filter(filter.search()::takesErrorOf).isPresent();
     }
 
     /** Shows each parked match to {@code visitor}. */
@@ -146,11 +170,11 @@ public final class Operations {
         String query = "SELECT o.id, parked_reason, " + progress("last_status, last_error") + " FROM operation o "
                 + PARKED + condition.sql();
         Predicate<Row> reader = row -> {
-            visitor.accept(new Cause(
-                    row.number(),
-                    requireNonNull(row.constantOrNull(Reason.values())),
-                    row.integerOrNull(),
-                    row.text()));
+            Cause cause = new Cause(
+                    row.number(), requireNonNull(row.constantOrNull(Reason.values())), row.integerOrNull(), row.text());
+            if (filter.search().errors().isEmpty() || filter.search().takes(cause.group())) {
+                visitor.accept(cause);
+            }
             return true;
         };
         sql.each(query, reader, condition.values());
