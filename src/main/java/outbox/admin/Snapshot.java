@@ -69,7 +69,7 @@ public record Snapshot(
                 store.databaseSize() + transaction.space().fileBytes(),
                 store.damagedFiles(),
                 UnclaimedBodies.present(store.folder()),
-                exists ? transaction.meta().device() : null,
+                exists ? transaction.meta().device() : transaction.meta().deviceName(),
                 transaction.kinds().names().stream()
                         .flatMap(kind -> Allowance.of(transaction, config, kind, now).accounts().stream())
                         .distinct()

@@ -103,7 +103,7 @@ public final class Recorder implements Feature {
 
     /** No command prints these itself. */
     private static Draft draftOfDroppedNotices(String kind, int count) {
-        return new Draft(Topic.DROPPED, kind, "notice", count, count, "a notice was not kept");
+        return new Draft(Topic.DROPPED, kind, "notice", count, count, "a notice or report was not kept");
     }
 
     /** What has been done to the store. */

@@ -24,6 +24,7 @@ import outbox.store.tables.Feature;
 import outbox.store.tables.Transaction;
 import outbox.util.Clock;
 import outbox.util.Failure;
+import outbox.util.Hostname;
 
 /** Turns a transaction's events into operations of the kinds that {@code notify} names. */
 public final class Notices implements Feature {
@@ -98,7 +99,8 @@ public final class Notices implements Feature {
         return new JsonObject()
                 .put("event", topic)
                 .put("at", clock.now())
-                .put("device", transaction.meta().device());
+                .put("device", transaction.meta().device())
+                .put("host", Hostname.get());
     }
 
     private void store() {

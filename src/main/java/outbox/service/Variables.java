@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import outbox.config.Device;
 import outbox.config.KindConfig;
 import outbox.config.SecretSource;
 import outbox.config.StoreConfig;
@@ -109,6 +110,10 @@ final class Variables {
         List<KindConfig> kinds = new ArrayList<>(config.kinds().values());
         kinds.add(config.defaults());
         Set<String> names = new TreeSet<>();
+        Device device = config.features().get(Device.class);
+        if (device != null && device.source() instanceof SecretSource.Variable variable) {
+            names.add(variable.name());
+        }
         for (KindConfig kind : kinds) {
             for (SecretSource source : kind.endpoint().sources()) {
                 if (source instanceof SecretSource.Variable variable) {

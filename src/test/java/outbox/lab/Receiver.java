@@ -20,6 +20,9 @@ final class Receiver implements AutoCloseable {
 
     final Server server = new Server().forgetful().answer(this::answer).start();
 
+    /** Never started, so it refuses every connection. */
+    private final Server deadAddress = new Server();
+
     private final TusMock tus = new TusMock(this::apply);
     private final AtomicLong numbers = new AtomicLong();
     private final Set<Long> acknowledged = new HashSet<>();
@@ -32,6 +35,7 @@ final class Receiver implements AutoCloseable {
     private long repeated;
     private long doubled;
     private long changed;
+    private long reports;
 
     /** Higher than every number before it. */
     long next() {
@@ -42,11 +46,12 @@ final class Receiver implements AutoCloseable {
         return "{\"lane\":\"" + lane + "\",\"n\":" + number + "}";
     }
 
-    /** The kinds "single", "batched" and "tus". */
+    /** The kinds "single", "batched" and "tus", and reports. All but "tus" have a dead first address. */
     String config() {
         return """
+                report = { kind = "office", every = "200ms" }
                 [defaults]
-                url = "%s"
+                url = ["%1$s", "%2$s"]
                 timeout = "300ms"
                 lease = "350ms"
                 backoff = "10ms"
@@ -55,10 +60,12 @@ final class Receiver implements AutoCloseable {
                 [kinds.single]
                 [kinds.batched]
                 batch = { size = 7, interval = "20ms" }
+                [kinds.office]
+                url = ["%1$s/reports", "%2$s/reports"]
                 [kinds.tus]
-                url = "%<s/files"
+                url = "%2$s/files"
                 upload = "tus"
-                """.formatted(server.url());
+                """.formatted(deadAddress.url(), server.url());
     }
 
     /**
@@ -89,7 +96,7 @@ final class Receiver implements AutoCloseable {
     }
 
     synchronized boolean isSound() {
-        return !acknowledged.isEmpty() && lost() + reordered + doubled + changed == 0;
+        return !acknowledged.isEmpty() && reports > 0 && lost() + reordered + doubled + changed == 0;
     }
 
     /** The lane and number of each that was applied twice. */
@@ -105,6 +112,7 @@ final class Receiver implements AutoCloseable {
     @Override
     public void close() {
         server.close();
+        deadAddress.close();
     }
 
     private synchronized Server.Reply answer(Server.Seen request) {
@@ -118,6 +126,7 @@ final class Receiver implements AutoCloseable {
         if (request.target().startsWith("/files")) {
             return tus.answer(request);
         }
+        reports += request.target().startsWith("/reports") ? 1 : 0;
         Server.Reply echo = request.text().contains("\"parents\"") ? Server.reply(200, request.text()) : Server.OK;
         Long earlier = checksums.putIfAbsent(request.key(), request.body().checksum());
         if (earlier != null) {

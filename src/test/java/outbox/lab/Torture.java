@@ -93,6 +93,7 @@ public final class Torture {
                             "outbox.audited",
                             "outbox.ran",
                             "outbox.reminded",
+                            "outbox.reported",
                             "bodies")
                     .containsAll(files)) {
                 System.out.println("The kills left litter or damage: " + files);

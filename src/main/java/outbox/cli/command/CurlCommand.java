@@ -91,7 +91,7 @@ final class CurlCommand implements Command {
 
     private static Configs.Loaded loadConfig(Session session, Arguments arguments) {
         try {
-            return ReplyFlags.showsErrors(arguments) ? session.loadConfig() : session.configs.load();
+            return ReplyFlags.showsErrors(arguments) ? session.loadConfig() : session.loadConfigQuietly();
         } catch (Failure unusableStore) {
             // What needs the store meets that again, and says so.
             return new Configs.Loaded(StoreConfig.DEFAULT, null, true);

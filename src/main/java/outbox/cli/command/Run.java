@@ -9,6 +9,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import outbox.cli.report.RunReport;
 import outbox.cli.session.LiveConfig;
+import outbox.cli.session.ProcessContext;
 import outbox.cli.session.Session;
 import outbox.features.AllSources;
 import outbox.intake.Intake;
@@ -16,6 +17,7 @@ import outbox.intake.socket.Listener;
 import outbox.intake.socket.SocketPlace;
 import outbox.intake.socket.SocketServer;
 import outbox.model.Event;
+import outbox.report.DeviceName;
 import outbox.runner.Dispatcher;
 import outbox.runner.Plan;
 import outbox.runner.Runner;
@@ -31,6 +33,7 @@ final class Run {
     private final LiveConfig config;
     private final RunReport report;
     private final Intake intake;
+    private final DeviceName deviceName;
     private final Collector collector;
     private final List<SocketServer> sockets = new CopyOnWriteArrayList<>();
 
@@ -52,7 +55,8 @@ final class Run {
                 session.host.random(),
                 session::transport,
                 this::wake);
-        collector = new Collector(AllSources.in(context), context, report);
+        deviceName = session.deviceName();
+        collector = new Collector(AllSources.in(context, deviceName, ProcessContext.version()), context, report);
     }
 
     /** Whether there is work for it even where no store has been made yet. */
@@ -61,6 +65,8 @@ final class Run {
     }
 
     void work(List<SocketPlace> places) {
+        // Before the first stamp or notice, which need not wait for the collector.
+        deviceName.read(config.last());
         Dispatcher first = newDispatcher(plan);
         // Before the socket appears, since that is what a supervisor waits for.
         session.host.onSignal().accept(this::stop);

@@ -7,9 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import outbox.admin.ParkedGroups;
 import outbox.admin.Snapshot;
-import outbox.body.JsonObject;
 import outbox.budget.Allowance;
 import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
@@ -22,16 +20,17 @@ import outbox.cli.session.ProcessContext;
 import outbox.cli.session.Session;
 import outbox.cli.terminal.Output;
 import outbox.cli.terminal.Table;
+import outbox.config.Device;
 import outbox.config.StoreConfig;
 import outbox.config.Warnings;
 import outbox.log.Entry;
 import outbox.model.Filter;
 import outbox.model.State;
+import outbox.report.StatusJson;
 import outbox.runner.Blocker;
 import outbox.store.files.UnclaimedBodies;
 import outbox.util.Durations;
 import outbox.util.Failure;
-import outbox.util.Labels;
 import outbox.util.Numbers;
 import outbox.util.Sizes;
 
@@ -42,9 +41,6 @@ final class StatusCommand implements Command {
     private static final Flag MAX_AGE =
             Flag.valued("--max-age", "DURATION", "With --check: how long work may wait before that is a warning (1h).");
     private static final Flag PROMETHEUS = Flag.plain("--prometheus", "Print Prometheus's text format.");
-
-    /** Nothing mends a gap, so it is shown for as long as someone who looks in now and then needs to see it. */
-    private static final Duration GAPS_SHOWN_FOR = Duration.ofDays(7);
 
     private static final int MOST_GAPS_SHOWN = 5;
 
@@ -81,11 +77,15 @@ final class StatusCommand implements Command {
         }
         session.noteIfNoStore();
         session.store.auditIfDue();
+        if (!arguments.has(CHECK) && !arguments.has(PROMETHEUS)) {
+            session.nameDevice(loaded, session::warn);
+        }
         Snapshot snapshot = Snapshot.take(session.store, config, session.now());
         Monitoring.Check check =
                 Monitoring.check(snapshot, arguments.has(CHECK) ? concerns(session) : List.of(), maxAge, badConfig);
         if (arguments.has(Flag.JSON)) {
-            session.out.line(json(snapshot, session).toString());
+            StatusJson json = new StatusJson(session.store, session.host.clock(), ProcessContext.version());
+            session.out.line(json.of(snapshot).toString());
         } else if (arguments.has(CHECK)) {
             session.out.line(check.line());
         } else if (arguments.has(PROMETHEUS)) {
@@ -161,6 +161,9 @@ final class StatusCommand implements Command {
             Causes.of(session.store, Filter.of(Set.of(State.PARKED))).print(out, session);
         }
         out.line("");
+        if (config.features().get(Device.class) != null && snapshot.device() != null) {
+            out.sentence("Device: " + snapshot.device());
+        }
         out.sentence("Runner: " + runner(snapshot, session));
         snapshot.pauses()
                 .forEach((kind, intake) -> out.sentence(
@@ -188,7 +191,7 @@ final class StatusCommand implements Command {
     }
 
     private static void describeGaps(Session session) {
-        List<Entry> gaps = session.log.gapsWithin(GAPS_SHOWN_FOR);
+        List<Entry> gaps = session.log.gapsWithin(StatusJson.GAPS_SHOWN_FOR);
         if (gaps.isEmpty()) {
             return;
         }
@@ -214,88 +217,5 @@ final class StatusCommand implements Command {
         }
         Instant last = session.attendance().lastRunAt();
         return last == null ? text : text + "; the last run was at " + last.truncatedTo(ChronoUnit.SECONDS);
-    }
-
-    private static JsonObject json(Snapshot snapshot, Session session) {
-        JsonObject kinds = new JsonObject();
-        for (Snapshot.Kind kind : snapshot.kinds()) {
-            kinds.put(kind.name(), counts(kind).put("last_delivery_at", kind.lastDeliveryAt()));
-        }
-        List<JsonObject> waits = new ArrayList<>();
-        for (Blocker blocker : snapshot.blockers()) {
-            String origin = blocker.destination().origin();
-            waits.add(new JsonObject()
-                    .put("kind", blocker.destination().kind())
-                    .put("origin", origin.isEmpty() ? null : origin)
-                    .put("cause", blocker.cause())
-                    .put("detail", blocker.detail().isEmpty() ? null : blocker.detail())
-                    .put("since", blocker.since())
-                    .put("until", blocker.until()));
-        }
-        List<JsonObject> faults = new ArrayList<>();
-        for (Entry fault : session.log.faults()) {
-            faults.add(new JsonObject()
-                    .put("kind", fault.kind().isEmpty() ? null : fault.kind())
-                    .put("detail", fault.detail())
-                    .put("since", fault.lastAt()));
-        }
-        List<JsonObject> gaps = new ArrayList<>();
-        for (Entry gap : session.log.gapsWithin(GAPS_SHOWN_FOR)) {
-            gaps.add(new JsonObject()
-                    .put("kind", gap.kind())
-                    .put("detail", gap.detail())
-                    .put("count", gap.count())
-                    .put("at", gap.lastAt()));
-        }
-        List<JsonObject> errors = new ArrayList<>();
-        for (ParkedGroups.Group group : ParkedGroups.of(session.store, Filter.of(Set.of(State.PARKED)))) {
-            errors.add(new JsonObject()
-                    .put("count", group.count())
-                    .put("reason", group.reason())
-                    .put("status", group.status())
-                    .put("error", group.error())
-                    .put("id", group.id()));
-        }
-        return counts(snapshot.total())
-                .put("kinds", kinds)
-                .put("waits", waits)
-                .put("faults", faults)
-                .put("gaps", gaps)
-                .put("errors", errors)
-                .put(
-                        "budgets",
-                        snapshot.budgets().stream()
-                                .map(account -> new JsonObject()
-                                        .put("kind", account.kind().isEmpty() ? null : account.kind())
-                                        .put("bytes", account.budget().bytes())
-                                        .put("used_bytes", account.spending().used())
-                                        .put("renews_at", account.spending().renewsAt(account.budget())))
-                                .toList())
-                .put("version", ProcessContext.version())
-                .put("device", snapshot.device())
-                .put("runner", snapshot.runner())
-                .put("last_run_at", session.attendance().lastRunAt())
-                .put("paused", snapshot.pauses().containsKey(""))
-                .put("store", session.store.folder().path().toString())
-                .put("store_bytes", snapshot.size())
-                .put("full", snapshot.full())
-                .put("damaged", !snapshot.damagedFiles().isEmpty())
-                .put("unclaimed_bodies", snapshot.unclaimedBodies().size())
-                .put(
-                        "config",
-                        session.configs.file.exists()
-                                ? session.configs.file.path().toString()
-                                : null);
-    }
-
-    private static JsonObject counts(Snapshot.Kind kind) {
-        Duration oldest = kind.oldest();
-        JsonObject json = new JsonObject();
-        for (State state : State.values()) {
-            json.put(Labels.of(state), kind.count(state));
-        }
-        return json.put("dropped", kind.counts().dropped())
-                .put("sent_bytes", kind.sentBytes())
-                .put("oldest_pending_seconds", oldest == null ? null : oldest.toSeconds());
     }
 }

@@ -77,7 +77,7 @@ public final class Monitoring {
                         snapshot,
                         "dropped_total",
                         "counter",
-                        "Operations removed by drop-oldest, and notices that did not fit.",
+                        "Operations removed by drop-oldest, and notices and reports that did not fit.",
                         kind -> kind.counts().dropped())
                 + byKind(
                         snapshot,

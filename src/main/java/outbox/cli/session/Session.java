@@ -2,9 +2,11 @@ package outbox.cli.session;
 
 import java.time.Instant;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import outbox.cli.terminal.Output;
 import outbox.cli.terminal.Terminal;
+import outbox.config.Device;
 import outbox.config.StoreConfig;
 import outbox.config.Warnings;
 import outbox.features.AllFeatures;
@@ -13,6 +15,7 @@ import outbox.log.Attendance;
 import outbox.log.Caller;
 import outbox.log.Log;
 import outbox.model.Event;
+import outbox.report.DeviceName;
 import outbox.store.Store;
 import outbox.store.files.Folder;
 import outbox.store.files.UnclaimedBodies;
@@ -63,7 +66,37 @@ public final class Session implements AutoCloseable {
         for (String warning : Warnings.of(loaded.config())) {
             warn(warning);
         }
+        nameDeviceIfWritten(loaded, this::warn);
         return loaded;
+    }
+
+    /** As {@link #loadConfig}, without its warnings. */
+    public Configs.Loaded loadConfigQuietly() {
+        Configs.Loaded loaded = configs.load();
+        nameDeviceIfWritten(loaded, warning -> {});
+        return loaded;
+    }
+
+    /** Reads {@code device}, unless the config is one that must not be acted on. */
+    public void nameDevice(Configs.Loaded loaded, Consumer<String> warnings) {
+        if (!loaded.maySend() || loaded.config().features().get(Device.class) == null) {
+            return;
+        }
+        String trouble = deviceName().read(loaded.config());
+        if (trouble != null) {
+            warnings.accept(trouble);
+        }
+    }
+
+    public DeviceName deviceName() {
+        return new DeviceName(store, transportContext());
+    }
+
+    private void nameDeviceIfWritten(Configs.Loaded loaded, Consumer<String> warnings) {
+        StoreConfig config = loaded.config();
+        if (config.features().get(Device.class) != null && DeviceName.isWrittenUnder(config)) {
+            nameDevice(loaded, warnings);
+        }
     }
 
     /** For a command that stores or sends. Only a run notes that the config is mended, so that others pay nothing. */
@@ -84,8 +117,12 @@ public final class Session implements AutoCloseable {
 
     /** It holds a thread and connections until it is aborted, so abort it when it is no longer needed. */
     public Transport transport() {
-        return new Transports(new TransportContext(
-                host.environment(), store.folder().path(), host.clock(), "outbox/" + ProcessContext.version()));
+        return new Transports(transportContext());
+    }
+
+    private TransportContext transportContext() {
+        return new TransportContext(
+                host.environment(), store.folder().path(), host.clock(), "outbox/" + ProcessContext.version());
     }
 
     /** A message, after any results so far. */

@@ -20,8 +20,7 @@ public final class SecretSyntax {
     public static final Syntax<SecretSource> SECRET = checkedBy(any -> any);
 
     /** A name that may be printed, such as a client's id. */
-    public static final Syntax<SecretSource> IDENTIFIER =
-            SECRET.shownBy((table, key) -> shown(table, key, text -> text));
+    public static final Syntax<SecretSource> IDENTIFIER = identifier(any -> any);
 
     public static final Syntax<SecretSource> URL =
             checkedBy(Url::parse).shownBy((table, key) -> shown(table, key, Secrets::maskUrl));
@@ -32,6 +31,11 @@ public final class SecretSyntax {
     public static Syntax<SecretSource> checkedBy(Function<String, ?> check) {
         return Syntax.<SecretSource>of((table, key) -> read(table, key, check))
                 .shownBy((table, key) -> shown(table, key, any -> Secrets.MASK));
+    }
+
+    /** As {@link #checkedBy}, for a name that may be printed. */
+    public static Syntax<SecretSource> identifier(Function<String, ?> check) {
+        return checkedBy(check).shownBy((table, key) -> shown(table, key, text -> text));
     }
 
     static SecretSource read(TomlTable table, String key, Function<String, ?> check) {

@@ -84,6 +84,11 @@ public final class Syntax<T> {
                 .shownBy((table, key) -> table.isTable(key) ? shown(table, key) : table.value(key));
     }
 
+    /** Written and printed as this one, and read into another type. */
+    public <R> Syntax<R> into(Function<T, R> wrapper) {
+        return new Syntax<>(reader.andThen(wrapper), display, null);
+    }
+
     /** One value in this syntax, or a list of at least one. */
     Syntax<List<T>> oneOrSeveral() {
         return Syntax.of(this::readEach).shownBy(this::showEach);

@@ -84,6 +84,11 @@ public final class StoreMeta {
                 : sql.first("SELECT device FROM store", Row::text).orElseThrow();
     }
 
+    /** Null if this process was given none. */
+    public @Nullable String deviceName() {
+        return deviceName;
+    }
+
     /** For this transaction only. A name is never stored, since a store may be cloned. */
     public void nameDevice(@Nullable String name) {
         deviceName = name;
