@@ -1,7 +1,5 @@
 package outbox.admin;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.random.RandomGenerator;
@@ -10,14 +8,8 @@ import outbox.body.Body;
 import outbox.config.KindConfig;
 import outbox.config.SecretSource;
 import outbox.config.StoreConfig;
-import outbox.intake.CheckedBody;
 import outbox.intake.EnqueueOptions;
-import outbox.late.Dating;
-import outbox.late.Precision;
-import outbox.late.Undated;
-import outbox.late.WriteEndpoint;
 import outbox.model.Action;
-import outbox.model.Keys;
 import outbox.model.Operation;
 import outbox.model.Reason;
 import outbox.model.State;
@@ -29,7 +21,6 @@ import outbox.request.Url;
 import outbox.room.CapacityCheck;
 import outbox.store.files.Folder;
 import outbox.store.tables.Transaction;
-import outbox.store.tables.Writer;
 import outbox.util.Clock;
 import outbox.util.Failure;
 
@@ -60,7 +51,7 @@ public record Amendment(
     @Override
     public @Nullable String objection(Transaction transaction, Operation operation) {
         if (operation.state() == State.PENDING && (body != null || url instanceof UrlChange.Whole)) {
-            return "is pending, and only a parked operation takes a new body or URL";
+            return "is pending, and only a parked operation takes a new body or URL; --exec changes any body";
         }
         if (url instanceof UrlChange.Origin && operation.origin().isEmpty() && !hasOrigin(operation)) {
             return "takes its origin from its kind's url; change that in " + Folder.CONFIG;
@@ -87,7 +78,7 @@ public record Amendment(
 
     @Override
     public void apply(Transaction transaction, Operation operation) {
-        Writer writer = transaction.writer();
+
         Content old = operation.content();
         List<Header> given = new ArrayList<>(headers);
         Header type = old.headers().find(Header.CONTENT_TYPE);
@@ -118,35 +109,14 @@ public record Amendment(
         CapacityCheck capacity = new CapacityCheck(transaction, config);
         Options options = options(old, newUrl);
         capacity.makeRoomFor(operation, old.at(newUrl, checked).with(options));
-        List<Operation> amended = List.of(transaction.editor().readdress(operation, newUrl, checked, options));
+        Operation readdressed = transaction.editor().readdress(operation, newUrl, checked, options);
+        List<Long> amended = List.of(operation.id());
         if (body != null && changesBody(operation)) {
-            capacity.makeRoomFor(body, old.bodyOrEmpty().length());
-            amended = transaction.editor().rekey(amended.get(0), random);
-            Precision precision = WriteEndpoint.precisionOf(old.at(newUrl, checked), settings.endpoint());
-            replaceBody(transaction, operation, CheckedBody.of(dated(body, precision, operation), json, settings));
+            amended = new NewBody(config, clock, random).put(transaction, readdressed, body, json);
         }
         if (revives(operation)) {
-            amended.forEach(writer::revive);
+            NewBody.revive(transaction, amended);
         }
-    }
-
-    /** A mended reading is as old as the one that it replaces. */
-    private static Body dated(Body mended, @Nullable Precision precision, Operation operation) {
-        Undated undated = precision == null ? null : Undated.in(mended, precision);
-        return undated == null ? mended : new Dating().date(mended, undated, operation.enqueuedAt(), operation.id());
-    }
-
-    private void replaceBody(Transaction transaction, Operation was, CheckedBody checked) {
-        Operation single = transaction.operations().require(was.id(), was.state());
-        if (was.batch() != null) {
-            // Leaving its batch has not changed its own key.
-            single = transaction.editor().rekey(single, random).get(0);
-        }
-        Body bytes = requireNonNull(checked.body());
-        if (checked.stamping() != null) {
-            bytes = checked.stamping().apply(bytes, single.key(), clock.now(), transaction.meta(), random);
-        }
-        transaction.editor().replaceBody(single, bytes, checked.json());
     }
 
     /** A header or an origin is no remedy for the other reasons, so a sweep over the backlog leaves those parked. */
@@ -164,13 +134,8 @@ public record Amendment(
         return url instanceof UrlChange.Origin wanted && current.equals(Url.originOf(wanted.origin()));
     }
 
-    /** The same bytes again keep their key. */
     private boolean changesBody(Operation operation) {
-        Body old = operation.content().body();
-        return body != null
-                && (old == null
-                        || !old.matches(operation.checksum().body())
-                        || !Keys.bodyHash(old).equals(Keys.bodyHash(body)));
+        return body != null && NewBody.differs(operation, operation.content().body(), body);
     }
 
     /** A URL that a person has chosen may be on any origin. */

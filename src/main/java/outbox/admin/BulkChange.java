@@ -104,7 +104,7 @@ public final class BulkChange {
                     || change.ignores(operation)) {
                 continue;
             }
-            String objection = objection(transaction, operation);
+            String objection = objection(change, transaction, operation);
             if (objection != null) {
                 page.objections.addAll(change.isMoot(operation) ? List.of() : List.of(objection));
                 continue;
@@ -117,21 +117,20 @@ public final class BulkChange {
                 });
             }
             if (!dryRun) {
-                change.apply(
-                        transaction,
-                        operation.state() == State.IN_FLIGHT
-                                ? transaction.writer().interrupt(operation)
-                                : operation);
-                transaction
-                        .events()
-                        .add(new Event.Commanded(
-                                change.action(),
-                                operation.lane().kind(),
-                                operation.unitSize(),
-                                "last: #" + operation.id()));
+                apply(change, transaction, operation);
             }
         }
         return page;
+    }
+
+    /** For an operation to which there is no {@link #objection}. */
+    static void apply(Change change, Transaction transaction, Operation operation) {
+        boolean claimed = operation.state() == State.IN_FLIGHT;
+        change.apply(transaction, claimed ? transaction.writer().interrupt(operation) : operation);
+        transaction
+                .events()
+                .add(new Event.Commanded(
+                        change.action(), operation.lane().kind(), operation.unitSize(), "last: #" + operation.id()));
     }
 
     private boolean checkAll(Transaction transaction, Set<Long> ids) {
@@ -141,7 +140,7 @@ public final class BulkChange {
                     .find(id)
                     .orElseThrow(() -> new Failure(
                             Failure.Type.MISSING, "there is no operation #" + id + "; nothing was changed"));
-            String objection = objection(transaction, operation);
+            String objection = objection(change, transaction, operation);
             if (objection != null && !change.isMoot(operation)) {
                 throw Failure.data(objection + ". Nothing was changed.");
             }
@@ -159,17 +158,20 @@ public final class BulkChange {
                 && !checkpoint.mayComplete(operation.content().bodyOrEmpty().length());
     }
 
-    private String alreadyDelivered(Operation operation) {
+    private static String alreadyDelivered(Change change, Operation operation) {
         if (change instanceof Changes.Retry && !operation.isReceipt()) {
             return "is already delivered; add --state delivered to send it again";
         }
         return "is already delivered";
     }
 
-    private @Nullable String objection(Transaction transaction, Operation operation) {
+    /** A sentence that names the operation; null if it may change. */
+    static @Nullable String objection(Change change, Transaction transaction, Operation operation) {
         String objection = switch (operation.state()) {
             case DELIVERED ->
-                change.takesDelivered() ? change.objection(transaction, operation) : alreadyDelivered(operation);
+                change.takesDelivered()
+                        ? change.objection(transaction, operation)
+                        : alreadyDelivered(change, operation);
             case IN_FLIGHT ->
                 isAmidUpload(transaction, operation)
                         ? change.objection(transaction, operation.with(State.PENDING, operation.delivery()))

@@ -75,6 +75,11 @@ public final class Queries {
         return store.read(transaction -> transaction.kinds().waiting(kinds));
     }
 
+    /** Each kind that the store has seen, also if it is empty now. */
+    public static List<String> kinds(Store store) {
+        return store.read(transaction -> transaction.kinds().names());
+    }
+
     /** How many are parked because a parent is. */
     public static long orphans(Store store) {
         return store.read(transaction -> transaction.operations().parkedAs(Reason.ORPHANED));

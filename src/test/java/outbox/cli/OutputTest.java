@@ -84,8 +84,8 @@ class OutputTest extends Scenario {
                     .allMatch(line -> line.length() <= 80);
         }
         assertThat(outbox.call("list-failed").out())
-                .containsPattern("270 +rejected +#2 +422 sku")
-                .containsPattern("30 +rejected +#1 +409 till")
+                .containsPattern("270 +rejected +--like 2 +422 sku")
+                .containsPattern("30 +rejected +--like 1 +409 till")
                 .contains("`outbox retry --like 2`");
         outbox.columns = 0;
         assertThat(outbox.call("list-failed").out().lines()).hasSize(301);

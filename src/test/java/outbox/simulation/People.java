@@ -18,6 +18,7 @@ import outbox.admin.Amendment;
 import outbox.admin.BulkChange;
 import outbox.admin.Changes;
 import outbox.admin.Controls;
+import outbox.admin.Rewrite;
 import outbox.admin.Selection;
 import outbox.admin.UrlChange;
 import outbox.body.Body;
@@ -175,7 +176,7 @@ final class People {
         Operation one = choice.get(random.nextInt(choice.size()));
         Selection named = new Selection(new TreeSet<>(Set.of(one.id())), Filter.of(Set.of(State.PARKED)));
         Selection everyParked = new Selection(null, Filter.of(Set.of(State.PARKED)));
-        switch (random.nextInt(6)) {
+        switch (random.nextInt(7)) {
             case 0 -> change(store, everyParked, new Changes.Retry(everyParked, null, false));
             case 1 -> change(store, named, new Changes.Retry(named, null, false));
             case 2 -> change(store, named, new Changes.Retry(named, random, false));
@@ -209,6 +210,11 @@ final class People {
                                 false,
                                 clock,
                                 random));
+            case 5 ->
+                rewrite(
+                        store,
+                        config,
+                        random.nextBoolean() ? named : Selection.of(Filter.of(Set.of(State.PENDING, State.PARKED))));
             default -> {
                 if (change(store, named, new Changes.Discard(named))) {
                     all.stream()
@@ -216,6 +222,24 @@ final class People {
                             .forEach(other -> ledger.removed.add(number(other)));
                 }
             }
+        }
+    }
+
+    /** As amend --exec with sed: most bodies come out changed, and some as they were. */
+    private void rewrite(Store store, StoreConfig config, Selection selection) {
+        try (Rewrite rewrite = new Rewrite(store, selection, config, false, clock, random)) {
+            rewrite.prepare((operation, input, output) -> {
+                String old = new String(input.bytes(), UTF_8);
+                boolean mends = number(operation) % 3 > 0;
+                output.write((mends
+                                ? old.replace("\"note\":\"\"", "\"note\":\"piped\"")
+                                        .replace(ModelServer.POISON, "piped")
+                                : old)
+                        .getBytes(UTF_8));
+            });
+            rewrite.apply(false, operation -> {});
+        } catch (Failure e) {
+            Ledger.check(e.type() == Failure.Type.DATA, e.sentence());
         }
     }
 

@@ -23,11 +23,15 @@ import outbox.request.Url;
 import outbox.util.Failure;
 
 final class AmendCommand implements Command {
+    private static final Set<State> AMENDABLE = Set.of(State.PENDING, State.PARKED);
+
     private static final Flag URL = Flag.valued("--url", "URL", "A new URL, for one parked operation.");
     private static final Flag ORIGIN =
             Flag.valued("--origin", "ORIGIN", "A new scheme, host and port; each path stays.");
     private static final Flag REPLACE =
             Flag.valued("--replace-url", "OLD NEW", "Put NEW for the first OLD in each URL that has it.");
+    private static final Flag EXEC = Flag.valued(
+            "--exec", "COMMAND", "Pipe each body through this shell command. If it fails for any, nothing changes.");
     private static final Flag FORCE = Flag.plain(
             "--force", "Go on despite a superseded write, a key that may have been applied, or several origins.");
 
@@ -38,9 +42,10 @@ final class AmendCommand implements Command {
                 "Change operations, and put parked ones back in line.",
                 List.of(
                         "outbox amend 57 --json @fixed.json",
+                        "outbox amend --like 57 --exec 'sed s/kilo/kg/'",
                         "outbox amend --kind api.example.com -H 'Authorization: Bearer NEW'",
                         "outbox amend --all --origin https://new.example.com"),
-                "A body or a URL is for one parked operation, and a new body means a new key. Headers, certificates,"
+                "A body or a URL is for one parked operation, and a new body means a new key. --exec, headers, certificates,"
                         + " --origin and --replace-url also go to pending ones, and filters take both unless --state"
                         + " says otherwise. 'Name:' removes a header.",
                 Selectors.with(
@@ -55,6 +60,7 @@ final class AmendCommand implements Command {
                         URL,
                         ORIGIN,
                         REPLACE,
+                        EXEC,
                         FORCE,
                         Selectors.DRY_RUN,
                         Selectors.ALL,
@@ -67,19 +73,30 @@ final class AmendCommand implements Command {
         arguments.exclude(ORIGIN, REPLACE);
         arguments.require(CurlOptions.CERT_KEY, CurlOptions.CERT);
         boolean newBody = RequestFlags.hasData(arguments);
-        if (!newBody && !arguments.has(CurlOptions.HEADER, CurlOptions.CA, CurlOptions.CERT, URL, ORIGIN, REPLACE)) {
+        boolean changesMore =
+                newBody || arguments.has(CurlOptions.HEADER, CurlOptions.CA, CurlOptions.CERT, URL, ORIGIN, REPLACE);
+        String script = arguments.text(EXEC);
+        if (script != null) {
+            if (changesMore || script.isBlank()) {
+                throw Failure.usage("--exec takes a command, and goes with no other change");
+            }
+            Selection selection = Selectors.selection(arguments, AMENDABLE, session);
+            return AmendByCommand.run(arguments, session, selection, script, arguments.has(FORCE));
+        }
+        if (!changesMore) {
             throw Failure.usage(
-                    "say what to change: -d, --json, -H, --cacert, --cert, --url, --origin or --replace-url");
+                    "say what to change: -d, --json, --exec, -H, --cacert, --cert, --url, --origin or --replace-url");
         }
         if ((newBody || arguments.has(URL))
                 && (arguments.operands().size() != 1 || arguments.operands().contains("-"))) {
-            throw Failure.usage("a new body or URL is for one operation; give its id");
+            throw Failure.usage(
+                    "a new body or URL is for one operation; give its id, or change many bodies with --exec");
         }
         UrlChange url = urlChange(arguments);
         StoreConfig config = session.config();
         CurlData data = CurlData.of(session, config);
         List<Header> headers = new HeaderFlags(arguments, data, new CookieJar(session.host), false).given;
-        Selection selection = Selectors.selection(arguments, Set.of(State.PENDING, State.PARKED), session);
+        Selection selection = Selectors.selection(arguments, AMENDABLE, session);
         Amendment amendment = new Amendment(
                 config,
                 newBody ? data.join(RequestFlags.pieces(arguments, false)) : null,

@@ -1,5 +1,6 @@
 package outbox.cli.command;
 
+import java.util.function.Consumer;
 import outbox.admin.BulkChange;
 import outbox.admin.Queries;
 import outbox.admin.Selection;
@@ -8,25 +9,35 @@ import outbox.cli.report.Phrases;
 import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
 import outbox.log.Topic;
+import outbox.model.Operation;
 import outbox.model.Reason;
 import outbox.util.Numbers;
 
 /** Runs a change for {@code retry}, {@code discard} or {@code amend}, and says what it did. */
 final class BulkReport {
+    /** A change that is ready to be made, as by {@link BulkChange#run}. */
+    interface Work {
+        BulkChange.Report run(boolean dryRun, Consumer<Operation> onChanged);
+    }
+
     private BulkReport() {}
 
     /** @param done the verb, as in "3 operations retried" */
     static int run(Arguments arguments, Session session, Selection selection, BulkChange.Change change, String done) {
+        return run(arguments, session, new BulkChange(session.store, selection, change)::run, done);
+    }
+
+    static int run(Arguments arguments, Session session, Work work, String done) {
         boolean dryRun = arguments.has(Selectors.DRY_RUN);
         long[] batches = {0};
         long[] risky = {0};
         session.noteIfNoStore();
         session.caller.shows(Topic.PARKED);
         long orphansBefore = Queries.orphans(session.store);
-        BulkChange.Report report = new BulkChange(session.store, selection, change).run(dryRun, operation -> {
+        BulkChange.Report report = work.run(dryRun, operation -> {
             if (dryRun) {
-                session.out.line(
-                        Phrases.unit(operation.id(), operation.unitSize()) + " " + Phrases.request(operation, false));
+                session.out.line(Phrases.unit(operation.id(), operation.unitSize()) + " "
+                        + new KindUrls(session).request(operation, false));
             }
             batches[0] += operation.unitSize() > 1 ? 1 : 0;
             risky[0] +=

@@ -5,6 +5,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import outbox.admin.Queries;
 import outbox.cli.session.Session;
 import outbox.config.StoreConfig;
 import outbox.request.Url;
@@ -31,8 +32,7 @@ final class KindNames {
         try {
             known.addAll(session.configs.get().kinds().keySet());
             if (!known.containsAll(given)) {
-                known.addAll(
-                        session.store.read(transaction -> transaction.kinds().names()));
+                known.addAll(Queries.kinds(session.store));
             }
         } catch (Failure unusable) {
             // The command reports that itself, or does without the store.

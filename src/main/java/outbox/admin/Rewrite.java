@@ -1,0 +1,307 @@
+package outbox.admin;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+import outbox.body.Body;
+import outbox.config.StoreConfig;
+import outbox.model.Operation;
+import outbox.model.State;
+import outbox.store.Store;
+import outbox.store.files.OpenBody;
+import outbox.store.files.ScratchFile;
+import outbox.store.tables.Transaction;
+import outbox.util.Clock;
+import outbox.util.Failure;
+import outbox.util.Numbers;
+
+/**
+ * Pipes bodies through a command, in two steps. {@link #prepare} runs the command for each, with no transaction open,
+ * and changes nothing. {@link #apply} then changes each operation that is still as it was read.
+ */
+public final class Rewrite implements AutoCloseable {
+    /** The command. */
+    public interface Pipe {
+        /** @throws IOException if it fails; the message says how */
+        void run(Operation operation, Body input, OutputStream output) throws IOException;
+
+        /** The start of what the last run wrote to its standard error. */
+        default String complaint() {
+            return "";
+        }
+    }
+
+    /** The start of a body, before and after. */
+    public record Example(long id, Body before, Body after) {}
+
+    private static final int EXAMPLE_BYTES = 2 << 10;
+
+    /** A transaction takes no more than this, so that a runner gets between. */
+    private static final int PAGE_UNITS = 100;
+
+    private static final long PAGE_BYTES = 1 << 20;
+
+    /** What a transaction did about one operation or batch: changed it, refused it, or found nothing to do. */
+    private record Outcome(
+            @Nullable Operation changed, @Nullable String objection) {}
+
+    private final Store store;
+    private final Selection selection;
+    private final StoreConfig config;
+    private final RewriteChange change;
+    private @Nullable RewrittenBodies bodies;
+    private @Nullable Example example;
+    private long sameBodies;
+    private long changed;
+    private long lastChanged;
+    private long refused;
+    private String firstObjection = "";
+
+    public Rewrite(
+            Store store, Selection selection, StoreConfig config, boolean force, Clock clock, RandomGenerator random) {
+        this.store = store;
+        this.selection = selection;
+        this.config = config;
+        change = new RewriteChange(new NewBody(config, clock, random), selection.ids() != null, force, List.of());
+    }
+
+    /** About how many times the command will run. */
+    public long count() {
+        return new BulkChange(store, selection, change)
+                .run(true, operation -> {})
+                .changed();
+    }
+
+    /** Fails if the command fails for any body, prints nothing, or prints what the kind does not take. */
+    public void prepare(Pipe pipe) {
+        BulkChange.Report report = new BulkChange(store, selection, change).run(true, first -> {
+            try {
+                prepareUnit(first, pipe);
+            } catch (IOException e) {
+                throw store.folder().unusable(e);
+            }
+        });
+        refused += report.refused();
+        if (report.refused() > 0) {
+            firstObjection = report.firstObjection();
+        }
+    }
+
+    /** The first body that the command changed. */
+    public @Nullable Example example() {
+        return example;
+    }
+
+    /** How many bodies the command printed as they were. */
+    public long sameBodies() {
+        return sameBodies;
+    }
+
+    /** As {@link BulkChange#run}. */
+    public BulkChange.Report apply(boolean dryRun, Consumer<Operation> onChanged) {
+        try {
+            while (bodies != null && bodies.hasNext()) {
+                for (Outcome outcome : applyPage(bodies, dryRun)) {
+                    if (outcome.objection != null) {
+                        refuse(outcome.objection);
+                    } else if (outcome.changed != null) {
+                        changed += outcome.changed.unitSize();
+                        lastChanged = outcome.changed.id();
+                        onChanged.accept(outcome.changed);
+                    }
+                }
+            }
+        } catch (IOException e) {
+            throw withProgress(store.folder().unusable(e));
+        } catch (Failure e) {
+            throw withProgress(e);
+        }
+        return new BulkChange.Report(changed, refused, firstObjection);
+    }
+
+    @Override
+    public void close() {
+        try {
+            if (bodies != null) {
+                bodies.close();
+            }
+        } catch (IOException e) {
+            // The files were only being read.
+        }
+    }
+
+    private void prepareUnit(Operation first, Pipe pipe) throws IOException {
+        if (bodies == null) {
+            bodies = new RewrittenBodies(store.folder());
+        }
+        List<RewrittenBodies.Result> unit = new ArrayList<>();
+        for (long id : selectedMembers(first)) {
+            // The page that it came in is as old as the commands before it have taken.
+            Operation member =
+                    store.read(transaction -> transaction.operations().find(id)).orElse(null);
+            if (member == null
+                    || member.state() == State.DELIVERED
+                    || !member.sentKey().equals(first.sentKey())) {
+                refuse(changedMeanwhile(id));
+                return;
+            }
+            Body old = OpenBody.of(member.content().bodyOrEmpty());
+            try (OpenBody unused = old instanceof OpenBody open ? open : null) {
+                if (old == null || (!change.force() && member.damage(old) != null)) {
+                    refuse(
+                            "#" + id
+                                    + " is damaged, or has just gone. Check it with `outbox show`; --force pipes what is there");
+                    return;
+                }
+                if (old.length() > 0) {
+                    unit.add(pipeOne(member, old, pipe, bodies));
+                }
+            }
+        }
+        String objection =
+                change.force() ? null : Changes.guard(first, change.with(unit).changesBody());
+        if (objection != null && change.named()) {
+            throw Failure.data("#" + first.id() + " " + objection + ". Nothing was changed.");
+        } else if (objection != null) {
+            refuse("#" + first.id() + " " + objection);
+        } else if (!unit.isEmpty()) {
+            bodies.add(unit);
+        }
+    }
+
+    private List<Long> selectedMembers(Operation first) {
+        if (first.batch() == null) {
+            return List.of(first.id());
+        }
+        List<Long> members = store.read(transaction -> transaction.operations().unit(first, Operation::id).stream()
+                .filter(id -> selection.includes(transaction, id))
+                .toList());
+        return members.isEmpty() ? List.of(first.id()) : members;
+    }
+
+    private RewrittenBodies.Result pipeOne(Operation operation, Body old, Pipe pipe, RewrittenBodies into) {
+        try {
+            pipe.run(operation, old, into.begin(Math.max(config.maxSize(), old.length())));
+        } catch (IOException e) {
+            throw unfit(operation, "failed: " + e.getMessage(), pipe);
+        }
+        Body output = into.lastOutput();
+        if (output.length() == 0) {
+            throw unfit(operation, "printed nothing", pipe);
+        }
+        long fingerprint = RewrittenBodies.fingerprint(operation);
+        if (!NewBody.differs(operation, old, output)) {
+            sameBodies++;
+            return new RewrittenBodies.Result(operation.id(), fingerprint, null);
+        }
+        try {
+            change.newBody().check(operation, output, RewriteChange.mustBeJson(operation));
+        } catch (Failure e) {
+            throw unfit(operation, "printed what cannot be sent: " + e.sentence(), pipe);
+        }
+        if (example == null) {
+            example = new Example(operation.id(), startOf(old), startOf(output));
+        }
+        return new RewrittenBodies.Result(operation.id(), fingerprint, output);
+    }
+
+    private List<Outcome> applyPage(RewrittenBodies from, boolean dryRun) throws IOException {
+        List<List<RewrittenBodies.Result>> page = new ArrayList<>();
+        List<ScratchFile> copies = new ArrayList<>();
+        try {
+            long bytes = 0;
+            while (from.hasNext() && page.size() < PAGE_UNITS && bytes < PAGE_BYTES) {
+                List<RewrittenBodies.Result> unit = from.next();
+                bytes += unit.stream().mapToLong(Rewrite::lengthOf).sum();
+                boolean large = !dryRun && unit.size() == 1 && lengthOf(unit.get(0)) > PAGE_BYTES;
+                page.add(large ? List.of(inOwnFile(unit.get(0), copies)) : unit);
+            }
+            Function<Transaction, List<Outcome>> work = transaction -> page.stream()
+                    .map(unit -> applyUnit(transaction, unit, dryRun))
+                    .toList();
+            return dryRun ? store.read(work) : store.write(work);
+        } finally {
+            copies.forEach(ScratchFile::close);
+        }
+    }
+
+    /** The transaction then only has to rename the file. */
+    private RewrittenBodies.Result inOwnFile(RewrittenBodies.Result result, List<ScratchFile> copies)
+            throws IOException {
+        ScratchFile file = new ScratchFile(store.folder());
+        copies.add(file);
+        requireNonNull(result.body()).writeTo(file.out());
+        file.sync();
+        return new RewrittenBodies.Result(result.id(), result.fingerprint(), file);
+    }
+
+    private Outcome applyUnit(Transaction transaction, List<RewrittenBodies.Result> unit, boolean dryRun) {
+        for (RewrittenBodies.Result result : unit) {
+            boolean asRead = transaction
+                    .operations()
+                    .find(result.id())
+                    .filter(now ->
+                            now.state() != State.DELIVERED && RewrittenBodies.fingerprint(now) == result.fingerprint())
+                    .isPresent();
+            if (!asRead) {
+                return new Outcome(null, changedMeanwhile(result.id()));
+            }
+        }
+        Operation first = transaction.operations().find(unit.get(0).id()).orElseThrow();
+        RewriteChange ofUnit = change.with(unit);
+        if (!ofUnit.changesBody() && !ofUnit.goesInLine(first)) {
+            return new Outcome(null, null);
+        }
+        String objection = BulkChange.objection(ofUnit, transaction, first);
+        if (objection != null) {
+            return new Outcome(null, objection);
+        }
+        if (!dryRun) {
+            BulkChange.apply(ofUnit, transaction, first);
+        }
+        return new Outcome(first, null);
+    }
+
+    private void refuse(String objection) {
+        if (refused++ == 0) {
+            firstObjection = objection;
+        }
+    }
+
+    /** The operator must know where to go on, since a command may not bear being run twice on one body. */
+    private Failure withProgress(Failure failure) {
+        String done = changed == 0
+                ? "Nothing was changed."
+                : "Before that, " + Numbers.count(changed, "operation") + " changed, up to #" + lastChanged + ".";
+        return new Failure(failure.type(), failure.sentence().replaceFirst("\\.$", "") + ". " + done);
+    }
+
+    private static Failure unfit(Operation operation, String what, Pipe pipe) {
+        String complaint = pipe.complaint();
+        return Failure.data("for #" + operation.id() + " the command " + what + ". Nothing was changed."
+                + (complaint.isEmpty() ? "" : " It said: " + complaint));
+    }
+
+    private static String changedMeanwhile(long id) {
+        return "#" + id + " was changed, delivered or discarded while the command ran";
+    }
+
+    private static long lengthOf(RewrittenBodies.Result result) {
+        Body body = result.body();
+        return body == null ? 0 : body.length();
+    }
+
+    private static Body startOf(Body body) {
+        if (body.length() <= EXAMPLE_BYTES) {
+            return Body.of(body.bytes());
+        }
+        return Body.join(List.of(Body.of(body.slice(0, EXAMPLE_BYTES).bytes()), Body.of("...")));
+    }
+}
