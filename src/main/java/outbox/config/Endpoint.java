@@ -166,6 +166,10 @@ public record Endpoint(Address address, Access access, KeyHeader key, Transfer t
         return new Endpoint(new Address(List.of(url), "", List.of()), access, key, transfer, replies);
     }
 
+    public Endpoint running(List<String> command) {
+        return new Endpoint(new Address(List.of(), "", command), access, key, transfer, replies);
+    }
+
     public Endpoint with(Transfer other) {
         return new Endpoint(address, access, key, other, replies);
     }

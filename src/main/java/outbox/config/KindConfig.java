@@ -53,6 +53,9 @@ public record KindConfig(
     /** The kind that gets the notices of each topic. */
     public record Recipients(Map<Topic, String> kinds) {}
 
+    /** Eases a strict order: an operation that is parked holds up no other. */
+    record PassesParked() {}
+
     public enum Stamp {
         KEY,
         TIME,
@@ -78,8 +81,21 @@ public record KindConfig(
         public static final Quota NONE = new Quota(Long.MAX_VALUE, Long.MAX_VALUE, false);
     }
 
+    /** In words, for a kind whose operations have nowhere to go. */
+    public static String lackOfAddress(String kind, String configFile) {
+        if (OnReply.isKindOfCalls(kind)) {
+            return OnReply.ownerOf(kind) + " has no on_reply in " + configFile + "; the calls in " + kind
+                    + " wait until it has one";
+        }
+        return kind + " has no url in " + configFile + "; its operations wait until it has one";
+    }
+
     public boolean strict() {
         return scheduling.strict();
+    }
+
+    public boolean waitsBehindParked() {
+        return strict() && features.get(PassesParked.class) == null;
     }
 
     public int priority() {

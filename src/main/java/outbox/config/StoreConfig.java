@@ -27,6 +27,9 @@ public record StoreConfig(
     }
 
     public KindConfig of(String kind) {
+        if (OnReply.isKindOfCalls(kind)) {
+            return OnReply.configOfCalls(kinds.getOrDefault(OnReply.ownerOf(kind), defaults));
+        }
         return kinds.getOrDefault(kind, defaults);
     }
 

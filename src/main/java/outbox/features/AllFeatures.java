@@ -10,10 +10,12 @@ import outbox.config.StoreConfig;
 import outbox.log.Caller;
 import outbox.log.Recorder;
 import outbox.notice.Notices;
+import outbox.onreply.Replies;
 import outbox.room.SizeLimit;
 import outbox.store.tables.Feature;
 import outbox.store.tables.Transaction;
 import outbox.util.Clock;
+import outbox.when.Refusals;
 
 /** The one place that names every feature. They react to events, and are asked about lanes, in this order. */
 public record AllFeatures(Supplier<StoreConfig> config, Clock clock, RandomGenerator random, Caller caller)
@@ -28,8 +30,10 @@ public record AllFeatures(Supplier<StoreConfig> config, Clock clock, RandomGener
         return List.of(
                 new Chains(transaction),
                 new Budgets(transaction, config, clock),
+                new Refusals(transaction, config),
                 new Aborts(transaction),
                 new Notices(transaction, config, clock, random),
+                new Replies(transaction, config, clock, random),
                 new Recorder(transaction, clock, caller),
                 new SizeLimit(transaction, config));
     }

@@ -11,6 +11,7 @@ import outbox.body.Json;
 import outbox.body.Text;
 import outbox.chain.Chain;
 import outbox.config.KindConfig;
+import outbox.config.OnReply;
 import outbox.config.StoreConfig;
 import outbox.late.Precision;
 import outbox.late.Undated;
@@ -75,6 +76,9 @@ public record EnqueueOptions(Request request, KindConfig settings, Reading readi
                     : Failure.usage("a path needs the --kind whose url it is under");
         }
         String name = kind != null ? kind : Url.parse(given.url()).authority();
+        if (OnReply.isKindOfCalls(name)) {
+            throw Failure.usage("the kind " + name + " holds the calls of on_reply, and only outbox adds to it");
+        }
         KindConfig settings = config.of(name);
         if (origin.isEmpty()
                 && !Url.isPlaceholder(given.url())

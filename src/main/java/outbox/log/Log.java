@@ -60,7 +60,11 @@ public final class Log {
      * ever.
      */
     public List<String> faultySources() {
-        return store.read(transaction -> new Entries(transaction).subjects(Subjects.ANY_SOURCE));
+        List<String> sources =
+                new ArrayList<>(store.read(transaction -> new Entries(transaction).subjects(Subjects.ANY_SOURCE)));
+        // No look at the sources can tell whether these have cleared.
+        sources.removeIf(source -> source.startsWith(Event.Fault.OF_WHEN));
+        return sources;
     }
 
     /** The gaps whose last repeat is no longer ago than {@code time}, oldest first. */

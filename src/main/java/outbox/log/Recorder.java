@@ -9,6 +9,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import outbox.config.KindConfig;
 import outbox.model.Destination;
 import outbox.model.Event;
 import outbox.model.Operation;
@@ -166,7 +167,7 @@ public final class Recorder implements Feature {
     /** Work that has no URL is never attempted, so no event tells of it. */
     void noteUrls(Set<String> lacking, Set<String> known) {
         for (String kind : lacking) {
-            String detail = kind + " has no url in " + Folder.CONFIG + "; its operations wait until it has one";
+            String detail = KindConfig.lackOfAddress(kind, Folder.CONFIG);
             begin(Subjects.url(kind), draft(Topic.FAULT, kind, "url", 1, detail));
         }
         for (String kind : known) {

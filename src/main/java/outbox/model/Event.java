@@ -21,7 +21,8 @@ public sealed interface Event {
     record Answered(Operation operation, long sentBytes) implements Event {}
 
     /** The operation is as it was claimed, and {@code ids} are those of its whole batch. */
-    record Delivered(Operation operation, List<Long> ids, KeptReply reply) implements Event {
+    record Delivered(
+            Operation operation, List<Long> ids, @Nullable Integer status, KeptReply reply) implements Event {
         public int count() {
             return ids.size();
         }
@@ -79,6 +80,9 @@ public sealed interface Event {
     /** The destination accepted an operation, or gave a verdict on one. */
     record Reachable(Destination destination) implements Event {}
 
+    /** A kind's {@code when} has ended. The status of the answer is its exit code. */
+    record Asked(String kind, Outcome answer) implements Event {}
+
     /** A run has begun, or has seen the clock jump. */
     record ClockRead() implements Event {}
 
@@ -92,7 +96,10 @@ public sealed interface Event {
      * @param source names it, and is the same each time
      * @param kind empty if the source has none
      */
-    record Fault(String source, String kind, String why) implements Event {}
+    record Fault(String source, String kind, String why) implements Event {
+        /** With a kind's name, the source for its {@code when}. */
+        public static final String OF_WHEN = "the `when` of ";
+    }
 
     /** The source works. This changes nothing unless it had a {@link Fault}. */
     record FaultCleared(String source) implements Event {}

@@ -23,7 +23,8 @@ public record Eligibility(@Nullable Cause cause, @Nullable Instant until) {
         BACKOFF,
         PROBE,
         RATE,
-        BUDGET
+        BUDGET,
+        WHEN
     }
 
     /**
@@ -67,7 +68,7 @@ public record Eligibility(@Nullable Cause cause, @Nullable Instant until) {
         if (lane.lease() != null) {
             return new Eligibility(Cause.LEASE, lane.lease().deadline().until());
         }
-        if (config.strict() && lane.front().behind()) {
+        if (config.waitsBehindParked() && lane.front().behind()) {
             return new Eligibility(Cause.STRICT, null);
         }
         if (conditions.hold != null) {

@@ -20,8 +20,9 @@ import outbox.util.Limits;
  * @param head the headers that later operations may take a value from: lines of name:value, with names in lower case
  * @param json the body that later operations may take a value from; empty unless it may be JSON, and null if it is no
  *     longer kept
+ * @param partial {@code text} is only a part of the body
  */
-public record KeptReply(Body text, String head, @Nullable Body json) {
+public record KeptReply(Body text, String head, @Nullable Body json, boolean partial) {
     public static final KeptReply NONE = new KeptReply(Body.EMPTY, "", Body.EMPTY);
 
     private static final KeptReply LOST = new KeptReply(Body.EMPTY, "", null);
@@ -59,6 +60,10 @@ public record KeptReply(Body text, String head, @Nullable Body json) {
             "x-frame-options",
             "x-xss-protection",
             "x-powered-by");
+
+    private KeptReply(Body text, String head, @Nullable Body json) {
+        this(text, head, json, false);
+    }
 
     /**
      * It holds any secrets that the server repeated, until {@link #without} takes them out.
@@ -118,6 +123,10 @@ public record KeptReply(Body text, String head, @Nullable Body json) {
         return head.isEmpty() && bytes().length() == 0;
     }
 
+    public KeptReply asPart() {
+        return new KeptReply(text, head, json, true);
+    }
+
     /** For an attempt that failed, since nothing may take a value from its reply. */
     public KeptReply textOnly() {
         return new KeptReply(text, "", Body.EMPTY);
@@ -130,7 +139,7 @@ public record KeptReply(Body text, String head, @Nullable Body json) {
         }
         Body cleanText = Body.of(Secrets.scrub(text.bytes(), secrets));
         if (isEmpty()) {
-            return new KeptReply(cleanText, head, json);
+            return new KeptReply(cleanText, head, json, partial);
         }
         List<String> hidden = new ArrayList<>(secrets);
         boolean sparesSome = hidden.removeIf(this::isPartOfAddress);
@@ -140,7 +149,7 @@ public record KeptReply(Body text, String head, @Nullable Body json) {
             cleanJson = sparesSome ? Body.of(Secrets.scrub(cleanJson.bytes(), hidden)) : cleanText;
         }
         boolean unchanged = cleanHead.equals(head) && Arrays.equals(cleanJson.bytes(), bytes().bytes());
-        return new KeptReply(cleanText, unchanged ? head : cleanHead + MASKED + ":yes\n", cleanJson);
+        return new KeptReply(cleanText, unchanged ? head : cleanHead + MASKED + ":yes\n", cleanJson, partial);
     }
 
     /** The URL that gave it, without its query; empty if there is none. */

@@ -39,6 +39,15 @@ public record Options(String text) {
         FILE_NAME,
         /** It only aborts the upload that has this {@code Checkpoint} state. */
         STOP_UPLOAD,
+        // Of a call of on_reply: the operation whose reply it carries.
+        DELIVERED_ID,
+        DELIVERED_KEY,
+        DELIVERED_GROUP,
+        DELIVERED_METHOD,
+        DELIVERED_URL,
+        DELIVERED_STATUS,
+        /** Why a call of on_reply does not have the whole reply, and so is never made. */
+        REPLY_LOST,
         /** The most redirects to follow. */
         FOLLOW,
         /** Statuses beside 301, 307 and 308 that keep the method. */

@@ -176,7 +176,8 @@ final class Claimant {
                 config.endpoint(),
                 content.timeout(config.retryPolicy().timeout()),
                 batch != null ? batch.format().gzip() : config.gzip(),
-                transaction.features().roomFor(claimed));
+                transaction.features().roomFor(claimed),
+                transaction.features().replyBytes(claimed));
         Request.Identity identity = new Request.Identity(claimed.id(), claimed.lane(), claimed.sentKey());
         return new Request(
                 identity,

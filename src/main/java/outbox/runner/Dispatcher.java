@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 import outbox.model.Outcome;
 import outbox.store.files.Folder;
 import outbox.store.files.StoreWatcher;
+import outbox.transport.Request;
 import outbox.transport.Transport;
 import outbox.util.Durations;
 import outbox.util.Failure;
@@ -108,6 +109,9 @@ public final class Dispatcher {
         }
         try {
             state = runner.step(outcomes);
+            for (Question question : runner.takeQuestions()) {
+                workers.execute(() -> ask(question));
+            }
             return state.claims();
         } catch (RuntimeException | Error e) {
             fatal = e;
@@ -122,16 +126,25 @@ public final class Dispatcher {
     private void work(Claim first) {
         try {
             for (Claim claim = first; claim != null; claim = advance()) {
-                finished.add(new Claim.Finished(claim, send(claim)));
+                finished.add(new Claim.Finished(claim, send(claim.request())));
             }
         } catch (Error e) {
             tell(() -> fatal = e);
         }
     }
 
-    private Outcome send(Claim claim) {
+    private void ask(Question question) {
         try {
-            return transport.send(claim.request());
+            Outcome answer = send(question.request());
+            tell(() -> runner.hear(question, answer));
+        } catch (Error e) {
+            tell(() -> fatal = e);
+        }
+    }
+
+    private Outcome send(Request request) {
+        try {
+            return transport.send(request);
         } catch (RuntimeException e) {
             // One request that trips a bug, or a store that fails under it, must not stop the other lanes.
             return Outcome.broken("the attempt failed here: "

@@ -7,6 +7,8 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import outbox.config.KindConfig;
+import outbox.config.When;
 import outbox.model.Deadline;
 import outbox.model.Destination;
 import outbox.model.LaneState;
@@ -72,6 +74,10 @@ final class LaneChoice {
         Survey survey = new Survey(step.transaction(), step.config(), step.now());
         Eligibility found =
                 survey.eligibility(lane, Claim.anyTo(destination, inFlight), requireNonNullElse(passBegan, step.now()));
+        boolean turnsOnWhen = found.mayGo() || found.cause() == Eligibility.Cause.WHEN;
+        if (turnsOnWhen && awaitsAnswer(found)) {
+            return;
+        }
         if (found.mayGo()) {
             DestinationHealth health = step.transaction().destinations().health(destination);
             chosen = chosen == null || health.prefers(lane, chosen) ? lane : chosen;
@@ -83,6 +89,21 @@ final class LaneChoice {
         if (waitsThrough(found)) {
             wakeAt = Deadline.sooner(wakeAt, found.until());
         }
+    }
+
+    /** Whether the kind's {@code when} must be asked first. Only a runner that stays sets a time to ask again. */
+    private boolean awaitsAnswer(Eligibility found) {
+        KindConfig config = step.config().of(destination.kind());
+        When when = When.of(config);
+        if (when == null) {
+            return false;
+        }
+        Duration left = step.questions()
+                .answerOrAsk(destination.kind(), when, config.retryPolicy().timeout());
+        if (left != null && !found.mayGo() && plan.isResident() && passBegan == null) {
+            wakeAt = Deadline.sooner(wakeAt, step.now().plus(left).plusMillis(1));
+        }
+        return left == null;
     }
 
     private boolean waitsThrough(Eligibility wait) {

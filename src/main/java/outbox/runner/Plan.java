@@ -1,8 +1,10 @@
 package outbox.runner;
 
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import outbox.config.OnReply;
 import outbox.model.Operation;
 
 /**
@@ -39,8 +41,17 @@ public record Plan(
         return mode == Mode.WATCH;
     }
 
+    /** With the kinds of their {@code on_reply} calls; empty for all. */
+    public Set<String> coveredKinds() {
+        Set<String> covered = new HashSet<>(kinds);
+        for (String kind : kinds) {
+            covered.add(OnReply.kindOfCalls(kind));
+        }
+        return covered;
+    }
+
     public boolean covers(String kind) {
-        return kinds.isEmpty() || kinds.contains(kind);
+        return kinds.isEmpty() || kinds.contains(kind) || kinds.contains(OnReply.ownerOf(kind));
     }
 
     /** How long requests in flight get once the run stops. */

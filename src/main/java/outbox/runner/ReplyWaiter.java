@@ -227,6 +227,10 @@ public final class ReplyWaiter {
 
     /** Whether it ends by itself, and is no sign that the operation cannot be delivered now. */
     private boolean passes(Blocker blocker) {
+        if (blocker.cause() == Eligibility.Cause.WHEN) {
+            // The refusal may be old, and this call can ask again. A runner that is at work does so itself.
+            return !store.hasRunner();
+        }
         return blocker.cause() == Eligibility.Cause.LEASE
                 || blocker.cause() == Eligibility.Cause.RATE
                 || (blocker.until() != null && !blocker.until().isAfter(clock.now()));

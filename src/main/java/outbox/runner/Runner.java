@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 import outbox.config.StoreConfig;
 import outbox.model.Deadline;
 import outbox.model.Event;
+import outbox.model.Outcome;
 import outbox.store.Store;
 import outbox.util.Clock;
 import outbox.util.Durations;
@@ -36,6 +37,7 @@ public final class Runner {
     private final Shutdown shutdown;
     private final Tidying tidying;
     private final Scheduler scheduler;
+    private final Questions questions;
     private final List<Claim.Finished> unsettled = new ArrayList<>();
 
     private StoreConfig config;
@@ -62,6 +64,7 @@ public final class Runner {
         steady = new SteadyClock(clock);
         shutdown = new Shutdown(plan, clock);
         scheduler = new Scheduler(plan, new Flushes(clock, plan.isResident()));
+        questions = new Questions(clock);
         config = configs.get();
         storeUsableAt = clock.uptime();
         tidying = new Tidying(store, clock);
@@ -106,6 +109,17 @@ public final class Runner {
         return new RunState(phase, requireNonNullElse(claims, List.of()), shutdown.cap(sleep), quiet);
     }
 
+    /** What the steps so far want asked. Each must get its answer through {@link #hear}. */
+    public List<Question> takeQuestions() {
+        return questions.take();
+    }
+
+    /** The next step acts on it. */
+    public void hear(Question question, Outcome answer) {
+        questions.hear(question, answer);
+        rescan = true;
+    }
+
     /** Begins to stop, as {@link RunState.Phase} describes. */
     public void stop() {
         shutdown.begin();
@@ -134,13 +148,14 @@ public final class Runner {
             // If this does not commit, the scheduler has been misled.
             rescan = true;
             StepContext context =
-                    new StepContext(store, transaction, config, steady.now().plus(jump), random);
+                    new StepContext(store, transaction, config, steady.now().plus(jump), random, questions);
             return new Step(context, plan, scheduler, progress, input).take();
         });
         progress = result.progress();
         rescan = false;
 
         unsettled.clear();
+        questions.noteCommit();
         steady.follow(jump);
         for (Event event : result.events()) {
             if (event instanceof Event.Delivered) {
@@ -155,7 +170,8 @@ public final class Runner {
     private boolean isDone(RunState.Phase phase) {
         boolean stays = plan.isResident() && phase == RunState.Phase.RUNNING;
         return progress.inFlight().isEmpty()
-                && (!mayClaim(phase) || (!stays && !progress.unfinished() && wakeAt() == null));
+                && (!mayClaim(phase)
+                        || (!stays && !progress.unfinished() && !questions.awaitsAny() && wakeAt() == null));
     }
 
     private boolean mayClaim(RunState.Phase phase) {
@@ -172,7 +188,8 @@ public final class Runner {
         if (rescan || progress.beginsLastPass(phase) || progress.unfinished() || !unsettled.isEmpty()) {
             return Duration.ZERO;
         }
-        boolean hasRoom = mayClaim(phase) && progress.inFlight().size() < plan.parallel();
+        boolean hasRoom =
+                mayClaim(phase) && Claim.countRequests(progress.inFlight().values()) < plan.parallel();
         Instant next = Deadline.sooner(
                 hasRoom ? wakeAt() : null,
                 Deadline.sooner(progress.alarms().renewAt(), progress.alarms().stallAt()));

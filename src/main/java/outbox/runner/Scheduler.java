@@ -161,7 +161,9 @@ final class Scheduler {
     private static int highestPriority(Collection<Claim> inFlight) {
         int highest = Integer.MIN_VALUE;
         for (Claim claim : inFlight) {
-            highest = Math.max(highest, claim.config().priority());
+            if (claim.isRequest()) {
+                highest = Math.max(highest, claim.config().priority());
+            }
         }
         return highest;
     }

@@ -64,6 +64,7 @@ final class Step {
     Result take() {
         followClock();
         input.finished.forEach(this::settle);
+        transaction.events().addAll(context.questions().unrecorded());
 
         ChangeLog.News news = transaction.changeLog().since(before.heard());
         boolean rescan = input.rescan || news.everything();
@@ -113,7 +114,7 @@ final class Step {
         new Settlement(context, claim).settle(outcome, Claim.anyTo(operation.destination(), inFlight.values()));
         if (outcome.type() == Outcome.Type.UNAVAILABLE || outcome.is(Outcome.Mark.PARTIAL)) {
             // Neither a server that is away nor a piece of an unfinished upload counts against --limit.
-            triesLeft += operation.unitSize();
+            triesLeft += claim.tries();
         }
         if (scheduler.isFirstOf(operation.lane().kind())) {
             // A process's first request is slow to leave, and the second must not land on its heels.
@@ -123,6 +124,9 @@ final class Step {
     }
 
     private void tellScheduler(ChangeLog.News news, boolean rescan) {
+        if (news.flush()) {
+            context.questions().forgetAnswers();
+        }
         if (news.flush() || before.beginsLastPass(input.phase)) {
             scheduler.releaseBatches(context, input.phase == RunState.Phase.FLUSHING);
         }
@@ -170,7 +174,7 @@ final class Step {
         }
         claims.add(claim);
         inFlight.put(lane.lane(), claim);
-        triesLeft -= claim.operation().unitSize();
+        triesLeft -= claim.tries();
         startRate(claim);
     }
 
@@ -183,7 +187,7 @@ final class Step {
     }
 
     private boolean hasRoom() {
-        return triesLeft > 0 && inFlight.size() < plan.parallel();
+        return triesLeft > 0 && Claim.countRequests(inFlight.values()) < plan.parallel();
     }
 
     private void startRate(Claim claim) {

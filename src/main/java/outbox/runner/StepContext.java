@@ -7,4 +7,10 @@ import outbox.store.Store;
 import outbox.store.tables.Transaction;
 
 /** What the parts of one step share. */
-record StepContext(Store store, Transaction transaction, StoreConfig config, Instant now, RandomGenerator random) {}
+record StepContext(
+        Store store,
+        Transaction transaction,
+        StoreConfig config,
+        Instant now,
+        RandomGenerator random,
+        Questions questions) {}

@@ -40,7 +40,7 @@ record StoredBacklog(Transaction transaction, Operation claimed, KindConfig conf
     @Override
     public boolean hasUntriedLane() {
         for (LaneState lane : transaction.lanes().fronts(claimed.destination(), Long.MAX_VALUE)) {
-            if (!lane.hasWait() && !(config.strict() && lane.front().behind())) {
+            if (!lane.hasWait() && !(config.waitsBehindParked() && lane.front().behind())) {
                 return true;
             }
         }

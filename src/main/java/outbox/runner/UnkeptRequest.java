@@ -13,6 +13,7 @@ import outbox.model.Keys;
 import outbox.request.Content;
 import outbox.transport.Request;
 import outbox.util.Failure;
+import outbox.util.Limits;
 
 /** A request that the store knows nothing of. It has its kind's address and credentials, and is made once, whole. */
 public final class UnkeptRequest {
@@ -30,7 +31,8 @@ public final class UnkeptRequest {
                 endpoint.withoutPortalCheck().with(new Endpoint.Transfer(null, endpoint.bytesPerSecond())),
                 content.timeout(options.settings().retryPolicy().timeout()),
                 /* gzip= */ false,
-                /* room= */ Long.MAX_VALUE);
+                /* room= */ Long.MAX_VALUE,
+                Limits.REPLY_BYTES);
         String key = requireNonNullElse(options.key(), Keys.random(random));
         return new Request(new Request.Identity(0, options.lane(), key), content, Request.Past.NONE, terms, sinks);
     }

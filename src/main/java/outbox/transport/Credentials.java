@@ -15,7 +15,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
-import outbox.body.Body;
 import outbox.body.Text;
 import outbox.config.SecretSource;
 import outbox.model.Cause;
@@ -122,7 +121,7 @@ public final class Credentials {
         }
 
         private String run(List<String> command, String key) throws NotSent {
-            Subprocesses.Result result = subprocesses.run(command, Map.of(), Body.EMPTY, List.of(), timeout);
+            Subprocesses.Result result = subprocesses.ask(command, timeout);
             Integer exit = result.exit();
             // Its output is left out: it may hold the secret.
             String failed = "cannot read " + key + ": " + command.get(0);

@@ -5,9 +5,11 @@ import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import outbox.body.Body;
 import outbox.body.Gzip;
+import outbox.config.OnReply;
 import outbox.model.Cause;
 import outbox.model.Lane;
 import outbox.model.Outcome;
@@ -33,8 +35,12 @@ public final class ExecTransport {
         Body body = request.terms().gzip()
                 ? Gzip.of(request.content().bodyOrEmpty())
                 : request.content().bodyOrEmpty();
-        Subprocesses.Result result = subprocesses.run(
-                request.endpoint().exec(), variables(request, body), body, request.replySinks(), request.timeout());
+        Subprocesses.Result result;
+        try (ReplyBuffer output =
+                new ReplyBuffer(request.replySinks(), "", "", request.terms().replyBytes())) {
+            result = subprocesses.run(
+                    request.endpoint().exec(), variables(request, body), body, output, request.timeout());
+        }
         Integer exit = result.exit();
         if (result.aborted() && exit == null) {
             return Outcome.timedOut("the runner stopped before the command ended, and killed it")
@@ -66,6 +72,9 @@ public final class ExecTransport {
         }
         List<String> secrets = request.content().secrets();
         KeptReply reply = KeptReply.of(Map.of(), result.out(), null).without(secrets);
+        if (result.partial()) {
+            reply = reply.asPart();
+        }
         String words = result.err().length() > 0 ? Secrets.quote(result.err(), secrets) : Secrets.quote(reply.text());
         return Outcome.of(type, "exit " + exit + " " + words, marks)
                 .withStatus(exit)
@@ -74,12 +83,16 @@ public final class ExecTransport {
     }
 
     private static Map<String, String> variables(Request request, Body body) {
+        if (request.id() == Request.Identity.NO_OPERATION) {
+            return Map.of("OUTBOX_KIND", request.lane().kind());
+        }
         Map<String, String> variables = variables(
                 request.id(), request.key(), request.lane(), request.content().withBody(body), request.attempt());
         Duration age = request.past().age();
         if (age != null) {
             variables.put("OUTBOX_AGE", String.valueOf(age.toSeconds()));
         }
+        describeDelivered(request, variables);
         return variables;
     }
 
@@ -99,5 +112,23 @@ public final class ExecTransport {
             variables.put("OUTBOX_FILE_NAME", fileName);
         }
         return variables;
+    }
+
+    /** A call of {@code on_reply} tells its command about the operation that was delivered, and not about itself. */
+    private static void describeDelivered(Request request, Map<String, String> variables) {
+        Options options = request.content().options();
+        if (!options.has(Options.Name.DELIVERED_ID)) {
+            return;
+        }
+        variables.put("OUTBOX_KIND", OnReply.ownerOf(request.lane().kind()));
+        Map<String, Options.Name> sources = Map.of(
+                "OUTBOX_ID", Options.Name.DELIVERED_ID,
+                "OUTBOX_KEY", Options.Name.DELIVERED_KEY,
+                "OUTBOX_GROUP", Options.Name.DELIVERED_GROUP,
+                "OUTBOX_METHOD", Options.Name.DELIVERED_METHOD,
+                "OUTBOX_URL", Options.Name.DELIVERED_URL,
+                "OUTBOX_STATUS", Options.Name.DELIVERED_STATUS);
+        sources.forEach(
+                (variable, option) -> variables.put(variable, Objects.requireNonNullElse(options.get(option), "")));
     }
 }

@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.List;
 import outbox.body.Body;
 import outbox.body.ReplySink;
-import outbox.util.Limits;
 
 /** Keeps the start of a reply in memory, and passes all of it on to the callers who wait for it. */
 public final class ReplyBuffer implements AutoCloseable {
@@ -15,9 +14,13 @@ public final class ReplyBuffer implements AutoCloseable {
 
     private final ByteArrayOutputStream start = new ByteArrayOutputStream();
     private final List<Caller> callers = new ArrayList<>();
+    private final int limit;
     private boolean cut;
+    private boolean overflowed;
 
-    public ReplyBuffer(List<ReplySink> sinks, String facts, String head) {
+    /** {@code limit} is how many bytes it keeps. */
+    public ReplyBuffer(List<ReplySink> sinks, String facts, String head, int limit) {
+        this.limit = limit;
         for (ReplySink sink : sinks) {
             try {
                 callers.add(new Caller(sink, sink.begin(facts, head)));
@@ -29,7 +32,8 @@ public final class ReplyBuffer implements AutoCloseable {
 
     /** Says whether all so far has found a place. */
     public synchronized boolean add(byte[] bytes, int count) {
-        int room = Limits.REPLY_BYTES - start.size();
+        int room = limit - start.size();
+        overflowed |= count > room;
         start.write(bytes, 0, Math.min(count, room));
         cut |= count > room && (callers.isEmpty() || !callers.stream().allMatch(caller -> caller.sink.takesMore()));
         try {
@@ -42,8 +46,17 @@ public final class ReplyBuffer implements AutoCloseable {
         return !cut;
     }
 
+    public int limit() {
+        return limit;
+    }
+
     public synchronized boolean isCut() {
         return cut;
+    }
+
+    /** Whether more came than {@link #start} holds. */
+    public synchronized boolean hasOverflowed() {
+        return overflowed;
     }
 
     public synchronized Body start() {

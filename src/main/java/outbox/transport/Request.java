@@ -19,7 +19,10 @@ import outbox.request.Options;
  */
 public record Request(Identity identity, Content content, Past past, Terms terms, List<ReplySink> replySinks) {
     /** Which operation it is, and the key that it is sent under. */
-    public record Identity(long id, Lane lane, String key) {}
+    public record Identity(long id, Lane lane, String key) {
+        /** The id where a command is only asked something. */
+        public static final long NO_OPERATION = -1;
+    }
 
     /**
      * What has happened since the enqueue.
@@ -44,8 +47,9 @@ public record Request(Identity identity, Content content, Past past, Terms terms
      * How it is to be sent.
      *
      * @param room the largest body that its budgets allow
+     * @param replyBytes how much of the reply is held in memory
      */
-    public record Terms(Endpoint endpoint, Duration timeout, boolean gzip, long room) {}
+    public record Terms(Endpoint endpoint, Duration timeout, boolean gzip, long room, int replyBytes) {}
 
     public long id() {
         return identity.id;

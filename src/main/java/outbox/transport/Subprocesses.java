@@ -16,14 +16,18 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
-import outbox.body.ReplySink;
 import outbox.util.Failure;
+import outbox.util.Limits;
 import outbox.util.Threads;
 
 /** Runs commands from the config. One that hangs, floods its output or ignores its input cannot hang the caller. */
 public final class Subprocesses {
-    /** @param exit null if it was killed: for taking too long, unless it was {@code aborted} */
-    record Result(@Nullable Integer exit, Body out, Body err, boolean cut, boolean aborted) {}
+    /**
+     * @param exit null if it was killed: for taking too long, unless it was {@code aborted}
+     * @param cut not even the callers who wait got all of the output
+     * @param partial {@code out} is only the start of the output
+     */
+    record Result(@Nullable Integer exit, Body out, Body err, boolean cut, boolean partial, boolean aborted) {}
 
     /** @param err the start of its standard error */
     public record Piped(int exit, Body err) {}
@@ -38,30 +42,35 @@ public final class Subprocesses {
         this.context = context;
     }
 
-    Result run(
-            List<String> command,
-            Map<String, String> variables,
-            Body input,
-            List<ReplySink> replySinks,
-            Duration timeout)
+    /** For a command that gets no input, and whose output is short. */
+    Result ask(List<String> command, Duration timeout) throws NotSent {
+        return run(command, Map.of(), Body.EMPTY, unwatched(), timeout);
+    }
+
+    Result run(List<String> command, Map<String, String> variables, Body input, ReplyBuffer output, Duration timeout)
             throws NotSent {
         Process process = start(command, variables);
         running.add(process);
         try {
             Threads.start("child-pipe", () -> feed(process, input));
-            Collector out = new Collector(process.getInputStream(), replySinks);
-            Collector err = new Collector(process.getErrorStream(), List.of());
+            Collector out = new Collector(process.getInputStream(), output);
+            Collector err = new Collector(process.getErrorStream(), unwatched());
             boolean ended = process.waitFor(timeout.toMillis(), TimeUnit.MILLISECONDS) && running.contains(process);
             boolean aborted = !running.contains(process);
             if (!ended) {
                 kill(process);
             }
             return new Result(
-                    ended ? process.exitValue() : null, out.collected(), err.collected(), out.kept.isCut(), aborted);
+                    ended ? process.exitValue() : null,
+                    out.collected(),
+                    err.collected(),
+                    output.isCut(),
+                    output.hasOverflowed(),
+                    aborted);
         } catch (InterruptedException e) {
             kill(process);
             Thread.currentThread().interrupt();
-            return new Result(null, Body.EMPTY, Body.EMPTY, false, true);
+            return new Result(null, Body.EMPTY, Body.EMPTY, false, false, true);
         } finally {
             running.remove(process);
         }
@@ -84,7 +93,7 @@ public final class Subprocesses {
         running.add(process);
         try {
             Threads.start("child-pipe", () -> feed(process, input));
-            Collector err = new Collector(process.getErrorStream(), List.of());
+            Collector err = new Collector(process.getErrorStream(), unwatched());
             FutureTask<Long> copy =
                     new FutureTask<>(() -> process.getInputStream().transferTo(output));
             Thread copier = Threads.start("child-pipe", copy);
@@ -127,6 +136,11 @@ public final class Subprocesses {
             }
         });
         return builder;
+    }
+
+    /** For output that no caller waits for. */
+    private static ReplyBuffer unwatched() {
+        return new ReplyBuffer(List.of(), "", "", Limits.REPLY_BYTES);
     }
 
     private Process start(List<String> command, Map<String, String> variables) throws NotSent {
@@ -173,8 +187,8 @@ public final class Subprocesses {
         private final ReplyBuffer kept;
         private final Thread thread;
 
-        Collector(InputStream in, List<ReplySink> replySinks) {
-            kept = new ReplyBuffer(replySinks, "", "");
+        Collector(InputStream in, ReplyBuffer kept) {
+            this.kept = kept;
             thread = Threads.start("child-pipe", () -> drain(in));
         }
 

@@ -12,6 +12,10 @@ public final class Limits {
     public static final int NAME_CHARS = 255;
     public static final int JSON_DEPTH = 1000;
     public static final int REPLY_BYTES = 1 << 20;
+
+    /** Of a reply that is wanted whole, as for {@code on_reply}. It is held in memory until its commit. */
+    public static final int WHOLE_REPLY_BYTES = 16 << 20;
+
     public static final int KEPT_REPLY_BYTES = 4 << 10;
 
     /** For any lock that another process holds. */

@@ -23,7 +23,7 @@ CREATE TABLE operation (
     kind             TEXT NOT NULL CHECK (kind <> ''),
     grp              TEXT NOT NULL,
     origin           TEXT NOT NULL,
-    role             TEXT CHECK (role IN ('notice', 'report', 'abort')),  -- NULL for a user's
+    role             TEXT CHECK (role IN ('notice', 'reply', 'report', 'abort')),  -- NULL for a user's
     awaits           INTEGER NOT NULL DEFAULT 0,  -- it follows another, or has yet to have its values filled in
     target           INTEGER,  -- of a write: a checksum of its lane and URL
     address          INTEGER,  -- once delivered: a checksum of where it went
@@ -299,6 +299,13 @@ CREATE TABLE bookmark (
     finished      INTEGER NOT NULL DEFAULT 0,  -- nothing came after the position
     missing_since INTEGER
 ) STRICT;
+
+-- The kinds whose `when` last said no; see the package when.
+CREATE TABLE refusal (
+    kind TEXT PRIMARY KEY,
+    tag  INTEGER NOT NULL DEFAULT -319,
+    why  TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
 
 -- An empty kind stands for all.
 CREATE TABLE pause (

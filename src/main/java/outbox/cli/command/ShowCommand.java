@@ -32,9 +32,11 @@ import outbox.model.Reason;
 import outbox.model.State;
 import outbox.request.Options;
 import outbox.request.Secrets;
+import outbox.store.files.Folder;
 import outbox.util.Durations;
 import outbox.util.Failure;
 import outbox.util.Labels;
+import outbox.util.Limits;
 import outbox.util.Numbers;
 import outbox.util.Sizes;
 
@@ -73,6 +75,7 @@ final class ShowCommand implements Command {
                 body(entry.operation(), session);
             } else if (arguments.has(REPLY)) {
                 session.out.body(reply(entry, arguments.has(Flag.REVEAL)));
+                noteIfOnlyAPart(entry, session);
             } else if (arguments.has(Flag.JSON)) {
                 session.out.line(json(entry, arguments.has(Flag.REVEAL)).toString());
             } else {
@@ -209,6 +212,13 @@ final class ShowCommand implements Command {
                     + ", change it with "
                     + session.suggest("amend " + operation.id() + (operation.json() ? " --json" : " -d") + " @FILE")
                     + ", or drop it with " + session.suggest("discard " + operation.id()) + ".");
+        }
+    }
+
+    private static void noteIfOnlyAPart(Queries.Entry entry, Session session) {
+        if (entry.reply().length() >= Limits.KEPT_REPLY_BYTES) {
+            session.warn("this is only a part of the reply: its first " + Sizes.format(Limits.KEPT_REPLY_BYTES)
+                    + " are kept. With on_reply in " + Folder.CONFIG + ", a command gets each reply whole.");
         }
     }
 

@@ -20,6 +20,7 @@ import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
 import outbox.config.Endpoint;
 import outbox.config.KindConfig;
+import outbox.config.When;
 import outbox.model.Event;
 import outbox.model.Lane;
 import outbox.request.Secrets;
@@ -92,12 +93,13 @@ final class Unkept {
         }
     }
 
-    /** Only the queue can send its requests in the form, or within the budget, that the config asks for. */
+    /** Only the queue can send its requests in the form, on the link, or within the budget that the config asks for. */
     private boolean needsTheQueue(KindConfig kind) {
         return kind.batching() != null
                 || !kind.stamp().isEmpty()
                 || kind.endpoint().upload() != null
                 || !kind.endpoint().exec().isEmpty()
+                || When.of(kind) != null
                 || kind.budget() != null
                 || config.config().budget() != null;
     }

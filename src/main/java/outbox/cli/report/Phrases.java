@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import outbox.cli.session.Session;
+import outbox.config.KindConfig;
 import outbox.model.DeliveryState;
 import outbox.model.Event;
 import outbox.model.Operation;
@@ -88,7 +89,7 @@ public final class Phrases {
         }
         return switch (blocker.cause()) {
             case PAUSED -> name + " is paused; " + session.suggest("resume") + " lifts that";
-            case NO_URL -> name + " has no url in " + Folder.CONFIG + "; its operations wait until it has one";
+            case NO_URL -> KindConfig.lackOfAddress(blocker.destination().kind(), Folder.CONFIG);
             case UNAVAILABLE -> name + (lasted.isEmpty() ? " is" : " has been") + " unavailable" + rest;
             case BACKOFF -> name + ": " + id + (lasted.isEmpty() ? " waits" : " has been failing") + rest;
             case LEASE -> name + ": " + id + " was in flight when its runner stopped; its lease ends " + when;
@@ -96,6 +97,7 @@ public final class Phrases {
                 name + " is in strict order, behind the parked " + id + "; see "
                         + session.suggest("show " + blocker.operationId());
             case BUDGET -> name + ": " + id + " does not fit, since " + blocker.detail() + "; that is renewed " + when;
+            case WHEN -> name + " waits until its `when` exits 0: " + blocker.detail();
             case AFTER -> name + ": " + blocker.detail();
             case PROBE, RATE -> name + " keeps to its rate; next request " + when;
         };

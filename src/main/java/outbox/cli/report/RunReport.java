@@ -23,6 +23,7 @@ import outbox.log.Topic;
 import outbox.model.Destination;
 import outbox.model.Event;
 import outbox.model.Removal;
+import outbox.model.Role;
 import outbox.model.Trouble;
 import outbox.runner.Blocker;
 import outbox.runner.Plan;
@@ -91,7 +92,9 @@ public final class RunReport implements Consumer<Event> {
     public synchronized void accept(Event event) {
         boolean news = false;
         if (event instanceof Event.Delivered done) {
-            delivered += done.count();
+            if (done.operation().role() == Role.USER) {
+                delivered += done.count();
+            }
             upload = upload != null && upload.id() == done.operation().id() ? null : upload;
         } else if (event instanceof Event.Uploaded further) {
             news = upload == null;
@@ -323,6 +326,6 @@ public final class RunReport implements Consumer<Event> {
     }
 
     private long waiting() {
-        return Queries.waiting(session.store, plan.kinds());
+        return Queries.waiting(session.store, plan.coveredKinds());
     }
 }

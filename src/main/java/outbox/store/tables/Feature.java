@@ -51,6 +51,11 @@ public interface Feature {
         return Long.MAX_VALUE;
     }
 
+    /** Whether it needs all of the operation's reply, and not only the start. */
+    default boolean wantsWholeReply(Operation next) {
+        return false;
+    }
+
     /** Whether the transaction is to record no more than it must. */
     default boolean isShortOfRoom() {
         return false;

@@ -7,6 +7,7 @@ import outbox.model.Event;
 import outbox.model.LaneState;
 import outbox.model.Operation;
 import outbox.policy.Eligibility;
+import outbox.util.Limits;
 
 /** All the features of one transaction, and how far they have reacted to its events. */
 public final class Features {
@@ -75,6 +76,16 @@ public final class Features {
             room = Math.min(room, feature.roomFor(next));
         }
         return room;
+    }
+
+    /** How much of the operation's reply is to be held in memory. */
+    public int replyBytes(Operation next) {
+        for (Feature feature : all) {
+            if (feature.wantsWholeReply(next)) {
+                return Limits.WHOLE_REPLY_BYTES;
+            }
+        }
+        return Limits.REPLY_BYTES;
     }
 
     public boolean giveWay() {

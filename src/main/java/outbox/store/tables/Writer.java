@@ -278,7 +278,10 @@ public final class Writer {
             transaction
                     .events()
                     .add(new Event.Delivered(
-                            claimed.with(State.DELIVERED, claimed.delivery()), contents.ids(), outcome.kept()));
+                            claimed.with(State.DELIVERED, claimed.delivery()),
+                            contents.ids(),
+                            outcome.status(),
+                            outcome.kept()));
         }
     }
 

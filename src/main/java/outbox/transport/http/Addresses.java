@@ -132,7 +132,8 @@ final class Addresses {
                 request.identity(),
                 request.content(),
                 request.past(),
-                new Request.Terms(terms.endpoint().at(url), terms.timeout(), terms.gzip(), terms.room()),
+                new Request.Terms(
+                        terms.endpoint().at(url), terms.timeout(), terms.gzip(), terms.room(), terms.replyBytes()),
                 request.replySinks());
     }
 

@@ -157,7 +157,12 @@ final class Assembly {
         }
         boolean showsCertificate = !target.foreign() && !options.has(Options.Name.INSECURE);
         Endpoint.Tls tls = showsCertificate ? endpoint.tls() : endpoint.tls().withoutCertificate();
-        Call.Terms terms = new Call.Terms(tls, request.timeout(), options, request.replySinks());
+        Call.Terms terms = new Call.Terms(
+                tls,
+                request.timeout(),
+                options,
+                request.replySinks(),
+                request.terms().replyBytes());
         Call call = new Call(content.method(), target.url(), headers, body, terms);
         return new Outgoing(
                 S3Objects.describe(call, request), authorizers, credentialed || target.secretUrl(), withheld);

@@ -183,6 +183,9 @@ final class HttpAttempt {
     private KeptReply keep(Answer.Reply reply, Url from) {
         Url base = from.origin().equals(outgoing.call().url().origin()) ? from : null;
         KeptReply kept = KeptReply.of(reply.headers(), reply.decoded(), base);
+        if (!reply.payload().complete()) {
+            kept = kept.asPart();
+        }
         boolean holdsNothing = kept.isEmpty() && kept.text().length() == 0;
         return holdsNothing ? kept : kept.without(secrets());
     }

@@ -11,6 +11,7 @@ import outbox.request.Header;
 import outbox.request.Options;
 import outbox.request.Secrets;
 import outbox.request.Url;
+import outbox.util.Limits;
 
 /** An HTTP request as it goes on the wire. */
 public record Call(
@@ -23,22 +24,24 @@ public record Call(
      * How a call is made, whatever it asks for.
      *
      * @param replySinks of the callers who wait for the whole reply
+     * @param replyBytes how much of the reply is held in memory
      */
-    public record Terms(Endpoint.Tls tls, Duration timeout, Options options, List<ReplySink> replySinks) {
+    public record Terms(
+            Endpoint.Tls tls, Duration timeout, Options options, List<ReplySink> replySinks, int replyBytes) {
         /** For a call of outbox's own, whose reply no caller waits for. */
         public static Terms own(Endpoint.Tls tls, Duration timeout, Options options) {
-            return new Terms(tls, timeout, options, List.of());
+            return new Terms(tls, timeout, options, List.of(), Limits.REPLY_BYTES);
         }
 
         /** For the call that follows a redirect. Callers get {@code head}, the redirect's, before that call's own. */
         public Terms afterRedirect(String head) {
             List<ReplySink> sinks =
                     replySinks.stream().map(sink -> sink.after(head)).toList();
-            return new Terms(tls, timeout, options.without(Options.Name.TARGET), sinks);
+            return new Terms(tls, timeout, options.without(Options.Name.TARGET), sinks, replyBytes);
         }
 
         private Terms withoutCredentials() {
-            return new Terms(tls.withoutCertificate(), timeout, options.withoutCredentials(), replySinks);
+            return new Terms(tls.withoutCertificate(), timeout, options.withoutCredentials(), replySinks, replyBytes);
         }
     }
 

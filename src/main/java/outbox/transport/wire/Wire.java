@@ -167,7 +167,8 @@ public final class Wire {
         ReplyBuffer body = new ReplyBuffer(
                 exchange.call.terms().replySinks(),
                 exchange.call.terms().replySinks().isEmpty() ? "" : exchange.facts(),
-                head);
+                head,
+                exchange.call.terms().replyBytes());
         boolean whole = false;
         try (response;
                 body) {
@@ -187,7 +188,7 @@ public final class Wire {
                 new String(requireNonNullElse(response.getReasonPhrase(), "").getBytes(ISO_8859_1), UTF_8),
                 headers,
                 head,
-                Payload.of(body.start(), headers.getOrDefault("content-encoding", ""), whole),
+                Payload.of(body, headers.getOrDefault("content-encoding", ""), whole),
                 exchange.bodyBytes());
     }
 

@@ -13,7 +13,13 @@ import outbox.transport.wire.Payload;
 
 class AwsErrorsTest {
     private static Answer.Reply reply(int status, Map<String, String> headers, String body) {
-        return new Answer.Reply(status, "", headers, "", Payload.of(Body.of(body), "", true), 0);
+        return new Answer.Reply(
+                status,
+                "",
+                headers,
+                "",
+                new Payload(Body.of(body), Body.of(body).length(), true, true),
+                0);
     }
 
     @ParameterizedTest

@@ -1,0 +1,109 @@
+package outbox.onreply;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import outbox.support.Scenario;
+import outbox.support.Server;
+
+class OnReplyTest extends Scenario {
+    private static final String HOOK =
+            "on_reply = ['sh', '-c', 'test ! -e broken && cat >> heard && echo \" $OUTBOX_ID $OUTBOX_STATUS\" >> heard']";
+
+    private Path heard() {
+        return outbox.store.resolve("heard");
+    }
+
+    @Test
+    void eachReplyArrivesInOrderThoughTheCommandFailsAtFirst() throws IOException {
+        server.answer(request -> Server.reply(201, "for " + request.text()));
+        kind(HOOK);
+        Path broken = Files.createFile(outbox.store.resolve("broken"));
+        List.of("a", "b", "c").forEach(body -> outbox.enqueue("--kind", "api", "-d", body));
+        assertThat(outbox.call("run").expect(75).out()).contains("3 delivered, 0 parked, 3 waiting");
+        outbox.call("run", "--now").expect(75);
+        Files.delete(broken);
+        assertThat(outbox.call("run", "--now", "--kind", "api").ok().out()).contains("0 delivered");
+        assertThat(heard()).hasContent("for a 1 201\nfor b 2 201\nfor c 3 201");
+    }
+
+    @Test
+    void aLongReplyArrivesWholeAndShowSaysThatItHasAPart() {
+        String reply = "$(x) ".repeat(600_000);
+        server.answer(request -> Server.reply(200, reply));
+        kind(HOOK);
+        outbox.call("send", "--kind", "api", "-d", "a", "-o", "reply").ok();
+        outbox.call("run").ok();
+        assertThat(heard()).hasContent(reply + " 1 200");
+        assertThat(outbox.call("show", "1", "--reply").ok().err()).contains("only a part");
+    }
+
+    @Test
+    void aReplyThatBrokeOffIsParkedAndHoldsUpNoOther() {
+        server.inTurn(
+                out -> {
+                    out.write("HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\nhalf".getBytes(StandardCharsets.UTF_8));
+                    return false;
+                },
+                Server.reply(200, "whole"));
+        kind(HOOK);
+        outbox.enqueue("--kind", "api", "-d", "a");
+        outbox.enqueue("--kind", "api", "-d", "b");
+        assertThat(outbox.call("run").expect(1).err()).contains("#1 was delivered, but its reply broke off");
+        outbox.call("retry", "--all");
+        outbox.call("run").expect(1);
+        assertThat(heard()).hasContent("whole 2 200");
+    }
+
+    @Test
+    void aReplyThatDoesNotFitIsReportedAndTheStoreDrains() throws IOException {
+        server.answer(request -> Server.reply(200, request.text().equals("a") ? "x".repeat(2 << 20) : "small"));
+        kind(HOOK);
+        Path config = outbox.store.resolve("outbox.toml");
+        Files.writeString(config, "max_size = '1MiB'\n" + Files.readString(config));
+        outbox.enqueue("--kind", "api", "-d", "a");
+        outbox.enqueue("--kind", "api", "-d", "b");
+        assertThat(outbox.call("run").expect(1).err()).contains("its reply did not fit in the store");
+        assertThat(heard()).hasContent("small 2 200");
+    }
+
+    @Test
+    void aBatchIsOneCall() {
+        server.answer(request -> Server.reply(200, "both"));
+        kind(HOOK, "batch = { size = 10 }");
+        outbox.enqueue("--kind", "api", "--json", "1");
+        outbox.enqueue("--kind", "api", "--json", "2");
+        outbox.call("run").ok();
+        assertThat(heard()).hasContent("both 1 200");
+    }
+
+    @Test
+    void callsWaitVisiblyWithoutTheKeyAndSurviveAnExport() throws IOException {
+        server.answer(request -> Server.reply(200, "kept"));
+        kind(HOOK);
+        outbox.call("send", "--kind", "api", "-d", "a").ok();
+        kind();
+        assertThat(outbox.call("run").expect(75).err()).contains("api has no on_reply");
+        Path export = file("export", outbox.call("export").ok().out());
+        outbox.call("discard", "2").ok();
+        outbox.call("import", "--force", export.toString()).ok();
+        kind(HOOK);
+        outbox.call("run").ok();
+        assertThat(heard()).hasContent("kept 1 200");
+    }
+
+    @Test
+    void nobodyElseAddsACall() {
+        kind(HOOK);
+        assertThat(outbox.call("enqueue", "--kind", "api/on_reply", "-d", "forged")
+                        .err())
+                .contains("only outbox adds");
+        outbox.call("run").ok();
+        assertThat(heard()).doesNotExist();
+    }
+}
