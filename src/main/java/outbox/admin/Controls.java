@@ -1,6 +1,7 @@
 package outbox.admin;
 
 import java.util.Optional;
+import outbox.config.OnReply;
 import outbox.model.Action;
 import outbox.model.Event;
 import outbox.store.Store;
@@ -37,6 +38,7 @@ public final class Controls {
     public static void liftBackoffs(Store store, String kind, boolean wake) {
         store.write(transaction -> {
             transaction.waits().lift(kind);
+            transaction.waits().lift(OnReply.kindOfCalls(kind));
             if (wake) {
                 transaction.changeLog().noteFlush();
             }
