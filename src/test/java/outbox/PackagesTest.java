@@ -72,7 +72,7 @@ class PackagesTest {
     @CsvSource({
         "org.sqlite.., outbox.store.sqlite",
         "java.sql.., outbox.store.sqlite",
-        "outbox.store.sqlite, outbox.store.. outbox.chain outbox.budget outbox.log outbox.follow",
+        "outbox.store.sqlite, outbox.store.. outbox.chain outbox.budget outbox.log outbox.follow outbox.when",
         "org.apache.hc.client5.., outbox.transport.wire",
         "org.apache.hc.core5.., outbox.transport.wire outbox.intake.socket outbox.gateway",
         "org.bouncycastle.., outbox.transport.wire",

@@ -67,7 +67,7 @@ class WhenTest extends Scenario {
     void aResidentRunnerAsksAgainAfterRunNow() throws IOException {
         kind(WHEN);
         outbox.enqueue("--kind", "api", "-d", "clip");
-        try (InProcess.Running runner = outbox.startRunner()) {
+        try (InProcess.Running runner = outbox.startRunner("--watch")) {
             Driver.until(() -> outbox.call("status").out().contains("test -e wifi"));
             joinWifi();
             outbox.call("run", "--now").expect(75);
