@@ -36,7 +36,7 @@ final class Feeders {
     Feeders(Launcher outbox, Receiver receiver) throws IOException {
         this.receiver = receiver;
         logs = Files.createDirectory(outbox.directory.resolve("logs"));
-        folder = Files.createDirectory(outbox.directory.resolve("camera"));
+        folder = Files.createDirectory(outbox.directory.resolve("spool"));
         outbox.configure(config() + gatewayConfig());
         // Files that were rotated before the first run are not read.
         Files.createFile(logs.resolve("app.log"));

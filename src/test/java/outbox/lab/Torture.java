@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -77,7 +78,7 @@ public final class Torture {
             Launcher outbox = new Launcher(Files.createDirectory(directory.resolve("kills")));
             Feeders feeders = new Feeders(outbox, receiver);
             for (int killed = 0; killed < count; ) {
-                killed += round(outbox, receiver, feeders, () -> {});
+                killed += round(outbox, receiver, Optional.of(feeders), () -> {});
             }
             finish(outbox, receiver, count + " kills or more");
             List<String> files = Scratch.names(outbox.store);
@@ -125,7 +126,9 @@ public final class Torture {
                                 "inject=fsync,fdatasync:retval=0"));
             }
             for (int cut = 0; cut < count; cut++) {
-                round(outbox, receiver, feeders, () -> {
+                // The feeders' own syncs flush the journal, and could hide a sync that outbox lacks.
+                boolean feeds = syncs && cut % 2 == 0;
+                round(outbox, receiver, feeds ? Optional.of(feeders) : Optional.empty(), () -> {
                     Server.pause(Duration.ofMillis((syncs ? 200 : 1000) + random.nextInt(900)));
                     disk.cutPower(() -> receiver.setPowered(false));
                 });
@@ -162,7 +165,7 @@ public final class Torture {
                     numbers.forEach(receiver::acknowledge);
                 }
                 // The disk fills while work goes on, and that work is then killed.
-                round(outbox, receiver, feeders, disk::fill);
+                round(outbox, receiver, Optional.of(feeders), disk::fill);
                 disk.fill();
                 outbox.call("enqueue", "--kind", "single", "-d", "refused").expect(74);
                 outbox.call("run", "--drain").ok();
@@ -226,8 +229,8 @@ public final class Torture {
      * Starts a runner, four producers and the feeders, lets the fault strike, and kills each at a random moment.
      * Returns how many it killed.
      */
-    private int round(Launcher outbox, Receiver receiver, Feeders feeders, Runnable fault) {
-        Runnable stopFeeders = feeders.start();
+    private int round(Launcher outbox, Receiver receiver, Optional<Feeders> feeders, Runnable fault) {
+        Optional<Runnable> stopFeeders = feeders.map(Feeders::start);
         boolean resident = random.nextBoolean();
         Programs.Daemon runner =
                 outbox.start("run", resident ? List.of("--watch", "--listen") : List.of("--now", "--drain"));
@@ -249,7 +252,7 @@ public final class Torture {
             killed += victim.getAsBoolean() ? 1 : 0;
         }
         client.join();
-        stopFeeders.run();
+        stopFeeders.ifPresent(Runnable::run);
         return killed;
     }
 
