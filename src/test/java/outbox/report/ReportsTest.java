@@ -108,6 +108,20 @@ url = "%s"
     }
 
     @Test
+    void aWaitingReportLeavesTheCapToNotices() {
+        outbox.configure("""
+report = { kind = "office" }
+defaults.notify.parked = "office"
+kinds.office = { url = "%s", max_pending = 1 }
+""".formatted(office.url()));
+        server.answer(request -> Server.status(422));
+        outbox.enqueue(url, "-d", "sale");
+        outbox.call("run");
+        assertThat(undelivered()).hasSize(2);
+        assertThat(outbox.count("dropped")).isZero();
+    }
+
+    @Test
     void aFullStoreLosesNothingToAReport() {
         configure("max_size = '1MiB'");
         int stored = 0;

@@ -172,8 +172,9 @@ class ServiceTest {
     void whatTheRunnerWouldLackIsNamedAndNeverCopied() throws IOException {
         environment.putAll(Map.of("TOKEN", "hush", "https_proxy", "http://me:hush@proxy", "SSL_CERT_FILE", "/ca"));
         Path config = Files.writeString(Files.createDirectory(store).resolve("outbox.toml"), """
+                device = { env = "NAME" }
                 [kinds.a]
-                url = { env = "ADDRESS" }
+                url = ["https://lan.example", { env = "ADDRESS" }]
                 bearer = { env = "TOKEN" }
                 headers = { X-Key = { env = "KEY" } }
                 """);
@@ -181,7 +182,7 @@ class ServiceTest {
                 () -> new ConfigFile(config).read(AllKeys.OF_FEATURES).config();
         service(USUAL).install(read);
         assertThat(said.warnings).hasSize(2).allMatch(warning -> warning.contains("outbox.env"));
-        assertThat(said.warnings.toString()).contains("ADDRESS, KEY, TOKEN", "https_proxy, SSL_CERT_FILE");
+        assertThat(said.warnings.toString()).contains("ADDRESS, KEY, NAME, TOKEN", "https_proxy, SSL_CERT_FILE");
         assertThat(table() + said.results + said.warnings).doesNotContain("hush");
 
         said.warnings.clear();

@@ -136,6 +136,17 @@ class AddressesTest extends Scenario {
     }
 
     @Test
+    void aFollowerGoesToThePlaceThatTheSecondAddressGave() {
+        configure("bearer = 'hush'");
+        server.answer(request -> Server.reply(201, "", "Location: /forms/7"));
+        long form = outbox.enqueue("--kind", "api", "-d", "form");
+        outbox.enqueue("{{at}}", "--bind", "at=" + form + ":location", "-d", "edit");
+        outbox.call("run", "--drain").ok();
+        assertThat(server.writes().get(1).target()).isEqualTo("/forms/7");
+        assertThat(server.writes().get(1).header("authorization")).isEqualTo("Bearer hush");
+    }
+
+    @Test
     void readingsGetTheirTimeIfAnyAddressIsPlainlyInfluxDb() {
         outbox.configure("[kinds.api]\nurl = [{ env = 'LAN' }, '%s/write?db=a&precision=s']".formatted(url));
         send("t v=1").ok();
