@@ -63,15 +63,20 @@ final class Caps {
     private KindCounts others(Operation operation) {
         return ofOtherRole.computeIfAbsent(operation.lane().kind(), kind -> {
             KindCounts own = transaction.operations().ownCounts(kind);
+            if (operation.role() == Role.USER) {
+                return own;
+            }
             KindCounts all = all(operation);
-            return operation.role() == Role.USER
-                    ? own
-                    : new KindCounts(
-                            all.waiting() - own.waiting(),
-                            all.parked() - own.parked(),
-                            all.bytes() - own.bytes(),
-                            0,
-                            0);
+            KindCounts others = new KindCounts(
+                    all.waiting() - own.waiting(), all.parked() - own.parked(), all.bytes() - own.bytes(), 0, 0);
+            // A report counts against no cap, not even that of notices.
+            for (Operation report : transaction.operations().reports()) {
+                if (report.lane().kind().equals(kind)) {
+                    others = others.plus(KindCounts.of(
+                            report.state(), 1, report.content().bodyOrEmpty().length()));
+                }
+            }
+            return others;
         });
     }
 }
