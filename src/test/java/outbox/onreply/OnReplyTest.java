@@ -8,8 +8,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import outbox.body.Body;
+import outbox.body.Gzip;
 import outbox.support.Scenario;
 import outbox.support.Server;
+import outbox.support.TusMock;
+import outbox.util.Limits;
 
 class OnReplyTest extends Scenario {
     private static final String HOOK =
@@ -105,5 +109,62 @@ class OnReplyTest extends Scenario {
                 .contains("only outbox adds");
         outbox.call("run").ok();
         assertThat(heard()).doesNotExist();
+    }
+
+    @Test
+    void aCodedReplyIsDecodedAndLosesOnlyTheSecretsOfItsRequest() {
+        Body coded = Gzip.of(Body.of("{\"token\":\"fresh-token-1\",\"saw\":\"our-own-secret\"}"));
+        server.answer(request -> out -> {
+            String head = "HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\nContent-Length: " + coded.length() + "\r\n\r\n";
+            out.write(head.getBytes(StandardCharsets.UTF_8));
+            out.write(coded.bytes());
+            return false;
+        });
+        kind(HOOK, "bearer = 'our-own-secret'");
+        outbox.enqueue("--kind", "api", "-d", "a");
+        outbox.call("run").ok();
+        assertThat(heard()).content().contains("fresh-token-1").doesNotContain("our-own-secret");
+    }
+
+    @Test
+    void aReplyPastTheLimitIsNotPassedOn() {
+        server.answer(request -> Server.reply(200, "x".repeat(Limits.WHOLE_REPLY_BYTES + 1)));
+        kind(HOOK);
+        outbox.call("send", "--kind", "api", "-d", "a", "-o", "reply").ok();
+        outbox.call("run");
+        assertThat(field(2, "last_error")).contains("limit of 16 MiB");
+        assertThat(heard()).doesNotExist();
+    }
+
+    @Test
+    void anUploadInPiecesIsOneCall() throws IOException {
+        server.answer(new TusMock(body -> {})::answer);
+        kind(HOOK, "upload = 'tus'", "piece = '64KiB'");
+        outbox.enqueue("--kind", "api", "-T", file("clip", "x".repeat(200_000)));
+        outbox.call("run").ok();
+        assertThat(heard()).hasContent(" 1 204");
+    }
+
+    @Test
+    void afterAnOutageEachLinkOfAChainHasItsCall() {
+        server.inTurn(
+                Server.status(503),
+                Server.reply(201, "{\"id\":7}", "Content-Type: application/json"),
+                Server.status(204));
+        kind("on_reply = ['sh', '-c', 'echo $OUTBOX_ID $OUTBOX_KIND $OUTBOX_URL >> heard']", "portal_check = false");
+        outbox.enqueue("--kind", "api", "/a", "-d", "a");
+        outbox.enqueue("--kind", "api", "/a/{{id}}", "--bind", "id=1:/id", "-d", "b");
+        outbox.call("run").expect(75);
+        assertThat(heard()).doesNotExist();
+        outbox.call("run", "--now").ok();
+        assertThat(heard()).hasContent("1 api " + url + "/a\n2 api " + url + "/a/7");
+    }
+
+    @Test
+    void aCommandsOutputIsItsReply() {
+        outbox.configure("[kinds.api]\nexec = ['cat']\n" + HOOK);
+        outbox.enqueue("--kind", "api", "-d", "echoed");
+        outbox.call("run").ok();
+        assertThat(heard()).hasContent("echoed 1 0");
     }
 }

@@ -15,6 +15,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -48,6 +49,8 @@ class RecipesIT extends ProcessScenario {
         TARGETS.put("A sensor pipeline", List.of("/write?db=site&precision=s"));
         TARGETS.put("A file that may be fed twice", List.of());
         TARGETS.put("A till", List.of("/sales"));
+        TARGETS.put("A receipt that arrives late", List.of("/sales"));
+        TARGETS.put("Videos only on Wi-Fi", List.of("/alarms"));
         TARGETS.put("A bad deploy threw sales away", List.of("/sales", "/sales"));
         TARGETS.put("An inspection made offline", List.of("/inspections", "/inspections/41/photos", "/notes"));
         TARGETS.put("A camera's folder to S3, on 500 MB a month", List.of("/gate/19700101T000000.000Z-0001.jpg"));
@@ -77,9 +80,13 @@ class RecipesIT extends ProcessScenario {
                 .toFile()
                 .setExecutable(true);
         file(".local/bin/systemctl", "#!/bin/sh\nexit 1").toFile().setExecutable(true);
+        file(".local/bin/nmcli", "#!/bin/sh\necho gsm:connected; cat \"$HOME/wifi\"")
+                .toFile()
+                .setExecutable(true);
+        file("wifi", "wifi:disconnected\n");
         real.environment.put("HOME", directory.toString());
         real.environment.put("PATH", bin + ":" + System.getenv("PATH"));
-        for (String name : List.of("report.csv", "p.jpg", "sales.jsonl", "order.json")) {
+        for (String name : List.of("report.csv", "clip.mp4", "p.jpg", "sales.jsonl", "order.json")) {
             file(name, "{\"id\":1,\"till\":7}\n");
         }
         Files.createDirectory(directory.resolve("camera"));
@@ -137,6 +144,14 @@ class RecipesIT extends ProcessScenario {
                     .startsWith(step.group(2).split(" ?[.]{3}", 2)[0]);
         }
         assertThat(steps).hasSizeGreaterThan(2);
+    }
+
+    @Test
+    void aVideoGoesOnceWifiIsThere() throws IOException {
+        type(sections("docs/recipes.md").get("Videos only on Wi-Fi"));
+        file("wifi", "wifi:connected\n");
+        real.call("sh", "-ec", "outbox run").ok();
+        assertThat(server.writes()).extracting(Server.Seen::target).containsExactly("/alarms", "/clips");
     }
 
     private void type(String markdown) {

@@ -24,6 +24,7 @@ class SimulationTest {
         "BAD_STREAM, 6",
         "BAD_BACKLOG, 8",
         "WRITES, 15",
+        "COMMANDS, 10",
         "FULL_STORE, 3",
         "FULL_DISK, 1"
     })

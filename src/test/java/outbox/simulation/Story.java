@@ -15,6 +15,7 @@ public enum Story {
     BAD_STREAM(BadOperations::inAStream),
     BAD_BACKLOG(BadOperations::inABacklog),
     WRITES(Writes::new),
+    COMMANDS(Commands::new),
     FULL_STORE(Room::underMaxSize),
     FULL_DISK(Room::onASmallDisk);
 

@@ -6,12 +6,16 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
+import outbox.body.Body;
 import outbox.support.Driver;
 import outbox.support.InProcess;
 import outbox.support.Scenario;
 import outbox.support.Server;
+import outbox.support.TusMock;
 
 class WhenTest extends Scenario {
     private static final String WHEN = "when = ['sh', '-c', 'echo >> asked; test -e wifi']";
@@ -106,5 +110,39 @@ class WhenTest extends Scenario {
                         .err())
                 .contains("max_size");
         assertThat(server.requests()).isEmpty();
+    }
+
+    @Test
+    void anUploadStopsBetweenPiecesAndGoesOnLater() throws IOException {
+        List<Body> completed = new ArrayList<>();
+        TusMock tus = new TusMock(completed::add);
+        AtomicBoolean leaves = new AtomicBoolean(true);
+        server.answer(request -> {
+            if (request.method().equals("PATCH") && leaves.getAndSet(false)) {
+                assertThat(outbox.store.resolve("wifi").toFile().delete()).isTrue();
+                outbox.clock.advance(Duration.ofSeconds(31));
+            }
+            return tus.answer(request);
+        });
+        kind(WHEN, "upload = 'tus'", "piece = '64KiB'", "timeout = '5m'");
+        joinWifi();
+        outbox.enqueue("--kind", "api", "-T", file("clip", "x".repeat(200_000)));
+        outbox.call("run").expect(75);
+        assertThat(completed).isEmpty();
+        joinWifi();
+        outbox.call("run").ok();
+        assertThat(completed).hasSize(1);
+    }
+
+    @Test
+    void aFollowerOfAnotherKindWaitsForItsHeldParentAndThenForAnOutage() throws IOException {
+        server.inTurn(Server.status(503), Server.OK, Server.OK);
+        kind(WHEN);
+        outbox.enqueue("--kind", "api", "-d", "parent");
+        outbox.call("send", url, "--after", "1", "-d", "child").ok();
+        assertThat(server.requests()).isEmpty();
+        joinWifi();
+        outbox.call("run", "--drain", FAST).ok();
+        assertThat(server.bodies()).containsExactly("parent", "parent", "child");
     }
 }
