@@ -51,6 +51,12 @@ public final class Queries {
         });
     }
 
+    /** Whether only a part of a delivered operation's reply ever arrived, or was read. */
+    public static boolean hasPartialReply(Store store, long id) {
+        return store.read(transaction -> transaction.operations().find(id).isPresent()
+                && transaction.receipts().keptReply(id).isPartial());
+    }
+
     public static List<KeyTrace> traces(Store store, String key) {
         return store.read(transaction -> transaction.knownKeys().traces(key));
     }

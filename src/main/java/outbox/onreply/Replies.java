@@ -65,7 +65,7 @@ public final class Replies implements Feature {
         ReplyCall call =
                 new ReplyCall(delivered, config.get().of(subject.lane().kind()).endpoint());
         String loss = "broke off, or is over the limit of " + Sizes.format(Limits.WHOLE_REPLY_BYTES);
-        if (!delivered.reply().partial()) {
+        if (!delivered.reply().isPartial()) {
             try {
                 add(call.lane(), call.withReply());
                 return;

@@ -20,9 +20,8 @@ import outbox.util.Limits;
  * @param head the headers that later operations may take a value from: lines of name:value, with names in lower case
  * @param json the body that later operations may take a value from; empty unless it may be JSON, and null if it is no
  *     longer kept
- * @param partial {@code text} is only a part of the body
  */
-public record KeptReply(Body text, String head, @Nullable Body json, boolean partial) {
+public record KeptReply(Body text, String head, @Nullable Body json) {
     public static final KeptReply NONE = new KeptReply(Body.EMPTY, "", Body.EMPTY);
 
     private static final KeptReply LOST = new KeptReply(Body.EMPTY, "", null);
@@ -30,6 +29,8 @@ public record KeptReply(Body text, String head, @Nullable Body json, boolean par
     // No server can send a header of these names.
     private static final String BASE = ":url";
     private static final String MASKED = ":masked";
+
+    private static final String PARTIAL = ":partial";
 
     private static final int MOST_HEAD_CHARS = 8 << 10;
 
@@ -60,10 +61,6 @@ public record KeptReply(Body text, String head, @Nullable Body json, boolean par
             "x-frame-options",
             "x-xss-protection",
             "x-powered-by");
-
-    private KeptReply(Body text, String head, @Nullable Body json) {
-        this(text, head, json, false);
-    }
 
     /**
      * It holds any secrets that the server repeated, until {@link #without} takes them out.
@@ -123,8 +120,14 @@ public record KeptReply(Body text, String head, @Nullable Body json, boolean par
         return head.isEmpty() && bytes().length() == 0;
     }
 
+    /** For a reply that broke off, or went on past what is held of it. */
     public KeptReply asPart() {
-        return new KeptReply(text, head, json, true);
+        return new KeptReply(text, head + PARTIAL + ":yes\n", json);
+    }
+
+    /** Whether the transport had only a part of the body. */
+    public boolean isPartial() {
+        return !header(PARTIAL).isEmpty();
     }
 
     /** For an attempt that failed, since nothing may take a value from its reply. */
@@ -139,7 +142,7 @@ public record KeptReply(Body text, String head, @Nullable Body json, boolean par
         }
         Body cleanText = Body.of(Secrets.scrub(text.bytes(), secrets));
         if (isEmpty()) {
-            return new KeptReply(cleanText, head, json, partial);
+            return new KeptReply(cleanText, head, json);
         }
         List<String> hidden = new ArrayList<>(secrets);
         boolean sparesSome = hidden.removeIf(this::isPartOfAddress);
@@ -149,7 +152,7 @@ public record KeptReply(Body text, String head, @Nullable Body json, boolean par
             cleanJson = sparesSome ? Body.of(Secrets.scrub(cleanJson.bytes(), hidden)) : cleanText;
         }
         boolean unchanged = cleanHead.equals(head) && Arrays.equals(cleanJson.bytes(), bytes().bytes());
-        return new KeptReply(cleanText, unchanged ? head : cleanHead + MASKED + ":yes\n", cleanJson, partial);
+        return new KeptReply(cleanText, unchanged ? head : cleanHead + MASKED + ":yes\n", cleanJson);
     }
 
     /** The URL that gave it, without its query; empty if there is none. */

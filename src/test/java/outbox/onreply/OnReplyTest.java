@@ -59,6 +59,7 @@ class OnReplyTest extends Scenario {
         outbox.enqueue("--kind", "api", "-d", "a");
         outbox.enqueue("--kind", "api", "-d", "b");
         assertThat(outbox.call("run").expect(1).err()).contains("#1 was delivered, but its reply broke off");
+        assertThat(outbox.call("show", "1", "--reply").ok().err()).contains("only a part");
         outbox.call("retry", "--all");
         outbox.call("run").expect(1);
         assertThat(heard()).hasContent("whole 2 200");

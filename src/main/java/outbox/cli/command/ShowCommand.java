@@ -219,6 +219,8 @@ final class ShowCommand implements Command {
         if (entry.reply().length() >= Limits.KEPT_REPLY_BYTES) {
             session.warn("this is only a part of the reply: its first " + Sizes.format(Limits.KEPT_REPLY_BYTES)
                     + " are kept. With on_reply in " + Folder.CONFIG + ", a command gets each reply whole.");
+        } else if (Queries.hasPartialReply(session.store, entry.operation().id())) {
+            session.warn("this is only a part of the reply, which broke off");
         }
     }
 
