@@ -153,7 +153,7 @@ public final class Rewrite implements AutoCloseable {
                 return;
             }
             Body old = OpenBody.of(member.content().bodyOrEmpty());
-            try (OpenBody unused = old instanceof OpenBody open ? open : null) {
+            try {
                 if (old == null || (!change.force() && member.damage(old) != null)) {
                     refuse(
                             "#" + id
@@ -162,6 +162,10 @@ public final class Rewrite implements AutoCloseable {
                 }
                 if (old.length() > 0) {
                     unit.add(pipeOne(member, old, pipe, bodies));
+                }
+            } finally {
+                if (old instanceof OpenBody open) {
+                    open.close();
                 }
             }
         }
