@@ -29,7 +29,7 @@ import outbox.util.Numbers;
 public final class Rewrite implements AutoCloseable {
     /** The command. */
     public interface Pipe {
-        /** @throws IOException if it fails; the message says how */
+        /** Runs it for one body. If it fails, the message of the exception says how. */
         void run(Operation operation, Body input, OutputStream output) throws IOException;
 
         /** The start of what the last run wrote to its standard error. */

@@ -29,7 +29,7 @@ public final class Subprocesses {
      */
     record Result(@Nullable Integer exit, Body out, Body err, boolean cut, boolean partial, boolean aborted) {}
 
-    /** @param err the start of its standard error */
+    /** How a piped command ended, and the start of its standard error. */
     public record Piped(int exit, Body err) {}
 
     /** A grandchild may hold the pipes open long after the command has ended. */
