@@ -23,6 +23,8 @@ import outbox.util.Threads;
 /** Runs commands from the config. One that hangs, floods its output or ignores its input cannot hang the caller. */
 public final class Subprocesses {
     /**
+     * How a command ended.
+     *
      * @param exit null if it was killed: for taking too long, unless it was {@code aborted}
      * @param cut not even the callers who wait got all of the output
      * @param partial {@code out} is only the start of the output
