@@ -141,10 +141,12 @@ public final class Bench {
                             java, "-cp", Launcher.PROJECT.resolve("target/test-classes"), Peers.class.getName()),
                     () -> Timing.of(outbox.builder("curl", "-fsS", url, "--json", body), 0),
                     () -> Timing.of(outbox.builder("curl", "-fsS", secure, "--json", body, "--cacert", ca), 0),
-                    () -> Timing.of(system.builder("curl", "-fsS", secure, "--json", body), 0));
+                    () -> Timing.of(system.builder("curl", "-fsS", secure, "--json", body), 0),
+                    () -> Timing.of(outbox.builder("curl", "-fsS", "--noproxy", "*", url), 0));
             if (outbox.count("delivered") + system.count("delivered") != 3 * CALLS) {
                 throw new AssertionError("some calls were only queued");
             }
+            times("A question through `outbox curl`", seconds[4], "empty JVM", seconds[0]);
             times("`outbox curl` over HTTP", seconds[1], "empty JVM", seconds[0]);
             times("`outbox curl` over HTTPS", seconds[2], "empty JVM", seconds[0]);
             times("The same, with the system's authorities", seconds[3], "empty JVM", seconds[0]);

@@ -85,6 +85,10 @@ final class Receiver implements AutoCloseable {
         }
     }
 
+    synchronized int acknowledged() {
+        return acknowledged.size();
+    }
+
     synchronized boolean has(long number) {
         return delivered.contains(number);
     }

@@ -128,8 +128,11 @@ public final class Torture {
             for (int cut = 0; cut < count; cut++) {
                 // The feeders' own syncs flush the journal, and could hide a sync that outbox lacks.
                 boolean feeds = syncs && cut % 2 == 0;
+                int before = receiver.acknowledged();
                 round(outbox, receiver, feeds ? Optional.of(feeders) : Optional.empty(), () -> {
-                    Server.pause(Duration.ofMillis((syncs ? 200 : 1000) + random.nextInt(900)));
+                    // The control must have something to lose, however slowly its processes start.
+                    Driver.until(() -> syncs || receiver.acknowledged() > before + 10);
+                    Server.pause(Duration.ofMillis(200 + random.nextInt(900)));
                     disk.cutPower(() -> receiver.setPowered(false));
                 });
                 disk.reboot();
