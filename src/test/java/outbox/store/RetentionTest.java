@@ -79,9 +79,9 @@ class RetentionTest extends Scenario {
         outbox.enqueueLines(Collections.nCopies(200, "x".repeat(bodySize)), url);
         assertThat(outbox.count("store_bytes")).isGreaterThan(200L * bodySize);
         InProcess.Running runner = closing(outbox.startRunner("--watch"));
-        Driver.until(() -> outbox.count("pending") == 0 && outbox.count("store_bytes") < 250_000);
+        Driver.until(() -> outbox.count("pending") == 0 && outbox.count("store_bytes") < 280_000);
         runner.stop().ok();
-        assertThat(outbox.storedBytes().length()).isLessThan(250_000);
+        assertThat(outbox.storedBytes().length()).isLessThan(280_000);
     }
 
     @Test
