@@ -92,7 +92,7 @@ public final class Reports implements Source {
     }
 
     private NewOperation draft(String kind, StoreConfig config, Instant now) {
-        JsonObject json = status.of(Snapshot.take(context.store(), config, now))
+        JsonObject json = status.forReport(Snapshot.take(context.store(), config, now), config)
                 .put("host", Hostname.get())
                 .put("at", now);
         Headers type = Headers.of(List.of(Header.implied(Header.CONTENT_TYPE, Header.JSON)));

@@ -4,15 +4,19 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import outbox.admin.ParkedGroups;
 import outbox.admin.Snapshot;
 import outbox.body.JsonObject;
+import outbox.config.StoreConfig;
+import outbox.config.When;
 import outbox.config.toml.ConfigFile;
 import outbox.log.Attendance;
 import outbox.log.Entry;
 import outbox.log.Log;
 import outbox.model.Filter;
 import outbox.model.State;
+import outbox.policy.Eligibility;
 import outbox.runner.Blocker;
 import outbox.store.Store;
 import outbox.store.files.Folder;
@@ -25,6 +29,21 @@ public record StatusJson(Store store, Clock clock, String version) {
     public static final Duration GAPS_SHOWN_FOR = Duration.ofDays(7);
 
     public JsonObject of(Snapshot snapshot) {
+        return of(snapshot, Blocker::detail);
+    }
+
+    /** A report leaves the machine, so it omits the arguments of a {@code when}, which may hold a secret. */
+    JsonObject forReport(Snapshot snapshot, StoreConfig config) {
+        return of(snapshot, blocker -> {
+            if (blocker.cause() != Eligibility.Cause.WHEN) {
+                return blocker.detail();
+            }
+            When when = When.of(config.of(blocker.destination().kind()));
+            return when == null ? "" : "`" + when.command().get(0) + "`";
+        });
+    }
+
+    private JsonObject of(Snapshot snapshot, Function<Blocker, String> detailOf) {
         Log log = new Log(store, clock);
         Folder folder = store.folder();
         ConfigFile config = new ConfigFile(folder.resolve(Folder.CONFIG));
@@ -35,11 +54,12 @@ public record StatusJson(Store store, Clock clock, String version) {
         List<JsonObject> waits = new ArrayList<>();
         for (Blocker blocker : snapshot.blockers()) {
             String origin = blocker.destination().origin();
+            String detail = detailOf.apply(blocker);
             waits.add(new JsonObject()
                     .put("kind", blocker.destination().kind())
                     .put("origin", origin.isEmpty() ? null : origin)
                     .put("cause", blocker.cause())
-                    .put("detail", blocker.detail().isEmpty() ? null : blocker.detail())
+                    .put("detail", detail.isEmpty() ? null : detail)
                     .put("since", blocker.since())
                     .put("until", blocker.until()));
         }

@@ -159,6 +159,17 @@ kinds.office = { url = "%s", max_pending = 1 }
     }
 
     @Test
+    void aReportNamesTheProgramOfAWhenWithoutItsArguments() {
+        configure("", "[kinds.video]", "url = '" + url + "'", "when = ['false', '--password', 'hunter2']");
+        outbox.enqueue("--kind", "video", "-d", "clip");
+        office.start();
+        cron(2, Duration.ofMinutes(15));
+        assertThat(office.bodies().get(1))
+                .contains("\"cause\":\"when\"", "`false`")
+                .doesNotContain("hunter2");
+    }
+
+    @Test
     void aResidentRunnerGoesOnReporting() {
         configure("");
         office.start();
