@@ -6,12 +6,15 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
+import outbox.chain.Placeholders;
 import outbox.config.StoreConfig;
+import outbox.intake.CheckedBody;
 import outbox.model.Operation;
 import outbox.model.State;
 import outbox.store.Store;
@@ -201,19 +204,44 @@ public final class Rewrite implements AutoCloseable {
             throw unfit(operation, "printed nothing", pipe);
         }
         long fingerprint = RewrittenBodies.fingerprint(operation);
-        if (!NewBody.differs(operation, old, output)) {
+        if (!changes(operation, old, output, pipe)) {
             sameBodies++;
             return new RewrittenBodies.Result(operation.id(), fingerprint, null);
         }
-        try {
-            change.newBody().check(operation, output, RewriteChange.mustBeJson(operation));
-        } catch (Failure e) {
-            throw unfit(operation, "printed what cannot be sent: " + e.sentence(), pipe);
+        String lost = change.force() ? null : lostName(operation, old, output);
+        if (lost != null) {
+            throw unfit(operation, "dropped {{" + lost + "}}, which is bound; use --force if that is meant", pipe);
         }
         if (example == null) {
             example = new Example(operation.id(), startOf(old), startOf(output));
         }
         return new RewrittenBodies.Result(operation.id(), fingerprint, output);
+    }
+
+    /** A reading that has only lost its timestamp gets the same one back, which is no change. */
+    private boolean changes(Operation operation, Body old, Body output, Pipe pipe) {
+        if (!NewBody.differs(operation, old, output)) {
+            return false;
+        }
+        CheckedBody checked;
+        try {
+            checked = change.newBody().check(operation, output, RewriteChange.mustBeJson(operation));
+        } catch (Failure e) {
+            throw unfit(operation, "printed what cannot be sent: " + e.sentence(), pipe);
+        }
+        return NewBody.differs(operation, old, requireNonNull(checked.body()));
+    }
+
+    /** A bound name that the old body had, and that now stands nowhere. A mangled one would be sent as it is. */
+    private static @Nullable String lostName(Operation operation, Body old, Body output) {
+        if (!operation.awaits()) {
+            return null;
+        }
+        Set<String> before = Placeholders.unused(operation.content().withBody(old), operation.json());
+        return Placeholders.unused(operation.content().withBody(output), operation.json()).stream()
+                .filter(name -> !before.contains(name))
+                .findFirst()
+                .orElse(null);
     }
 
     private List<Outcome> applyPage(RewrittenBodies from, boolean dryRun) throws IOException {

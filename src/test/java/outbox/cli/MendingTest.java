@@ -175,6 +175,39 @@ class MendingTest extends Scenario {
     }
 
     @Test
+    void aReadingThatGetsItsTimestampBackKeepsItsKey() {
+        outbox.enqueue("http://127.0.0.1:1/write?db=site", "-d", "air heat=1");
+        String key = field(1, "key");
+
+        outbox.call("amend", 1, "--exec", "printf 'air heat=1'").ok();
+
+        assertThat(field(1, "key")).isEqualTo(key);
+    }
+
+    @Test
+    void aBoundNameIsDroppedOnlyByForce() {
+        outbox.enqueue(url, "--json", "{}");
+        outbox.enqueue(url, "--json", "[\"{{id}}\"]", "--bind", "id=1:/id");
+
+        assertThat(outbox.call("amend", 2, "--exec", "sed s/id/code/")
+                        .expect(65)
+                        .err())
+                .contains("{{id}}");
+        assertThat(body(2)).contains("{{id}}");
+        outbox.call("amend", 2, "--exec", "echo '[1]'", "--force").ok();
+    }
+
+    @Test
+    void theComplaintOfACommandThatSucceedsIsShown() {
+        outbox.enqueue(url, "-d", "kilo");
+
+        assertThat(outbox.call("amend", 1, "--exec", "echo oops >&2; echo kg", "--dry-run")
+                        .ok()
+                        .err())
+                .contains("#1", "oops");
+    }
+
+    @Test
     void aLargeBodyIsPipedWhole() throws IOException {
         outbox.enqueue(url, "-T", file("large", "a".repeat(3 << 20)).toString());
 

@@ -29,6 +29,10 @@ final class AmendByCommand {
                 pipe.clearProgress();
             }
             pipe.stopIfInterrupted();
+            String warning = pipe.firstWarning();
+            if (warning != null) {
+                session.warn(warning);
+            }
 
             Rewrite.Example example = rewrite.example();
             if (example != null && arguments.has(Selectors.DRY_RUN)) {

@@ -30,6 +30,7 @@ final class ShellPipe implements Rewrite.Pipe {
     private final long total;
     private long done;
     private String complaint = "";
+    private @Nullable String firstWarning;
 
     /** An uptime; null while no progress is shown. */
     private @Nullable Duration redrawAt;
@@ -61,6 +62,15 @@ final class ShellPipe implements Rewrite.Pipe {
         if (piped.exit() != 0) {
             throw new IOException("exit " + piped.exit());
         }
+        if (firstWarning == null && !complaint.isEmpty()) {
+            firstWarning = "for #" + operation.id() + " the command exited 0, and said: " + complaint;
+        }
+    }
+
+    /** The first stderr of a run that succeeded. It may be the only sign that an early part of a pipeline failed. */
+    @Nullable
+    String firstWarning() {
+        return firstWarning;
     }
 
     @Override
