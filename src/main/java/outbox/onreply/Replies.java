@@ -64,7 +64,7 @@ public final class Replies implements Feature {
         Operation subject = delivered.operation();
         ReplyCall call =
                 new ReplyCall(delivered, config.get().of(subject.lane().kind()).endpoint());
-        String loss = "broke off, or is over the limit of " + Sizes.format(Limits.WHOLE_REPLY_BYTES);
+        String loss = "broke off, cannot be decoded, or is over the limit of " + Sizes.format(Limits.WHOLE_REPLY_BYTES);
         if (!delivered.reply().isPartial()) {
             try {
                 add(call.lane(), call.withReply());

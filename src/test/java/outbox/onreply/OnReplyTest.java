@@ -66,6 +66,21 @@ class OnReplyTest extends Scenario {
     }
 
     @Test
+    void aReplyThatCannotBeDecodedIsParkedWithThatAmongTheCauses() {
+        server.inTurn(out -> {
+            out.write("HTTP/1.1 200 OK\r\nContent-Encoding: zstd\r\nContent-Length: 8\r\n\r\n"
+                    .getBytes(StandardCharsets.UTF_8));
+            byte[] magicAndJunk = {0x28, (byte) 0xb5, 0x2f, (byte) 0xfd, 'j', 'u', 'n', 'k'};
+            out.write(magicAndJunk);
+            return false;
+        });
+        kind(HOOK);
+        outbox.enqueue("--kind", "api", "-d", "a");
+        assertThat(outbox.call("run").expect(1).err()).contains("cannot be decoded");
+        assertThat(heard()).doesNotExist();
+    }
+
+    @Test
     void aReplyThatDoesNotFitIsReportedAndTheStoreDrains() throws IOException {
         server.answer(request -> Server.reply(200, request.text().equals("a") ? "x".repeat(2 << 20) : "small"));
         kind(HOOK);
