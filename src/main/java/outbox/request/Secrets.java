@@ -14,6 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import outbox.body.Body;
 import outbox.util.Failure;
+import outbox.util.Numbers;
 
 /** Finds the credentials in a request, so that output, stored errors and receipts can leave them out. */
 public final class Secrets {
@@ -21,6 +22,8 @@ public final class Secrets {
 
     /** Replacing anything shorter in a server's words would garble more than it hides. */
     private static final int SHORTEST_SCRUBBED = 4;
+
+    private static final int LONGEST_PIN = 8;
 
     /** Of a longer secret the start is enough, and the pattern for all of it could overflow the stack. */
     private static final int LONGEST_ESCAPED = 2048;
@@ -162,7 +165,13 @@ public final class Secrets {
         List<String> longestFirst = new ArrayList<>(secrets);
         longestFirst.sort((a, b) -> b.length() - a.length());
         for (String secret : longestFirst) {
-            if (secret.length() >= SHORTEST_SCRUBBED) {
+            if (secret.length() < SHORTEST_SCRUBBED) {
+                continue;
+            }
+            if (secret.length() <= LONGEST_PIN && Numbers.isDigits(secret)) {
+                // Within a longer number it is chance, and masking it would alter what a hook or a program reads.
+                text = text.replaceAll("(?:(?<!\\d)|(?<=%\\p{XDigit}{2}))" + secret + "(?!\\d)", MASK);
+            } else {
                 text = text.replace(latin1(secret), MASK);
                 text = escapes ? escaped(secret).matcher(text).replaceAll(MASK) : text;
             }

@@ -41,4 +41,10 @@ class SecretsTest {
         assertThat(Secrets.scrub("a%2Fbcd a/bcd a\\/bcd sesame bWU6c2VzYW1l crumbs 1", secrets))
                 .isEqualTo("*** *** *** *** *** *** 1");
     }
+
+    @Test
+    void aPinIsMaskedWhereItStandsAloneAndNotWithinALongerNumber() {
+        assertThat(Secrets.scrub("pin=1234, pin%201234, total 12345, id 91234", List.of("1234")))
+                .isEqualTo("pin=***, pin%20***, total 12345, id 91234");
+    }
 }
