@@ -59,9 +59,14 @@ public final class SourceFile implements Body {
         return (FileTime) requireNonNull(stamp.get("lastModifiedTime"));
     }
 
-    /** Differs for any other file, and for this one once it is written to. */
+    /**
+     * Differs for any other file, and for this one once it is written to. A reboot may renumber devices, so it has
+     * none.
+     */
     public String identity() {
-        return path + " " + new TreeMap<>(stamp);
+        Map<String, Object> lasting = new TreeMap<>(stamp);
+        lasting.remove("dev");
+        return path + " " + lasting;
     }
 
     @Override
