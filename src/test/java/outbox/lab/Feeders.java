@@ -8,6 +8,7 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -104,6 +105,8 @@ final class Feeders {
     private void rotate() throws IOException {
         Path live = logs.resolve("app.log");
         Path old = logs.resolve("app.log-%010d".formatted(receiver.next()));
+        // A line that a fault has torn is ended first, since outbox would park it as one that the rotation cut.
+        Files.writeString(live, "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
         int mode = random.nextInt(3);
         if (mode == 0) {
             saveSynced(old, Body.of(Files.readAllBytes(live)));

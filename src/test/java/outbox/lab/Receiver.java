@@ -29,7 +29,7 @@ final class Receiver implements AutoCloseable {
     private final Set<Long> delivered = new HashSet<>();
     private final Map<String, Long> checksums = new HashMap<>();
     private final Map<String, Long> newest = new HashMap<>();
-    private final List<String> doubles = new ArrayList<>();
+    private final List<String> faults = new ArrayList<>();
     private boolean powered = true;
     private long reordered;
     private long repeated;
@@ -103,9 +103,9 @@ final class Receiver implements AutoCloseable {
         return !acknowledged.isEmpty() && reports > 0 && lost() + reordered + doubled + changed == 0;
     }
 
-    /** The lane and number of each that was applied twice. */
-    synchronized List<String> doubles() {
-        return List.copyOf(doubles);
+    /** The lane and number of each that was applied twice, or out of order. */
+    synchronized List<String> faults() {
+        return List.copyOf(faults);
     }
 
     synchronized String row(String trial) {
@@ -150,9 +150,13 @@ final class Receiver implements AutoCloseable {
             long number = Long.parseLong(event.group(2));
             if (!delivered.add(number)) {
                 doubled++;
-                doubles.add(event.group(1) + " " + number);
+                faults.add(event.group(1) + " " + number + " twice");
             }
-            reordered += newest.merge(event.group(1), number, Math::max) == number ? 0 : 1;
+            long last = newest.merge(event.group(1), number, Math::max);
+            if (last != number) {
+                reordered++;
+                faults.add(event.group(1) + " " + number + " after " + last);
+            }
         });
     }
 }

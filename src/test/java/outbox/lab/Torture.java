@@ -285,8 +285,7 @@ public final class Torture {
         Result verified = outbox.call("recover", "--verify").ok();
         System.out.println(receiver.row(trial));
         if (!receiver.isSound()) {
-            System.out.println("Applied twice: " + receiver.doubles() + "\n"
-                    + outbox.call("log").out());
+            System.out.println(receiver.faults() + "\n" + outbox.call("log").out());
         }
         require(receiver.isSound() && orphans.isEmpty() && !verified.err().contains("damaged"));
     }
