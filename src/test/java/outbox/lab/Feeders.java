@@ -106,7 +106,7 @@ final class Feeders {
         Path live = logs.resolve("app.log");
         Path old = logs.resolve("app.log-%010d".formatted(receiver.next()));
         // A line that a fault has torn is ended first, since outbox would park it as one that the rotation cut.
-        Files.writeString(live, "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+        Files.writeString(live, "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND, StandardOpenOption.SYNC);
         int mode = random.nextInt(3);
         if (mode == 0) {
             saveSynced(old, Body.of(Files.readAllBytes(live)));
