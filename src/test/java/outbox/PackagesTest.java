@@ -53,7 +53,7 @@ class PackagesTest {
         "gateway, util body request model config policy store log late intake runner transport source",
         "onreply, util body request model config store room intake",
         "when, util body request model config policy store log transport runner source",
-        "report, util body request model config store log budget room intake runner admin transport source",
+        "report, util body request model config policy store log budget room intake runner admin transport source",
         "admin, util body request model config policy store intake runner chain budget replay room late"
     })
     void eachPackageUsesOnlyThoseBelowIt(String name, String below) {
