@@ -170,7 +170,7 @@ public final class Secrets {
             }
             if (secret.length() <= LONGEST_PIN && Numbers.isDigits(secret)) {
                 // Within a longer number it is chance, and masking it would alter what a hook or a program reads.
-                text = text.replaceAll("(?:(?<!\\d)|(?<=%\\p{XDigit}{2}))" + secret + "(?!\\d)", MASK);
+                text = text.replaceAll("(?:(?<!\\d[.]?)|(?<=%\\p{XDigit}{2}))" + secret + "(?![.]?\\d)", MASK);
             } else {
                 text = text.replace(latin1(secret), MASK);
                 text = escapes ? escaped(secret).matcher(text).replaceAll(MASK) : text;

@@ -44,7 +44,7 @@ class SecretsTest {
 
     @Test
     void aPinIsMaskedWhereItStandsAloneAndNotWithinALongerNumber() {
-        assertThat(Secrets.scrub("pin=1234, pin%201234, total 12345, id 91234", List.of("1234")))
-                .isEqualTo("pin=***, pin%20***, total 12345, id 91234");
+        assertThat(Secrets.scrub("pin=1234, pin%201234, total 12345, id 91234, 12.1234, 1234.5", List.of("1234")))
+                .isEqualTo("pin=***, pin%20***, total 12345, id 91234, 12.1234, 1234.5");
     }
 }
