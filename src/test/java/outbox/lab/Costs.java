@@ -16,10 +16,15 @@ import outbox.support.Launcher;
 import outbox.support.Programs;
 import outbox.support.Server;
 
-/** The parts of the benchmark that count what is written, and what work that is not being done costs. */
+/** The parts of the benchmark that count what is written and held, and what work that is not being done costs. */
 final class Costs {
     private static final int ROUNDS = 5;
     private static final int COUNT = 10_000;
+
+    /** To the store's files. */
+    private record Written(double kilobytes, double syncs) {}
+
+    private record Wear(Written delivery, Written medianSend, double meanKilobytesOfSend) {}
 
     private final Workbench bench;
     private final String url;
@@ -29,24 +34,47 @@ final class Costs {
         url = bench.nginx.url() + "/";
     }
 
-    /** The sends come second, so that they meet a store that is full of receipts. */
     void writes() throws IOException {
-        Launcher outbox = bench.fresh("writes");
-        bench.fill(outbox, 2 * COUNT, 1, url);
-        double[] drain = traced(outbox, "run");
-        System.out.printf(
-                "| Written by a delivery in a drain | %.1f kB | syncs | %.2f |%n",
-                drain[0] / 2e3 / COUNT, drain[1] / 2 / COUNT);
-        List<double[]> sends = new ArrayList<>();
-        for (int i = 0; i < 101; i++) {
+        Wear ours = wear(bench.fresh("writes"));
+        Wear last = wear(bench.freshOfLastRelease("writes"));
+        compare("a delivery in a drain", ours.delivery, last.delivery);
+        compare("a `send`", ours.medianSend, last.medianSend);
+        Table.row(
+                "Written by a `send`, on average",
+                "%.1f kB",
+                ours.meanKilobytesOfSend,
+                LastRelease.NAME,
+                last.meanKilobytesOfSend);
+    }
+
+    private static void compare(String subject, Written ours, Written last) {
+        Table.row("Written by " + subject, "%.1f kB", ours.kilobytes, LastRelease.NAME, last.kilobytes);
+        Table.row("", "%.2f syncs", ours.syncs, LastRelease.NAME, last.syncs);
+    }
+
+    /** The sends come second, so that they meet a store that is full of receipts. */
+    private Wear wear(Launcher outbox) throws IOException {
+        int count = bench.size(2 * COUNT);
+        bench.fill(outbox, count, 1, url);
+        Written drain = traced(outbox, "run");
+        List<Written> sends = new ArrayList<>();
+        for (int i = 0; i < bench.rounds(101); i++) {
             sends.add(traced(outbox, "send", url, "-d", Workbench.body(0)));
         }
-        sends.sort(Comparator.comparingDouble(send -> send[0]));
-        System.out.printf(
-                "| Written by a `send` | %.1f kB, mean %.1f kB | syncs | %.0f |%n",
-                sends.get(50)[0] / 1e3,
-                sends.stream().mapToDouble(send -> send[0]).average().orElseThrow() / 1e3,
-                sends.get(50)[1]);
+        sends.sort(Comparator.comparingDouble(Written::kilobytes));
+        return new Wear(
+                new Written(drain.kilobytes / count, drain.syncs / count),
+                sends.get(sends.size() / 2),
+                sends.stream().mapToDouble(Written::kilobytes).average().orElseThrow());
+    }
+
+    /** Runs the commands that the other comparisons with the last release leave out, so that their peaks are noted. */
+    void memory() throws IOException {
+        Path export = chainExport(bench.size(10 * COUNT), false);
+        for (Launcher outbox : List.of(bench.fresh("memory-store"), bench.freshOfLastRelease("memory-store"))) {
+            bench.time("import", outbox, 0, "import", export);
+            bench.time("status", outbox, 0, "status");
+        }
     }
 
     /** Each is imported, parks with its first, comes back with it, and is delivered. */
@@ -60,16 +88,20 @@ final class Costs {
         }
     }
 
-    private double chain(int length, boolean fan) throws IOException {
+    private Path chainExport(int length, boolean fan) throws IOException {
         String line = "{\"key\":\"k%d\",\"kind\":\"api\",\"method\":\"POST\",\"headers\":[],\"body\":\"x\",\"url\":\""
                 + url + "\",%s}";
         String follows = "\"options\":{\"after\":\"1\"},\"parents\":{\"1\":{\"kind\":\"api\",\"key\":\"k%d\"}}";
-        Path export = Files.write(
+        return Files.write(
                 bench.directory.resolve("export"),
                 IntStream.range(0, length)
                         .mapToObj(
                                 i -> line.formatted(i, i == 0 ? "\"ttl\":\"1ms\"" : follows.formatted(fan ? 0 : i - 1)))
                         .toList());
+    }
+
+    private double chain(int length, boolean fan) throws IOException {
+        Path export = chainExport(length, fan);
         Launcher outbox = bench.fresh("chain");
         return (bench.time("import", outbox, 0, "import", export)
                         + bench.drain(outbox, 0, 1)
@@ -95,7 +127,7 @@ final class Costs {
         blocked.call("run").expect(1);
         bench.fill(blocked, 5 * COUNT, 5 * COUNT, "--kind", "api");
         double[] seconds = Timing.medians(ROUNDS, () -> drain(blocked, 75), () -> drain(clear, 0));
-        Bench.times("A drain of 10,000 beside 50,000 blocked strict lanes", seconds[0], "alone", seconds[1]);
+        Table.times("A drain of 10,000 beside 50,000 blocked strict lanes", seconds[0], "alone", seconds[1]);
     }
 
     private double drain(Launcher outbox, int code) throws IOException {
@@ -116,7 +148,7 @@ final class Costs {
         };
         double[] seconds = Timing.medians(
                 ROUNDS, besideReceipts, () -> bench.time("import", bench.fresh("import"), 0, "import", export));
-        Bench.times("An import of 10,000 beside 10,000 receipts", seconds[0], "into an empty store", seconds[1]);
+        Table.times("An import of 10,000 beside 10,000 receipts", seconds[0], "into an empty store", seconds[1]);
     }
 
     /** Measured once their probes have reached the pace of the longest default backoff. */
@@ -144,20 +176,21 @@ final class Costs {
     }
 
     /** The bytes that it passed to the system for the store's files, and its syncs. */
-    private double[] traced(Launcher outbox, Object... arguments) throws IOException {
+    private Written traced(Launcher outbox, Object... arguments) throws IOException {
         Path trace = bench.directory.resolve("trace");
         ProcessBuilder builder = outbox.builder(arguments);
         String calls = "trace=write,pwrite64,fsync,fdatasync";
         builder.command(Driver.words(
                 "strace", "-f", "-qq", "-y", "-z", "--seccomp-bpf", "-o", trace, "-e", calls, builder.command()));
         Timing.of(builder, 0);
-        double[] sums = new double[2];
+        double bytes = 0;
+        int syncs = 0;
         for (String line : Files.readAllLines(trace, ISO_8859_1)) {
             if (line.contains("<" + outbox.store)) {
-                sums[0] += Long.parseLong(line.substring(line.lastIndexOf(' ') + 1));
-                sums[1] += line.contains("sync(") ? 1 : 0;
+                bytes += Long.parseLong(line.substring(line.lastIndexOf(' ') + 1));
+                syncs += line.contains("sync(") ? 1 : 0;
             }
         }
-        return sums;
+        return new Written(bytes / 1e3, syncs);
     }
 }

@@ -5,6 +5,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import outbox.support.Driver;
@@ -15,52 +16,84 @@ import outbox.support.Server;
 import outbox.support.UploadServer;
 
 /**
- * The part of the benchmark that sends a gigabyte to servers that we did not write. It needs a build with -Poutside.
+ * The parts of the benchmark that send a gigabyte to servers that we did not write. They need a build with -Poutside.
  */
 final class LargeFiles {
     private static final int MEGABYTES = 1000;
     private static final int ROUNDS = 3;
     private static final long BYTES_PER_DROP = 50_000_000;
 
+    private static final String LARGE_PIECES = "piece = \"16MiB\"\n";
+
+    /** A row of the table, and the config that it is sent with. */
+    private record Way(String label, String config) {}
+
     private final Workbench bench;
     private final Path file;
     private final Random random = new Random(1);
 
-    LargeFiles(Workbench bench) throws IOException {
+    LargeFiles(Workbench bench) {
         this.bench = bench;
         file = bench.directory.resolve("archive");
-        byte[] block = new byte[1_000_000];
-        try (OutputStream out = Files.newOutputStream(file)) {
-            for (int i = 0; i < MEGABYTES; i++) {
-                random.nextBytes(block);
-                out.write(block);
+    }
+
+    void pieces() throws IOException {
+        try (UploadServer peer = start("tus")) {
+            compare(peer, new Way("1 GB by tus, in pieces of 16 MiB", peer.config(peer.port()) + LARGE_PIECES));
+        }
+        try (UploadServer peer = start("s3")) {
+            String config = peer.config(peer.port());
+            compare(
+                    peer,
+                    new Way("1 GB by S3", config),
+                    new Way("1 GB by S3, in pieces of 16 MiB", config + LARGE_PIECES));
+        }
+    }
+
+    void otherWays() throws IOException {
+        try (UploadServer peer = start("tus")) {
+            compare(peer, new Way("1 GB by tus", peer.config(peer.port())));
+        }
+        try (UploadServer peer = start("s3")) {
+            String unsigned = peer.config(peer.port()) + "headers = { x-amz-content-sha256 = \"UNSIGNED-PAYLOAD\" }\n";
+            compare(
+                    peer,
+                    new Way("1 GB by S3, with the payload unsigned as curl's is", unsigned),
+                    new Way("1 GB in one such PUT", unsigned.replace("upload = \"s3\"", "")));
+        }
+    }
+
+    void badLinks() throws IOException {
+        for (String protocol : List.of("tus", "s3")) {
+            try (UploadServer peer = start(protocol)) {
+                overBadLink(peer);
             }
         }
     }
 
-    void measure() throws IOException {
-        for (String protocol : List.of("tus", "s3")) {
-            try (UploadServer peer = UploadServer.start(protocol, bench.directory)) {
-                String config = peer.config(peer.port());
-                double[] seconds = Timing.medians(ROUNDS, () -> curl(peer), () -> clean(peer, config));
-                Bench.times("1 GB by " + protocol, seconds[1], "`curl -T`", seconds[0]);
-                if (protocol.equals("s3")) {
-                    String unsigned = config + "headers = { x-amz-content-sha256 = \"UNSIGNED-PAYLOAD\" }\n";
-                    Bench.times(
-                            "1 GB by s3, with the payload unsigned as curl's is",
-                            Timing.medians(ROUNDS, () -> clean(peer, unsigned))[0],
-                            "`curl -T`",
-                            seconds[0]);
-                    Bench.times(
-                            "1 GB in one such PUT",
-                            Timing.medians(ROUNDS, () -> clean(peer, unsigned.replace("upload = \"s3\"", "")))[0],
-                            "`curl -T`",
-                            seconds[0]);
+    private UploadServer start(String protocol) throws IOException {
+        if (!Files.exists(file)) {
+            byte[] block = new byte[1_000_000];
+            try (OutputStream out = Files.newOutputStream(file)) {
+                for (int i = 0; i < bench.size(MEGABYTES); i++) {
+                    random.nextBytes(block);
+                    out.write(block);
                 }
-                overBadLink(peer);
             }
         }
-        Files.delete(file);
+        return UploadServer.start(protocol, bench.directory);
+    }
+
+    private void compare(UploadServer peer, Way... ways) throws IOException {
+        List<Timing.Trial> trials = new ArrayList<>();
+        for (Way way : ways) {
+            trials.add(() -> clean(peer, way.config));
+        }
+        trials.add(() -> curl(peer));
+        double[] seconds = Timing.medians(bench.rounds(ROUNDS), trials.toArray(Timing.Trial[]::new));
+        for (int i = 0; i < ways.length; i++) {
+            Table.row(ways[i].label, "%.2f s", seconds[i], "`curl -T`", seconds[ways.length]);
+        }
     }
 
     private double curl(UploadServer peer) throws IOException {
@@ -115,7 +148,7 @@ final class LargeFiles {
                 try (Programs.Daemon runner = outbox.start("run", "--now", "--drain")) {
                     Server.pause(Duration.ofMillis(1000 + random.nextInt(4000)));
                     alive = runner.process().isAlive();
-                    bench.notePeak("run, 1 GB", alive ? Workbench.status(runner.process(), "VmHWM") : 0);
+                    bench.peaks.note("run, 1 GB", outbox, alive ? Workbench.status(runner.process(), "VmHWM") : 0);
                 }
                 outbox.call("recover", "--force").ok();
             }

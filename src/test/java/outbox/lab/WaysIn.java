@@ -23,9 +23,9 @@ final class WaysIn {
     private final Peers peers;
     private final String url;
 
-    WaysIn(Workbench bench, Peers peers) {
+    WaysIn(Workbench bench) {
         this.bench = bench;
-        this.peers = peers;
+        peers = new Peers(bench.directory, Workbench.body(0));
         url = bench.nginx.url();
     }
 
@@ -55,8 +55,8 @@ final class WaysIn {
                                 "-d",
                                 "@" + lines),
                 () -> peers.syslogNgFollowing(lines, LINES));
-        Bench.rates("`follow`, 200,000 lines", rates[0], "`enqueue --lines`", rates[1]);
-        Bench.rates("", rates[0], "syslog-ng", rates[2]);
+        Table.rates("`follow`, 200,000 lines", rates[0], "`enqueue --lines`", rates[1]);
+        Table.rates("", rates[0], "syslog-ng", rates[2]);
     }
 
     private void spool() throws IOException {
@@ -64,7 +64,7 @@ final class WaysIn {
                 ROUNDS,
                 () -> FILES / collect("run, with a spool", "spool", folder(FILES, ".jpg"), FILES),
                 () -> enqueueEach(30));
-        Bench.rates("`spool`, 10,000 small files", rates[0], "an `enqueue` for each", rates[1]);
+        Table.rates("`spool`, 10,000 small files", rates[0], "an `enqueue` for each", rates[1]);
     }
 
     private void gateway() throws IOException {
@@ -79,8 +79,8 @@ final class WaysIn {
                     311,
                     () -> Timing.of("curl", "-fsS", "--noproxy", "*", "--json", body, gateway),
                     () -> Timing.of("curl", "-fsS", "--noproxy", "*", "--json", body, url));
-            Bench.times("One call by curl through the gateway", seconds[0], "straight to the server", seconds[1]);
-            bench.notePeak("run --watch, with a gateway", Workbench.status(runner.process(), "VmHWM"));
+            Table.times("One call by curl through the gateway", seconds[0], "straight to the server", seconds[1]);
+            bench.peaks.note("run --watch, with a gateway", outbox, Workbench.status(runner.process(), "VmHWM"));
         }
     }
 

@@ -5,8 +5,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import outbox.support.Driver;
 import outbox.support.Launcher;
 import outbox.support.Nginx;
@@ -18,11 +16,21 @@ final class Workbench {
 
     final Path directory;
     final Nginx nginx;
-    private final Map<String, Long> peakKilobytes = new TreeMap<>();
+    final Peaks peaks = new Peaks();
+    private final boolean smoke;
 
-    Workbench(Path directory, Nginx nginx) {
+    Workbench(Path directory, Nginx nginx, boolean smoke) {
         this.directory = directory;
         this.nginx = nginx;
+        this.smoke = smoke;
+    }
+
+    int size(int usual) {
+        return smoke ? usual / 20 : usual;
+    }
+
+    int rounds(int usual) {
+        return smoke ? 1 : usual;
     }
 
     static String body(int group) {
@@ -46,6 +54,12 @@ final class Workbench {
     Launcher fresh(String name) throws IOException {
         Scratch.delete(directory.resolve(name));
         return new Launcher(Files.createDirectory(directory.resolve(name)));
+    }
+
+    Launcher freshOfLastRelease(String name) throws IOException {
+        Launcher outbox = fresh(name + "-" + LastRelease.NAME);
+        outbox.command.set(0, LastRelease.launcher());
+        return outbox;
     }
 
     /** Returns the seconds that it took. */
@@ -77,16 +91,8 @@ final class Workbench {
         ProcessBuilder builder = outbox.builder(arguments);
         builder.command(Driver.words("/usr/bin/time", "-q", "-f", "%M", "-o", report, builder.command()));
         double seconds = Timing.of(builder, expectedCode);
-        notePeak(label, Long.parseLong(Files.readString(report).strip()));
+        peaks.note(label, outbox, Long.parseLong(Files.readString(report).strip()));
         return seconds;
-    }
-
-    void notePeak(String label, long kilobytes) {
-        peakKilobytes.merge(label, kilobytes, Math::max);
-    }
-
-    Map<String, Long> peakKilobytes() {
-        return peakKilobytes;
     }
 
     /** A figure from /proc/PID/status, in kilobytes. */
