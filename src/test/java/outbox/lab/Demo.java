@@ -2,6 +2,8 @@ package outbox.lab;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,27 +38,32 @@ public final class Demo {
         }
     }
 
-    private void tell(Server server) {
+    private void tell(Server server) throws IOException {
         String orders = server.url() + "/orders";
         say("The link is down. With outbox in front of curl, the script goes on and its orders are kept.");
         run(0, "curl", "-f", orders, "--json", order("tea"));
         run(0, "curl", "-fsS", orders, "--json", order("jam"));
         run(0, "curl", "-fsS", orders, "--json", order("gravel"));
-        say("A chain: the note needs the id that the server will give order 4.");
-        run(0, "enqueue", orders, "--json", order("oats"));
-        run(0, "enqueue", orders + "/{{id}}/notes", "--bind", "id=4:/id", "-d", "gift");
+
+        say("A logger needs no script. It has written two lines to its file, and outbox.toml says:");
+        Path log = Files.writeString(outbox.directory.resolve("air.log"), "t=21.5\nt=21.7\n");
+        String config = "[kinds.air]\nurl = \"" + server.url() + "/air\"\nfollow = \"" + log + "\"\n";
+        outbox.configure(config);
+        System.out.print(config);
 
         say("The link is back, but a gateway answers everything with 502. Nothing is given up.");
         server.start();
         run(75, "run", "--now");
         run(75, "run", "--now");
-        run(0, "status");
 
         say("The server is well. It will lose its reply to the jam, and it sells no gravel.");
         gatewayDown = false;
         run(1, "run", "--now", "--drain");
         run(0, "amend", "3", "--json", order("figs"));
         run(0, "run");
+
+        say("Nobody was watching, so ask what happened.");
+        run(0, "log");
         check();
     }
 
@@ -67,16 +74,18 @@ public final class Demo {
     private synchronized void check() {
         say("The receiver's ledger, after " + repeats + " repeated request:");
         ledger.forEach((key, entry) -> System.out.println(key + "  " + entry));
-        List<String> expected = List.of(
-                "/orders " + order("tea"),
-                "/orders " + order("jam"),
-                "/orders " + order("oats"),
-                "/orders/103/notes gift",
-                "/orders " + order("figs"));
-        if (!List.copyOf(ledger.values()).equals(expected) || repeats != 1) {
+        List<String> orders = Stream.of("tea", "jam", "figs")
+                .map(sku -> "/orders " + order(sku))
+                .toList();
+        List<String> readings = List.of("/air t=21.5", "/air t=21.7");
+        if (!entriesAt("/orders").equals(orders) || !entriesAt("/air").equals(readings) || repeats != 1) {
             throw new AssertionError("the ledger is wrong");
         }
         say("Each took effect once.");
+    }
+
+    private List<String> entriesAt(String path) {
+        return ledger.values().stream().filter(entry -> entry.startsWith(path)).toList();
     }
 
     private synchronized Server.Reply receive(Server.Seen request) {
