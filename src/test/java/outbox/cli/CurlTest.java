@@ -179,4 +179,32 @@ class CurlTest extends Scenario {
         assertThat(outbox.call("curl", "-s", url, "-d", "x").expect(18).all()).isEqualTo("half");
         assertThat(outbox.state(1)).isEqualTo("delivered");
     }
+
+    @Test
+    void aQueryFromAPipeReachesEachUrl() {
+        outbox.feed("a b", "curl", "--url-query", "q@-", "-d", "x", url, url).ok();
+
+        assertThat(server.requests())
+                .hasSize(2)
+                .allMatch(request -> request.target().endsWith("?q=a+b"));
+    }
+
+    @Test
+    void aNetrcFromAPipeLogsInAtEachUrl() {
+        outbox.feed("default login me password hush", "curl", "--netrc-file", "-", "-d", "x", url, url)
+                .ok();
+
+        assertThat(server.requests())
+                .extracting(request -> request.header("Authorization"))
+                .containsExactly("Basic bWU6aHVzaA==", "Basic bWU6aHVzaA==");
+    }
+
+    @Test
+    void aCookieThatOneReplySetsGoesWithTheNextRequest() throws IOException {
+        server.inTurn(Server.reply(200, "", "Set-Cookie: id=7; Path=/"), Server.OK);
+
+        outbox.call("curl", "-b", file("jar", ""), "-d", "x", url, url).ok();
+
+        assertThat(server.requests().get(1).header("Cookie")).isEqualTo("id=7");
+    }
 }

@@ -28,6 +28,9 @@ public final class HeaderFlags {
     private final CurlData data;
     private final CookieJar jar;
 
+    /** Null until it is needed. It is read once, since the file may be a pipe. */
+    private @Nullable String netrc;
+
     /**
      * From {@code -H}. "Name:" asks for no such header, and has an empty value, marked as implied. "Name;" is an empty
      * one.
@@ -145,12 +148,19 @@ public final class HeaderFlags {
             String named = Url.decode(requireNonNullElse(url.userInfo(), ""));
             boolean looks =
                     !named.contains(":") && (arguments.has(CurlOptions.NETRC_FILE) || Files.exists(Path.of(file)));
-            user = looks ? Netrc.find(data.text(file), url.hostName(), named).orElse(null) : null;
+            user = looks ? Netrc.find(netrc(file), url.hostName(), named).orElse(null) : null;
         }
         if (user != null && !user.contains(":")) {
             throw Failure.usage("-u takes USER:PASSWORD; outbox never prompts");
         }
         return Optional.ofNullable(user);
+    }
+
+    private String netrc(String file) {
+        if (netrc == null) {
+            netrc = data.text(file);
+        }
+        return netrc;
     }
 
     /** Cookies go by the Host header, where there is one. */

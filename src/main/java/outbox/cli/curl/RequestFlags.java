@@ -66,6 +66,9 @@ public final class RequestFlags {
 
     private final List<Header> ofBody = new ArrayList<>();
 
+    /** Of each {@code --url-query}. They too are read once, since a file may be a pipe. */
+    private final List<Body> queries = new ArrayList<>();
+
     /** With {@code asCurl}, it does as curl does even where that is not what the user meant. */
     public RequestFlags(Arguments arguments, CurlData data, CookieJar jar, boolean asCurl) {
         this.arguments = arguments;
@@ -86,6 +89,9 @@ public final class RequestFlags {
         }
         if (arguments.has(CurlOptions.JSON)) {
             ofBody.add(Header.implied("Accept", Header.JSON));
+        }
+        for (Arguments.Given query : arguments.all(CurlOptions.URL_QUERY)) {
+            queries.add(data.join(List.of(pieceOfQuery(query.value()))));
         }
     }
 
@@ -195,13 +201,8 @@ public final class RequestFlags {
         if (arguments.has(CurlOptions.GET) && shared != null) {
             url = withQuery(url, shared);
         }
-        for (Arguments.Given query : arguments.all(CurlOptions.URL_QUERY)) {
-            boolean raw = query.value().startsWith("+");
-            url = withQuery(
-                    url,
-                    data.join(List.of(new CurlData.Piece(
-                            raw ? CurlData.Style.RAW : CurlData.Style.URL_ENCODED,
-                            query.value().substring(raw ? 1 : 0)))));
+        for (Body query : queries) {
+            url = withQuery(url, query);
         }
         Content content = new Content(
                 method(arguments, upload != null),
@@ -311,6 +312,12 @@ public final class RequestFlags {
         return Pattern.compile("%\\p{XDigit}{2}")
                 .matcher(text)
                 .replaceAll(escape -> escape.group().toLowerCase(Locale.ROOT));
+    }
+
+    private static CurlData.Piece pieceOfQuery(String value) {
+        return value.startsWith("+")
+                ? new CurlData.Piece(CurlData.Style.RAW, value.substring(1))
+                : new CurlData.Piece(CurlData.Style.URL_ENCODED, value);
     }
 
     private static boolean isStdin(String file) {
