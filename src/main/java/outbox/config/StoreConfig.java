@@ -33,6 +33,19 @@ public record StoreConfig(
         return kinds.getOrDefault(kind, defaults);
     }
 
+    /**
+     * Whether only the queue can send the kind's requests in the form, on the link, or within the budget that the
+     * config asks for. Otherwise a request that cannot be stored is sent once without it.
+     */
+    public boolean needsTheQueue(String name) {
+        KindConfig kind = of(name);
+        boolean changesForm = kind.batching() != null || !kind.stamp().isEmpty();
+        boolean hasOwnTransport =
+                kind.endpoint().upload() != null || !kind.endpoint().exec().isEmpty();
+        boolean sparesLink = When.of(kind) != null || kind.budget() != null || budget() != null;
+        return changesForm || hasOwnTransport || sparesLink;
+    }
+
     public boolean notifiesOf(KindConfig.Topic topic) {
         boolean any = defaults.recipients().containsKey(topic);
         for (KindConfig kind : kinds.values()) {

@@ -19,8 +19,6 @@ import outbox.cli.session.Configs;
 import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
 import outbox.config.Endpoint;
-import outbox.config.KindConfig;
-import outbox.config.When;
 import outbox.model.Event;
 import outbox.model.Lane;
 import outbox.request.Secrets;
@@ -88,20 +86,9 @@ final class Unkept {
             throw refusal;
         }
         Lane lane = RequestFlags.laneOf(part, url);
-        if (needsTheQueue(config.config().of(lane.kind())) || mustWait(lane)) {
+        if (config.config().needsTheQueue(lane.kind()) || mustWait(lane)) {
             throw refusal;
         }
-    }
-
-    /** Only the queue can send its requests in the form, on the link, or within the budget that the config asks for. */
-    private boolean needsTheQueue(KindConfig kind) {
-        return kind.batching() != null
-                || !kind.stamp().isEmpty()
-                || kind.endpoint().upload() != null
-                || !kind.endpoint().exec().isEmpty()
-                || When.of(kind) != null
-                || kind.budget() != null
-                || config.config().budget() != null;
     }
 
     private boolean mustWait(Lane lane) {
