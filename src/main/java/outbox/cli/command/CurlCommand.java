@@ -71,22 +71,17 @@ final class CurlCommand implements Command {
     public int run(Arguments arguments, Session session) {
         CurlGrammar.Parsed line = requireNonNull(parsed);
         Configs.Loaded config = loadConfig(session, arguments);
-        if (SystemCurl.hasComeBack(session.host) || hasOnlyQuestions(arguments, session.host)) {
+        if (SystemCurl.hasComeBack(session.host)) {
+            return new Unkept(session, config, line, new Interruption()).ask();
+        }
+        Questions.Found questions = Questions.in(arguments, session.host);
+        if (questions.areAllThereIs()) {
             return new Unkept(session, config, line, new Interruption()).ask();
         }
         if (ReplyFlags.showsErrors(arguments)) {
             line.passedOver().forEach(problem -> session.warn(problem + ". That line is left out."));
         }
-        return new Kept(session, config, line).run();
-    }
-
-    private static boolean hasOnlyQuestions(Arguments arguments, ProcessContext host) {
-        for (Arguments part : CurlGrammar.parts(arguments)) {
-            if (new Questions(part, host).ofEachUrl().contains(false)) {
-                return false;
-            }
-        }
-        return true;
+        return new Kept(session, config, line, questions).run();
     }
 
     private static Configs.Loaded loadConfig(Session session, Arguments arguments) {

@@ -20,40 +20,65 @@ import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
 import outbox.config.StoreConfig;
 import outbox.intake.EnqueueOptions;
+import outbox.intake.NewOperation;
 import outbox.store.files.SourceFile;
 import outbox.util.Failure;
 
 /** One transfer of {@code outbox curl}, with all that it needs from files and from stdin. */
-record CurlJob(
-        Arguments arguments,
-        RequestFlags request,
-        ReplyFlags shown,
-        Transfer transfer,
-        @Nullable Body body,
-        boolean isQuestion) {
+final class CurlJob {
+    /** What the transfers between two uses of {@code --next} share. The first part's {@code number} is zero. */
+    private record Part(
+            int number,
+            Arguments arguments,
+            RequestFlags request,
+            ReplyFlags shown,
+            CookieJar jar,
+            StoreConfig config) {}
+
+    private final Part part;
+    private final Transfer transfer;
+    private final @Nullable Body body;
+
+    private @Nullable EnqueueOptions options;
+    private @Nullable NewOperation draft;
+    private int cookiesWhenParsed;
+
+    private CurlJob(Part part, Transfer transfer, @Nullable Body body) {
+        this.part = part;
+        this.transfer = transfer;
+        this.body = body;
+    }
+
     /** Reads and checks all of a command line, before anything is stored or sent. */
     static List<CurlJob> all(Arguments whole, Session session, StoreConfig config, CurlData data) {
         CookieJar jar = new CookieJar(session.host);
+        List<Arguments> parts = CurlGrammar.parts(whole);
         List<CurlJob> jobs = new ArrayList<>();
-        for (Arguments arguments : CurlGrammar.parts(whole)) {
-            // First, since the rule may look at the start of a pipe.
-            List<Boolean> questions = new Questions(arguments, session.host).ofEachUrl();
+        for (int number = 0; number < parts.size(); number++) {
+            Arguments arguments = parts.get(number);
             RequestFlags request = new RequestFlags(arguments, data, jar, true);
             ReplyFlags shown = new ReplyFlags(arguments, session, jar);
-            List<Transfer> transfers = Transfer.all(arguments);
-            if (arguments.has(RequestFlags.MOVE)
-                    && transfers.stream().map(Transfer::upload).distinct().count() < transfers.size()) {
-                throw Failure.usage("--move cannot take one file to several URLs");
+            jobs.addAll(of(new Part(number, arguments, request, shown, jar, config)));
+        }
+        return jobs;
+    }
+
+    private static List<CurlJob> of(Part part) {
+        List<Transfer> transfers = Transfer.all(part.arguments);
+        if (part.arguments.has(RequestFlags.MOVE)
+                && transfers.stream().map(Transfer::upload).distinct().count() < transfers.size()) {
+            throw Failure.usage("--move cannot take one file to several URLs");
+        }
+        List<CurlJob> jobs = new ArrayList<>();
+        for (Transfer transfer : transfers) {
+            Body body = part.request.body(transfer);
+            if (body != null && transfers.size() > 1 && !(body instanceof SourceFile)) {
+                // A file that several share must be copied into the store, and not moved.
+                body = body.slice(0, body.length());
             }
-            for (Transfer transfer : transfers) {
-                Body body = request.body(transfer);
-                if (body != null && transfers.size() > 1 && !(body instanceof SourceFile)) {
-                    // A file that several share must be copied into the store, and not moved.
-                    body = body.slice(0, body.length());
-                }
-                request.parse(config, transfer, body);
-                jobs.add(new CurlJob(arguments, request, shown, transfer, body, questions.get(transfer.position())));
-            }
+            CurlJob job = new CurlJob(part, transfer, body);
+            job.parse();
+            jobs.add(job);
         }
         return jobs;
     }
@@ -70,13 +95,41 @@ record CurlJob(
         return exit;
     }
 
-    /** Worked out anew each time, for the cookies that earlier replies have set. */
-    EnqueueOptions options(StoreConfig config) {
-        return request.parse(config, transfer, body);
+    Arguments arguments() {
+        return part.arguments;
+    }
+
+    String url() {
+        return transfer.url();
+    }
+
+    boolean isAmong(Questions.Found questions) {
+        return questions.has(part.number, transfer.position());
+    }
+
+    /** The request. It is parsed again only if a reply has set a cookie meanwhile. */
+    EnqueueOptions options() {
+        return options != null && cookiesWhenParsed == part.jar.learned() ? options : parse();
+    }
+
+    /** The operation to store. Refuses a body that its kind does not take. */
+    NewOperation draft() {
+        EnqueueOptions current = options();
+        if (draft == null) {
+            draft = Storing.draft(current, body, part.arguments);
+        }
+        return draft;
     }
 
     /** Prints what curl would, and returns its exit code. */
     int show(Ending ending, Duration took) {
-        return shown.show(transfer, ending, shown.wantsBody(ending), took);
+        return part.shown.show(transfer, ending, part.shown.wantsBody(ending), took);
+    }
+
+    private EnqueueOptions parse() {
+        options = part.request.parse(part.config, transfer, body);
+        cookiesWhenParsed = part.jar.learned();
+        draft = null;
+        return options;
     }
 }

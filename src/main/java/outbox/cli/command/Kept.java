@@ -9,6 +9,7 @@ import outbox.cli.curl.CurlData;
 import outbox.cli.curl.CurlGrammar;
 import outbox.cli.curl.Ending;
 import outbox.cli.curl.KeepFlags;
+import outbox.cli.curl.Questions;
 import outbox.cli.curl.ReplyFlags;
 import outbox.cli.session.Configs;
 import outbox.cli.session.Exit;
@@ -29,12 +30,14 @@ final class Kept {
     private final Session session;
     private final StoreConfig config;
     private final Arguments whole;
+    private final Questions.Found questions;
     private final Interruption interruption = new Interruption();
     private final Sending sending;
     private final Unkept unkept;
 
-    Kept(Session session, Configs.Loaded loaded, CurlGrammar.Parsed line) {
+    Kept(Session session, Configs.Loaded loaded, CurlGrammar.Parsed line, Questions.Found questions) {
         this.session = session;
+        this.questions = questions;
         config = loaded.config();
         whole = line.arguments();
         sending = new Sending(
@@ -57,24 +60,23 @@ final class Kept {
         return CurlJob.runAll(jobs, whole, job -> run(job, jobs.size() == 1));
     }
 
+    /** Refuses what would be refused later, when earlier requests have already been stored. */
     private void check(CurlJob job) {
-        if (!job.isQuestion()) {
-            EnqueueOptions options = job.options(config);
-            options.draft(job.body());
-            KeepFlags.queuedReply(job.arguments(), options.settings());
+        if (!job.isAmong(questions)) {
+            KeepFlags.queuedReply(job.arguments(), job.draft().config());
         }
     }
 
     private int run(CurlJob job, boolean alone) {
-        if (job.isQuestion()) {
+        if (job.isAmong(questions)) {
             return unkept.ask(job);
         }
         Duration began = session.host.clock().uptime();
-        EnqueueOptions options = job.options(config);
+        EnqueueOptions options = job.options();
         EnqueueResult.Stored stored = null;
         try (ScratchFile replyFile = sending.replyFile()) {
             Duration maxTime = Sending.maxTime(job.arguments(), USUAL_WAIT);
-            stored = sending.store(Storing.draft(options, job.body(), job.arguments()), replyFile);
+            stored = sending.store(job.draft(), replyFile);
             return show(job, options, sending.await(stored, maxTime, replyFile), began);
         } catch (Failure failure) {
             if (stored != null || interruption.hasHappened()) {

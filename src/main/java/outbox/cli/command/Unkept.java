@@ -75,8 +75,8 @@ final class Unkept {
     }
 
     int sendInstead(Failure refusal, CurlJob job) {
-        checkMayBypass(job.arguments(), job.transfer().url(), refusal);
-        return noteNotStored(job.arguments(), job.transfer().url(), refusal, send(job));
+        checkMayBypass(job.arguments(), job.url(), refusal);
+        return noteNotStored(job.arguments(), job.url(), refusal, send(job));
     }
 
     private void checkMayBypass(Arguments part, String url, Failure refusal) {
@@ -140,7 +140,7 @@ final class Unkept {
         config.checkMaySend();
         Duration began = session.host.clock().uptime();
         try (SingleAttempt attempt = new SingleAttempt(session, interruption)) {
-            Ending ending = attempt.make(job.options(config.config()), job.arguments());
+            Ending ending = attempt.make(job.options(), job.arguments());
             if (ending.exit() != Exit.OK && ReplyFlags.showsErrors(job.arguments())) {
                 session.warn("(" + ending.exit() + ") " + ending.error());
             }

@@ -46,6 +46,7 @@ public final class CookieJar {
     private final Map<String, Cookie> cookies = new LinkedHashMap<>();
     private final Set<String> loaded = new HashSet<>();
     private final ProcessContext host;
+    private int learned;
 
     public CookieJar(ProcessContext host) {
         this.host = host;
@@ -82,6 +83,11 @@ public final class CookieJar {
         return String.join("; ", pairs);
     }
 
+    /** How many cookies replies have set so far. A request that was made up before the last is out of date. */
+    public int learned() {
+        return learned;
+    }
+
     /** From each head of the reply to a request for {@code url}. */
     void learn(RawReply reply, Url url) {
         Url from = url;
@@ -89,6 +95,7 @@ public final class CookieJar {
             RawReply hop = RawReply.ofHead(String.join("\r\n", lines));
             for (String header : hop.headers().getOrDefault("set-cookie", List.of())) {
                 set(header, from);
+                learned++;
             }
             try {
                 from = from.resolve(hop.header("location"));

@@ -19,6 +19,22 @@ import outbox.util.Failure;
  * failed. The rule reads no more of the command line than it needs, since curl may know options that outbox does not.
  */
 public final class Questions {
+    /** For each part of a command line, and in it for each URL, whether its request is a question. */
+    public record Found(List<List<Boolean>> byPart) {
+        public boolean has(int part, int position) {
+            return byPart.get(part).get(position);
+        }
+
+        public boolean areAllThereIs() {
+            for (List<Boolean> part : byPart) {
+                if (part.contains(false)) {
+                    return false;
+                }
+            }
+            return true;
+        }
+    }
+
     private final Arguments arguments;
     private final ProcessContext host;
     private final List<String> urls;
@@ -30,8 +46,16 @@ public final class Questions {
         urls = RequestFlags.urls(arguments);
     }
 
-    /** For each URL of the command line, in order, whether its request is a question. */
-    public List<Boolean> ofEachUrl() {
+    /** Call it before any input is read, since the rule may look at the start of a pipe. */
+    public static Found in(Arguments commandLine, ProcessContext host) {
+        List<List<Boolean>> byPart = new ArrayList<>();
+        for (Arguments part : CurlGrammar.parts(commandLine)) {
+            byPart.add(new Questions(part, host).ofEachUrl());
+        }
+        return new Found(byPart);
+    }
+
+    private List<Boolean> ofEachUrl() {
         List<Boolean> verdicts = new ArrayList<>();
         for (int position = 0; position < urls.size(); position++) {
             verdicts.add(isQuestion(position));
