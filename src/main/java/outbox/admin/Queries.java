@@ -19,7 +19,6 @@ import outbox.model.State;
 import outbox.runner.Blocker;
 import outbox.runner.Survey;
 import outbox.store.Store;
-import outbox.store.tables.Operations;
 import outbox.store.tables.Transaction;
 
 /** What listings and reports ask of a store. */
@@ -38,17 +37,16 @@ public final class Queries {
         Selection.of(filter).eachPage(store, false, (transaction, page) -> entries(transaction, page, false), reader);
     }
 
-    /** By key if there is one, and else by id. */
-    public static List<Entry> find(Store store, long id, @Nullable String key) {
-        return store.read(transaction -> {
-            Operations operations = transaction.operations();
-            return entries(
-                    transaction,
-                    key != null
-                            ? operations.withKey(key)
-                            : operations.find(id).stream().toList(),
-                    true);
-        });
+    /** One entry, or none. */
+    public static List<Entry> withId(Store store, long id) {
+        return store.read(transaction ->
+                entries(transaction, transaction.operations().find(id).stream().toList(), true));
+    }
+
+    /** By its own key, or by its batch's. */
+    public static List<Entry> withKey(Store store, String key) {
+        return store.read(
+                transaction -> entries(transaction, transaction.operations().withKey(key), true));
     }
 
     /** Whether only a part of a delivered operation's reply ever arrived, or was read. */

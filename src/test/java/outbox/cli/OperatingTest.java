@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import outbox.support.InProcess;
 import outbox.support.Scenario;
@@ -45,5 +47,30 @@ class OperatingTest extends Scenario {
         moved.call("run").ok();
         assertThat(server.keys()).containsExactly("sent", "waits");
         assertThat(server.bodies()).containsExactly("first", large);
+    }
+
+    @Test
+    void aHookCallNamesItsOperationAndOneThatLostItsReplyIsNotToBeRetried() {
+        server.answer(request -> out -> {
+            out.write("HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\nhalf".getBytes(StandardCharsets.UTF_8));
+            return false;
+        });
+        kind("on_reply = ['true']");
+        outbox.enqueue("--kind", "api", "-d", "a");
+
+        List<String> advice = List.of(
+                outbox.call("run").expect(1).err(),
+                outbox.call("status").out(),
+                outbox.call("show", 2).out());
+
+        assertThat(advice)
+                .allSatisfy(
+                        text -> assertThat(text).contains("`outbox discard 2`").doesNotContain("amend"));
+        assertThat(outbox.call("list").out()).contains("on_reply for #1");
+        outbox.enqueue("--kind", "api", "-d", "b");
+        outbox.call("run").expect(1);
+        assertThat(outbox.call("status").out())
+                .contains("`outbox discard --like 2`")
+                .doesNotContain("outbox retry");
     }
 }

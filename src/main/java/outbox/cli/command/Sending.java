@@ -131,7 +131,7 @@ final class Sending {
 
     void noteParked(Operation operation) {
         session.warn(Phrases.parked(operation, 1));
-        session.say(Phrases.whatNext(session, operation.id()));
+        session.say(Phrases.whatNext(session, operation));
     }
 
     private void noteOther(Event event, long id) {

@@ -91,15 +91,25 @@ final class ShowCommand implements Command {
         if (arguments.operands().size() != (key == null ? 1 : 0)) {
             throw Failure.usage("give one id, or --key");
         }
-        long id = key == null ? Selectors.id(arguments.operands().get(0)) : 0;
+        if (key != null) {
+            session.noteIfNoStore();
+            return ofKinds(Queries.withKey(session.store, key), kinds);
+        }
+        long id = Selectors.id(arguments.operands().get(0));
         session.noteIfNoStore();
-        List<Queries.Entry> found = Queries.find(session.store, id, key);
-        found.removeIf(entry ->
-                !kinds.isEmpty() && !kinds.contains(entry.operation().lane().kind()));
-        if (found.isEmpty() && key == null) {
+        List<Queries.Entry> found = ofKinds(Queries.withId(session.store, id), kinds);
+        if (found.isEmpty()) {
             throw new Failure(Failure.Type.MISSING, "there is no operation #" + id);
         }
         return found;
+    }
+
+    /** All of them, if no kind is named. */
+    private static List<Queries.Entry> ofKinds(List<Queries.Entry> entries, Set<String> kinds) {
+        return entries.stream()
+                .filter(entry -> kinds.isEmpty()
+                        || kinds.contains(entry.operation().lane().kind()))
+                .toList();
     }
 
     /** A key that a caller gave outlasts its operation. */
@@ -206,6 +216,8 @@ final class ShowCommand implements Command {
         if (reason == Reason.ORPHANED) {
             out.sentence("It comes back when its parent is retried or amended. To send it without: "
                     + session.suggest("retry " + operation.id() + " --force") + ".");
+        } else if (reason != null && Phrases.hasLostItsReply(operation)) {
+            out.sentence(Phrases.discardOnly(session, String.valueOf(operation.id())));
         } else if (reason != null) {
             String force = delivery.superseded() ? " --force" : "";
             out.sentence("Send it again with " + session.suggest("retry " + operation.id() + force)

@@ -51,7 +51,7 @@ final class ChainFlags {
                 .named(content.url())
                 .orElseThrow();
         long parent = ((Link.Open) link).parent();
-        return Queries.find(store, parent, null).stream()
+        return Queries.withId(store, parent).stream()
                 .map(entry -> entry.operation().lane().kind())
                 .findFirst()
                 .orElseThrow(() -> Link.Open.noSuchParent(parent));

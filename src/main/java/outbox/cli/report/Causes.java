@@ -3,11 +3,13 @@ package outbox.cli.report;
 import java.util.List;
 import java.util.Set;
 import outbox.admin.ParkedGroups;
+import outbox.admin.Queries;
 import outbox.cli.session.Session;
 import outbox.cli.terminal.Output;
 import outbox.cli.terminal.Table;
 import outbox.cli.terminal.Terminal;
 import outbox.model.Filter;
+import outbox.model.Operation;
 import outbox.store.Store;
 import outbox.util.Labels;
 
@@ -42,22 +44,32 @@ public record Causes(Filter filter, List<ParkedGroups.Group> groups) {
             table.add(String.valueOf(rest), "", "", "with other errors");
         }
         table.print();
-        ParkedGroups.Group top = groups.get(0);
-        if (total() == 1) {
-            out.sentence(Phrases.whatNext(session, top.id()));
-            return;
+        for (Queries.Entry example : Queries.withId(session.store, groups.get(0).id())) {
+            out.sentence(whatNext(example.operation(), session));
         }
-        String which = options("--kind", filter.kinds()) + options("--group", filter.groups())
-                + options("--match", filter.search().texts()) + " --like " + top.id();
-        out.sentence(total() + " parked in all. Look at one with " + session.suggest("show " + top.id())
-                + ". Once the cause is mended, " + session.suggest("retry" + which)
-                + "; amend and discard take the same filters.");
+    }
+
+    /** {@code example} is of the largest group. */
+    private String whatNext(Operation example, Session session) {
+        if (total() == 1) {
+            return Phrases.whatNext(session, example);
+        }
+        String look = total() + " parked in all. Look at one with " + session.suggest("show " + example.id()) + ". ";
+        String which = options("--kind", filter.kinds())
+                + options("--group", filter.groups())
+                + options("--match", filter.search().texts())
+                + "--like " + example.id();
+        if (Phrases.hasLostItsReply(example)) {
+            return look + Phrases.discardOnly(session, which);
+        }
+        return look + "Once the cause is mended, " + session.suggest("retry " + which)
+                + "; amend and discard take the same filters.";
     }
 
     private static String options(String flag, Set<String> values) {
         StringBuilder words = new StringBuilder();
         for (String value : values) {
-            words.append(' ').append(flag).append(' ').append(Terminal.shellWord(value));
+            words.append(flag).append(' ').append(Terminal.shellWord(value)).append(' ');
         }
         return words.toString();
     }

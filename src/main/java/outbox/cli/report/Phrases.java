@@ -11,6 +11,8 @@ import outbox.model.DeliveryState;
 import outbox.model.Event;
 import outbox.model.Operation;
 import outbox.model.Reason;
+import outbox.model.Role;
+import outbox.request.Options;
 import outbox.request.Secrets;
 import outbox.runner.Blocker;
 import outbox.store.files.Folder;
@@ -25,6 +27,10 @@ public final class Phrases {
     private Phrases() {}
 
     public static String request(Operation operation, boolean reveal) {
+        if (operation.role() == Role.REPLY) {
+            String subject = operation.content().options().get(Options.Name.DELIVERED_ID);
+            return subject == null ? "on_reply" : "on_reply for #" + subject;
+        }
         String url = operation.content().url();
         return (operation.content().method() + " " + (reveal ? url : Secrets.maskUrl(url))).strip();
     }
@@ -67,8 +73,24 @@ public final class Phrases {
         return outage.destination().name() + " is accepting nothing (" + outage.why() + "). " + NOTHING_LOST;
     }
 
-    public static String whatNext(Session session, long id) {
-        return "See it with " + session.suggest("show " + id) + ", then amend, retry or discard it.";
+    /** For one parked operation. */
+    public static String whatNext(Session session, Operation operation) {
+        String see = "See it with " + session.suggest("show " + operation.id());
+        if (hasLostItsReply(operation)) {
+            return see + ". " + discardOnly(session, String.valueOf(operation.id()));
+        }
+        return see + ", then amend, retry or discard it.";
+    }
+
+    /** Whether it is a call of {@code on_reply} that was parked without its reply. */
+    public static boolean hasLostItsReply(Operation operation) {
+        return operation.role() == Role.REPLY && operation.content().options().has(Options.Name.REPLY_LOST);
+    }
+
+    /** For calls that have lost their replies. {@code which} selects them. */
+    public static String discardOnly(Session session, String which) {
+        return "A retry cannot bring a reply back. Once you have dealt with that, "
+                + session.suggest("discard " + which) + ".";
     }
 
     public static String blocker(Blocker blocker, Session session) {

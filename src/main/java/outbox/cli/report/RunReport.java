@@ -230,8 +230,7 @@ public final class RunReport implements Consumer<Event> {
         if (parked > 0) {
             session.say(
                     parked == 1
-                            ? Phrases.whatNext(
-                                    session, firstParked.get(0).operation().id())
+                            ? Phrases.whatNext(session, firstParked.get(0).operation())
                             : "See them with " + session.suggest("list-failed")
                                     + ", then amend, retry or discard them.");
         }
