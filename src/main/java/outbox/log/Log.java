@@ -95,6 +95,12 @@ public final class Log {
         }
     }
 
+    /** The entry of a broken config that has not been seen to be mended; null if there is none. */
+    public @Nullable Entry brokenConfig() {
+        return store.read(transaction -> Optional.ofNullable(new Entries(transaction).troubleOf(Subjects.CONFIG)))
+                .orElse(null);
+    }
+
     /** For a runner: records which kinds have work that waits for a url. It only reads unless that has changed. */
     public void reviewUrls(StoreConfig config, Caller caller) {
         if (store.read(transaction -> lackingUrl(transaction, config).equals(knownToLackUrl(transaction)))) {

@@ -55,7 +55,7 @@ public enum Topic {
     /** Whether a run tells of it, if nobody has been shown it. */
     boolean isNews() {
         return switch (this) {
-            case OUTAGE, FAULT, OVERDUE, PARKED, DROPPED, GAP -> true;
+            case OUTAGE, FAULT, CONFIG, OVERDUE, PARKED, DROPPED, GAP -> true;
             default -> false;
         };
     }

@@ -273,4 +273,31 @@ class NewsTest extends LogScenario {
         }
         assertThat(outbox.call("run").expect(75).err()).contains("and 2 more; see ");
     }
+
+    @Test
+    void aBrokenConfigIsToldOnceAndAnotherMistakeOnceMore() {
+        kind();
+        outbox.enqueue("--kind", "api", "-d", "x");
+        kind("timeuot = 5");
+        assertThat(cron(3)).containsOnlyOnce("timeuot");
+        kind("bakcoff = 5");
+        assertThat(cron(3)).containsOnlyOnce("bakcoff");
+        outbox.call("run", "--quiet").expect(78);
+        assertThat(outbox.call("run").expect(78).err()).containsOnlyOnce("bakcoff");
+    }
+
+    @Test
+    void aBrokenConfigWithoutAGoodOneIsToldOnceToo() {
+        kind("timeuot = 5");
+        outbox.enqueue("--kind", "api", "-d", "x");
+        assertThat(cron(3)).containsOnlyOnce("timeuot").contains("nothing is sent");
+        outbox.call("run", "--quiet").expect(78);
+    }
+
+    @Test
+    void aQuietRunLeavesTheWarningsOfAValidConfigToOtherCommands() {
+        outbox.configure("[kinds.api]\nbearer = 'hush'");
+        assertThat(cron(2)).isEmpty();
+        assertThat(outbox.call("run").ok().err()).contains("never sent");
+    }
 }

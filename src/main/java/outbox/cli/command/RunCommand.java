@@ -11,6 +11,7 @@ import outbox.admin.Controls;
 import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
 import outbox.cli.report.RunReport;
+import outbox.cli.session.Exit;
 import outbox.cli.session.LiveConfig;
 import outbox.cli.session.Session;
 import outbox.config.RetryPolicy;
@@ -91,12 +92,10 @@ final class RunCommand implements Command {
         boolean resident = plan.isResident();
         List<SocketPlace> places = places(arguments, session);
         RunReport report = new RunReport(session, plan, arguments.has(QUIET), arguments.has(Flag.JSON));
-        LiveConfig config;
-        try {
-            config = new LiveConfig(session.configs, overrides(arguments), report::log);
-        } catch (Failure unfit) {
-            session.logBrokenConfig();
-            throw unfit;
+        LiveConfig config = new LiveConfig(session.configs, overrides(arguments), report::log);
+        report.tellOf(config.first());
+        if (!config.first().maySend()) {
+            return Exit.CONFIG;
         }
         checkLease(arguments, config.last());
         KindNames.noteUnknown(session, plan.kinds());

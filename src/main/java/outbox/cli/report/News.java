@@ -3,9 +3,11 @@ package outbox.cli.report;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import outbox.cli.session.Session;
 import outbox.log.Caller;
 import outbox.log.Entry;
+import outbox.log.Topic;
 import outbox.runner.Plan;
 import outbox.util.Failure;
 import outbox.util.Numbers;
@@ -30,13 +32,44 @@ final class News {
         try {
             review();
             List<Entry> news = session.log.news().stream().filter(wanted).toList();
-            news.stream().limit(MOST_LINES).map(this::sentence).forEach(printer);
-            if (news.size() > MOST_LINES) {
-                printer.accept("and " + (news.size() - MOST_LINES) + " more; see " + session.suggest("log") + ".");
+            // The run has printed its config's fault on reading the config.
+            List<Entry> untold =
+                    news.stream().filter(entry -> entry.topic() != Topic.CONFIG).toList();
+            untold.stream().limit(MOST_LINES).map(this::sentence).forEach(printer);
+            if (untold.size() > MOST_LINES) {
+                printer.accept("and " + (untold.size() - MOST_LINES) + " more; see " + session.suggest("log") + ".");
             }
             session.log.markShown(news);
         } catch (Failure fullOrBusy) {
             // They stay unshown.
+        }
+    }
+
+    /**
+     * Logs the config's fault, and has {@code printer} tell it. With {@code once}, a fault that a run has told is left
+     * out. Where the log cannot remember that, the fault is told each time.
+     */
+    void tellBrokenConfig(boolean once, Runnable printer) {
+        session.logBrokenConfig();
+        Entry entry = brokenConfig();
+        boolean isTold = entry != null && entry.unshown() == 0;
+        if (!isTold || !once) {
+            printer.run();
+        }
+        if (entry != null && !isTold) {
+            try {
+                session.log.markShown(List.of(entry));
+            } catch (Failure fullOrBusy) {
+                // The next run tells it again.
+            }
+        }
+    }
+
+    private @Nullable Entry brokenConfig() {
+        try {
+            return session.log.brokenConfig();
+        } catch (Failure unusableStore) {
+            return null;
         }
     }
 

@@ -13,10 +13,12 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import outbox.admin.Queries;
 import outbox.body.JsonObject;
+import outbox.cli.session.Configs;
 import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
 import outbox.cli.terminal.Terminal;
 import outbox.config.StoreConfig;
+import outbox.config.Warnings;
 import outbox.intake.socket.SocketPlace;
 import outbox.log.Entry;
 import outbox.log.Topic;
@@ -67,6 +69,17 @@ public final class RunReport implements Consumer<Event> {
         this.json = json;
         resident = plan.isResident();
         progress = session.host.err().isTerminal() && !quiet && !resident;
+    }
+
+    /** Says what is wrong with the config that the run starts with. Cron must not mail that each minute. */
+    public void tellOf(Configs.Loaded config) {
+        if (config.fault() != null) {
+            Consumer<String> printer = config.maySend() ? this::log : session::warn;
+            new News(session, plan).tellBrokenConfig(quiet, () -> printer.accept(config.warning()));
+        }
+        if (config.maySend() && !quiet) {
+            Warnings.of(config.config()).forEach(this::log);
+        }
     }
 
     /** Before the run's first commit: what this report prints itself is no news for later. */

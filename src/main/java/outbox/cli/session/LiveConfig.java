@@ -10,13 +10,14 @@ import outbox.config.Warnings;
 import outbox.config.toml.ConfigFile;
 import outbox.util.Failure;
 
-/** Follows the config as it changes. The first must be fit for sending. */
+/** Follows the config as it changes, and logs each change. */
 public final class LiveConfig implements Supplier<StoreConfig> {
     private static final long SETTLE_NANOS = 200_000_000;
 
     private final Configs configs;
     private final UnaryOperator<RetryPolicy> overrides;
     private final Consumer<String> log;
+    private final Configs.Loaded first;
     private String version;
     private String candidate;
     private long candidateSince;
@@ -28,13 +29,13 @@ public final class LiveConfig implements Supplier<StoreConfig> {
         this.log = log;
         version = configs.file.version();
         candidate = version;
-        Configs.Loaded first = configs.load();
-        first.checkMaySend();
-        if (first.fault() != null) {
-            log.accept(first.warning());
-        }
-        Warnings.of(first.config()).forEach(log);
+        first = configs.load();
         config = first.config().with(overrides);
+    }
+
+    /** The config as it was at the start. Nothing may be sent unless that one is fit for sending. */
+    public Configs.Loaded first() {
+        return first;
     }
 
     /** The same instance for as long as nothing has changed. */
