@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -16,6 +18,7 @@ import outbox.chain.Placeholders;
 import outbox.config.StoreConfig;
 import outbox.intake.CheckedBody;
 import outbox.model.Operation;
+import outbox.model.Role;
 import outbox.model.State;
 import outbox.store.Store;
 import outbox.store.files.OpenBody;
@@ -59,6 +62,10 @@ public final class Rewrite implements AutoCloseable {
     private final Selection selection;
     private final StoreConfig config;
     private final RewriteChange change;
+
+    /** By how many bytes the users' bodies of each kind are to grow. */
+    private final Map<String, Long> growth = new HashMap<>();
+
     private @Nullable RewrittenBodies bodies;
     private @Nullable Example example;
     private long sameBodies;
@@ -82,7 +89,10 @@ public final class Rewrite implements AutoCloseable {
                 .changed();
     }
 
-    /** Fails if the command fails for any body, prints nothing, or prints what the kind does not take. */
+    /**
+     * Fails if the command fails for any body, prints nothing, or prints what the kind does not take or has no room
+     * for.
+     */
     public void prepare(Pipe pipe) {
         BulkChange.Report report = new BulkChange(store, selection, change).run(true, first -> {
             try {
@@ -95,6 +105,7 @@ public final class Rewrite implements AutoCloseable {
         if (report.refused() > 0) {
             firstObjection = report.firstObjection();
         }
+        checkCaps();
     }
 
     /** The first body that the command changed. */
@@ -140,11 +151,24 @@ public final class Rewrite implements AutoCloseable {
         }
     }
 
+    /** Each change checks its kind's cap too, but would then stop half way. */
+    private void checkCaps() {
+        try {
+            store.read(transaction -> {
+                growth.forEach((kind, bytes) -> change.newBody().checkCap(transaction, kind, bytes));
+                return true;
+            });
+        } catch (Failure e) {
+            throw withProgress(e);
+        }
+    }
+
     private void prepareUnit(Operation first, Pipe pipe) throws IOException {
         if (bodies == null) {
             bodies = new RewrittenBodies(store.folder());
         }
         List<RewrittenBodies.Result> unit = new ArrayList<>();
+        long grown = 0;
         for (long id : selectedMembers(first)) {
             // The page that it came in is as old as the commands before it have taken.
             Operation member =
@@ -164,7 +188,11 @@ public final class Rewrite implements AutoCloseable {
                     return;
                 }
                 if (old.length() > 0) {
-                    unit.add(pipeOne(member, old, pipe, bodies));
+                    RewrittenBodies.Result result = pipeOne(member, old, pipe, bodies);
+                    unit.add(result);
+                    if (result.body() != null && member.role() == Role.USER) {
+                        grown += lengthOf(result) - old.length();
+                    }
                 }
             } finally {
                 if (old instanceof OpenBody open) {
@@ -180,6 +208,7 @@ public final class Rewrite implements AutoCloseable {
             refuse("#" + first.id() + " " + objection);
         } else if (!unit.isEmpty()) {
             bodies.add(unit);
+            growth.merge(first.lane().kind(), grown, Long::sum);
         }
     }
 

@@ -263,4 +263,23 @@ class MendingTest extends Scenario {
         assertThat(result.err()).isEmpty();
         assertThat(result.rows()).anyMatch(row -> row.path("message").asText().startsWith("parked: #1"));
     }
+
+    @Test
+    void bodiesDoNotGrowPastTheirKindsMaxSize() {
+        kind("max_size = 12");
+        server.answer(request -> Server.status(422));
+        outbox.enqueue("--kind", "api", "-d", "aaaa");
+        outbox.enqueue("--kind", "api", "-d", "bbbb");
+        outbox.call("run").expect(1);
+
+        assertThat(outbox.call("amend", "--all", "--exec", "cat; printf 123")
+                        .expect(74)
+                        .err())
+                .contains("api", "max_size", "Nothing was changed");
+        outbox.call("amend", 1, "-d", "123456789").expect(74);
+        assertThat(body(1)).isEqualTo("aaaa");
+
+        outbox.call("amend", "--all", "--exec", "cat; printf 12").ok();
+        assertThat(body(2)).isEqualTo("bbbb12");
+    }
 }
