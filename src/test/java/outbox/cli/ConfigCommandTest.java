@@ -49,4 +49,19 @@ class ConfigCommandTest extends Scenario {
                 .contains(why)
                 .doesNotContain("did you mean");
     }
+
+    @Test
+    void anEmptyTableThatTurnsARuleOffIsPrinted() throws IOException {
+        file("new.toml", """
+                [defaults]
+                retry_if = { busy = true }
+                [kinds.api]
+                expect = {}
+                retry_if = {}
+                """);
+
+        assertThat(outbox.call("config", "new.toml").ok().out())
+                .contains("expect = {}", "retry_if = {}")
+                .doesNotContain("headers");
+    }
 }

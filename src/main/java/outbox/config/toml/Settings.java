@@ -1,7 +1,5 @@
 package outbox.config.toml;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.core.JsonToken;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -47,22 +45,13 @@ public final class Settings {
         return object(top).put("defaults", object(defaults)).put("kinds", byKind);
     }
 
-    /** An empty table is left out. If it has defaults to show, it goes last. */
+    /** An empty table is printed, since it can turn a default off. Headers add up, so empty ones say nothing. */
     private static Map<String, Object> shown(TomlTable kind, KeyTable keys) {
         Map<String, Object> shown = keys.shown(kind);
-        for (String key : kind.keys()) {
-            if (isEmptyTable(kind.value(key))) {
-                Object filled = requireNonNull(shown.remove(key));
-                if (!isEmptyTable(filled)) {
-                    shown.put(key, filled);
-                }
-            }
+        if (kind.table(KindKeys.HEADERS.name()).keys().isEmpty()) {
+            shown.remove(KindKeys.HEADERS.name());
         }
         return shown;
-    }
-
-    private static boolean isEmptyTable(Object value) {
-        return value instanceof TomlTable.Entries table && table.map().isEmpty();
     }
 
     private static List<String> pairs(Map<String, Object> table) {
@@ -75,9 +64,10 @@ public final class Settings {
         if (value instanceof Json.Scalar scalar) {
             return scalar.token() == JsonToken.VALUE_STRING ? Json.quote(scalar.text()) : scalar.text();
         }
-        return value instanceof TomlTable.Entries table
-                ? "{ " + String.join(", ", pairs(table.map())) + " }"
-                : ((List<?>) value).stream().map(Settings::inline).collect(Collectors.joining(", ", "[", "]"));
+        if (value instanceof TomlTable.Entries table) {
+            return table.map().isEmpty() ? "{}" : "{ " + String.join(", ", pairs(table.map())) + " }";
+        }
+        return ((List<?>) value).stream().map(Settings::inline).collect(Collectors.joining(", ", "[", "]"));
     }
 
     private static JsonObject object(Map<String, Object> table) {
