@@ -147,6 +147,7 @@ public final class Service {
 
     private void installUnit() throws IOException {
         if (choices.printOnly()) {
+            report.warn("nothing was changed. Without --print, this systemd unit is installed and started:");
             report.show("# " + systemd.file() + "\n" + systemd.text());
             return;
         }
@@ -165,6 +166,8 @@ public final class Service {
         }
         String line = cronLine();
         if (cron == null || choices.printOnly()) {
+            report.warn("nothing was changed. Without --print, this line goes in the crontab of "
+                    + job.owner().name() + ":");
             report.show(CronTable.marked(line, job.name()) + "\n");
             return List.of();
         }
@@ -220,13 +223,20 @@ public final class Service {
     }
 
     private void showInstalled() throws IOException {
+        String entries = "";
         if (!choices.cronOnly() && Files.exists(systemd.file())) {
-            report.show("# " + systemd.file() + "\n" + Files.readString(systemd.file()));
+            entries += "# " + systemd.file() + "\n" + Files.readString(systemd.file());
         }
         Cron cron = Cron.find(machine, job);
         if (cron != null) {
-            report.show(cron.read().job());
+            entries += cron.read().job();
         }
+        if (entries.isEmpty()) {
+            report.warn("nothing is installed for " + job.store() + ".");
+            return;
+        }
+        report.warn("nothing was changed. Without --print, this is removed:");
+        report.show(entries);
     }
 
     private boolean removeUnit() throws IOException {

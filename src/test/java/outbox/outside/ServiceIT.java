@@ -105,7 +105,7 @@ class ServiceIT extends ProcessScenario {
                 mkdir bin
                 printf '#!/bin/sh\\n' > bin/systemctl
                 chmod +x bin/systemctl
-                PATH=$PWD/bin:$PATH "$1" service install --print > system.service
+                PATH=$PWD/bin:$PATH "$1" service install --print > system.service 2> /dev/null
                 systemd-analyze verify ./system.service
                 # In a namespace where this user is number 1000.
                 PATH=$PWD/bin:$PATH unshare --map-user=1000 "$1" service install --print > user.service 2> /dev/null

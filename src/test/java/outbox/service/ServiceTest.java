@@ -275,6 +275,8 @@ class ServiceTest {
         program("bin/loginctl", "echo \"$*\" >> \"$ROOT/calls\"");
         install(PRINT);
         assertThat(said.results).contains("* * * * * ", "ExecStart=");
+        assertThat(said.warnings.toString())
+                .contains("this line goes in the crontab", "this systemd unit is installed");
         assertThat(calls().lines()).containsOnly("is-system-running");
         assertThat(Scratch.names(root)).containsExactlyInAnyOrder("bin", "calls");
 
