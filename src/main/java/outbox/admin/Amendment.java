@@ -89,7 +89,9 @@ public record Amendment(
         }
         Headers merged = old.headers().with(given);
         for (Header header : given) {
-            merged = header.value().isEmpty() ? merged.without(header.name()) : merged;
+            if (header.value().isEmpty()) {
+                merged = merged.without(header.name());
+            }
         }
         String newUrl = url.apply(old.url());
         KindConfig settings = config.of(operation.lane().kind());

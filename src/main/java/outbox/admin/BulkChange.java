@@ -89,7 +89,9 @@ public final class BulkChange {
                 carried.headSet(operation.id(), true).clear();
                 onChanged.accept(operation);
             }
-            firstObjection = refused == 0 && !page.objections.isEmpty() ? page.objections.get(0) : firstObjection;
+            if (refused == 0 && !page.objections.isEmpty()) {
+                firstObjection = page.objections.get(0);
+            }
             refused += page.objections.size();
             return true;
         });
@@ -106,7 +108,9 @@ public final class BulkChange {
             }
             String objection = objection(change, transaction, operation);
             if (objection != null) {
-                page.objections.addAll(change.isMoot(operation) ? List.of() : List.of(objection));
+                if (!change.isMoot(operation)) {
+                    page.objections.add(objection);
+                }
                 continue;
             }
             page.changed.add(operation);

@@ -257,9 +257,10 @@ record ExportLine(
 
     private DeliveryState delivery() {
         Reason reason = parkedReason == null ? null : Labels.parse(Reason.values(), parkedReason);
-        String error = lastError != null
-                ? Text.shorten(lastError, Outcome.DETAIL_CHARS)
-                : reason != null ? "parked before it was exported" : null;
+        String error = lastError == null ? null : Text.shorten(lastError, Outcome.DETAIL_CHARS);
+        if (error == null && reason != null) {
+            error = "parked before it was exported";
+        }
         Instant tried = time(lastAttemptAt, "last_attempt_at");
         Instant unanswered = time(unansweredAt, "unanswered_at");
         return new DeliveryState(

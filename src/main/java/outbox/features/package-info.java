@@ -1,4 +1,4 @@
-/** The list of the features that attach to a store. */
+/** The lists of all features, config keys and sources. Nothing else names them all. */
 @NullMarked
 package outbox.features;
 

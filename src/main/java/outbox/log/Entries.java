@@ -90,7 +90,7 @@ final class Entries {
         return list("WHERE instr(subject, ?) = 1 ORDER BY id", prefix);
     }
 
-    /** Those that have a trouble and begin with {@code prefix}, without that. */
+    /** The subjects that have a trouble and begin with {@code prefix}, each without the prefix. */
     List<String> subjects(String prefix) {
         return sql.list(
                 "SELECT substr(subject, length(?1) + 1) FROM log WHERE instr(subject, ?1) = 1", Row::text, prefix);

@@ -50,7 +50,7 @@ public final class Log {
         return store.read(transaction -> new Entries(transaction).all());
     }
 
-    /** Those of sources, as {@link Event.Fault} raised them, that have not cleared. */
+    /** The faults of sources, as {@link Event.Fault} raised them, that have not cleared. */
     public List<Entry> faults() {
         return store.read(transaction -> new Entries(transaction).troubles(Subjects.ANY_SOURCE));
     }

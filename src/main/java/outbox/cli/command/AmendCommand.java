@@ -121,19 +121,20 @@ final class AmendCommand implements Command {
         }
         String whole = arguments.text(URL);
         String origin = arguments.value(ORIGIN, AmendCommand::origin);
-        return whole != null
-                ? new UrlChange.Whole(whole)
-                : origin != null
-                        ? new UrlChange.Origin(origin)
-                        : pair.isEmpty()
-                                ? UrlChange.NONE
-                                : new UrlChange.Replacement(
-                                        pair.get(0).value(), pair.get(1).value());
+        if (whole != null) {
+            return new UrlChange.Whole(whole);
+        }
+        if (origin != null) {
+            return new UrlChange.Origin(origin);
+        }
+        return pair.isEmpty()
+                ? UrlChange.NONE
+                : new UrlChange.Replacement(pair.get(0).value(), pair.get(1).value());
     }
 
     /**
-     * Before any is changed. A filter that is too wide would send other servers' requests, and their credentials, to
-     * the new one.
+     * Refuses a filter that spans several origins, before anything is changed. A filter that is too wide would send
+     * other servers' requests, and their credentials, to the new one.
      */
     private static void checkUrls(Session session, Selection selection, Amendment amendment) {
         Set<String> origins = new TreeSet<>();

@@ -56,15 +56,16 @@ final class CurlCommand implements Command {
 
     @Override
     public int failed(List<String> words, int code, Failure.@Nullable Type type) {
-        return type == null
-                ? code
-                : switch (type) {
-                    case USAGE -> USAGE;
-                    case MISSING -> CANNOT_READ;
-                    case BAD_URL -> BAD_URL;
-                    case BAD_SCHEME -> UNSUPPORTED_PROTOCOL;
-                    default -> code;
-                };
+        if (type == null) {
+            return code;
+        }
+        return switch (type) {
+            case USAGE -> USAGE;
+            case MISSING -> CANNOT_READ;
+            case BAD_URL -> BAD_URL;
+            case BAD_SCHEME -> UNSUPPORTED_PROTOCOL;
+            default -> code;
+        };
     }
 
     @Override

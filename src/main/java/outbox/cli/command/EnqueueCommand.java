@@ -106,7 +106,7 @@ final class EnqueueCommand implements Command {
         };
     }
 
-    /** Says whether there were any. */
+    /** Tells of operations that were skipped as discarded, and returns whether there were any. */
     static boolean noteDiscarded(Session session, long count) {
         if (count > 0) {
             session.warn("skipped " + Numbers.count(count, "operation")
@@ -127,7 +127,7 @@ final class EnqueueCommand implements Command {
         private static final Duration LOOK_EVERY = Duration.ofMinutes(1);
 
         private final Session session;
-        /** An uptime. */
+        /** The uptime at which to look again whether anything runs; null before the first look. */
         private @Nullable Duration remindAt;
 
         private long parked;

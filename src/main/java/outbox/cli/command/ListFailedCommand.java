@@ -21,7 +21,7 @@ final class ListFailedCommand implements Command {
     /** With the causes under them, this many fill a small terminal. */
     private static final int ON_ONE_SCREEN = 5;
 
-    /** Up to this many are less trouble to scroll past than to ask for. */
+    /** A list up to this long is printed whole, since scrolling is less trouble than asking again. */
     private static final int FEW = 20;
 
     @Override

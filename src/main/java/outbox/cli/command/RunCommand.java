@@ -173,10 +173,15 @@ final class RunCommand implements Command {
             throw Failure.usage("--parallel takes at most " + MOST_PARALLEL);
         }
         long limit = arguments.value(LIMIT, text -> (long) Numbers.positive(text), Long.MAX_VALUE);
-        Plan.Mode mode =
-                arguments.has(WATCH) ? Plan.Mode.WATCH : arguments.has(DRAIN) ? Plan.Mode.DRAIN : Plan.Mode.ONCE;
         Duration maxTime = arguments.value(MAX_TIME, Durations::parsePositive);
-        return new Plan(mode, arguments.texts(Flag.KIND), null, limit, parallel, maxTime);
+        return new Plan(mode(arguments), arguments.texts(Flag.KIND), null, limit, parallel, maxTime);
+    }
+
+    private static Plan.Mode mode(Arguments arguments) {
+        if (arguments.has(WATCH)) {
+            return Plan.Mode.WATCH;
+        }
+        return arguments.has(DRAIN) ? Plan.Mode.DRAIN : Plan.Mode.ONCE;
     }
 
     private static UnaryOperator<RetryPolicy> overrides(Arguments arguments) {

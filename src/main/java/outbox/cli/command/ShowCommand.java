@@ -248,7 +248,7 @@ final class ShowCommand implements Command {
                         .toList();
     }
 
-    /** Those that it still waits for, as --after and --bind take them. */
+    /** The parents that the operation still waits for, as --after and --bind take them. */
     private static List<String> links(Operation operation) {
         return !operation.isHeadIntact()
                 ? List.of()

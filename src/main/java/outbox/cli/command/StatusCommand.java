@@ -56,9 +56,10 @@ final class StatusCommand implements Command {
 
     @Override
     public int failed(List<String> words, int code, Failure.@Nullable Type type) {
-        return !words.contains(CHECK.name())
-                ? code
-                : type == Failure.Type.FULL ? Monitoring.CRITICAL : Monitoring.UNKNOWN;
+        if (!words.contains(CHECK.name())) {
+            return code;
+        }
+        return type == Failure.Type.FULL ? Monitoring.CRITICAL : Monitoring.UNKNOWN;
     }
 
     @Override

@@ -111,13 +111,12 @@ final class CurlForm {
     private void addLeaf(String name, FormField.Value value, char mark) {
         boolean file = mark == '@' || mark == '<';
         String path = file ? value.content() : "";
-        String filename = mark == '<'
-                ? null
-                : value.filename() != null || !file ? value.filename() : path.substring(path.lastIndexOf('/') + 1);
+        String filename = filenameOf(value, mark);
         String guess = guessType(filename, path, mark);
+        String usual = filename == null && guess.equals("text/plain") ? "" : guess;
         String type = value.type() != null
                 ? value.type()
-                : own(value, Header.CONTENT_TYPE).orElse(filename == null && guess.equals("text/plain") ? "" : guess);
+                : own(value, Header.CONTENT_TYPE).orElse(usual);
         Body body = file ? data.file(path) : Body.of(value.content());
         addPart(
                 name,
@@ -125,6 +124,16 @@ final class CurlForm {
                 type,
                 value,
                 value.encoder() == null ? body : FormEncoders.encode(value.encoder(), body, data.spool()));
+    }
+
+    private static @Nullable String filenameOf(FormField.Value value, char mark) {
+        if (mark == '<') {
+            return null;
+        }
+        if (mark == '@' && value.filename() == null) {
+            return value.content().substring(value.content().lastIndexOf('/') + 1);
+        }
+        return value.filename();
     }
 
     private void close() {

@@ -37,7 +37,7 @@ public final class CurlGrammar {
      * A command line, as outbox and as curl are to get it.
      *
      * @param forCurl the words of the command line, without outbox's own options
-     * @param suitsCurl false if a {@code -K} file has one of those, for which curl would refuse the file
+     * @param suitsCurl false if a {@code -K} file has one of outbox's options, for which curl would refuse the file
      * @param passedOver what is wrong with the lines of .curlrc that were left out
      */
     public record Parsed(Arguments arguments, List<String> forCurl, boolean suitsCurl, List<String> passedOver) {}

@@ -225,7 +225,7 @@ public final class CurlOptions {
         return TABLE.stream().anyMatch(entry -> entry.flag.names().contains(name));
     }
 
-    /** Refuses the first that is to be refused. */
+    /** Throws for an option that is unknown or refused. */
     static void check(Arguments arguments) {
         if (arguments.has(UNKNOWN)) {
             throw Failure.usage(

@@ -69,13 +69,21 @@ final class FormEncoders {
             in.mark(2);
             String ahead = new String(in.readNBytes(2), ISO_8859_1);
             in.reset();
+            if (b == '\r' && ahead.startsWith("\n")) {
+                out.write(b);
+                out.write(in.read());
+                column = 0;
+                continue;
+            }
             boolean last = ahead.isEmpty() || ahead.equals("\r\n");
-            boolean lineEnd = b == '\r' && ahead.startsWith("\n");
             boolean plain = (b > ' ' && b < 127 && b != '=') || ((b == ' ' || b == '\t') && !last);
-            String text = lineEnd ? "\r" + (char) in.read() : plain ? Character.toString(b) : "=%02X".formatted(b);
-            boolean folds = !lineEnd && column + text.length() > LINE - (last ? 0 : 1);
-            out.write(((folds ? "=\r\n" : "") + text).getBytes(ISO_8859_1));
-            column = lineEnd ? 0 : (folds ? 0 : column) + text.length();
+            String text = plain ? Character.toString(b) : "=%02X".formatted(b);
+            if (column + text.length() > LINE - (last ? 0 : 1)) {
+                out.write("=\r\n".getBytes(ISO_8859_1));
+                column = 0;
+            }
+            out.write(text.getBytes(ISO_8859_1));
+            column += text.length();
         }
     }
 }

@@ -31,9 +31,7 @@ record Glob(String text, List<String> choices) {
                                 + " is no list or range; -g takes them as they are");
             }
             String plain = piece.group(1) != null ? piece.group(1) : piece.group(6);
-            List<String> choices = plain != null
-                    ? List.of(plain)
-                    : piece.group(2) != null ? List.of(piece.group(2).split(",", -1)) : range(piece);
+            List<String> choices = plain != null ? List.of(plain) : listOrRange(piece);
             if (choices.isEmpty() || (long) all.size() * choices.size() > MOST) {
                 throw new Failure(
                         Failure.Type.BAD_URL,
@@ -60,6 +58,11 @@ record Glob(String text, List<String> choices) {
                 chosen ? Stream.concat(choices.stream(), Stream.of(more)).toList() : choices);
     }
 
+    private static List<String> listOrRange(Matcher piece) {
+        String list = piece.group(2);
+        return list != null ? List.of(list.split(",", -1)) : range(piece);
+    }
+
     private static List<String> range(Matcher piece) {
         String from = piece.group(3);
         String to = piece.group(4);
@@ -69,7 +72,8 @@ record Glob(String text, List<String> choices) {
             return List.of();
         }
         int last = numbers ? Integer.parseInt(to) : to.charAt(0);
-        String format = !numbers ? "%c" : from.startsWith("0") ? "%0" + from.length() + "d" : "%d";
+        String ofNumbers = from.startsWith("0") ? "%0" + from.length() + "d" : "%d";
+        String format = numbers ? ofNumbers : "%c";
         return IntStream.iterate(
                         numbers ? Integer.parseInt(from) : from.charAt(0), next -> next <= last, next -> next + step)
                 .limit(MOST + 1)

@@ -43,25 +43,35 @@ public final class HeaderFlags {
         this.data = data;
         this.jar = jar;
         for (Arguments.Given one : arguments.all(CurlOptions.HEADER)) {
-            for (String line : one.value().startsWith("@")
-                    ? data.text(one.value().substring(1))
-                            .lines()
-                            .filter(text -> !text.isBlank())
-                            .toList()
-                    : List.of(asCurl ? Text.withoutLineEnds(one.value()) : one.value())) {
-                int colon = line.indexOf(':');
-                if (colon > 0 || (colon == 0 && !asCurl)) {
-                    Header header = Header.of(line.substring(0, colon), line.substring(colon + 1));
-                    if (asCurl && header.is("Host") && given.stream().anyMatch(earlier -> earlier.is("Host"))) {
-                        continue;
-                    }
-                    given.add(header.value().isEmpty() ? Header.implied(header.name(), "") : header);
-                } else if (line.endsWith(";")) {
-                    given.add(Header.of(line.substring(0, line.length() - 1), ""));
-                } else if (!asCurl) {
-                    throw Failure.data("a header has no colon; write it as 'Name: value'");
-                }
+            for (String line : lines(one.value(), asCurl)) {
+                add(line, asCurl);
             }
+        }
+    }
+
+    private List<String> lines(String value, boolean asCurl) {
+        if (value.startsWith("@")) {
+            return data.text(value.substring(1))
+                    .lines()
+                    .filter(line -> !line.isBlank())
+                    .toList();
+        }
+        return List.of(asCurl ? Text.withoutLineEnds(value) : value);
+    }
+
+    private void add(String line, boolean asCurl) {
+        int colon = line.indexOf(':');
+        if (colon > 0 || (colon == 0 && !asCurl)) {
+            Header header = Header.of(line.substring(0, colon), line.substring(colon + 1));
+            if (asCurl && header.is("Host") && given.stream().anyMatch(earlier -> earlier.is("Host"))) {
+                // curl sends only the first.
+                return;
+            }
+            given.add(header.value().isEmpty() ? Header.implied(header.name(), "") : header);
+        } else if (line.endsWith(";")) {
+            given.add(Header.of(line.substring(0, line.length() - 1), ""));
+        } else if (!asCurl) {
+            throw Failure.data("a header has no colon; write it as 'Name: value'");
         }
     }
 
@@ -112,8 +122,10 @@ public final class HeaderFlags {
             throw Failure.usage("--aws-sigv4 takes only the providers aws:amz, so nothing was stored");
         }
         String[] labels = url == null ? new String[0] : url.host().split("[.]", -1);
-        String region = !parts[2].isEmpty() ? parts[2] : labels.length > 2 ? labels[1] : "";
-        String service = !parts[3].isEmpty() ? parts[3] : labels.length > 1 ? labels[0] : "";
+        String regionOfHost = labels.length > 2 ? labels[1] : "";
+        String serviceOfHost = labels.length > 1 ? labels[0] : "";
+        String region = parts[2].isEmpty() ? regionOfHost : parts[2];
+        String service = parts[3].isEmpty() ? serviceOfHost : parts[3];
         if (!region.matches("[\\w.-]+") || !service.matches("[\\w.-]+")) {
             throw Failure.usage("--aws-sigv4 needs a region and a service, as in aws:amz:eu-west-1:s3");
         }

@@ -1,7 +1,6 @@
 package outbox.cli.curl;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,6 +23,9 @@ import outbox.util.Sizes;
 /** The flags that say how a request is to be sent. What their files hold is stored with it. */
 public final class OptionFlags {
     private static final int USUAL_REDIRECTS = 50;
+
+    /** Stands in for curl's -1, which is no limit. */
+    private static final int MOST_REDIRECTS = 1000;
 
     /** A larger one is a system's bundle, which will still be there, and which no operation should carry. */
     private static final int LARGEST_STORED_CA = 16 << 10;
@@ -117,10 +119,8 @@ public final class OptionFlags {
             throw Failure.usage("--request-target takes printable ASCII without spaces");
         }
         if (arguments.has(CurlOptions.LOCATION)) {
-            Integer most = arguments.value(
-                    CurlOptions.MAX_REDIRECTS,
-                    text -> text.equals("-1") ? 1000 : text.equals("0") ? 0 : Numbers.positive(text));
-            set(Options.Name.FOLLOW, String.valueOf(requireNonNullElse(most, USUAL_REDIRECTS)));
+            int most = arguments.value(CurlOptions.MAX_REDIRECTS, OptionFlags::redirects, USUAL_REDIRECTS);
+            set(Options.Name.FOLLOW, String.valueOf(most));
             if (arguments.text(CurlOptions.REFERER, "").endsWith(";auto")) {
                 set(Options.Name.AUTO_REFERER, "");
             }
@@ -151,6 +151,14 @@ public final class OptionFlags {
                     + (label.endsWith("KEY") ? "private key without a passphrase" : "certificate"));
         }
         return blocks;
+    }
+
+    private static int redirects(String text) {
+        return switch (text) {
+            case "-1" -> MOST_REDIRECTS;
+            case "0" -> 0;
+            default -> Numbers.positive(text);
+        };
     }
 
     /** Zero stands for no limit, as in curl. */

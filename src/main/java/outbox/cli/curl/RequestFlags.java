@@ -14,6 +14,7 @@ import outbox.body.Json;
 import outbox.body.Text;
 import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
+import outbox.cli.session.Inputs;
 import outbox.config.Endpoint;
 import outbox.config.RetryPolicy;
 import outbox.config.StoreConfig;
@@ -78,10 +79,7 @@ public final class RequestFlags {
         checkCombinations();
         headers = new HeaderFlags(arguments, data, jar, asCurl);
         options = OptionFlags.read(arguments, data.host);
-        boolean hasData = arguments.has(DATA) && !arguments.has(LINES);
-        shared = arguments.has(CurlOptions.FORM, CurlOptions.FORM_STRING)
-                ? form()
-                : hasData ? data.join(pieces(arguments, asCurl)) : null;
+        shared = readShared();
         if ((arguments.has(DATA) || arguments.has(LINES))
                 && (!arguments.has(CurlOptions.GET) || arguments.has(CurlOptions.JSON))) {
             ofBody.add(
@@ -158,29 +156,33 @@ public final class RequestFlags {
     public static List<CurlData.Piece> pieces(Arguments arguments, boolean asCurl) {
         List<CurlData.Piece> pieces = new ArrayList<>();
         for (Arguments.Given given : arguments.all(DATA)) {
-            Flag flag = given.flag();
-            CurlData.Style style = flag.equals(CurlOptions.DATA_RAW)
-                    ? CurlData.Style.RAW
-                    : flag.equals(CurlOptions.JSON)
-                            ? CurlData.Style.JSON
-                            : flag.equals(CurlOptions.URL_ENCODED)
-                                    ? CurlData.Style.URL_ENCODED
-                                    : flag.equals(CurlOptions.DATA) && asCurl
-                                            ? CurlData.Style.STRIPPED
-                                            : CurlData.Style.PLAIN;
+            CurlData.Style style = styleOf(given.flag(), asCurl);
             pieces.add(new CurlData.Piece(style, given.value().equals(Flag.OMITTED) ? "@-" : given.value()));
         }
         return pieces;
     }
 
+    private static CurlData.Style styleOf(Flag flag, boolean asCurl) {
+        if (flag.equals(CurlOptions.DATA_RAW)) {
+            return CurlData.Style.RAW;
+        }
+        if (flag.equals(CurlOptions.JSON)) {
+            return CurlData.Style.JSON;
+        }
+        if (flag.equals(CurlOptions.URL_ENCODED)) {
+            return CurlData.Style.URL_ENCODED;
+        }
+        return flag.equals(CurlOptions.DATA) && asCurl ? CurlData.Style.STRIPPED : CurlData.Style.PLAIN;
+    }
+
     /** The body of a transfer. It may be stdin, so ask once. */
     public @Nullable Body body(Transfer transfer) {
         String upload = transfer.upload();
-        return upload != null && arguments.has(MOVE)
-                ? data.movable(isStdin(upload) ? "-" : upload)
-                : upload != null
-                        ? data.file(isStdin(upload) ? "-" : upload)
-                        : arguments.has(CurlOptions.GET) ? null : shared;
+        if (upload == null) {
+            return arguments.has(CurlOptions.GET) ? null : shared;
+        }
+        String file = isStdin(upload) ? Inputs.STDIN : upload;
+        return arguments.has(MOVE) ? data.movable(file) : data.file(file);
     }
 
     public EnqueueOptions parse(StoreConfig config, Transfer transfer, @Nullable Body body) {
@@ -291,6 +293,13 @@ public final class RequestFlags {
         }
     }
 
+    private @Nullable Body readShared() {
+        if (arguments.has(CurlOptions.FORM, CurlOptions.FORM_STRING)) {
+            return form();
+        }
+        return arguments.has(DATA) && !arguments.has(LINES) ? data.join(pieces(arguments, asCurl)) : null;
+    }
+
     private Body form() {
         Header given = Headers.of(headers.given).find(Header.CONTENT_TYPE);
         CurlForm form = new CurlForm(
@@ -329,9 +338,14 @@ public final class RequestFlags {
             throw Limits.urlTooLong();
         }
         String base = url.split("#", -1)[0];
-        String joint = !base.contains("?") ? "?" : base.endsWith("?") || base.endsWith("&") ? "" : "&";
         String added = withLowerEscapes(Text.withoutLineEnds(Text.of(query.bytes())));
-        return added.isEmpty() ? base : base + joint + added;
+        if (added.isEmpty()) {
+            return base;
+        }
+        if (!base.contains("?")) {
+            return base + "?" + added;
+        }
+        return base.endsWith("?") || base.endsWith("&") ? base + added : base + "&" + added;
     }
 
     /** A URL that names no file takes the name of the one that is uploaded. */

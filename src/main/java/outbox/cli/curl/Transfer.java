@@ -46,17 +46,14 @@ public record Transfer(
 
     /** As curl has them: the first URL goes with the first upload and the first output, and so on. */
     public static List<Transfer> all(Arguments arguments) {
-        List<String> urls = arguments.all(CurlOptions.URL).stream()
-                .map(Arguments.Given::value)
-                .toList();
+        List<String> urls = RequestFlags.urls(arguments);
         List<Arguments.Given> uploads = arguments.all(CurlOptions.UPLOAD);
         boolean literal = arguments.has(CurlOptions.NO_GLOB);
         List<Transfer> transfers = new ArrayList<>();
-        for (int i = 0; i < Math.max(1, urls.size()); i++) {
+        for (int i = 0; i < urls.size(); i++) {
+            String pattern = literal ? urls.get(i) : ChainFlags.escape(urls.get(i), arguments);
             for (Glob upload : Glob.expand(i < uploads.size() ? uploads.get(i).value() : "", literal)) {
-                for (Glob url : Glob.expand(
-                        urls.isEmpty() ? "" : literal ? urls.get(i) : ChainFlags.escape(urls.get(i), arguments),
-                        literal)) {
+                for (Glob url : Glob.expand(pattern, literal)) {
                     transfers.add(new Transfer(
                             whole(url.text(), arguments),
                             upload.text().isEmpty() ? null : upload.text(),

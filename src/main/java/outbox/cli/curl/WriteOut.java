@@ -77,7 +77,7 @@ final class WriteOut {
                 "num_connects",
                 answered ? 1 : 0,
                 "http_version",
-                answered ? heads.get(heads.size() - 1).get(0).startsWith("HTTP/1.0") ? "1" : "1.1" : "0"));
+                answered ? version(heads.get(heads.size() - 1)) : "0"));
         Header referer = ending.sent().headers().find("Referer");
         variables.putAll(Map.of(
                 "redirect_url",
@@ -136,10 +136,7 @@ final class WriteOut {
     private String value(String name) {
         if (name.equals("json")) {
             return variables.entrySet().stream()
-                    .map(one -> Json.quote(one.getKey()) + ":"
-                            + (one.getValue() instanceof String text
-                                    ? text.isEmpty() ? "null" : Json.quote(text)
-                                    : plain(one.getValue())))
+                    .map(one -> Json.quote(one.getKey()) + ":" + json(one.getValue()))
                     .collect(Collectors.joining(",", "{", "}"));
         }
         if (name.equals("header_json")) {
@@ -160,6 +157,17 @@ final class WriteOut {
         } catch (Failure notHttp) {
             return location;
         }
+    }
+
+    private static String version(List<String> head) {
+        return head.get(0).startsWith("HTTP/1.0") ? "1" : "1.1";
+    }
+
+    private static String json(Object value) {
+        if (value instanceof String text) {
+            return text.isEmpty() ? "null" : Json.quote(text);
+        }
+        return plain(value);
     }
 
     private static String plain(Object value) {

@@ -57,7 +57,7 @@ public final class RunReport implements Consumer<Event> {
     private Event.@Nullable Uploaded upload;
     private long delivered;
     private long parked;
-    /** An uptime. */
+    /** The uptime at which a resident runner next looks for news. */
     private Duration lookAt = Duration.ZERO;
 
     private @Nullable Duration drawnAt;
@@ -108,7 +108,9 @@ public final class RunReport implements Consumer<Event> {
             if (done.operation().role() == Role.USER) {
                 delivered += done.count();
             }
-            upload = upload != null && upload.id() == done.operation().id() ? null : upload;
+            if (upload != null && upload.id() == done.operation().id()) {
+                upload = null;
+            }
         } else if (event instanceof Event.Uploaded further) {
             news = upload == null;
             upload = further;
@@ -230,6 +232,17 @@ public final class RunReport implements Consumer<Event> {
         } else if (waiting > 0) {
             explain(config);
         }
+        tellParked();
+        if (config.outdated()) {
+            return Exit.CONFIG;
+        }
+        if (parked > 0) {
+            return Exit.PARKED;
+        }
+        return waiting > 0 ? Exit.WAITING : Exit.OK;
+    }
+
+    private void tellParked() {
         long shown = 0;
         for (Event.Parked one : firstParked) {
             if (!quiet) {
@@ -240,14 +253,11 @@ public final class RunReport implements Consumer<Event> {
         if (parked > shown) {
             session.say("  and " + (parked - shown) + " more");
         }
-        if (parked > 0) {
-            session.say(
-                    parked == 1
-                            ? Phrases.whatNext(session, firstParked.get(0).operation())
-                            : "See them with " + session.suggest("list-failed")
-                                    + ", then amend, retry or discard them.");
+        if (parked == 1) {
+            session.say(Phrases.whatNext(session, firstParked.get(0).operation()));
+        } else if (parked > 1) {
+            session.say("See them with " + session.suggest("list-failed") + ", then amend, retry or discard them.");
         }
-        return config.outdated() ? Exit.CONFIG : parked > 0 ? Exit.PARKED : waiting > 0 ? Exit.WAITING : Exit.OK;
     }
 
     /** Under cron an outage is said once, by the run in which it began. */

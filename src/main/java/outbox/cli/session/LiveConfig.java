@@ -53,12 +53,13 @@ public final class LiveConfig implements Supplier<StoreConfig> {
                 && (file.path().toFile().length() > 0 || System.nanoTime() - candidateSince > SETTLE_NANOS)) {
             version = found;
             Failure fault = reload();
-            log.accept(
-                    fault != null
-                            ? fault.sentence() + " (keeping the last good config)"
-                            : file.exists()
-                                    ? "read the changed " + file.path()
-                                    : file.path() + " is gone; going on without a config");
+            if (fault != null) {
+                log.accept(fault.sentence() + " (keeping the last good config)");
+            } else if (file.exists()) {
+                log.accept("read the changed " + file.path());
+            } else {
+                log.accept(file.path() + " is gone; going on without a config");
+            }
         }
         return config;
     }

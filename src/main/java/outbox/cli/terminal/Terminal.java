@@ -13,18 +13,25 @@ public final class Terminal {
         StringBuilder safe = new StringBuilder(text.length());
         for (int i = 0; i < text.length(); i++) {
             char c = text.charAt(i);
-            if (!Text.isUnsafe(c)) {
-                safe.append(c);
-            } else if (c == '\n' || c == '\r' || c == '\t') {
-                safe.append(c == '\n' ? "\\n" : c == '\r' ? "\\r" : "\\t");
+            if (Text.isUnsafe(c)) {
+                safe.append(escaped(c));
             } else {
-                safe.append(
-                        c < 0x100
-                                ? "\\x" + HexFormat.of().toHexDigits((byte) c)
-                                : "\\u" + HexFormat.of().toHexDigits(c));
+                safe.append(c);
             }
         }
         return safe.toString();
+    }
+
+    private static String escaped(char c) {
+        return switch (c) {
+            case '\n' -> "\\n";
+            case '\r' -> "\\r";
+            case '\t' -> "\\t";
+            default ->
+                c < 0x100
+                        ? "\\x" + HexFormat.of().toHexDigits((byte) c)
+                        : "\\u" + HexFormat.of().toHexDigits(c);
+        };
     }
 
     /** Escaped, and cut to {@code width}. */
