@@ -37,9 +37,8 @@ final class Comparisons {
     }
 
     boolean beginsWithAllOf(Sighting original, Sighting copy) {
-        try (FileBytes whole = FileBytes.open(original);
-                FileBytes part = FileBytes.open(copy)) {
-            return whole.beginsWithAllOf(part);
+        try {
+            return isStartOf(copy, original);
         } catch (IOException e) {
             troubles.put(copy.path(), Survey.cannotRead(e));
             return false;
@@ -48,11 +47,20 @@ final class Comparisons {
 
     /** Whether {@code packed} is being made from {@code plain}, which is then about to be deleted. */
     boolean isBeingPacked(Sighting plain, Sighting packed) {
-        try (FileBytes whole = FileBytes.open(plain);
-                FileBytes part = FileBytes.open(packed)) {
-            return whole.beginsWithAllOf(part);
+        try {
+            return isStartOf(packed, plain);
         } catch (IOException unfinished) {
             return true;
+        }
+    }
+
+    /** NULs at the end of {@code plain} do not count, since a power cut leaves them in place of data. */
+    boolean hasAllTheDataOf(Sighting packed, Sighting plain) {
+        try (FileBytes whole = FileBytes.open(packed);
+                FileBytes part = FileBytes.open(plain)) {
+            return whole.beginsLike(part, part.lengthWithoutLastZeros());
+        } catch (IOException reportedWhenItIsRead) {
+            return false;
         }
     }
 
@@ -77,6 +85,13 @@ final class Comparisons {
             return bookmark.movedTo(LinePlace.unread(length), fingerprint, true);
         } catch (IOException e) {
             return null;
+        }
+    }
+
+    private static boolean isStartOf(Sighting part, Sighting whole) throws IOException {
+        try (FileBytes wholeBytes = FileBytes.open(whole);
+                FileBytes partBytes = FileBytes.open(part)) {
+            return wholeBytes.beginsWithAllOf(partBytes);
         }
     }
 }

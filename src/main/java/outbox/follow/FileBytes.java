@@ -112,6 +112,19 @@ final class FileBytes implements Closeable {
         return count;
     }
 
+    long lengthWithoutLastZeros() throws IOException {
+        for (long end = length(); end > 0; end -= SAMPLE) {
+            long start = Math.max(0, end - SAMPLE);
+            byte[] block = read(start, (int) (end - start));
+            for (int i = block.length - 1; i >= 0; i--) {
+                if (block[i] != 0) {
+                    return start + i + 1;
+                }
+            }
+        }
+        return 0;
+    }
+
     /** Whether the bytes that the bookmark has passed, or else those that it has glimpsed, are here. */
     boolean holds(Bookmark bookmark) throws IOException {
         if (bookmark.position() == 0) {
@@ -121,12 +134,14 @@ final class FileBytes implements Closeable {
     }
 
     boolean beginsWithAllOf(FileBytes other) throws IOException {
+        // The starts come first, since the length of a compressed file costs unpacking all of it.
         byte[] start = other.read(0, SAMPLE);
-        if (!Arrays.equals(start, read(0, start.length))) {
-            return false;
-        }
-        long length = other.length();
-        return fingerprint(length).equals(other.fingerprint(length));
+        return Arrays.equals(start, read(0, start.length)) && beginsLike(other, other.length());
+    }
+
+    /** Whether the first {@code count} bytes are the same in both, judged by their fingerprints. */
+    boolean beginsLike(FileBytes other, long count) throws IOException {
+        return fingerprint(count).equals(other.fingerprint(count));
     }
 
     /**

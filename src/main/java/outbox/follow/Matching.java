@@ -26,7 +26,7 @@ final class Matching {
      * @param present those whose files were found
      * @param gaps by file: what was lost of it
      * @param troubles by file: why it cannot be read
-     * @param onlyGrew no file has come, gone or been renamed
+     * @param onlyGrew it is sure that no file has come, gone or been rotated
      */
     record Result(
             List<Bookmark> bookmarks,
@@ -91,11 +91,16 @@ final class Matching {
         free.addAll(survey.live());
         Map<Path, Sighting> byPath = new HashMap<>();
         free.forEach(file -> byPath.put(file.path(), file));
+        List<Sighting> outdone = leaveOutThoseOutdoneByTheirPack(byPath);
         List<Bookmark> changed = claimUnchanged();
         leaveOutThoseBeingPacked(byPath);
         changed.sort(SUREST_FIRST);
         changed.forEach(this::search);
         List.copyOf(free).forEach(this::addNew);
+        for (Sighting plain : outdone) {
+            lastId++;
+            keepAtEnd(Bookmark.atStart(lastId, pattern, Role.ROTATED, plain));
+        }
         List<Bookmark> present = List.copyOf(placed.values());
         return new Result(
                 Stream.concat(present.stream(), absent.stream()).toList(), present, gaps, bytes.troubles(), onlyGrew);
@@ -116,6 +121,22 @@ final class Matching {
             }
         }
         return changed;
+    }
+
+    private List<Sighting> leaveOutThoseOutdoneByTheirPack(Map<Path, Sighting> byPath) {
+        List<Sighting> outdone = new ArrayList<>();
+        for (Sighting packed : survey.rotated()) {
+            Sighting plain = packed.isCompressed() ? byPath.get(packed.unpackedPath()) : null;
+            if (plain != null
+                    && rotated.contains(plain)
+                    && stored.all().stream().map(Bookmark::file).noneMatch(packed::hasSizeAndTimeOf)
+                    && !bytes.isBeingPacked(plain, packed)
+                    && bytes.hasAllTheDataOf(packed, plain)) {
+                free.remove(plain);
+                outdone.add(plain);
+            }
+        }
+        return outdone;
     }
 
     private void leaveOutThoseBeingPacked(Map<Path, Sighting> byPath) {
@@ -284,7 +305,7 @@ final class Matching {
     private void claim(Bookmark bookmark, Sighting file) {
         Sighting was = bookmark.file();
         free.remove(file);
-        onlyGrew &= was.path().equals(file.path()) && was.inode() == file.inode() && !bookmark.isMissing();
+        onlyGrew &= hasAtMostGrown(bookmark, file);
         if (!rotated.contains(file) && was.inode() == file.inode()) {
             originals.put(file.family(), file);
         }
@@ -303,6 +324,15 @@ final class Matching {
             Bookmark found = bookmark.foundIn(file, role, pattern);
             placed.put(bookmark.id(), file.equals(was) ? found : bytes.withGlimpse(found));
         }
+    }
+
+    private static boolean hasAtMostGrown(Bookmark bookmark, Sighting file) {
+        Sighting was = bookmark.file();
+        if (bookmark.isMissing() || !was.path().equals(file.path()) || was.inode() != file.inode()) {
+            return false;
+        }
+        // A bookmark that has read nothing, or just a header, also fits its file after a copytruncate.
+        return was.hasSizeAndTimeOf(file) || bookmark.position() >= FileBytes.SAMPLE;
     }
 
     /** It holds what was read, but no longer all that was waiting. */

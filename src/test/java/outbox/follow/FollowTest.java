@@ -13,6 +13,7 @@ import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -306,6 +307,66 @@ class FollowTest {
         rig.truncate();
         rig.append("c\n");
         assertThat(rig.lines()).containsExactly("a", "b", "c");
+    }
+
+    /** The folder keeps its time, so the look has the listing from before the rotation and the file from after it. */
+    @ParameterizedTest
+    @ValueSource(strings = {"", "head\n"})
+    void aCopytruncateBetweenTheListingAndTheLiveFileKeepsTheOrder(String start) throws IOException {
+        rig.append(start);
+        rig.collect();
+        rig.clock.advance(Duration.ofSeconds(3));
+        rig.collect();
+        FileTime listed = Files.getLastModifiedTime(rig.folder);
+
+        rig.append("a\n");
+        rig.copy("app.log", "app.log.1");
+        rig.truncate();
+        rig.append(start + "b\n");
+        Files.setLastModifiedTime(rig.folder, listed);
+        rig.collect();
+
+        rig.restart();
+        assertThat(rig.lines())
+                .isEqualTo((start + "a\n" + start + "b\n").lines().toList());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "a\n", "a\nb\nha", "a\nb\nhalf", "a\n\0\0\0\0\0\0\0"})
+    void aFileThatAPowerCutLeftShorterThanItsGzIsReadOnceFromTheGz(String left) throws IOException {
+        rig.append("a\n");
+        rig.collect();
+        rig.append("b\nhalf\n");
+        rig.rename("app.log", "app.log.1");
+        rig.pack("app.log.1");
+        Files.writeString(rig.file("app.log.1"), left);
+        rig.append("c\n");
+        assertThat(rig.lines()).containsExactly("a", "b", "half", "c");
+
+        rig.rename("app.log.1.gz", "app.log.2.gz");
+        rig.restart();
+        assertThat(rig.lines()).containsExactly("a", "b", "half", "c");
+        assertThat(rig.logged(Topic.GAP)).isEmpty();
+    }
+
+    @Test
+    void aGzThatHasMoreThanAFileThatWasReadGivesOnlyTheRest() throws IOException {
+        rig.collect();
+        rig.append("app.log.1", "a\n");
+        rig.collect();
+        rig.append("longer", "a\nb\n");
+        rig.compress("longer");
+        rig.rename("longer.gz", "app.log.1.gz");
+        assertThat(rig.lines()).containsExactly("a", "b");
+    }
+
+    @Test
+    void aFileIsReadThoughAnEarlierGzOfItsNameBeginsWithAllOfIt() throws IOException {
+        rig.append("app.log.1", "ok\nok\n");
+        rig.compress("app.log.1");
+        rig.collect();
+        rig.append("app.log.1", "ok\n");
+        assertThat(rig.lines()).containsExactly("ok");
     }
 
     @Test
