@@ -85,9 +85,10 @@ final class Backlog {
         return null;
     }
 
+    /** A scan finds files in any order, so none is promoted until the last that it found has had its glance. */
     void promoteDue() {
         long now = uptime();
-        if (now < earliestDue) {
+        if (now < earliestDue || now < glanceEndsAt) {
             return;
         }
         earliestDue = Long.MAX_VALUE;

@@ -22,6 +22,8 @@ final class Candidate {
     /** A hash of its ctime, which shows a write that keeps size and time. */
     private int changed;
 
+    private boolean wasLinked;
+
     /** From then on its ctime means nothing, since our own link to the file moves that. */
     boolean hasSettled;
 
@@ -48,12 +50,16 @@ final class Candidate {
         size = state.size();
         modified = state.modified();
         changed = Long.hashCode(state.changed());
+        wasLinked = state.isLinked();
         hasSettled = false;
     }
 
     boolean isStill(FileState state) {
-        return state.size() == size
-                && state.modified() == modified
-                && (hasSettled || Long.hashCode(state.changed()) == changed);
+        if (state.size() != size || state.modified() != modified) {
+            return false;
+        }
+        // A killed run leaves its link to the file in the store. Sweeping that link away moves the ctime.
+        boolean lostALink = wasLinked && !state.isLinked();
+        return hasSettled || lostALink || Long.hashCode(state.changed()) == changed;
     }
 }

@@ -14,14 +14,16 @@ import java.util.concurrent.TimeUnit;
  * What the file system says of a name, without following a link.
  *
  * @param modified in microseconds; likewise {@code changed}, which is its ctime
+ * @param isLinked it has another name too
  */
-record FileState(boolean isFile, boolean isFolder, long size, long modified, long changed) {
+record FileState(boolean isFile, boolean isFolder, boolean isLinked, long size, long modified, long changed) {
     static FileState of(Path path) throws IOException {
         Map<String, Object> all = Files.readAttributes(
-                path, "unix:isRegularFile,isDirectory,size,lastModifiedTime,ctime", LinkOption.NOFOLLOW_LINKS);
+                path, "unix:isRegularFile,isDirectory,nlink,size,lastModifiedTime,ctime", LinkOption.NOFOLLOW_LINKS);
         return new FileState(
                 Boolean.TRUE.equals(all.get("isRegularFile")),
                 Boolean.TRUE.equals(all.get("isDirectory")),
+                (Integer) requireNonNull(all.get("nlink")) > 1,
                 (Long) requireNonNull(all.get("size")),
                 micros((FileTime) requireNonNull(all.get("lastModifiedTime"))),
                 micros((FileTime) requireNonNull(all.get("ctime"))));

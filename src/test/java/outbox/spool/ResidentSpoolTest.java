@@ -136,6 +136,41 @@ class ResidentSpoolTest extends SpoolScenario {
         assertThat(file).doesNotExist();
     }
 
+    /** A run that is killed before its commit leaves such a link, and the next run sweeps it away. */
+    @Test
+    void aFileKeepsItsTurnThoughALinkToItIsRemovedWhileItIsWatched() throws IOException {
+        start("spool = '" + folder + "'");
+        Path older = put("a", "x", 0);
+        put("b", "x", 1);
+        Path link = Files.createLink(directory.resolve("link"), older);
+        lookAfter(0);
+        Files.delete(link);
+        lookAfter(1);
+        deliverWithoutCollecting();
+
+        assertThat(targets())
+                .map(target -> target.substring(target.lastIndexOf('/')))
+                .containsExactly("/a", "/b");
+    }
+
+    @Test
+    void filesThatOneScanFindsGoOldestFirstThoughItFindsTheOldestLast() throws IOException {
+        Backlog backlog = new Backlog(new Settling(30_000, true), clock);
+        Path older = put("a", "x", 0);
+        Path newer = put("b", "x", 1);
+        for (Path file : List.of(newer, older)) {
+            FileState state = FileState.of(file);
+            backlog.add(new Candidate(new Listing(folder), file.getFileName().toString(), state), state);
+            clock.uptime = clock.uptime.plusMillis(Settling.GLANCE / 2);
+        }
+        backlog.promoteDue();
+        assertThat(backlog.hasReady()).isFalse();
+
+        clock.uptime = clock.uptime.plusMillis(Settling.GLANCE / 2);
+        backlog.promoteDue();
+        assertThat(backlog.next()).extracting(Candidate::path).isEqualTo(older);
+    }
+
     @Test
     void aFileThatWasStoredBeforeAKillIsNotStoredAgainThoughItsOperationIsGone() throws IOException {
         start(spool(""));
