@@ -35,7 +35,7 @@ public final class Collector implements AutoCloseable {
     private final Consumer<Event> listener;
     private final Semaphore wakeUps = new Semaphore(0);
 
-    /** By source; null until the first look. One that an earlier run left has a null value. */
+    /** The lasting faults by source; null until the first look. A fault from an earlier run has a null value. */
     private @Nullable Map<String, Event.@Nullable Fault> faults;
 
     private volatile boolean lacksRoom;
@@ -114,30 +114,32 @@ public final class Collector implements AutoCloseable {
 
     private Look lookAtAll(StoreConfig config) {
         Look all = Look.NOTHING;
+        boolean sawAll = true;
         for (Source source : sources) {
-            boolean wasInUse = inUse.remove(source);
-            if (source.isUsedBy(config)) {
-                inUse.add(source);
-            }
-            if (!closed && (wasInUse || inUse.contains(source))) {
+            try {
                 all = all.and(lookAt(source, config));
+            } catch (Failure e) {
+                // A store that takes nothing new, as on a full disk, must still be drained.
+                listener.accept(new Event.Hindered(e));
+                all = all.and(Look.NO_ROOM);
+                sawAll = false;
             }
         }
         lacksRoom = all.lacksRoom();
         if (!closed) {
-            record(all.faults());
+            record(all.faults(), sawAll);
         }
         return all;
     }
 
-    /** A store that takes nothing new, as on a full disk, must still be drained. */
+    /** A source that the config has stopped using gets one more look, in which it lets go of what it holds. */
     private Look lookAt(Source source, StoreConfig config) {
-        try {
-            return source.look(config);
-        } catch (Failure e) {
-            listener.accept(new Event.Hindered(e));
-            return Look.NO_ROOM;
+        boolean wasInUse = inUse.remove(source);
+        boolean isInUse = source.isUsedBy(config);
+        if (isInUse) {
+            inUse.add(source);
         }
+        return !closed && (wasInUse || isInUse) ? source.look(config) : Look.NOTHING;
     }
 
     private void collectOrReport(Supplier<StoreConfig> config) {
@@ -149,7 +151,8 @@ public final class Collector implements AutoCloseable {
         }
     }
 
-    private void record(List<Event.Fault> found) {
+    /** Unless the look {@code sawAll}, a fault that it did not find may still be there. */
+    private void record(List<Event.Fault> found, boolean sawAll) {
         if (faults == null) {
             faults = new HashMap<>();
             for (String source : seesAllKinds ? log.faultySources() : List.<String>of()) {
@@ -163,7 +166,11 @@ public final class Collector implements AutoCloseable {
                 log.record(fault);
             }
         }
-        faults.keySet().forEach(source -> log.record(new Event.FaultCleared(source)));
+        if (sawAll) {
+            faults.keySet().forEach(source -> log.record(new Event.FaultCleared(source)));
+        } else {
+            lasting.putAll(faults);
+        }
         faults = lasting;
     }
 
