@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import outbox.body.Body;
@@ -90,6 +91,25 @@ class OnReplyTest extends Scenario {
         outbox.enqueue("--kind", "api", "-d", "b");
         assertThat(outbox.call("run").expect(1).err()).contains("its reply did not fit in the store");
         assertThat(heard()).hasContent("small 2 200");
+    }
+
+    @Test
+    void theCallsOfABrokenCommandDisplaceNothingAndARefusalIsTold() throws IOException {
+        server.answer(request -> Server.reply(200, "x".repeat(100_000)));
+        kind(HOOK, "overflow = 'drop-oldest'", "[kinds.other]", "url = '" + url + "'");
+        Path config = outbox.store.resolve("outbox.toml");
+        Files.writeString(config, "max_size = '2MiB'\n" + Files.readString(config));
+        Files.createFile(outbox.store.resolve("broken"));
+        outbox.enqueueLines(Collections.nCopies(25, "a"), "--kind", "api");
+        assertThat(outbox.call("run").out()).contains("25 delivered");
+        assertThat(outbox.call("log").ok().out()).contains("did not fit").doesNotContain("dropped");
+
+        outbox.enqueue("--kind", "other", "-d", "y".repeat(50_000));
+        assertThat(outbox.call("enqueue", "--kind", "other", "-d", "y".repeat(500_000))
+                        .err())
+                .contains("the store is full");
+        assertThat(outbox.call("status").out()).contains("api/on_reply");
+        assertThat(outbox.call("log").ok().out()).contains("the store is full");
     }
 
     @Test
