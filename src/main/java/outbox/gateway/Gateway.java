@@ -83,12 +83,12 @@ final class Gateway {
         GatewaySetting setting = requireNonNull(GatewaySetting.of(visit.settings()));
         long maxSize = visit.config().maxSize();
         try (Spool spool = Spool.forBody(reception.folder(), maxSize)) {
-            if (Questions.isAskingMethod(request.method(), setting)) {
+            if (ReadRule.isReadMethod(request.method(), setting)) {
                 reads.passThrough(visit, options, request.receiveBody(spool, maxSize));
                 return;
             }
             Body body = reception.receive(request, kind, visit.config(), spool);
-            if (Questions.isAskingPost(request, body)) {
+            if (ReadRule.isReadByPost(request, body)) {
                 reads.passThrough(visit, options, body);
             } else {
                 writes.keepAndTry(visit, options, body);

@@ -10,21 +10,21 @@ import outbox.request.Asking;
 import outbox.request.Header;
 
 /**
- * Which requests only ask. The answer to one is of use only now, so it is never kept: the queued reply would read as an
- * empty success, and a login would leave its password in the store.
+ * Which requests are reads. A read's answer is of use only now, so a read is never kept: the queued reply would look
+ * like an empty success, and a login would leave its password in the store.
  */
-final class Questions {
+final class ReadRule {
 
     private static final Pattern INFLUX_QUERY = Pattern.compile(".*/api/(v2/query|v3/query_sql|v3/query_influxql)");
 
-    private Questions() {}
+    private ReadRule() {}
 
-    static boolean isAskingMethod(String method, GatewaySetting setting) {
+    static boolean isReadMethod(String method, GatewaySetting setting) {
         return Asking.isMethod(method) || (method.equals("GET") && !setting.keepGets());
     }
 
     /** A login, or a query to InfluxDB. A program that gives a key means its request as a write. */
-    static boolean isAskingPost(ClientRequest request, @Nullable Body body) {
+    static boolean isReadByPost(ClientRequest request, @Nullable Body body) {
         if (!request.method().equals("POST") || request.has(Header.KEY)) {
             return false;
         }
