@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import outbox.intake.LinePlace;
 
@@ -31,16 +32,21 @@ final class Comparisons {
         try (FileBytes bytes = FileBytes.open(file)) {
             return bytes.holds(bookmark);
         } catch (IOException e) {
-            troubles.put(file.path(), Survey.cannotRead(e));
+            troubles.put(file.path(), Inspection.cannotRead(e));
             return false;
         }
+    }
+
+    @Nullable
+    Sighting firstThatHolds(Bookmark bookmark, Stream<Sighting> files) {
+        return files.filter(file -> holds(file, bookmark)).findFirst().orElse(null);
     }
 
     boolean beginsWithAllOf(Sighting original, Sighting copy) {
         try {
             return isStartOf(copy, original);
         } catch (IOException e) {
-            troubles.put(copy.path(), Survey.cannotRead(e));
+            troubles.put(copy.path(), Inspection.cannotRead(e));
             return false;
         }
     }

@@ -139,7 +139,7 @@ final class Follower implements AutoCloseable {
                     progress = Progress.WAITING;
                 }
             } catch (IOException e) {
-                troubles.put(bookmark.file().path(), Survey.cannotRead(e));
+                troubles.put(bookmark.file().path(), Inspection.cannotRead(e));
                 reading.close();
             }
         }

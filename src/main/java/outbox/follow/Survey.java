@@ -5,44 +5,34 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
-import outbox.util.Failure;
 
 /** The files that one look finds for a pattern. It opens none of them. Several links to one file count once. */
 final class Survey {
     private final Path pattern;
     private final Path store;
-    private final Listings listings;
-
-    /** What {@link #isCurrent} compares. A null value stands for a path where nothing is. */
-    private final Map<Path, @Nullable Stat> watched = new HashMap<>();
+    private final Inspection inspection;
 
     private final Set<List<Long>> seen = new HashSet<>();
     private final Set<Path> families = new TreeSet<>();
     private final List<Sighting> live = new ArrayList<>();
     private final List<Sighting> rotated = new ArrayList<>();
     private final List<Sighting> renamed = new ArrayList<>();
-    private final Map<Path, String> troubles = new TreeMap<>();
-    private final Set<Path> unreadable = new HashSet<>();
     private boolean isSure;
 
     private Survey(Path pattern, Path store, Listings listings) {
         this.pattern = pattern;
         this.store = store;
-        this.listings = listings;
+        inspection = new Inspection(listings);
     }
 
     /** {@code store} is a real path. */
@@ -60,24 +50,28 @@ final class Survey {
         return survey;
     }
 
-    /** Those that the pattern names. */
+    /** The files that the pattern names. */
     List<Sighting> live() {
         return live;
     }
 
-    /** Those with the names of rotated files, each family's oldest first. */
+    /** The files with the names of rotated files, each family's oldest first. */
     List<Sighting> rotated() {
         return rotated;
     }
 
-    /** Those that are neither, at a path where a bookmark last saw its file. */
+    /** The files that are neither live nor rotated, at a path where a bookmark last saw its file. */
     List<Sighting> renamed() {
         return renamed;
     }
 
     /** By path: why it cannot be followed. */
     Map<Path, String> troubles() {
-        return troubles;
+        return inspection.troubles();
+    }
+
+    boolean hasLiveFileAt(Path path) {
+        return live.stream().anyMatch(file -> file.path().equals(path));
     }
 
     boolean covers(Path family) {
@@ -86,17 +80,17 @@ final class Survey {
 
     /** Whether the file may be there, although it was not found. */
     boolean isBlindTo(Path file) {
-        return unreadable.stream().anyMatch(file::startsWith);
+        return inspection.isBlindTo(file);
     }
 
     boolean isBlind() {
-        return !unreadable.isEmpty() && live.isEmpty();
+        return !inspection.couldReadAll() && live.isEmpty();
     }
 
     /** The other files beside {@code family}, among which a file that was given some unusual name may be. */
     List<Sighting> strangers(Path family) {
         List<Sighting> found = new ArrayList<>();
-        for (Listings.Entry entry : quietly(folderOf(family))) {
+        for (Listings.Entry entry : inspection.quietly(folderOf(family))) {
             try {
                 Stat stat = Stat.of(entry.path());
                 boolean isFit = stat != null && stat.isRegular() && Compression.isReadable(entry.path());
@@ -112,16 +106,7 @@ final class Survey {
 
     /** Whether another survey would find the same. It takes a stat of each folder and file. */
     boolean isCurrent() {
-        try {
-            for (Map.Entry<Path, @Nullable Stat> entry : watched.entrySet()) {
-                if (!Objects.equals(entry.getValue(), Stat.of(entry.getKey()))) {
-                    return false;
-                }
-            }
-            return isSure && unreadable.isEmpty();
-        } catch (IOException e) {
-            return false;
-        }
+        return isSure && inspection.couldReadAll() && inspection.isUnchanged();
     }
 
     /** Whether files have at most grown since the {@code earlier} survey. */
@@ -152,7 +137,7 @@ final class Survey {
                 if (glob.isLiteral()) {
                     next.add(folder.resolve(name));
                 } else {
-                    entriesOf(folder).stream()
+                    inspection.entriesOf(folder).stream()
                             .filter(entry -> entry.isFolder()
                                     && glob.matches(entry.path().getFileName()))
                             .forEach(entry -> next.add(entry.path()));
@@ -165,7 +150,7 @@ final class Survey {
 
     private void findLive(Path folder) {
         Glob glob = new Glob(pattern.getFileName());
-        for (Listings.Entry entry : entriesOf(folder)) {
+        for (Listings.Entry entry : inspection.entriesOf(folder)) {
             boolean isWanted = glob.matches(entry.path().getFileName()) && (glob.isLiteral() || !entry.isFolder());
             try {
                 Path family = entry.rotation() == null ? null : familyOf(entry, glob, isWanted);
@@ -175,7 +160,7 @@ final class Survey {
                     addLive(entry.path());
                 }
             } catch (IOException e) {
-                noteUnreadable(entry.path(), e);
+                inspection.noteUnreadable(entry.path(), e);
             }
         }
     }
@@ -196,14 +181,14 @@ final class Survey {
     }
 
     private void addLive(Path path) throws IOException {
-        Stat stat = watch(path);
+        Stat stat = inspection.watch(path);
         if (stat == null) {
             return;
         }
         Path real = path.toRealPath();
         String trouble = troubleOf(real, stat);
         if (trouble != null) {
-            troubles.put(path, trouble);
+            inspection.noteTrouble(path, trouble);
         } else if (seen.add(stat.identity())) {
             families.add(real);
             live.add(Sighting.of(real, real, stat));
@@ -226,15 +211,15 @@ final class Survey {
         return Compression.isReadable(real) ? null : "only gzip and zstd can be unpacked, so it is not read";
     }
 
-    /** They may be beside their family's live file, or one folder down, as logrotate's olddir puts them. */
+    /** Rotated files may be beside their family's live file, or one folder down, as logrotate's olddir puts them. */
     private void findRotated() {
         Map<Sighting, Rotation> found = new LinkedHashMap<>();
         for (Path folder : new TreeSet<>(families.stream().map(Survey::folderOf).toList())) {
-            List<Listings.Entry> entries = entriesOf(folder);
+            List<Listings.Entry> entries = inspection.entriesOf(folder);
             addRotated(folder, entries, found);
             for (Listings.Entry entry : entries) {
                 if (entry.isFolder() && !entry.path().startsWith(store)) {
-                    addRotated(folder, quietly(entry.path()), found);
+                    addRotated(folder, inspection.quietly(entry.path()), found);
                 }
             }
         }
@@ -266,10 +251,11 @@ final class Survey {
     }
 
     private void findRenamed(Bookmark bookmark) {
-        Path path = bookmark.file().path();
-        Sighting file = watched.containsKey(path) || bookmark.isMissing()
-                ? null
-                : sight(path, bookmark.file().family());
+        Sighting was = bookmark.file();
+        if (bookmark.isMissing() || inspection.hasWatched(was.path())) {
+            return;
+        }
+        Sighting file = sight(was.path(), was.family());
         if (file != null) {
             renamed.add(file);
         }
@@ -277,59 +263,13 @@ final class Survey {
 
     private @Nullable Sighting sight(Path path, Path family) {
         try {
-            Stat stat = watch(path);
+            Stat stat = inspection.watch(path);
             boolean isNew = stat != null && stat.isRegular() && seen.add(stat.identity());
             return isNew ? Sighting.of(path, family, requireNonNull(stat)) : null;
         } catch (IOException e) {
-            noteUnreadable(path, e);
+            inspection.noteUnreadable(path, e);
             return null;
         }
-    }
-
-    private List<Listings.Entry> entriesOf(Path folder) {
-        try {
-            Stat stat = watch(folder);
-            return stat == null ? List.of() : list(folder, stat);
-        } catch (IOException e) {
-            noteUnreadable(folder, e);
-            return List.of();
-        }
-    }
-
-    /** For a folder that the pattern does not name, and that may be another program's. */
-    private List<Listings.Entry> quietly(Path folder) {
-        try {
-            Stat stat = Stat.of(folder);
-            return stat == null ? List.of() : list(folder, stat);
-        } catch (IOException notOurs) {
-            return List.of();
-        }
-    }
-
-    private List<Listings.Entry> list(Path folder, Stat stat) throws IOException {
-        // Opening a FIFO as a folder would wait for a writer.
-        if (!stat.isFolder()) {
-            throw new IOException("not a folder");
-        }
-        return listings.of(folder, stat);
-    }
-
-    private @Nullable Stat watch(Path path) throws IOException {
-        Stat stat = Stat.of(path);
-        watched.put(path, stat);
-        return stat;
-    }
-
-    private void noteUnreadable(Path path, IOException e) {
-        boolean isKnown = isBlindTo(path);
-        unreadable.add(path);
-        if (!isKnown && !(e instanceof NoSuchFileException)) {
-            troubles.put(path, cannotRead(e));
-        }
-    }
-
-    static String cannotRead(IOException e) {
-        return "cannot read it: " + Failure.cause(e) + ". Its lines wait until it can be read.";
     }
 
     /** Any other name changes on its way through a string, so it cannot be stored. */

@@ -14,7 +14,7 @@ final class Writers {
 
     private Writers() {}
 
-    /** Whether it has been rotated, or its logger has gone on to a file with a later date. */
+    /** Whether the file has been rotated, or its logger has gone on to a file with a later date. */
     static boolean haveLeft(Bookmark bookmark, Survey survey) {
         return bookmark.role() != Bookmark.Role.LIVE || DatedNames.hasSuccessor(bookmark.file(), survey.live());
     }
@@ -28,7 +28,7 @@ final class Writers {
                 && OpenForWriting.scan().writerOf(file.family()).isPresent();
     }
 
-    /** For a file that they {@link #haveLeft}. */
+    /** Whether no more will be written to a file that its writers {@link #haveLeft}. */
     static boolean areDoneWith(Sighting file, Instant now) throws IOException {
         if (OpenForWriting.scan().writerOf(file.path()).isPresent()) {
             return false;

@@ -12,7 +12,9 @@
  * as read.
  *
  * <p>A look has three steps. {@code Survey} lists the files, {@code Matching} gives each its bookmark, and
- * {@code Reading} stores lines. {@code Follower} takes the steps for one kind.
+ * {@code Reading} stores lines. {@code Follower} takes the steps for one kind. Within {@code Matching}, {@code Search}
+ * finds a file that has changed, {@code Copies} and {@code Packing} tell which files repeat another, and {@code Losses}
+ * words the gaps.
  */
 @NullMarked
 package outbox.follow;
