@@ -14,7 +14,7 @@ import outbox.transport.Transport;
 final class Waiters {
     private final String kind;
 
-    /** No more than there are connections. Two may wait for one operation, under the same key. */
+    /** There is at most one waiter for each connection. Two may wait for one operation, under the same key. */
     private final Set<Waiter> waiting = ConcurrentHashMap.newKeySet();
 
     private volatile boolean dismissed;

@@ -9,7 +9,7 @@ import outbox.model.Event;
  *
  * @param hasMore another look would store more at once
  * @param lacksRoom something waits at its source until deliveries make room for it
- * @param faults all that last. One that a later look leaves out has cleared.
+ * @param faults all that last. A fault that a later look leaves out has cleared.
  */
 public record Look(boolean hasMore, boolean lacksRoom, List<Event.Fault> faults) {
     public static final Look NOTHING = new Look(false, false, List.of());

@@ -14,7 +14,7 @@ import outbox.util.Clock;
 /**
  * What a run gives its sources.
  *
- * @param wakeRunner has it look at the store now, and not at its next poll
+ * @param wakeRunner has the runner look at the store now, and not at its next poll
  * @param transports each new transport must be aborted once it is no longer needed
  */
 public record SourceContext(

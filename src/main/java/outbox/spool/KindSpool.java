@@ -14,7 +14,7 @@ import outbox.util.Failure;
 
 /** One kind's folder, for the length of a run. */
 final class KindSpool {
-    /** More than these are summed up in one. */
+    /** Further faults are summed up in one. */
     static final int MOST_FAULTS = 10;
 
     private static final long SOONEST_SCAN = 250;

@@ -45,7 +45,7 @@ final class StoredFiles {
                 .collect(Collectors.toSet()));
     }
 
-    /** Forgets those that have gone or changed. */
+    /** Forgets the files that have gone or changed. */
     void sweep() {
         String after = PREFIX + root + "/";
         while (true) {

@@ -24,7 +24,7 @@ public final class SocketServer implements AutoCloseable {
      *
      * @param onStored told of each new operation, once it is durable
      * @param onRefused told of each body that had no room even before it was offered to {@code intake}
-     * @param patience how long a client may take over a request, beside a second for each MiB
+     * @param patience how long a client may take over a request, beside a second for each megabyte
      */
     public SocketServer(
             SocketPlace place,
