@@ -74,6 +74,9 @@ public final class Torture {
     }
 
     private void kills(int count) throws IOException {
+        if (count == 0) {
+            return;
+        }
         try (Receiver receiver = new Receiver()) {
             Launcher outbox = new Launcher(Files.createDirectory(directory.resolve("kills")));
             Feeders feeders = new Feeders(outbox, receiver);
@@ -105,6 +108,9 @@ public final class Torture {
 
     /** @param syncs false for the control, in which strace makes every sync do nothing */
     private void cuts(int count, boolean syncs) throws IOException {
+        if (count == 0) {
+            return;
+        }
         try (Receiver receiver = new Receiver();
                 Disk disk = Disk.ext4(directory, "256M")) {
             Launcher outbox = new Launcher(disk.path);
@@ -151,6 +157,9 @@ public final class Torture {
     }
 
     private void fills(int count) throws IOException {
+        if (count == 0) {
+            return;
+        }
         try (Receiver receiver = new Receiver();
                 Disk disk = Disk.ext4(directory, "48M")) {
             Launcher outbox = new Launcher(disk.path);
