@@ -20,27 +20,33 @@ import outbox.body.Text;
  * @param fields the text of the elements within it, by a path such as {@code Error/Code}
  */
 record Xml(String root, Map<String, String> fields) {
+    /** Enough for every field that is read. A page of unclosed tags would otherwise make ever longer paths. */
+    private static final int DEEPEST = 4;
+
     /** It follows no DTD and no entity, and keeps what it had read before any fault. */
     static Xml of(Body body) {
+        String text = Text.withoutBom(new String(body.bytes(), UTF_8)).strip();
+        if (text.contains("<!DOCTYPE")) {
+            return new Xml("", Map.of());
+        }
         XMLInputFactory factory = XMLInputFactory.newDefaultFactory();
         factory.setProperty(XMLInputFactory.SUPPORT_DTD, false);
         factory.setProperty(XMLInputFactory.IS_SUPPORTING_EXTERNAL_ENTITIES, false);
         factory.setProperty(XMLInputFactory.IS_COALESCING, true);
-        String text = Text.withoutBom(new String(body.bytes(), UTF_8)).strip();
+
         List<String> open = new ArrayList<>();
         Map<String, String> fields = new HashMap<>();
         String root = "";
         try {
-            for (XMLStreamReader reader =
-                            factory.createXMLStreamReader(new StringReader(text.contains("<!DOCTYPE") ? "" : text));
-                    reader.hasNext(); ) {
+            XMLStreamReader reader = factory.createXMLStreamReader(new StringReader(text));
+            while (reader.hasNext()) {
                 reader.next();
                 if (reader.isStartElement()) {
                     open.add(reader.getLocalName());
                     root = open.get(0);
                 } else if (reader.isEndElement()) {
                     open.remove(open.size() - 1);
-                } else if (reader.isCharacters() && open.size() >= 2) {
+                } else if (reader.isCharacters() && open.size() >= 2 && open.size() <= DEEPEST) {
                     fields.putIfAbsent(
                             String.join("/", open.subList(1, open.size())),
                             reader.getText().strip());

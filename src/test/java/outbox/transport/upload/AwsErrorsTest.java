@@ -3,6 +3,7 @@ package outbox.transport.upload;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -75,5 +76,12 @@ class AwsErrorsTest {
         assertThat(AwsErrors.type(reply)).isNull();
         assertThat(AwsErrors.words(reply)).isEmpty();
         assertThat(AwsErrors.isWrongClock(reply)).isFalse();
+    }
+
+    @Test
+    void aPageOfUnclosedTagsIsReadOnlyAsDeepAsAnErrorGoes() {
+        Xml page = Xml.of(Body.of("<html>" + "<br>line".repeat(90)));
+        assertThat(page.root()).isEqualTo("html");
+        assertThat(page.fields()).containsOnlyKeys("br", "br/br", "br/br/br");
     }
 }
