@@ -13,13 +13,13 @@ import outbox.model.Outcome;
 /**
  * An attempt that has ended, with all that the rules need to judge it.
  *
- * @param claimed in flight; of a batch, the first
+ * @param claimed the operation in flight; of a batch, its first member
  * @param draw uniform from 0 to 1
  */
 public record Attempted(
         Operation claimed, Outcome outcome, KindConfig config, Context context, Instant now, double draw) {
     /** For so long a failing operation holds its lane, so that a short fault reorders nothing. */
-    static final Duration PATIENCE = Duration.ofMinutes(30);
+    private static final Duration PATIENCE = Duration.ofMinutes(30);
 
     /**
      * How things stand around the attempt.
@@ -37,7 +37,7 @@ public record Attempted(
 
     /** What the rules may ask of the store. Each question costs a query, so they ask only after a failure. */
     public interface Backlog {
-        /** In the operation's kind, itself included. */
+        /** How many operations of its kind wait, the attempted one included. */
         long waiting();
 
         /** Whether its address was delivered to before. */
@@ -65,7 +65,7 @@ public record Attempted(
         return context.backlog;
     }
 
-    /** Its lane's, which begins now if the lane had none. */
+    /** The lane's trouble, which begins now if the lane had none. */
     LaneTrouble trouble() {
         return context.trouble != null ? context.trouble : LaneTrouble.beginning(now);
     }
@@ -76,7 +76,11 @@ public record Attempted(
     }
 
     boolean isPatienceOver() {
-        return !now.isBefore(trouble().since().plus(PATIENCE));
+        return isPatienceOver(trouble(), now);
+    }
+
+    static boolean isPatienceOver(LaneTrouble trouble, Instant now) {
+        return !now.isBefore(trouble.since().plus(PATIENCE));
     }
 
     /** Whether each further operation that is tried now may end up as uncertain. */

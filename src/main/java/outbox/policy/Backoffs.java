@@ -7,9 +7,10 @@ import outbox.util.Durations;
 
 /** How long a lane waits after an attempt. */
 final class Backoffs {
-    /** Times {@code max_backoff}, which makes an hour for those aside, and six for a costly attempt. */
+    /** Operations that have stepped aside wait up to this many times {@code max_backoff}, by default an hour. */
     private static final int ASIDE_STRETCH = 12;
 
+    /** The same after a costly attempt, by default six hours. */
     private static final int COSTLY_STRETCH = 72;
 
     /** An attempt that sent this much is costly, and waits a backoff for each quarter of it. */

@@ -14,23 +14,34 @@ import outbox.model.LaneState;
  */
 public record Eligibility(@Nullable Cause cause, @Nullable Instant until) {
     public enum Cause {
+        /** An operator has paused its kind. */
         PAUSED,
+        /** Its operation has only a path, and its kind has no address. */
         NO_URL,
+        /** An attempt is in flight, or was when its runner died. */
         LEASE,
+        /** Its order is strict, and an older operation is parked. */
         STRICT,
+        /** Its head follows an operation that is not delivered yet. */
         AFTER,
+        /** Its destination backs off as a whole. */
         UNAVAILABLE,
+        /** The lane itself waits after a failure. */
         BACKOFF,
+        /** Its destination takes one request at a time, and has one in flight. */
         PROBE,
+        /** Its kind's {@code rate} allows no request yet. */
         RATE,
+        /** A budget has too little left. */
         BUDGET,
+        /** Its kind's {@code when} has said no. */
         WHEN
     }
 
     /**
      * How things stand around a lane.
      *
-     * @param busy a request to it is in flight
+     * @param busy a request to its destination is in flight
      * @param rate no request of its kind may start before this ends
      * @param hold null unless a feature holds the lane
      */
@@ -46,7 +57,7 @@ public record Eligibility(@Nullable Cause cause, @Nullable Instant until) {
      * A feature's reason to hold a lane.
      *
      * @param until null if no amount of waiting will do
-     * @param operationId the one to look at
+     * @param operationId the operation that an operator should look at
      */
     public record Hold(Cause cause, String detail, @Nullable Instant until, long operationId) {}
 
@@ -83,11 +94,13 @@ public record Eligibility(@Nullable Cause cause, @Nullable Instant until) {
         if (health.takesOneAtATime() && conditions.busy) {
             return new Eligibility(Cause.PROBE, null);
         }
-        boolean paced = !config.gap().isZero() && conditions.rate.until().isAfter(now);
-        return paced ? new Eligibility(Cause.RATE, conditions.rate.until()) : GO;
+        if (!config.gap().isZero() && conditions.rate.until().isAfter(now)) {
+            return new Eligibility(Cause.RATE, conditions.rate.until());
+        }
+        return GO;
     }
 
-    /** Whether a feature holds the lane for a time. */
+    /** Whether a budget holds the lane. That may last until the next day or month, and a smaller request may fit. */
     public boolean isHeld() {
         return cause == Cause.BUDGET;
     }

@@ -63,7 +63,7 @@ public final class LaneOrder {
         LaneTrouble trouble = requireNonNull(lane.trouble());
         Waiting neighbour = queue.from(lane.next() + 1);
         boolean isNeighbour = neighbour != null && neighbour.id == id;
-        boolean patienceOver = !now.isBefore(trouble.since().plus(Attempted.PATIENCE));
+        boolean patienceOver = Attempted.isPatienceOver(trouble, now);
         return afterChange(isNeighbour && patienceOver ? withoutBackoff(lane) : lane, queue);
     }
 

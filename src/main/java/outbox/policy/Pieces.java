@@ -51,7 +51,7 @@ public record Pieces(Attempted attempt, Checkpoint before) {
         return Transition.to(delivery, Transition.hold(outcome, attempt.policy(), began, attempt.now()));
     }
 
-    /** If it was tried as a witness, those before it now get their chance. */
+    /** If the upload was a witness, its progress sends the lane back to its oldest operation. */
     public Route route() {
         return advanced()
                 ? Route.afterAcceptance(attempt)

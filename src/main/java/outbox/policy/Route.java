@@ -80,7 +80,10 @@ public record Route(@Nullable LaneTrouble trouble, Deadline backoff) {
         return new Route(trouble.with(aside).with(LaneTrouble.Round.before(0)), Deadline.NONE);
     }
 
-    /** The next of those aside goes at once only while the destination is known to accept others. */
+    /**
+     * After an operation that had stepped aside has failed again. The next one that is aside goes at once only while
+     * the destination is known to accept others.
+     */
     private static Route afterTurnAside(Attempted attempt, Verdict verdict, LaneTrouble trouble) {
         long last = attempt.claimed().lastId();
         boolean goesOn = verdict == Verdict.AT_FAULT && attempt.backlog().firstFrom(last + 1) != 0;

@@ -78,7 +78,7 @@ public record Transition(
                 delivery.state(), delivery, Deadline.NONE, config.overwrites(claimed.content()), null, true);
     }
 
-    /** To a state that no rule has to decide. */
+    /** For a caller that has decided the next state itself. */
     public static Transition to(DeliveryState delivery, Deadline hold) {
         return new Transition(delivery.state(), delivery, hold, false, null, true);
     }

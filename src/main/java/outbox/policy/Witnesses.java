@@ -13,7 +13,10 @@ record Witnesses(Attempted attempt, Verdict verdict, LaneTrouble trouble) {
     /** @param inTurn it was taken for want of one that was never tried */
     record Choice(long id, boolean inTurn) {}
 
-    /** These come first, so that one bad operation does not shuffle the good ones behind it. */
+    /** What the backlog answers where it has no operation. */
+    private static final long NONE = 0;
+
+    /** The next two come first, so that one bad operation does not shuffle the good ones behind it. */
     private static final int NEIGHBOURS = 2;
 
     private static final int FIRST_WIDTH = 4;
@@ -22,7 +25,7 @@ record Witnesses(Attempted attempt, Verdict verdict, LaneTrouble trouble) {
     private static final Duration LONGEST_GAP = Duration.ofSeconds(1);
     private static final int ROUNDS_BETWEEN_LATE_WITNESSES = 8;
 
-    /** How many that were never tried a round may take. It doubles from 4 to 64. */
+    /** How many untried operations a round may take. It doubles from 4 to 64. */
     static int width(int earlierRounds) {
         return FIRST_WIDTH << Math.min(earlierRounds, DOUBLINGS);
     }
@@ -34,7 +37,7 @@ record Witnesses(Attempted attempt, Verdict verdict, LaneTrouble trouble) {
             return null;
         }
         Choice choice = mustWaitFirst() ? afterAWait() : atOnce();
-        return choice == null || choice.id == 0 || mayBeUndone(choice.id) ? null : choice;
+        return choice == null || mayBeUndone(choice.id) ? null : choice;
     }
 
     private boolean mayPass() {
@@ -52,11 +55,12 @@ record Witnesses(Attempted attempt, Verdict verdict, LaneTrouble trouble) {
 
     private @Nullable Choice atOnce() {
         int tried = trouble.round().tries();
-        if (tried < NEIGHBOURS && neighbour() != 0) {
-            return new Choice(neighbour(), false);
+        long neighbour = tried < NEIGHBOURS ? neighbour() : NONE;
+        if (neighbour != NONE) {
+            return new Choice(neighbour, false);
         }
         long untried = untried();
-        if (untried != 0) {
+        if (untried != NONE) {
             return tried < NEIGHBOURS + width(trouble.round().number()) ? new Choice(untried, false) : null;
         }
         return tried <= NEIGHBOURS ? inTurn() : null;
@@ -68,11 +72,11 @@ record Witnesses(Attempted attempt, Verdict verdict, LaneTrouble trouble) {
             return null;
         }
         long untried = untried();
-        boolean isFirst = untried != 0 && untried == neighbour();
+        boolean isFirst = untried != NONE && untried == neighbour();
         if (!isFirst && trouble.round().number() % ROUNDS_BETWEEN_LATE_WITNESSES != 0) {
             return null;
         }
-        return untried != 0 ? new Choice(untried, false) : inTurn();
+        return untried != NONE ? new Choice(untried, false) : inTurn();
     }
 
     private boolean mustWaitFirst() {
@@ -89,8 +93,11 @@ record Witnesses(Attempted attempt, Verdict verdict, LaneTrouble trouble) {
         return attempt.backlog().firstFrom(trouble.triedUpTo() + 1);
     }
 
-    /** The next of those that have been tried before, going round the lane. Those that have stepped aside count too. */
-    private Choice inTurn() {
+    /**
+     * The next operation that has been tried before, going round the lane, which includes the ones that have stepped
+     * aside. Null if this round has tried them all.
+     */
+    private @Nullable Choice inTurn() {
         long next = firstFromOrOldest(trouble.lastInTurn() + 1);
         boolean wasTriedThisRound =
                 next > trouble.aside().upTo() && next <= attempt.claimed().lastId();
@@ -98,12 +105,12 @@ record Witnesses(Attempted attempt, Verdict verdict, LaneTrouble trouble) {
             boolean anyAside = trouble.aside().upTo() != 0;
             next = anyAside ? firstFromOrOldest(attempt.claimed().lastId() + 1) : neighbour();
         }
-        return new Choice(next == attempt.claimed().id() ? 0 : next, true);
+        return next == NONE || next == attempt.claimed().id() ? null : new Choice(next, true);
     }
 
     private long firstFromOrOldest(long id) {
         long found = attempt.backlog().firstFrom(id);
-        return found != 0 ? found : attempt.backlog().firstFrom(1);
+        return found != NONE ? found : attempt.backlog().firstFrom(1);
     }
 
     /** A gateway's error or a lost reply may hide that a newer write was applied, and the older would then undo it. */
