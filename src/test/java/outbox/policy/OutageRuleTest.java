@@ -1,38 +1,17 @@
 package outbox.policy;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static outbox.policy.Answers.answer;
 
-import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.StringJoiner;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import outbox.model.Outcome;
 
 /** The rule for outages, case by case. */
 class OutageRuleTest {
-    private static Outcome answer(String word) {
-        if (word.equals("timeout")) {
-            return Outcome.timedOut("no reply");
-        }
-        if (word.equals("offline")) {
-            return Outcome.unreachable("no route");
-        }
-        return switch (word) {
-            case "200" -> answer(Outcome.Type.DONE, 200, 0);
-            case "403" -> answer(Outcome.Type.REJECTED, 403, 0, Outcome.Mark.REFUSED);
-            case "422" -> answer(Outcome.Type.REJECTED, 422, 0);
-            case "429" -> answer(Outcome.Type.UNAVAILABLE, 429, 0, Outcome.Mark.THROTTLED);
-            case "later" -> answer(Outcome.Type.UNAVAILABLE, 503, 60);
-            default -> answer(Outcome.Type.RETRY, Integer.parseInt(word), 0, Outcome.Mark.UNANSWERED);
-        };
-    }
-
-    private static Outcome answer(Outcome.Type type, int status, int retryAfter, Outcome.Mark... marks) {
-        return Outcome.of(type, "", marks).withStatus(status).withRetryAfter(Duration.ofSeconds(retryAfter));
-    }
 
     /**
      * A run is "MINUTES ANSWER", which everything gets, or "MINUTES ANSWER ID...", which only those get. Returns the

@@ -1,6 +1,7 @@
 package outbox.policy;
 
 import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import java.time.Instant;
@@ -29,6 +30,7 @@ final class PaperLane implements Attempted.Backlog, LaneOrder.Queue {
     KindConfig config = KindConfig.DEFAULT;
     boolean addressWorked;
     boolean sameUrl;
+    boolean hasUntriedLane;
 
     PaperLane(int operations) {
         add(operations);
@@ -50,7 +52,8 @@ final class PaperLane implements Attempted.Backlog, LaneOrder.Queue {
     String run(int minutes, LongFunction<Outcome> server) {
         now = now.plus(Duration.ofMinutes(minutes));
         StringJoiner tries = new StringJoiner(" ");
-        while (!lane.isEmpty() && !lane.dueAt().isAfter(now) && !health.dueAt().isAfter(now)) {
+        for (int steps = 0; isDue(); steps++) {
+            assertThat(steps).as("a run that never ends").isLessThan(100);
             LaneTrouble correction = LaneOrder.correction(lane, config, health);
             if (correction != null) {
                 lane = LaneOrder.afterChange(lane.with(correction), this);
@@ -67,6 +70,10 @@ final class PaperLane implements Attempted.Backlog, LaneOrder.Queue {
 
     Duration backoff() {
         return lane.backoff().length();
+    }
+
+    private boolean isDue() {
+        return !lane.isEmpty() && !lane.dueAt().isAfter(now) && !health.dueAt().isAfter(now);
     }
 
     private String attempt(long id, Outcome outcome) {
@@ -118,6 +125,6 @@ final class PaperLane implements Attempted.Backlog, LaneOrder.Queue {
 
     @Override
     public boolean hasUntriedLane() {
-        return false;
+        return hasUntriedLane;
     }
 }

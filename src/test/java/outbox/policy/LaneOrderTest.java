@@ -1,0 +1,69 @@
+package outbox.policy;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import outbox.model.Deadline;
+import outbox.model.Lane;
+import outbox.model.LaneState;
+import outbox.model.LaneTrouble;
+
+/**
+ * Which of the operations #1 to #3 goes next, in a lane that was backing off. The facts are those of a {@link Scene}.
+ */
+class LaneOrderTest {
+    @ParameterizedTest
+    @CsvSource({"1, true", "2, false"})
+    void aBackoffGoesWithTheOperationThatWasNext(long wasNext, boolean stillBacksOff) {
+        Scene scene = new Scene("200");
+        LaneState after = LaneOrder.afterChange(lane(scene, wasNext), scene.backlog());
+        assertThat(after.next()).isEqualTo(1);
+        assertThat(after.hasBackoff()).isEqualTo(stillBacksOff);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            -                               | 1 | 1 | false
+            -                               | 1 | 3 | true
+            failing=60 tried=2 aside=1      | 2 | 3 | false
+            failing=60 tried=2 witness id=3 | 3 | 2 | false
+            """)
+    void anOperationThatIsBackInLineSendsItsLaneToItsHead(
+            String facts, long wasNext, long returned, boolean stillBacksOff) {
+        Scene scene = new Scene("200 " + facts);
+        LaneState after = LaneOrder.afterReturn(lane(scene, wasNext), returned, scene.backlog());
+        assertThat(after.next()).isEqualTo(1);
+        assertThat(after.hasBackoff()).isEqualTo(stillBacksOff);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"failing=29, 2, true", "failing=30, 2, false", "failing=30, 3, true"})
+    void theFirstPossibleWitnessEndsTheBackoffAsItArrives(String facts, long arrived, boolean stillBacksOff) {
+        Scene scene = new Scene("200 " + facts);
+        LaneState after = LaneOrder.afterArrival(lane(scene, 1), arrived, Scene.NOW, scene.backlog());
+        assertThat(after.hasBackoff()).isEqualTo(stillBacksOff);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            failing=60 strict                | 1 | false
+            failing=60 aside=1               | 2 | false
+            failing=60 aside=1 strict        | 2 | true
+            failing=60 witness id=2 streak=1 | 2 | false
+            failing=60 witness id=2 streak=0 | 2 | true
+            """)
+    void aLaneGoesBackToItsHeadIfItHasBecomeStrictOrNeedsNoWitness(String facts, long wasNext, boolean goesBack) {
+        Scene scene = new Scene("200 " + facts);
+        LaneTrouble atHead = new Scene("200 failing=60").trouble();
+        assertThat(LaneOrder.correction(lane(scene, wasNext), scene.config(), scene.health()))
+                .isEqualTo(goesBack ? atHead : null);
+    }
+
+    private static LaneState lane(Scene scene, long next) {
+        LaneState.Front front = new LaneState.Front(1, next, "", false, false);
+        Deadline backoff = Deadline.after(Scene.NOW, Duration.ofMinutes(1));
+        return LaneState.empty(new Lane("api", "")).with(front, backoff).with(scene.trouble());
+    }
+}

@@ -1,0 +1,59 @@
+package outbox.policy;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import outbox.model.Checkpoint;
+import outbox.model.DeliveryState;
+import outbox.model.Outcome;
+
+/** One piece of an upload: a {@link Scene}, and the bytes that the server had before and after it. */
+class PiecesTest {
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            piece           | 0  | 0  | true
+            broken last=502 | 0  | 10 | true
+            broken          | 10 | 10 | true
+            broken last=502 | 10 | 10 | false
+            broken          | 0  | 0  | false
+            offline         | 10 | 10 | false
+            422             | 0  | 10 | false
+            200             | 10 | 20 | false
+            """)
+    void anUploadGoesStraightOnAfterProgressAndAfterTheFirstDrop(
+            String scene, long before, long after, boolean goesOn) {
+        assertThat(piece(scene, before, after).goesOn()).isEqualTo(goesOn);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            piece | 20 | 0 | 0 |            | false
+            piece | 10 | 2 | 3 |            | true
+            503   | 20 | 0 | 0 | status 503 | false
+            502   | 20 | 0 | 0 | status 502 | true
+            """)
+    void progressClearsWhatWasHeldAgainstAnUpload(
+            String answer, long after, int attempts, int failures, String error, boolean unanswered) {
+        DeliveryState delivery = piece(answer + " attempts=2 failures=3 unanswered_ago=5", 10, after)
+                .transition()
+                .delivery();
+        assertThat(delivery.attempts()).isEqualTo(attempts);
+        assertThat(delivery.failures().count()).isEqualTo(failures);
+        assertThat(delivery.lastError()).isEqualTo(error);
+        assertThat(delivery.unanswered()).isEqualTo(unanswered);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"20, false", "10, true"})
+    void anUploadStaysTheWitnessUntilItMakesProgress(long after, boolean isStillWitness) {
+        assertThat(piece("piece failing=30 witness id=2", 10, after).route().hasWitness())
+                .isEqualTo(isStillWitness);
+    }
+
+    private static Pieces piece(String words, long before, long after) {
+        Scene scene = new Scene(words);
+        Outcome outcome = scene.attempt().outcome().ofPiece(Checkpoint.NONE.at(after, "upload"), /* last= */ true);
+        return new Pieces(scene.attempt(outcome), Checkpoint.NONE.at(before, "upload"));
+    }
+}
