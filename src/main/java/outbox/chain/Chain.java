@@ -38,10 +38,14 @@ public record Chain(List<Link> links) {
     }
 
     public Options into(Options options) {
-        return links.isEmpty()
-                ? options.without(Options.Name.AFTER).without(Options.Name.VERBATIM)
-                : options.with(
-                        Options.Name.AFTER, links.stream().map(Link::text).collect(Collectors.joining("\n")));
+        if (links.isEmpty()) {
+            return removeFrom(options);
+        }
+        return options.with(Options.Name.AFTER, links.stream().map(Link::text).collect(Collectors.joining("\n")));
+    }
+
+    static Options removeFrom(Options options) {
+        return options.without(Options.Name.AFTER).without(Options.Name.VERBATIM);
     }
 
     /** The operations that it still waits for. */

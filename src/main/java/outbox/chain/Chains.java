@@ -19,9 +19,10 @@ import outbox.store.tables.Transaction;
  */
 public final class Chains implements Feature {
     private static final int MOST_IN_A_COMMIT = 200;
+    /** So many followers are told before the growth of the store is looked at again. */
     private static final int AT_ONCE = 10;
 
-    /** Of the store in one commit, by the values that followers take. */
+    /** Once the values that followers take have added so many bytes to the store, the commit tells no more. */
     private static final int MOST_GROWTH = 64 << 10;
 
     /** A follower that waits, and that no parent will ever wake. */
@@ -145,7 +146,11 @@ public final class Chains implements Feature {
 
     private void passOn() {
         Followers followers = new Followers(transaction);
-        for (Recheck next; left > 0 && (next = nextRecheck().orElse(null)) != null; ) {
+        while (left > 0) {
+            Recheck next = nextRecheck().orElse(null);
+            if (next == null) {
+                return;
+            }
             if (isRationed(next)) {
                 tellThoseDue(followers);
                 return;

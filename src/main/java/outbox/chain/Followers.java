@@ -38,7 +38,7 @@ public final class Followers {
         parents = new Parents(transaction);
     }
 
-    /** By a person's decision, it no longer waits for those that are parked or gone. */
+    /** By a person's decision, the follower no longer waits for parents that are parked or gone. */
     public void abandonLostParents(Operation follower) {
         if (follower.awaits() && follower.isHeadIntact()) {
             Chain chain = Chain.of(follower.content().options());
@@ -57,11 +57,11 @@ public final class Followers {
         update(id);
     }
 
-    /** For one that is sent again: it waits once more for those of its parents that are too. */
+    /** A follower that is sent again waits once more for each parent that is sent again too. */
     void relink(long id) {
         Operation replayed = transaction.operations().find(id).orElseThrow();
         List<Link> links = new ArrayList<>();
-        for (long parent : parents.former(id, false)) {
+        for (long parent : parents.former(id)) {
             if (sql.number("SELECT NOT delivered FROM operation WHERE id = ?", parent) != 0) {
                 links.add(new Link.Open(parent, "", ""));
             }
@@ -108,7 +108,7 @@ public final class Followers {
     private void update(Operation follower, boolean inTurn) {
         String url = follower.content().url();
         Chain before = Chain.of(follower.content().options());
-        Chain chain = before.with(link -> answer(link, inTurn).orElse(null));
+        Chain chain = before.with(link -> answer(link, inTurn));
         Optional<Long> lost = chain.parents().stream().filter(parents::isLost).findFirst();
         if (lost.isEmpty() && follower.delivery().parkedReason() == Reason.ORPHANED) {
             follower = bringBack(follower);
@@ -157,10 +157,7 @@ public final class Followers {
         for (Link link : before.links()) {
             if (link instanceof Link.Open over && !open.contains(over.parent())) {
                 sql.update("DELETE FROM link WHERE parent = ? AND follower = ?", over.parent(), follower.id());
-                sql.update(
-                        "UPDATE operation SET followed = coalesce(followed, '') || ? WHERE id = ?",
-                        (over.name().isEmpty() ? " " : " =") + over.parent(),
-                        follower.id());
+                parents.noteFormer(follower.id(), over);
             }
         }
         return stored;
@@ -210,17 +207,18 @@ public final class Followers {
     }
 
     /**
-     * The link itself until its parent is delivered and its value has room; then what the reply has for it, or nothing
-     * if it needs no value.
+     * What takes the place of an open link. The link stays until its parent is delivered and its value has room. Null
+     * if the parent is delivered, and the link asks for no value.
      */
-    private Optional<Link> answer(Link.Open link, boolean inTurn) {
+    private @Nullable Link answer(Link.Open link, boolean inTurn) {
         if (parents.fate(link.parent()) != Parents.Fate.DELIVERED) {
-            return Optional.of(link);
+            return link;
         }
         if (link.name().isEmpty()) {
-            return Optional.empty();
+            return null;
         }
         Link value = answers.computeIfAbsent(link, any -> new Binding(link).from(parents.reply(link.parent())));
-        return Optional.of(!inTurn && new Rationing(transaction).withholds(value, link.parent()) ? link : value);
+        boolean withheld = !inTurn && new Rationing(transaction).withholds(value, link.parent());
+        return withheld ? link : value;
     }
 }

@@ -2,11 +2,9 @@ package outbox.chain;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import java.util.List;
 import java.util.regex.Pattern;
 import outbox.body.Body;
 import outbox.model.Operation;
-import outbox.request.Content;
 import outbox.request.Options;
 import outbox.request.Secrets;
 import outbox.util.Limits;
@@ -42,11 +40,9 @@ public record ImportedFollower(Operation offered) {
     }
 
     private boolean optionsAgree(Operation stored) {
-        return stored.isReceipt() || withoutChain(stored.content()).equals(withoutChain(offered.content()));
-    }
-
-    private static Options withoutChain(Content content) {
-        return new Chain(List.of()).into(content.options());
+        Options ours = Chain.removeFrom(offered.content().options());
+        return stored.isReceipt()
+                || ours.equals(Chain.removeFrom(stored.content().options()));
     }
 
     /** A name that both still wait for must come from the same place. Parent zero is one that was not imported. */

@@ -42,16 +42,18 @@ public sealed interface Link {
         /** From NAME=ID:/POINTER or NAME=ID:HEADER. */
         public static Open binding(String text) {
             Matcher parts = BINDING.matcher(text);
-            if (!parts.matches()
-                    || !((parts.group(3).startsWith("/")
-                                    && !parts.group(3)
-                                            .replace("~0", "")
-                                            .replace("~1", "")
-                                            .contains("~"))
-                            || Header.isToken(parts.group(3)))) {
+            if (!parts.matches() || !isSource(parts.group(3))) {
                 throw Failure.data("\"" + Text.shorten(text, 80) + "\" is not NAME=ID:/POINTER or NAME=ID:HEADER");
             }
             return new Open(Long.parseLong(parts.group(2)), parts.group(1), parts.group(3));
+        }
+
+        /** In a JSON Pointer, a tilde only begins ~0 or ~1. */
+        private static boolean isSource(String source) {
+            if (source.startsWith("/")) {
+                return !source.replace("~0", "").replace("~1", "").contains("~");
+            }
+            return Header.isToken(source);
         }
 
         @Override
@@ -61,7 +63,7 @@ public sealed interface Link {
     }
 
     /**
-     * The parent's reply had it.
+     * A value from the parent's reply.
      *
      * @param json a string, a number or a boolean
      * @param base the parent's URL; empty if it has none
@@ -79,7 +81,7 @@ public sealed interface Link {
         }
     }
 
-    /** It will never come, which matters only if the request still uses the name. */
+    /** A value that will never come, which matters only if the request still uses the name. */
     record Missing(String name, String why) implements Link {
         @Override
         public String text() {
@@ -93,8 +95,9 @@ public sealed interface Link {
             Json.check(Body.of(parts[1]));
             return new Value(parts[0], parts[1], parts[2]);
         }
-        return parts.length == 2
-                ? new Missing(parts[0], parts[1])
-                : line.contains("=") ? Open.binding(line) : Open.after(line);
+        if (parts.length == 2) {
+            return new Missing(parts[0], parts[1]);
+        }
+        return line.contains("=") ? Open.binding(line) : Open.after(line);
     }
 }

@@ -28,24 +28,39 @@ public final class Parents {
         sql = transaction.sql;
     }
 
-    /** Those that the follower still waits for, oldest first. */
+    /** The parents that the follower still waits for, oldest first. */
     public List<Long> of(long follower) {
         return sql.list("SELECT parent FROM link WHERE follower = ? ORDER BY parent", Row::number, follower);
     }
 
-    /** The first of them that is parked or gone. Zero stands for one that an import did not find. */
+    /** The first parent that is parked or gone. Zero stands for a parent that an import did not find. */
     public Optional<Long> firstLost(Operation follower) {
         return follower.awaits()
                 ? of(follower.id()).stream().filter(this::isLost).findFirst()
                 : Optional.empty();
     }
 
-    /** Those that a delivered operation had; with {@code bound}, only those whose values it was sent with. */
-    public List<Long> former(long follower, boolean bound) {
+    /** The parents whose values a delivered follower was sent with. */
+    public List<Long> formerlyBound(long follower) {
+        return former(follower, "=\\d{1,18}");
+    }
+
+    /** All the parents that a delivered follower had. */
+    List<Long> former(long follower) {
+        return former(follower, "=?\\d{1,18}");
+    }
+
+    /** The column "followed" has a word for each link that is over: the parent's id, after "=" if it was bound. */
+    void noteFormer(long follower, Link.Open link) {
+        String word = (link.name().isEmpty() ? "" : "=") + link.parent();
+        sql.update("UPDATE operation SET followed = coalesce(followed, '') || ? WHERE id = ?", " " + word, follower);
+    }
+
+    private List<Long> former(long follower, String wordPattern) {
         String words = sql.first("SELECT coalesce(followed, '') FROM operation WHERE id = ?", Row::text, follower)
                 .orElse("");
         return Stream.of(words.split(" ", -1))
-                .filter(word -> word.matches(bound ? "=\\d{1,18}" : "=?\\d{1,18}"))
+                .filter(word -> word.matches(wordPattern))
                 .map(word -> Long.valueOf(word.replace("=", "")))
                 .distinct()
                 .toList();

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeSet;
@@ -21,7 +22,6 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Text;
 import outbox.request.Content;
@@ -72,7 +72,7 @@ public final class Placeholders {
      */
     public static Content fill(Content content, Chain chain, boolean json) {
         return chain.links().isEmpty()
-                ? content.with(chain.into(content.options()))
+                ? content.with(Chain.removeFrom(content.options()))
                 : new Placeholders(chain).fill(content, json);
     }
 
@@ -103,18 +103,23 @@ public final class Placeholders {
     }
 
     private Content fill(Content content, boolean json) {
-        Body body = content.body();
-        Header type = content.headers().find(Header.CONTENT_TYPE);
         String url = anyUrl(content.url());
-        Options options = new Chain(List.of()).into(content.options());
-        return new Content(
-                content.method(),
-                url,
-                Headers.of(content.headers().list().stream().map(this::header).toList()),
-                foreign ? options.with(Options.Name.FOREIGN_URL, "") : options,
-                body == null || content.options().has(Options.Name.VERBATIM)
-                        ? body
-                        : body(body, json ? Header.implied(Header.CONTENT_TYPE, Header.JSON) : type));
+        Headers headers =
+                Headers.of(content.headers().list().stream().map(this::header).toList());
+        Options options = Chain.removeFrom(content.options());
+        if (foreign) {
+            options = options.with(Options.Name.FOREIGN_URL, "");
+        }
+        Body body = content.body();
+        if (body != null && !content.options().has(Options.Name.VERBATIM)) {
+            body = body(body, json ? Header.JSON : typeOf(content));
+        }
+        return new Content(content.method(), url, headers, options, body);
+    }
+
+    private static String typeOf(Content content) {
+        Header type = content.headers().find(Header.CONTENT_TYPE);
+        return type == null ? "" : type.value();
     }
 
     private String anyUrl(String url) {
@@ -157,6 +162,7 @@ public final class Placeholders {
             path.add(filled);
         }
         String whole = url.substring(0, start) + path + replace(url.substring(query), escaped, this::inUrl);
+        // This refuses a URL that its values have made too long.
         Url.originOf(whole);
         return whole;
     }
@@ -182,19 +188,16 @@ public final class Placeholders {
         return new Header(header.name(), filled, header.implied());
     }
 
-    /** One of any other type is a file. */
-    private Body body(Body body, @Nullable Header header) {
-        String type = header == null ? "" : header.value();
+    /** Only JSON and forms are filled in. A body of any other type is taken for a file, and stays as it is. */
+    private Body body(Body body, String type) {
         Matcher boundary = BOUNDARY.matcher(type);
-        boolean form = type.toLowerCase(Locale.ROOT).startsWith(Header.FORM);
+
         List<Edit> edits = new ArrayList<>();
         if (boundary.find()) {
             inParts(body, "--" + boundary.group(1), edits);
-        } else if (type.toLowerCase(Locale.ROOT).contains("json")
-                || ((form || type.isEmpty())
-                        && JSON_START.matcher(peek(body, 0)).lookingAt())) {
+        } else if (isJson(body, type)) {
             inJson(body, 0, edits);
-        } else if (form) {
+        } else if (isForm(type)) {
             body.find(escaped).forEach((at, name) -> edits.add(new Edit(at, at + name.length(), percentEncoded(name))));
         }
         List<Body> pieces = new ArrayList<>();
@@ -205,6 +208,17 @@ public final class Placeholders {
         }
         pieces.add(body.slice(done, body.length()));
         return edits.isEmpty() ? body : Body.join(pieces);
+    }
+
+    private static boolean isForm(String type) {
+        return type.toLowerCase(Locale.ROOT).startsWith(Header.FORM);
+    }
+
+    private static boolean isJson(Body body, String type) {
+        if (isForm(type) || type.isEmpty()) {
+            return JSON_START.matcher(peek(body, 0)).lookingAt();
+        }
+        return type.toLowerCase(Locale.ROOT).contains("json");
     }
 
     private void inParts(Body body, String delimiter, List<Edit> edits) {
@@ -236,34 +250,37 @@ public final class Placeholders {
         }
     }
 
+    /** {@code offset} is where {@code body} begins in the whole body. */
     private void inJson(Body body, long offset, List<Edit> edits) {
         NavigableMap<Long, String> found = body.find(plain);
         try (InputStream in = new BufferedInputStream(body.open())) {
-            long position = 0;
-            long stringStart = -1;
+            JsonStrings strings = new JsonStrings(in);
             for (Map.Entry<Long, String> spot : found.entrySet()) {
-                for (; position < spot.getKey(); position++) {
-                    int next = in.read();
-                    stringStart = next != '"' ? stringStart : stringStart < 0 ? position : -1;
-                    position += next == '\\' && in.read() >= 0 ? 1 : 0;
-                }
                 long from = spot.getKey();
                 long to = from + spot.getValue().length();
                 String json = value(spot.getValue()).json();
-                // A member's name stays a string.
-                boolean alone = stringStart >= 0
-                        && stringStart == from - 1
-                        && peek(body, to).matches("(?s)\"(?!\\s*:).*");
-                edits.add(new Edit(
-                        offset + (alone ? from - 1 : from),
-                        offset + (alone ? to + 1 : to),
-                        alone || stringStart < 0 || !json.startsWith("\"")
-                                ? json
-                                : json.substring(1, json.length() - 1)));
+                OptionalLong quote = strings.openAt(from);
+                if (quote.isEmpty()) {
+                    edits.add(new Edit(offset + from, offset + to, json));
+                } else if (quote.getAsLong() == from - 1 && endsAValue(body, to)) {
+                    // The name is the whole string, so a number or a boolean takes the place of the quotes too.
+                    edits.add(new Edit(offset + from - 1, offset + to + 1, json));
+                } else {
+                    edits.add(new Edit(offset + from, offset + to, withoutQuotes(json)));
+                }
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Whether a string ends at this position, and is not the name of a member, which must stay a string. */
+    private static boolean endsAValue(Body body, long position) {
+        return peek(body, position).matches("(?s)\"(?!\\s*:).*");
+    }
+
+    private static String withoutQuotes(String json) {
+        return json.startsWith("\"") ? json.substring(1, json.length() - 1) : json;
     }
 
     private String percentEncoded(String placeholder) {
@@ -285,7 +302,7 @@ public final class Placeholders {
     }
 
     private static String name(String placeholder) {
-        int brace = placeholder.startsWith("%") ? 6 : 2;
+        int brace = placeholder.startsWith("%") ? "%7b%7b".length() : "{{".length();
         return placeholder.substring(brace, placeholder.length() - brace);
     }
 

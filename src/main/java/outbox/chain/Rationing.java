@@ -21,7 +21,7 @@ final class Rationing {
     private static final String READY =
             "SELECT count(*) FROM (SELECT 1 FROM lane WHERE stage = 'free' AND kind = ? LIMIT ?)";
 
-    /** Those that lack nothing but their values. One that also waits for a parent would only sit on them. */
+    /** The heads that lack nothing but their values. A head that also waits for a parent could not use them yet. */
     private static final String HEADS = """
             SELECT head FROM lane WHERE stage = 'awaiting' AND kind = ?
             AND EXISTS (SELECT 1 FROM link JOIN recheck USING (parent) WHERE follower = head AND rationed)

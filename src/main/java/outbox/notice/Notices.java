@@ -59,7 +59,7 @@ public final class Notices implements Feature {
                 draft(stalled);
             }
         }
-        // Only now, since making room for one may take the receipt that another is about.
+        // The notices are stored last, since making room for one may take the receipt that another is about.
         if (!drafts.isEmpty()) {
             store();
         }

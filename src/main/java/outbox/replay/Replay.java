@@ -23,7 +23,7 @@ public record Replay(Transaction transaction, LongPredicate goesAlong) {
         if (!newKey) {
             return null;
         }
-        for (long parent : new Parents(transaction).former(delivered.id(), true)) {
+        for (long parent : new Parents(transaction).formerlyBound(delivered.id())) {
             if (goesAlong.test(parent) || isBackInLine(parent)) {
                 return "has a value from the old reply to #" + parent
                         + ", which will get a new one. Enqueue it afresh with --bind, or use --force";
@@ -32,7 +32,7 @@ public record Replay(Transaction transaction, LongPredicate goesAlong) {
         return null;
     }
 
-    /** Returns it as it now is. */
+    /** Puts the operation back in line, and returns it as it now is. */
     public Operation apply(Operation delivered) {
         transaction.writer().replay(delivered);
         return transaction.operations().find(delivered.id()).orElseThrow();
