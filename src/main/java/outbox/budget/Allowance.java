@@ -20,14 +20,14 @@ public final class Allowance {
     /** For the request line, the headers that the transport adds, and the head of the reply. */
     private static final int OVERHEAD = 500;
 
-    /** {@code kind} is empty for the store's. */
+    /** One budget, and what is used of it. {@code kind} is empty for the store's budget. */
     public record Account(String kind, Budget budget, Spending spending) {
         long left() {
             return budget.bytes() - spending.used();
         }
 
         String describe() {
-            return (kind.isEmpty() ? "the store's" : "its") + " budget of " + budget.text();
+            return (kind.equals(Spendings.STORE) ? "the store's" : "its") + " budget of " + budget.text();
         }
     }
 
@@ -44,8 +44,10 @@ public final class Allowance {
         KindConfig config = store.of(kind);
         Allowance allowance = new Allowance(transaction, config);
         allowance.open(kind, config.budget(), now);
-        // A command may never touch the link.
-        allowance.open("", config.endpoint().exec().isEmpty() ? store.budget() : null, now);
+        // A command may never touch the link, so only its kind's own budget counts it.
+        if (config.endpoint().exec().isEmpty()) {
+            allowance.open(Spendings.STORE, store.budget(), now);
+        }
         return allowance;
     }
 
@@ -66,14 +68,17 @@ public final class Allowance {
         return room;
     }
 
-    /** A larger body can never go, and its operation parks. */
+    /**
+     * The largest body that can ever go; the operation of a larger one parks. An upload in pieces has no such limit.
+     */
     long whole() {
-        return config.endpoint().upload() != null
-                ? Long.MAX_VALUE
-                : accounts.stream()
-                        .mapToLong(account -> account.budget.bytes())
-                        .min()
-                        .orElse(Long.MAX_VALUE);
+        if (config.endpoint().upload() != null) {
+            return Long.MAX_VALUE;
+        }
+        return accounts.stream()
+                .mapToLong(account -> account.budget.bytes())
+                .min()
+                .orElse(Long.MAX_VALUE);
     }
 
     /** About what the operation's next attempt will move. */
@@ -98,20 +103,21 @@ public final class Allowance {
         return config.gzip() && next.batch() == null && bytes > room(next.content()) && bytes <= Limits.LINE_BYTES;
     }
 
-    /** The budget that is too small for this at any time. */
+    /** The budget that is too small for this cost at any time. */
     Optional<Account> exceededBy(long cost) {
         return accounts.stream()
                 .filter(account -> cost > account.budget.bytes())
                 .findFirst();
     }
 
-    /** The budget that this must wait for longest. */
+    /** The budget that this cost must wait for longest. Empty if it fits now, or never will. */
     Optional<Account> lacking(long cost) {
-        return exceededBy(cost).isPresent()
-                ? Optional.empty()
-                : accounts.stream()
-                        .filter(account -> cost > account.left())
-                        .max(Comparator.comparing(account -> account.spending.renewsAt(account.budget)));
+        if (exceededBy(cost).isPresent()) {
+            return Optional.empty();
+        }
+        return accounts.stream()
+                .filter(account -> cost > account.left())
+                .max(Comparator.comparing(account -> account.spending.renewsAt(account.budget)));
     }
 
     /** Negative for a refund. */
@@ -119,7 +125,7 @@ public final class Allowance {
         accounts.forEach(account -> new Spendings(transaction.sql).set(account.kind, account.spending.plus(bytes)));
     }
 
-    static long overhead(Content content) {
+    private static long overhead(Content content) {
         return (long) OVERHEAD
                 + content.url().length()
                 + content.headers().text().length();

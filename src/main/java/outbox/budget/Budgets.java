@@ -122,7 +122,7 @@ public final class Budgets implements Feature {
     private void followClock() {
         Spendings spendings = new Spendings(sql);
         for (String kind : spendings.kinds()) {
-            Budget budget = kind.isEmpty()
+            Budget budget = kind.equals(Spendings.STORE)
                     ? config.get().budget()
                     : config.get().of(kind).budget();
             if (budget != null) {

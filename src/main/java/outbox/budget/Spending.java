@@ -3,7 +3,6 @@ package outbox.budget;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import outbox.config.Budget;
@@ -15,8 +14,9 @@ import outbox.util.Clock;
  * returns to.
  *
  * @param periods the last few, the current one first
- * @param recent the bytes spent since the current one became so
- * @param behindSince when the clock was first seen before it, in a period that is not known; null while it is not
+ * @param recent the bytes spent since the clock last moved into the current period
+ * @param behindSince when the clock was first seen in an earlier period that is not in the list; null unless it is
+ *     there now
  */
 public record Spending(
         boolean monthly,
@@ -64,20 +64,30 @@ public record Spending(
         if (number == current) {
             return new Spending(monthly, periods, recent, null);
         }
-        Optional<Period> known =
-                periods.stream().filter(period -> period.number == number).findFirst();
-        Duration behind = behindSince == null ? Duration.ZERO : Duration.between(behindSince, now);
-        boolean steady = behindSince != null && !behind.isNegative() && behind.compareTo(length().multipliedBy(2)) < 0;
+        for (Period known : periods) {
+            if (known.number == number) {
+                return entering(number, known.bytes + recent);
+            }
+        }
+        boolean steady = hasRunSteadily(now);
         // A clock that has run on for a whole period is the right one, and the one that was ahead was wrong.
-        if (known.isPresent() || number > current || (steady && behind.compareTo(length()) >= 0)) {
-            boolean corrected = current < budget.period(Clock.EARLIEST) && number >= budget.period(Clock.EARLIEST);
-            return first(
-                    new Period(
-                            number, known.map(period -> period.bytes + recent).orElse(corrected ? used() : 0L)),
-                    0,
-                    null);
+        if (number > current || (steady && !now.isBefore(renewsAt(budget)))) {
+            long earliest = budget.period(Clock.EARLIEST);
+            boolean wasUnset = current < earliest && number >= earliest;
+            return entering(number, wasUnset ? used() : 0);
         }
         return new Spending(monthly, periods, recent, steady ? behindSince : now);
+    }
+
+    /** Whether a clock that is behind has gone on from where it was first seen, without another jump. */
+    private boolean hasRunSteadily(Instant now) {
+        return behindSince != null
+                && !now.isBefore(behindSince)
+                && now.isBefore(behindSince.plus(length().multipliedBy(2)));
+    }
+
+    private Spending entering(long number, long bytes) {
+        return first(new Period(number, bytes), 0, null);
     }
 
     public long used() {
