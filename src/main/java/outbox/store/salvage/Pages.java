@@ -22,6 +22,7 @@ final class Pages implements Closeable {
 
     private static final int PAGES_PER_POINTER_MAP = SIZE / 5 + 1;
     private static final int POINTER_MAP_FREE = 2;
+    private static final int HEADER_FIRST_TRUNK = 32;
 
     private final @Nullable FileChannel database;
     private final @Nullable FileChannel wal;
@@ -66,9 +67,10 @@ final class Pages implements Closeable {
     /** Zeros stand for whatever is missing or unreadable. */
     ByteBuffer read(int number) {
         Long offset = inWal.get(number);
-        return offset != null
-                ? read(wal, offset, SIZE)
-                : read(number < 1 ? null : database, (number - 1L) * SIZE, SIZE);
+        if (offset != null) {
+            return read(wal, offset, SIZE);
+        }
+        return number < 1 ? ByteBuffer.allocate(SIZE) : read(database, (number - 1L) * SIZE, SIZE);
     }
 
     @Override
@@ -87,6 +89,7 @@ final class Pages implements Closeable {
         for (int map = 2; map <= count; map += PAGES_PER_POINTER_MAP) {
             ByteBuffer entries = read(map);
             for (int i = 0; i < PAGES_PER_POINTER_MAP - 1; i++) {
+                // An entry is a type from 1 to 5 in one byte, and the number of a parent page in four.
                 int type = entries.get(5 * i);
                 int parent = entries.getInt(5 * i + 1);
                 if (type == POINTER_MAP_FREE && parent == 0) {
@@ -96,8 +99,15 @@ final class Pages implements Closeable {
                 }
             }
         }
+        BitSet listed = freeList();
+        listed.and(unmapped);
+        free.or(listed);
+    }
+
+    /** The list is a chain of trunk pages. Each holds the number of the next, a count, and so many free pages. */
+    private BitSet freeList() {
         BitSet listed = new BitSet();
-        for (int trunk = read(1).getInt(32); trunk > 1 && trunk <= count && !listed.get(trunk); ) {
+        for (int trunk = read(1).getInt(HEADER_FIRST_TRUNK); trunk > 1 && trunk <= count && !listed.get(trunk); ) {
             listed.set(trunk);
             ByteBuffer page = read(trunk);
             for (int i = 0; i < Math.min(page.getInt(4), SIZE / 4 - 2); i++) {
@@ -108,8 +118,7 @@ final class Pages implements Closeable {
             }
             trunk = page.getInt(0);
         }
-        listed.and(unmapped);
-        free.or(listed);
+        return listed;
     }
 
     private static boolean isPointerMap(int number) {
@@ -118,9 +127,12 @@ final class Pages implements Closeable {
 
     static ByteBuffer read(@Nullable FileChannel file, long offset, int length) {
         ByteBuffer buffer = ByteBuffer.allocate(length);
+        if (file == null) {
+            return buffer;
+        }
         try {
-            boolean more = file != null;
-            while (more && file != null && buffer.hasRemaining()) {
+            boolean more = true;
+            while (more && buffer.hasRemaining()) {
                 more = file.read(buffer, offset + buffer.position()) > 0;
             }
         } catch (IOException badSector) {

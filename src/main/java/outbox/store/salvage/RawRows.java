@@ -17,6 +17,9 @@ final class RawRows {
     private static final int MOST_IN_TABLE = Pages.SIZE - 35;
     private static final int MOST_IN_INDEX = (Pages.SIZE - 12) * 64 / 255 - 23;
     private static final int LEAST_LOCAL = (Pages.SIZE - 12) * 32 / 255 - 23;
+    /** An overflow page begins with the number of the next. */
+    private static final int IN_OVERFLOW_PAGE = Pages.SIZE - Integer.BYTES;
+
     private static final int LARGEST_ROW = 2 << 20;
     private static final int[] INTEGER_BYTES = {0, 1, 2, 3, 4, 6, 8};
 
@@ -62,20 +65,28 @@ final class RawRows {
 
     /** The part in the page, and then the chain of overflow pages. */
     private ByteBuffer payload(ByteBuffer page, int size, int mostLocal) {
-        int spill = LEAST_LOCAL + (size - LEAST_LOCAL) % (Pages.SIZE - 4);
-        int local = size <= mostLocal ? size : spill <= mostLocal ? spill : LEAST_LOCAL;
+        int local = bytesInPage(size, mostLocal);
         byte[] payload = new byte[size];
         page.get(payload, 0, local);
         int next = local < size ? page.getInt() : 0;
-        for (int filled = local; filled < size; filled += Pages.SIZE - 4) {
+        for (int filled = local; filled < size; filled += IN_OVERFLOW_PAGE) {
             if (next < 2 || next > pages.count()) {
                 throw new BufferUnderflowException();
             }
             ByteBuffer overflow = pages.read(next);
             next = overflow.getInt();
-            overflow.get(payload, filled, Math.min(size - filled, Pages.SIZE - 4));
+            overflow.get(payload, filled, Math.min(size - filled, IN_OVERFLOW_PAGE));
         }
         return ByteBuffer.wrap(payload);
+    }
+
+    /** A row that is too large keeps in its page what would not fill an overflow page, if that fits. */
+    private static int bytesInPage(int size, int mostLocal) {
+        if (size <= mostLocal) {
+            return size;
+        }
+        int rest = LEAST_LOCAL + (size - LEAST_LOCAL) % IN_OVERFLOW_PAGE;
+        return rest <= mostLocal ? rest : LEAST_LOCAL;
     }
 
     private static List<@Nullable Object> values(ByteBuffer header) {
@@ -91,6 +102,7 @@ final class RawRows {
         return values;
     }
 
+    /** {@code type} is a serial type: null, a whole number, the constant 0 or 1, or from 12 on a blob or a text. */
     private static @Nullable Object value(long type, ByteBuffer data) {
         if (type == 0) {
             return null;

@@ -26,18 +26,7 @@ public final class Logins {
             Clock clock)
             throws NotSent {
         if (login instanceof Endpoint.Aws aws) {
-            return new SigV4(
-                    aws.region(),
-                    aws.service(),
-                    reading.header("X-Amz-Credential", reading.read(aws.keyId(), "aws_sigv4.access_key_id"))
-                            .value(),
-                    reading.secret(aws.secret(), "aws_sigv4.secret_access_key"),
-                    aws.token() == null
-                            ? null
-                            : reading.header(
-                                            "X-Amz-Security-Token",
-                                            reading.secret(aws.token(), "aws_sigv4.session_token"))
-                                    .value());
+            return ofAws(aws, reading);
         }
         String value;
         if (login instanceof Endpoint.Basic basic) {
@@ -60,5 +49,18 @@ public final class Logins {
             throw new NotSent(Outcome.Type.REJECTED, "its option aws_sigv4 is not region:service:key:secret");
         }
         return new SigV4(parts[0], parts[1], parts[2], parts[3], null);
+    }
+
+    /** The key's id and the token go into headers, so they are checked as headers are. */
+    private static Authorizer ofAws(Endpoint.Aws aws, Credentials.Reading reading) throws NotSent {
+        String givenId = reading.read(aws.keyId(), "aws_sigv4.access_key_id");
+        String keyId = reading.header("X-Amz-Credential", givenId).value();
+        String secret = reading.secret(aws.secret(), "aws_sigv4.secret_access_key");
+        String token = null;
+        if (aws.token() != null) {
+            String givenToken = reading.secret(aws.token(), "aws_sigv4.session_token");
+            token = reading.header("X-Amz-Security-Token", givenToken).value();
+        }
+        return new SigV4(aws.region(), aws.service(), keyId, secret, token);
     }
 }

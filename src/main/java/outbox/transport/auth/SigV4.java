@@ -46,13 +46,7 @@ record SigV4(
         }
         boolean s3 = service.equals("s3");
         String[] target = given.url().target().split("[?]", 2);
-        // S3 checks the signature against the object's name as it would itself encode that.
-        String path = !s3
-                ? target[0]
-                : Stream.of(target[0].split("/", -1))
-                        .map(segment ->
-                                Url.encode(Url.decode(segment, ISO_8859_1).getBytes(ISO_8859_1)))
-                        .collect(Collectors.joining("/"));
+        String path = s3 ? asS3Encodes(target[0]) : target[0];
         Call call = given.to(
                 given.method(),
                 given.url().withTarget(path + (target.length > 1 ? "?" + target[1] : "")),
@@ -68,10 +62,7 @@ record SigV4(
             signed = AwsV4HttpSigner.create()
                     .sign(signing -> signing.request(request)
                             .payload(body::open)
-                            .identity(
-                                    token == null
-                                            ? AwsCredentialsIdentity.create(keyId, secret)
-                                            : AwsSessionCredentialsIdentity.create(keyId, secret, token))
+                            .identity(identity())
                             .putProperty(AwsV4HttpSigner.REGION_NAME, region)
                             .putProperty(AwsV4HttpSigner.SERVICE_SIGNING_NAME, service)
                             .putProperty(AwsV4HttpSigner.DOUBLE_URL_ENCODE, !s3)
@@ -90,6 +81,20 @@ record SigV4(
         return call.with(added);
     }
 
+    private AwsCredentialsIdentity identity() {
+        if (token == null) {
+            return AwsCredentialsIdentity.create(keyId, secret);
+        }
+        return AwsSessionCredentialsIdentity.create(keyId, secret, token);
+    }
+
+    /** S3 checks the signature against the object's name as it would itself encode that. */
+    private static String asS3Encodes(String path) {
+        return Stream.of(path.split("/", -1))
+                .map(segment -> Url.encode(Url.decode(segment, ISO_8859_1).getBytes(ISO_8859_1)))
+                .collect(Collectors.joining("/"));
+    }
+
     /**
      * The signer hashes the body of any request over plain HTTP, so one that is to go unsigned is shown to it as HTTPS.
      */
@@ -104,7 +109,7 @@ record SigV4(
             String[] parts = parameter.replace('+', ' ').split("=", 2);
             request.appendRawQueryParameter(Url.decode(parts[0]), parts.length > 1 ? Url.decode(parts[1]) : "");
         }
-        // A proxy may change any other.
+        // Only these headers are signed, since a proxy may change any other.
         for (Header header : call.headers()) {
             if (header.name().toLowerCase(Locale.ROOT).matches("x-amz-.*|content-(type|md5|encoding)")) {
                 request.appendHeader(header.name(), header.value());

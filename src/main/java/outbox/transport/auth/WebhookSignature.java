@@ -17,7 +17,6 @@ import outbox.util.Failure;
 
 /** Standard Webhooks, version 1, over the body before any compression. */
 public record WebhookSignature(Request request, String secret) implements Authorizer {
-    private static final String SIGNATURE = "webhook-";
 
     /** The GET that follows a redirect has no key, and is not the message. */
     @Override
@@ -33,10 +32,9 @@ public record WebhookSignature(Request request, String secret) implements Author
             mac.update((request.key() + "." + timestamp + ".").getBytes(UTF_8));
             request.content().bodyOrEmpty().scan(mac::update);
             return List.of(
-                    Header.of(SIGNATURE + "id", request.key()),
-                    Header.of(SIGNATURE + "timestamp", timestamp),
-                    Header.of(
-                            SIGNATURE + "signature", "v1," + Base64.getEncoder().encodeToString(mac.doFinal())));
+                    Header.of("webhook-id", request.key()),
+                    Header.of("webhook-timestamp", timestamp),
+                    Header.of("webhook-signature", "v1," + Base64.getEncoder().encodeToString(mac.doFinal())));
         } catch (Failure | GeneralSecurityException e) {
             throw new NotSent("cannot sign: " + Failure.cause(e));
         }

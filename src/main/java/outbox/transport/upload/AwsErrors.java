@@ -36,7 +36,7 @@ public final class AwsErrors {
 
     /** For a request that is signed as it leaves. Null where the status says all. */
     public static Outcome.@Nullable Type type(Answer.Reply reply) {
-        if (reply.isSuccess() ? !isError(reply) : reply.status() < 400 || reply.status() == 429) {
+        if (!mayMislead(reply)) {
             return null;
         }
         AwsError error = AwsError.of(reply);
@@ -81,13 +81,20 @@ public final class AwsErrors {
         return error.message().isEmpty() ? error.code() : error.code() + ": " + error.message();
     }
 
-    /** S3 may say so under a 200, once it has begun its reply. */
+    /** S3 may report an error under a 200, once it has begun its reply. */
     static boolean isError(Answer.Reply reply) {
         return reply.payload().length() > 0 && Xml.of(reply.decoded()).root().equals("Error");
     }
 
     static String code(Answer answer) {
         return AwsError.of(answer).code();
+    }
+
+    private static boolean mayMislead(Answer.Reply reply) {
+        if (reply.isSuccess()) {
+            return isError(reply);
+        }
+        return reply.status() >= 400 && reply.status() != 429;
     }
 
     private static boolean needsNewSignature(AwsError error) {

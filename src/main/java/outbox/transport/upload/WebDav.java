@@ -63,7 +63,7 @@ public final class WebDav {
             // Another lane may have made the folder since the PUT.
             return caller.call(call);
         }
-        return mayPass(made) ? made : first;
+        return isTemporary(made) ? made : first;
     }
 
     /** The paths of the folders between the kind's url and the file, outermost first. Each ends in a slash. */
@@ -117,7 +117,7 @@ public final class WebDav {
     /**
      * Whether a failure to make a folder is the server's or the link's, so that the PUT's 409 must not park the file.
      */
-    private static boolean mayPass(Answer answer) {
+    private static boolean isTemporary(Answer answer) {
         if (!(answer instanceof Answer.Reply reply)) {
             return true;
         }
