@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.HttpURLConnection;
+import java.net.InetAddress;
 import java.net.Proxy;
 import java.net.Socket;
 import java.net.URI;
@@ -157,7 +158,7 @@ public final class Soak {
     }
 
     private boolean isGatewayOpen() {
-        try (Socket probe = new Socket("127.0.0.1", gatewayPort)) {
+        try (Socket probe = new Socket(InetAddress.getLoopbackAddress(), gatewayPort)) {
             return probe.isConnected();
         } catch (IOException notYet) {
             return false;
