@@ -1,6 +1,7 @@
 -- Format 3. Times are milliseconds since 1970 and lengths are milliseconds; a wait of (0, 0) is none.
 -- The first number in every row is its tag, by which salvage knows its format and table. No other first number, in
 -- any format or index, is negative.
+-- SQLite builds a table for a CHECK's list each time that it reaches the list, so "IS NULL OR" spares most rows that.
 
 CREATE TABLE store (
     id              INTEGER PRIMARY KEY CHECK (id = 1),
@@ -23,7 +24,7 @@ CREATE TABLE operation (
     kind             TEXT NOT NULL CHECK (kind <> ''),
     grp              TEXT NOT NULL,
     origin           TEXT NOT NULL,
-    role             TEXT CHECK (role IN ('notice', 'reply', 'report', 'abort')),  -- NULL for a user's
+    role             TEXT CHECK (role IS NULL OR role IN ('notice', 'reply', 'report', 'abort')),  -- NULL for a user's
     awaits           INTEGER NOT NULL DEFAULT 0,  -- it follows another, or has yet to have its values filled in
     target           INTEGER,  -- of a write: a checksum of its lane and URL
     address          INTEGER,  -- once delivered: a checksum of where it went
@@ -63,7 +64,7 @@ CREATE TABLE operation (
     checkpoint       TEXT,  -- of an upload in pieces
     reply            BLOB,  -- its start
     reply_head       TEXT,  -- once delivered; see KeptReply
-        spare            BLOB,  -- holds the room that its first record of progress will take; see Spare
+    spare            BLOB,  -- holds the room that its first record of progress will take; see Spare
     parked           INTEGER AS (parked_reason IS NOT NULL),
     delivered        INTEGER AS (receipt IS NOT NULL),
     CHECK (parked_reason IS NULL OR (receipt IS NULL AND (last_error IS NOT NULL OR batch IS NOT NULL)
@@ -197,7 +198,7 @@ CREATE TABLE known_key (
     kind         TEXT NOT NULL,
     content_hash TEXT NOT NULL,
     operation_id INTEGER NOT NULL,
-    removal      TEXT CHECK (removal IN ('discarded', 'replaced', 'dropped')),  -- if that left undelivered
+    removal      TEXT CHECK (removal IS NULL OR removal IN ('discarded', 'replaced', 'dropped')),  -- if that left undelivered
     checksum     INTEGER,  -- of its request then
     UNIQUE (key, kind)
 ) STRICT;
@@ -219,7 +220,7 @@ CREATE TABLE recheck (
     tag        INTEGER NOT NULL DEFAULT -310,
     done       INTEGER NOT NULL DEFAULT 0,  -- the last follower that has
     reply_head TEXT,                        -- if it was delivered
-        reply      BLOB,
+    reply      BLOB,
     unit       INTEGER,                     -- its operation or batch, whose last row here has the reply for all
     rationed   INTEGER NOT NULL DEFAULT 0   -- all have heard, and some wait for room for their values
 ) STRICT;
