@@ -153,7 +153,7 @@ final class OperationRows {
     void setProgress(Operation operation, DeliveryState delivery, Receipts.@Nullable Excerpt reply) {
         sql.update(
                 operation.batch() == null ? SET_PROGRESS : SET_BATCH_PROGRESS,
-                progress(delivery, reply, transaction.isShortOfRoom()),
+                progress(delivery, reply),
                 operation.unitId());
     }
 
@@ -168,8 +168,8 @@ final class OperationRows {
             strip(unit, receipt);
             setProgress(unit, delivery, reply);
         } else {
-            boolean brief = !Spare.holds(delivery.last()) && transaction.isShortOfRoom();
-            sql.update(STRIP_WITH_PROGRESS, receipt.values(), progress(delivery, reply, brief), unit.id());
+            
+            sql.update(STRIP_WITH_PROGRESS, receipt.values(), progress(delivery, reply), unit.id());
         }
     }
 
@@ -244,10 +244,11 @@ final class OperationRows {
         return new Contents(ids, bytes, waiters);
     }
 
-    /** A {@code brief} record has only what the spare held room for. */
-    private static List<@Nullable Object> progress(
-            DeliveryState delivery, Receipts.@Nullable Excerpt reply, boolean brief) {
+        /** Where room is short, the record has only what the spare held room for. */
+    private List<@Nullable Object> progress(DeliveryState delivery, Receipts.@Nullable Excerpt reply) {
         DeliveryState.LastAttempt last = delivery.last();
+        boolean brief = !Spare.holds(last) && transaction.isShortOfRoom();
+
         return Arrays.asList(
                 delivery.attempts(),
                 last.at(),
