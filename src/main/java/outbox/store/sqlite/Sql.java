@@ -42,7 +42,9 @@ public final class Sql implements AutoCloseable {
     private final SQLiteConnection connection;
     private final DB database;
     private final Map<String, Prepared> statements = new HashMap<>();
-    private Duration busyWait = Limits.LOCK_WAIT;
+        private Duration busyWait = Limits.LOCK_WAIT;
+    private @Nullable Runnable deferred;
+
 
     private Sql(String name) {
         NativeLibrary.locate();
@@ -75,8 +77,24 @@ public final class Sql implements AutoCloseable {
         return new Sql(":memory:");
     }
 
+        /** Has {@code changes} made just before the next statement, so that no statement can miss them. */
+    public void defer(Runnable changes) {
+        if (!changes.equals(deferred)) {
+            makeDeferred();
+        }
+        deferred = changes;
+    }
+
+    /** Undoes the transaction, and drops what was deferred in it. */
+    public void rollBack() {
+        deferred = null;
+        script("ROLLBACK");
+    }
+
     /** Runs any number of statements to their end, and drops their results. */
     public void script(String sql) {
+        makeDeferred();
+
         try {
             database._exec(sql);
         } catch (SQLException e) {
@@ -158,7 +176,18 @@ public final class Sql implements AutoCloseable {
         }
     }
 
+        private void makeDeferred() {
+        Runnable changes = deferred;
+        if (changes != null) {
+            deferred = null;
+            changes.run();
+        }
+    }
+
+    /** Every statement with values starts here. */
     private Prepared prepare(String sql) throws SQLException {
+        makeDeferred();
+
         Prepared prepared = statements.get(sql);
         if (prepared == null) {
             // It lives as long as the connection.

@@ -66,11 +66,6 @@ final class OperationRows {
                     + REQUEST + ", " + BODY
                     + ", spare) VALUES (?" + ", ?".repeat(22) + ", zeroblob(" + Spare.BYTES + "))";
 
-    /** Leaves the columns of every feature at their defaults, since each value that is bound is a call into SQLite. */
-    private static final String INSERT_PLAIN = "INSERT OR FAIL INTO operation (id, kind, grp, enqueued_at, key, origin,"
-            + " method, url, headers, json, checksum, body_checksum, body_length, body, spare) VALUES (?"
-            + ", ?".repeat(13) + ", zeroblob(" + Spare.BYTES + "))";
-
     private final Transaction transaction;
     private final Sql sql;
 
@@ -81,42 +76,10 @@ final class OperationRows {
 
     /** As pending, and without its progress. */
     void insert(Operation operation) {
-        Body body = operation.content().body();
-        if (body != null && body.length() <= BodyFiles.INLINE_BYTES && isPlain(operation)) {
-            insertPlain(operation, body.bytes());
-        } else {
-            insertAny(operation);
+        if (PlainRows.takes(operation)) {
+            transaction.plainRows.add(operation);
+            return;
         }
-    }
-
-    private static boolean isPlain(Operation operation) {
-        return operation.role() == Role.USER
-                && operation.batch() == null
-                && operation.expiry().isDefault()
-                && operation.content().options().text().isEmpty()
-                && !operation.content().overwrites();
-    }
-
-    private void insertPlain(Operation operation, byte[] body) {
-        Content content = operation.content();
-        sql.update(
-                INSERT_PLAIN,
-                operation.id(),
-                operation.lane(),
-                operation.enqueuedAt(),
-                operation.key(),
-                operation.origin(),
-                content.method(),
-                content.url(),
-                content.headers().text(),
-                operation.json(),
-                storedChecksum(operation),
-                operation.checksum().body(),
-                body.length,
-                body);
-    }
-
-    private void insertAny(Operation operation) {
         Expiry expiry = operation.expiry();
         Long batch = operation.batch() == null ? null : operation.batch().id();
         sql.update(
@@ -279,7 +242,7 @@ final class OperationRows {
                 operation.checksum().body());
     }
 
-    private static long storedChecksum(Operation operation) {
+    static long storedChecksum(Operation operation) {
         return operation.checksum().request() + operation.id();
     }
 
