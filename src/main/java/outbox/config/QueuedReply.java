@@ -25,10 +25,18 @@ public record QueuedReply(int status, String body) {
     /** The id is the one thing by which a caller can tell it from the server's. */
     public RawReply standingInFor(long id) {
         Body bytes = Body.of(body);
-        String head = "HTTP/1.1 " + status + " " + (status == 200 ? "OK" : "Accepted") + "\r\n"
+        String head = "HTTP/1.1 " + status + " " + reason() + "\r\n"
                 + (body.isEmpty() ? "" : "Content-Type: " + type() + "\r\n")
                 + "Content-Length: " + bytes.length() + "\r\nOutbox-Id: " + id + "\r\n\r\n";
         return new RawReply("", head, bytes, false);
+    }
+
+    private String reason() {
+        return switch (status) {
+            case 200 -> "OK";
+            case 202 -> "Accepted";
+            default -> "Queued";
+        };
     }
 
     private String type() {

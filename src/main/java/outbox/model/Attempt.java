@@ -12,6 +12,9 @@ public record Attempt(Instant at, String outcome, String detail) {
     private static final int KEPT = 8;
     private static final int DETAIL_CHARS = 120;
 
+    /** A longer time is damage, since no checksum covers a history. */
+    private static final int TIME_DIGITS = 18;
+
     /** {@code history} with this attempt at its end, and the oldest dropped to keep it short. */
     public String appendTo(String history) {
         List<String> lines =
@@ -30,7 +33,7 @@ public record Attempt(Instant at, String outcome, String detail) {
         List<Attempt> attempts = new ArrayList<>();
         for (String line : history.split("\n", 0)) {
             String[] parts = line.split("\t", 3);
-            if (parts.length == 3 && Numbers.isDigits(parts[0])) {
+            if (parts.length == 3 && Numbers.isDigits(parts[0]) && parts[0].length() <= TIME_DIGITS) {
                 attempts.add(new Attempt(Instant.ofEpochMilli(Long.parseLong(parts[0])), parts[1], parts[2]));
             }
         }

@@ -28,16 +28,16 @@ public sealed interface Event {
         }
     }
 
-    /** The count includes the rest of its batch. */
+    /** An operation has been set aside. The count includes the rest of its batch. */
     record Parked(Operation operation, int count) implements Event {}
 
-    /** It is back in line, with the rest of its batch. */
+    /** A parked operation is back in line, with the rest of its batch. */
     record Revived(Operation operation) implements Event {}
 
-    /** It was delivered, and is back in line with the rest of its batch. */
+    /** A delivered operation is back in line, with the rest of its batch. */
     record Replayed(Operation operation) implements Event {}
 
-    /** It has left the store undelivered. The count includes the rest of its batch. */
+    /** An operation has left the store undelivered. The count includes the rest of its batch. */
     record Removed(Operation operation, Removal removal, int count) implements Event {}
 
     /** A notice to this kind did not fit, and was never stored. */
@@ -65,7 +65,7 @@ public sealed interface Event {
 
     record Unreachable(Destination destination, String why) implements Event {}
 
-    /** It keeps answering, and accepts nothing. This comes once in each outage. */
+    /** A destination keeps answering, and accepts nothing. This comes once in each outage. */
     record Outage(Destination destination, String why) implements Event {}
 
     /** The destination of {@code oldest} has accepted nothing for an hour. This comes once in each outage. */

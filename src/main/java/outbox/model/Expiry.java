@@ -20,7 +20,10 @@ public record Expiry(
     }
 
     public @Nullable Duration length(@Nullable Duration ofKind) {
-        return waived ? null : ttl != null ? ttl : ofKind;
+        if (waived) {
+            return null;
+        }
+        return ttl != null ? ttl : ofKind;
     }
 
     /** The restart counts only while the clock is still behind, so a boot in 1970 expires nothing once corrected. */

@@ -12,7 +12,9 @@ public final class OperationJson {
     public static JsonObject of(Operation operation, @Nullable Instant nextAttemptAt, boolean reveal) {
         String group = operation.lane().group();
         DeliveryState delivery = operation.delivery();
-        String url = operation.content().url();
+        String url = reveal
+                ? operation.content().url()
+                : Secrets.maskUrl(operation.content().url());
         return new JsonObject()
                 .put("id", operation.id())
                 .put("key", operation.key())
@@ -20,7 +22,7 @@ public final class OperationJson {
                 .put("group", group.isEmpty() ? null : group)
                 .put("state", operation.state())
                 .put("method", operation.content().method())
-                .put("url", url.isEmpty() ? null : reveal ? url : Secrets.maskUrl(url))
+                .put("url", url.isEmpty() ? null : url)
                 .put("attempts", delivery.attempts())
                 .put("enqueued_at", operation.enqueuedAt())
                 .put("next_attempt_at", nextAttemptAt)

@@ -115,23 +115,28 @@ public record Url(String scheme, @Nullable String userInfo, String host, int por
 
     /** Where a Location leads from here, after RFC 3986, section 5.2. */
     public Url resolve(String location) {
-        String text = location.replace(" ", "%20");
-        String path = split(target)[0];
-        String whole = text.matches("[a-zA-Z][a-zA-Z0-9+.-]*://.*")
-                ? text
-                : text.startsWith("//")
-                        ? scheme + ":" + text
-                        : origin()
-                                + (text.startsWith("/")
-                                        ? ""
-                                        : text.isEmpty() || text.startsWith("#")
-                                                ? target
-                                                : text.startsWith("?")
-                                                        ? path
-                                                        : path.substring(0, path.lastIndexOf('/') + 1))
-                                + text;
-        Url url = parse(whole);
+        Url url = parse(absolute(location.replace(" ", "%20")));
         return url.withTarget(withoutDots(url.target));
+    }
+
+    private String absolute(String reference) {
+        if (reference.matches("[a-zA-Z][a-zA-Z0-9+.-]*://.*")) {
+            return reference;
+        }
+        if (reference.startsWith("//")) {
+            return scheme + ":" + reference;
+        }
+        if (reference.startsWith("/")) {
+            return origin() + reference;
+        }
+        if (reference.isEmpty() || reference.startsWith("#")) {
+            return origin() + target + reference;
+        }
+        String path = split(target)[0];
+        if (reference.startsWith("?")) {
+            return origin() + path + reference;
+        }
+        return origin() + path.substring(0, path.lastIndexOf('/') + 1) + reference;
     }
 
     /** A path, and whatever follows it, with its "." and ".." segments worked out. */

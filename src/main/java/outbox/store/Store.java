@@ -306,10 +306,9 @@ public final class Store implements AutoCloseable {
             if (database == null) {
                 boolean present = Database.isPresent(folder);
                 if (!present && create) {
-                                        folder.create();
+                    folder.create();
                     // A new store has no damage to hide, so its first audit as a large one is due in a day.
                     new Stamp(folder, AUDITED).set(clock.now());
-
                 }
                 database = present || create ? new Database(folder, clock, warnings, features) : null;
             }

@@ -51,9 +51,10 @@ public final class Durations {
     /** In the largest unit that loses nothing. */
     public static String exact(Duration duration) {
         String rounded = format(duration);
-        return parse(rounded).equals(duration)
-                ? rounded
-                : duration.toMillisPart() == 0 ? duration.toSeconds() + "s" : duration.toMillis() + "ms";
+        if (parse(rounded).equals(duration)) {
+            return rounded;
+        }
+        return duration.toMillisPart() == 0 ? duration.toSeconds() + "s" : duration.toMillis() + "ms";
     }
 
     public static Duration shorter(Duration a, Duration b) {

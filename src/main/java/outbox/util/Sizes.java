@@ -28,7 +28,10 @@ public final class Sizes {
         if (bytes < 1 << 10) {
             return bytes + " B";
         }
-        int step = bytes < 1 << 20 ? 1 : bytes < 1 << 30 ? 2 : 3;
+        int step = 1;
+        while (step < 3 && bytes >= 1L << (10 * (step + 1))) {
+            step++;
+        }
         long tenths = Math.round(bytes * 10.0 / (double) (1L << (10 * step)));
         return tenths / 10 + (tenths % 10 == 0 ? "" : "." + tenths % 10) + " " + "KMG".charAt(step - 1) + "iB";
     }

@@ -42,9 +42,8 @@ public final class Sql implements AutoCloseable {
     private final SQLiteConnection connection;
     private final DB database;
     private final Map<String, Prepared> statements = new HashMap<>();
-        private Duration busyWait = Limits.LOCK_WAIT;
+    private Duration busyWait = Limits.LOCK_WAIT;
     private @Nullable Runnable deferred;
-
 
     private Sql(String name) {
         NativeLibrary.locate();
@@ -77,7 +76,7 @@ public final class Sql implements AutoCloseable {
         return new Sql(":memory:");
     }
 
-        /** Has {@code changes} made just before the next statement, so that no statement can miss them. */
+    /** Has {@code changes} made just before the next statement, so that no statement can miss them. */
     public void defer(Runnable changes) {
         if (!changes.equals(deferred)) {
             makeDeferred();
@@ -176,7 +175,7 @@ public final class Sql implements AutoCloseable {
         }
     }
 
-        private void makeDeferred() {
+    private void makeDeferred() {
         Runnable changes = deferred;
         if (changes != null) {
             deferred = null;

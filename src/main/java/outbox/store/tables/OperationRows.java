@@ -131,7 +131,7 @@ final class OperationRows {
             strip(unit, receipt);
             setProgress(unit, delivery, reply);
         } else {
-            
+
             sql.update(STRIP_WITH_PROGRESS, receipt.values(), progress(delivery, reply), unit.id());
         }
     }
@@ -207,7 +207,7 @@ final class OperationRows {
         return new Contents(ids, bytes, waiters);
     }
 
-        /** Where room is short, the record has only what the spare held room for. */
+    /** Where room is short, the record has only what the spare held room for. */
     private List<@Nullable Object> progress(DeliveryState delivery, Receipts.@Nullable Excerpt reply) {
         DeliveryState.LastAttempt last = delivery.last();
         boolean brief = !Spare.holds(last) && transaction.isShortOfRoom();

@@ -290,7 +290,10 @@ public final class Operations {
         long length = row.number();
         Long file = row.numberOrNull();
         byte[] inline = row.bytesOrNull();
-        return file != null ? transaction.bodyFiles.get(file, length) : inline == null ? null : Body.of(inline);
+        if (file != null) {
+            return transaction.bodyFiles.get(file, length);
+        }
+        return inline == null ? null : Body.of(inline);
     }
 
     private Operation read(Row row) {

@@ -11,8 +11,8 @@ import outbox.store.sqlite.Sql;
 
 /**
  * Inserts the operations that use no feature, several to a statement. Each statement opens every index, and each value
- * is a call into SQLite, so rows that share a statement and most of their values cost far less. Rows that are held
- * here are inserted before any other statement runs.
+ * is a call into SQLite, so rows that share a statement and most of their values cost far less. Rows that are held here
+ * are inserted before any other statement runs.
  */
 final class PlainRows {
     private static final int TOGETHER = 20;

@@ -16,9 +16,8 @@ import outbox.store.sqlite.SqlError;
 public final class Transaction {
     public final Sql sql;
     final Folder folder;
-        final BodyFiles bodyFiles;
+    final BodyFiles bodyFiles;
     final PlainRows plainRows;
-
 
     /** The disk is full, so only what must be kept is. */
     final boolean tight;
@@ -39,7 +38,7 @@ public final class Transaction {
         this.tight = tight;
         this.factory = factory;
         bodyFiles = new BodyFiles(folder);
-                plainRows = new PlainRows(sql);
+        plainRows = new PlainRows(sql);
         kinds = new Kinds(sql);
         lanes = new Lanes(sql, kinds);
         destinations = new Destinations(sql);
