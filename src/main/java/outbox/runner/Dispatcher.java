@@ -109,7 +109,7 @@ public final class Dispatcher {
         }
         try {
             state = runner.step(outcomes);
-            for (Question question : runner.takeQuestions()) {
+            for (WhenQuestion question : runner.takeQuestions()) {
                 workers.execute(() -> ask(question));
             }
             return state.claims();
@@ -133,7 +133,7 @@ public final class Dispatcher {
         }
     }
 
-    private void ask(Question question) {
+    private void ask(WhenQuestion question) {
         try {
             Outcome answer = send(question.request());
             tell(() -> runner.hear(question, answer));

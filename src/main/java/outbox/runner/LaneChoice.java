@@ -98,7 +98,7 @@ final class LaneChoice {
         if (when == null) {
             return false;
         }
-        Duration left = step.questions()
+        Duration left = step.whenAnswers()
                 .answerOrAsk(destination.kind(), when, config.retryPolicy().timeout());
         if (left != null && !found.mayGo() && plan.isResident() && passBegan == null) {
             wakeAt = Deadline.sooner(wakeAt, step.now().plus(left).plusMillis(1));

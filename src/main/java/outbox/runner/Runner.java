@@ -37,7 +37,7 @@ public final class Runner {
     private final Shutdown shutdown;
     private final Tidying tidying;
     private final Scheduler scheduler;
-    private final Questions questions;
+    private final WhenAnswers whenAnswers;
     private final List<Claim.Finished> unsettled = new ArrayList<>();
 
     private StoreConfig config;
@@ -64,7 +64,7 @@ public final class Runner {
         steady = new SteadyClock(clock);
         shutdown = new Shutdown(plan, clock);
         scheduler = new Scheduler(plan, new Flushes(clock, plan.isResident()));
-        questions = new Questions(clock);
+        whenAnswers = new WhenAnswers(clock);
         config = configs.get();
         storeUsableAt = clock.uptime();
         tidying = new Tidying(store, clock);
@@ -110,13 +110,13 @@ public final class Runner {
     }
 
     /** What the steps so far want asked. Each must get its answer through {@link #hear}. */
-    public List<Question> takeQuestions() {
-        return questions.take();
+    public List<WhenQuestion> takeQuestions() {
+        return whenAnswers.take();
     }
 
     /** The next step acts on it. */
-    public void hear(Question question, Outcome answer) {
-        questions.hear(question, answer);
+    public void hear(WhenQuestion question, Outcome answer) {
+        whenAnswers.hear(question, answer);
         rescan = true;
     }
 
@@ -148,14 +148,14 @@ public final class Runner {
             // If this does not commit, the scheduler has been misled.
             rescan = true;
             StepContext context =
-                    new StepContext(store, transaction, config, steady.now().plus(jump), random, questions);
+                    new StepContext(store, transaction, config, steady.now().plus(jump), random, whenAnswers);
             return new Step(context, plan, scheduler, progress, input).take();
         });
         progress = result.progress();
         rescan = false;
 
         unsettled.clear();
-        questions.noteCommit();
+        whenAnswers.noteCommit();
         steady.follow(jump);
         for (Event event : result.events()) {
             if (event instanceof Event.Delivered) {
@@ -171,7 +171,7 @@ public final class Runner {
         boolean stays = plan.isResident() && phase == RunState.Phase.RUNNING;
         return progress.inFlight().isEmpty()
                 && (!mayClaim(phase)
-                        || (!stays && !progress.unfinished() && !questions.awaitsAny() && wakeAt() == null));
+                        || (!stays && !progress.unfinished() && !whenAnswers.awaitsAny() && wakeAt() == null));
     }
 
     private boolean mayClaim(RunState.Phase phase) {

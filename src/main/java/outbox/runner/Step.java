@@ -64,7 +64,7 @@ final class Step {
     Result take() {
         followClock();
         input.finished.forEach(this::settle);
-        transaction.events().addAll(context.questions().unrecorded());
+        transaction.events().addAll(context.whenAnswers().unrecorded());
 
         ChangeLog.News news = transaction.changeLog().since(before.heard());
         boolean rescan = input.rescan || news.everything();
@@ -125,7 +125,7 @@ final class Step {
 
     private void tellScheduler(ChangeLog.News news, boolean rescan) {
         if (news.flush()) {
-            context.questions().forgetAnswers();
+            context.whenAnswers().forgetAnswers();
         }
         if (news.flush() || before.beginsLastPass(input.phase)) {
             scheduler.releaseBatches(context, input.phase == RunState.Phase.FLUSHING);

@@ -13,4 +13,4 @@ record StepContext(
         StoreConfig config,
         Instant now,
         RandomGenerator random,
-        Questions questions) {}
+        WhenAnswers whenAnswers) {}

@@ -20,9 +20,9 @@ import outbox.request.Headers;
 import outbox.request.KeptReply;
 import outbox.runner.Claim;
 import outbox.runner.Plan;
-import outbox.runner.Question;
 import outbox.runner.RunState;
 import outbox.runner.Runner;
+import outbox.runner.WhenQuestion;
 import outbox.store.Store;
 import outbox.transport.Request;
 
@@ -41,7 +41,7 @@ final class Commands implements Story.Run {
     private final Store.RunnerLock lock;
 
     private final List<Claim> inFlight = new ArrayList<>();
-    private final List<Question> asked = new ArrayList<>();
+    private final List<WhenQuestion> asked = new ArrayList<>();
     private final List<String> delivered = new ArrayList<>();
     private final List<String> heard = new ArrayList<>();
 
@@ -118,7 +118,7 @@ final class Commands implements Story.Run {
             Plan plan = Plan.of(world.anyOf(List.of(Plan.Mode.values())));
             runner = new Runner(store, () -> config, plan, clock, world.random(), this::observe);
         }
-        for (Question question : asked) {
+        for (WhenQuestion question : asked) {
             saidYes = onWifi;
             answeredAt = clock.uptime();
             runner.hear(question, exit(onWifi ? 0 : 1));

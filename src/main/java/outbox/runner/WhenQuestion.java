@@ -11,7 +11,7 @@ import outbox.transport.Request;
 import outbox.util.Limits;
 
 /** A kind's {@code when}, to be run as an {@code exec} is. */
-public record Question(String kind, When when, Duration timeout) {
+public record WhenQuestion(String kind, When when, Duration timeout) {
     Request request() {
         return new Request(
                 new Request.Identity(Request.Identity.NO_OPERATION, new Lane(kind, ""), ""),

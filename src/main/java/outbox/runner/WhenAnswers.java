@@ -19,7 +19,7 @@ import outbox.util.Durations;
  * When a runner asks each kind's {@code when}. No lane of such a kind starts without a recent answer. A step only notes
  * the questions, and its caller asks them, so a slow command holds no transaction and no other kind.
  */
-final class Questions {
+final class WhenAnswers {
     private static final Duration ANSWER_LASTS = Duration.ofSeconds(30);
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
 
@@ -28,7 +28,7 @@ final class Questions {
 
     private final Clock clock;
     private final Map<String, Answer> answers = new HashMap<>();
-    private final List<Question> toAsk = new ArrayList<>();
+    private final List<WhenQuestion> toAsk = new ArrayList<>();
     private final List<Event> unrecorded = new ArrayList<>();
 
     /** The kinds that await an answer. */
@@ -37,7 +37,7 @@ final class Questions {
     /** Those of them whose answer will be too old when it comes. */
     private final Set<String> overtaken = new HashSet<>();
 
-    Questions(Clock clock) {
+    WhenAnswers(Clock clock) {
         this.clock = clock;
     }
 
@@ -49,18 +49,18 @@ final class Questions {
             return answer.endsAt.minus(clock.uptime());
         }
         if (open.add(kind)) {
-            toAsk.add(new Question(kind, when, Durations.shorter(timeout, LONGEST_WAIT)));
+            toAsk.add(new WhenQuestion(kind, when, Durations.shorter(timeout, LONGEST_WAIT)));
         }
         return null;
     }
 
-    List<Question> take() {
-        List<Question> taken = List.copyOf(toAsk);
+    List<WhenQuestion> take() {
+        List<WhenQuestion> taken = List.copyOf(toAsk);
         toAsk.clear();
         return taken;
     }
 
-    void hear(Question question, Outcome outcome) {
+    void hear(WhenQuestion question, Outcome outcome) {
         String kind = question.kind();
         open.remove(kind);
         if (!overtaken.remove(kind) && outcome.cause() != Cause.STOPPED) {
