@@ -3,10 +3,14 @@ package outbox.store;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import outbox.support.Driver;
 import outbox.support.Raw;
 import outbox.support.Scenario;
 import outbox.support.Server;
@@ -113,5 +117,40 @@ class WriterTest extends Scenario {
         outbox.call("run", "--now", "--max-attempts", 1).expect(1);
 
         assertThat(server.requests()).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {19, 20, 21, 40, 67})
+    void linesThatShareStatementsEachKeepTheirOwnBodyKeyAndPlace(int count) {
+        List<String> lines = Driver.numbers(count);
+
+        outbox.enqueueLines(lines, url);
+        outbox.call("run").ok();
+
+        assertThat(server.bodies()).isEqualTo(lines);
+        assertThat(server.keys()).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void aLargeStoreIsFirstAuditedADayAfterItWasMade() {
+        outbox.enqueueLines(Collections.nCopies(40, "x".repeat(20_000)), url);
+        Raw.execute(outbox.store, "UPDATE kind SET bytes = 1");
+        assertThat(outbox.call("status").err()).doesNotContain("damaged");
+
+        outbox.clock.advance(Duration.ofHours(25));
+
+        assertThat(outbox.call("status").err()).contains("damaged");
+    }
+
+    @Test
+    void linesOfAlternatingGroupsStayInTheirOwnLanes() {
+        List<String> lines = IntStream.range(0, 90)
+                .mapToObj(n -> "{\"g\":\"g" + n / 25 % 2 + "\"}")
+                .toList();
+
+        outbox.enqueueLines(lines, url, "--json", "@-", "--group-field", "g");
+
+        assertThat(Raw.number(outbox.store, "SELECT count(*) FROM operation WHERE grp = CAST(body AS TEXT) ->> 'g'"))
+                .isEqualTo(90);
     }
 }

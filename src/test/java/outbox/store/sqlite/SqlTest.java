@@ -28,4 +28,19 @@ class SqlTest {
             assertThat(holder.number("SELECT n FROM t")).isEqualTo(7);
         }
     }
+
+    @Test
+    void whatIsDeferredComesBeforeTheNextStatementUnlessItIsRolledBack() {
+        try (Sql sql = Sql.inMemory()) {
+            sql.script("CREATE TABLE t (n); BEGIN");
+            sql.defer(() -> sql.update("INSERT INTO t VALUES (1)"));
+            sql.defer(() -> sql.update("INSERT INTO t VALUES (2)"));
+            assertThat(sql.list("SELECT n FROM t", Row::number)).containsExactly(1L, 2L);
+
+            sql.defer(() -> sql.update("INSERT INTO t VALUES (3)"));
+            sql.rollBack();
+
+            assertThat(sql.number("SELECT count(*) FROM t")).isZero();
+        }
+    }
 }
