@@ -9,6 +9,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import outbox.support.Scenario;
 import outbox.support.Server;
@@ -84,6 +85,16 @@ class WebDavTest extends Scenario {
         outbox.call("run").expect(1);
 
         assertThat(calls()).filteredOn(call -> call.startsWith("MKCOL")).containsOnly("MKCOL /dav/a/");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"409, /f", "404, /f", "500, /f", "500, /a/f"})
+    void theErrorSaysThatTheFolderOfTheKindsUrlMayBeMissing(int withoutFolder, String target) {
+        folders.clear();
+        server.answer(request -> dav(request, withoutFolder));
+        long id = outbox.enqueue("--kind", "dav", "-T", "f", target);
+        outbox.call("run");
+        assertThat(field(id, "last_error")).startsWith(withoutFolder + " (a folder may be missing");
     }
 
     @Test

@@ -14,6 +14,7 @@ import outbox.request.Options;
 import outbox.request.Secrets;
 import outbox.transport.Request;
 import outbox.transport.upload.AwsErrors;
+import outbox.transport.upload.WebDav;
 import outbox.transport.wire.Answer;
 import outbox.transport.wire.RetryAfter;
 import outbox.util.Limits;
@@ -195,7 +196,7 @@ final class OutcomeTable {
             return "(the config's credentials go only to the origin of the kind's url, or over HTTPS to the host that"
                     + " it is named for, and never with -k) ";
         }
-        return "";
+        return WebDav.advice(request, reply);
     }
 
     private String words(KeptReply kept, List<String> secrets) {

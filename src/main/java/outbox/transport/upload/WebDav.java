@@ -9,6 +9,7 @@ import outbox.request.Header;
 import outbox.request.Options;
 import outbox.request.Url;
 import outbox.transport.NotSent;
+import outbox.transport.Request;
 import outbox.transport.wire.Answer;
 import outbox.transport.wire.Call;
 import outbox.transport.wire.Caller;
@@ -64,6 +65,16 @@ public final class WebDav {
             return caller.call(call);
         }
         return isTemporary(made) ? made : first;
+    }
+
+    /** For the error of a PUT whose status is one that servers give for a missing folder; otherwise empty. */
+    public static String advice(Request request, Answer reply) {
+        boolean isUpload =
+                request.endpoint().makesFolders() && request.content().method().equals("PUT");
+        if (isUpload && reply.hasStatus(NO_PARENT, NOT_FOUND, SERVER_ERROR)) {
+            return "(a folder may be missing: that of the kind's url must exist, and the server must allow MKCOL) ";
+        }
+        return "";
     }
 
     /** The paths of the folders between the kind's url and the file, outermost first. Each ends in a slash. */
