@@ -59,6 +59,18 @@ class SpoolTest extends SpoolScenario {
         assertThat(targets()).containsExactly("/20250314T091502.250Z-1.jpg", "/20250314T091503.250Z-1.jpg");
     }
 
+    @ParameterizedTest
+    @CsvSource({"{{folder}}/t-{{name}}, ''", "in/{{folder}}/t-{{name}}, /in"})
+    void theFolderIsKeptAndLeavesNoSlashForAFileAtTheTop(String as, String prefix) throws IOException {
+        kind(spool(", as = '" + as + "'"));
+        put("a/b/1.jpg", "x", 1);
+        put("2.jpg", "x", 2);
+
+        outbox.call("run").ok();
+
+        assertThat(targets()).containsExactlyInAnyOrder(prefix + "/a/b/t-1.jpg", prefix + "/t-2.jpg");
+    }
+
     @Test
     void aCommandLearnsTheName() throws IOException {
         Path out = directory.resolve("out");
@@ -181,6 +193,8 @@ class SpoolTest extends SpoolScenario {
             [kinds.a];url='http://h';spool={path='DIR/c',as='{{date}}'}       | spool.as: may hold only
             [kinds.a];url='http://h';spool={path='DIR/c',as='../{{name}}'}    | spool.as: may not have
             [kinds.a];url='http://h';spool={path='DIR/c',as='{{name}}/'}      | spool.as: must be a relative path
+            [kinds.a];url='http://h';spool={path='DIR/c',as='x/{{folder}}'}   | spool.as: must be a relative path
+            [kinds.a];url='http://h';spool={path='DIR/c',as='..{{folder}}/x'} | spool.as: may not have
             [kinds.a];url='http://h';spool={settle='1s'}                      | spool.path: is missing
             [kinds.a];url='http://h';upload='webdav';piece='6MiB'             | only with upload by tus or s3
             """)
