@@ -125,6 +125,16 @@ class KeepingTest extends Scenario {
     }
 
     @Test
+    void whatIsSentWithoutBeingStoredSaysThatOnReplyMissesIt() throws IOException {
+        file("big", "x".repeat(2 << 20));
+        outbox.configure("max_size = '1MiB'\n[kinds.api]\nurl = '" + url + "'\non_reply = ['cat']");
+
+        assertThat(outbox.call("curl", "--kind", "api", "/", "-T", "big").ok().err())
+                .contains("on_reply does not get");
+        assertThat(outbox.call("curl", url, "-T", "big").ok().err()).doesNotContain("on_reply");
+    }
+
+    @Test
     void whatCannotBeStoredPassesNeitherAnOlderRequestNorAPauseNorABudget() throws IOException {
         file("big", "x".repeat(2 << 20));
         outbox.configure("max_size = \"1MiB\"\n[kinds.metered]\nbudget = \"1GB/month\"");

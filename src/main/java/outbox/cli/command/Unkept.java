@@ -19,6 +19,7 @@ import outbox.cli.session.Configs;
 import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
 import outbox.config.Endpoint;
+import outbox.config.OnReply;
 import outbox.model.Event;
 import outbox.model.Lane;
 import outbox.request.Secrets;
@@ -66,17 +67,24 @@ final class Unkept {
      */
     int sendInstead(Failure refusal) {
         List<Arguments> parts = CurlGrammar.parts(line.arguments());
+        boolean skipsOnReply = false;
         for (Arguments part : parts) {
             for (String url : RequestFlags.urls(part)) {
                 checkMayBypass(part, url, refusal);
+                skipsOnReply |= hasOnReply(part, url);
             }
         }
-        return noteNotStored(parts.get(0), RequestFlags.urls(parts.get(0)).get(0), refusal, sendAll());
+        return noteNotStored(parts.get(0), RequestFlags.urls(parts.get(0)).get(0), refusal, skipsOnReply, sendAll());
     }
 
     int sendInstead(Failure refusal, CurlJob job) {
         checkMayBypass(job.arguments(), job.url(), refusal);
-        return noteNotStored(job.arguments(), job.url(), refusal, send(job));
+        boolean skipsOnReply = hasOnReply(job.arguments(), job.url());
+        return noteNotStored(job.arguments(), job.url(), refusal, skipsOnReply, send(job));
+    }
+
+    private boolean hasOnReply(Arguments part, String url) {
+        return config.config().of(kindOf(part, url)).features().get(OnReply.class) != null;
     }
 
     private void checkMayBypass(Arguments part, String url, Failure refusal) {
@@ -163,10 +171,11 @@ final class Unkept {
         session.log.record(new Event.NotKept(kindOf(part, url.get()), "GET", url.get(), why));
     }
 
-    private int noteNotStored(Arguments part, String url, Failure refusal, int exit) {
+    private int noteNotStored(Arguments part, String url, Failure refusal, boolean skipsOnReply, int exit) {
         String what = refusal.sentence().replaceFirst("\\.$", "") + ". It was sent once without being kept"
                 + (exit == Exit.OK ? "" : ", which failed with exit " + exit)
-                + (line.arguments().has(RequestFlags.MOVE) ? ", and its file stays in its place." : ".");
+                + (line.arguments().has(RequestFlags.MOVE) ? ", and its file stays in its place." : ".")
+                + (skipsOnReply ? " The kind's on_reply does not get its reply." : "");
         session.warn(what);
         session.log.record(new Event.NotKept(
                 kindOf(part, url), RequestFlags.method(part, part.has(CurlOptions.UPLOAD)), url, what));
