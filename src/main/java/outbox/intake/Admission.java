@@ -162,6 +162,7 @@ public final class Admission {
         if (draft.givenKey() != null) {
             transaction.knownKeys().add(operation, draft.givenKey().contentHash());
         }
+        dating.noteStored(operation, draft.handling().undated(), transaction.events());
         return new EnqueueResult.Stored(id, key, false, dropped, conflict);
     }
 

@@ -4,6 +4,8 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import outbox.body.Body;
 
@@ -30,6 +32,12 @@ final class LineProtocol implements Closeable {
     private static final Set<String> BOOLEANS =
             Set.of("t", "T", "true", "True", "TRUE", "f", "F", "false", "False", "FALSE");
 
+    private static final long FNV_BASIS = 0xcbf29ce484222325L;
+    private static final long FNV_PRIME = 0x100000001b3L;
+
+    /** The {@link Readings} of the line that was read last. */
+    private final List<Long> readingsOfLine = new ArrayList<>();
+
     private final InputStream in;
     private final byte[] buffer;
     private int position;
@@ -37,18 +45,21 @@ final class LineProtocol implements Closeable {
 
     /** How many bytes have been taken. */
     private long offset;
+    /** Of the bytes that have been taken since it was last set. */
+    private long hash;
 
     LineProtocol(Body body) {
         in = body.open();
         buffer = new byte[(int) Math.min(body.length() + 1, 1 << 13)];
     }
 
-    /** Zero for a body that is not line protocol throughout. */
-    static long countUndated(Body body) {
+    /** Zero for a body that is not line protocol throughout. The undated lines are added to {@code readings}. */
+    static long countUndated(Body body, Readings readings) {
         try (LineProtocol lines = new LineProtocol(body)) {
             long count = 0;
             while (lines.nextUndated() != NO_MORE) {
                 count++;
+                readings.addAll(lines.readingsOfLine);
             }
             return count;
         } catch (Malformed other) {
@@ -69,8 +80,7 @@ final class LineProtocol implements Closeable {
                 lineEnd();
                 continue;
             }
-            series();
-            fields();
+            fields(series());
             long endOfFields = offset;
             boolean dated = timestamp();
             lineEnd();
@@ -92,15 +102,27 @@ final class LineProtocol implements Closeable {
         }
     }
 
-    private void series() throws IOException {
+    /** Returns a hash of it, which the order of the tags does not change. */
+    private long series() throws IOException {
+        hash = FNV_BASIS;
         name(/* endsAtEquals= */ false);
+        long series = hash;
         while (accept(',')) {
+            hash = FNV_BASIS;
             name(/* endsAtEquals= */ true);
             expect('=');
             name(/* endsAtEquals= */ true);
+            series += scramble(hash);
         }
         expect(' ');
         skipAny(" \t");
+        return series;
+    }
+
+    /** FNV's hashes of similar names lie close together, so that {@code a=1,b=2} could add up to {@code a=2,b=1}. */
+    private static long scramble(long value) {
+        long spread = value * FNV_BASIS;
+        return (spread ^ (spread >>> 32)) * FNV_BASIS;
     }
 
     /** A measurement, or a tag's key or value. Any delimiter after a backslash is escaped, even after two. */
@@ -113,9 +135,14 @@ final class LineProtocol implements Closeable {
         require(offset > start);
     }
 
-    private void fields() throws IOException {
+    private void fields(long series) throws IOException {
+        readingsOfLine.clear();
         do {
+            hash = scramble(series);
             fieldKey();
+            if (readingsOfLine.size() < Readings.MOST) {
+                readingsOfLine.add(hash);
+            }
             expect('=');
             if (accept('"')) {
                 restOfString();
@@ -240,6 +267,7 @@ final class LineProtocol implements Closeable {
         require(next != END);
         position++;
         offset++;
+        hash = (hash ^ next) * FNV_PRIME;
         return next;
     }
 

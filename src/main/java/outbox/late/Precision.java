@@ -29,10 +29,15 @@ public enum Precision {
      * @param firstId that of the first operation that the commit dates
      */
     long timestamp(Instant time, long firstId, long id) {
-        if (nanos >= NANOS_IN_MILLI) {
+        if (isCoarse()) {
             return time.toEpochMilli() / (nanos / NANOS_IN_MILLI);
         }
         long inMilli = NANOS_IN_MILLI / nanos;
         return time.toEpochMilli() * inMilli + firstId % inMilli + (id - firstId);
+    }
+
+    /** Whether all operations of a commit get the same timestamp. */
+    public boolean isCoarse() {
+        return nanos >= NANOS_IN_MILLI;
     }
 }

@@ -3,6 +3,7 @@ package outbox.log;
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
+import outbox.model.Event;
 import outbox.store.Store;
 import outbox.store.files.Stamp;
 import outbox.util.Clock;
@@ -16,16 +17,41 @@ public final class Attendance {
     private final Clock clock;
     private final Stamp ran;
     private final Stamp reminded;
+    /** It exists while a resident runner works, so one that a new runner finds was left by a kill. */
+    private final Stamp watching;
 
     public Attendance(Store store, Clock clock) {
         this.store = store;
         this.clock = clock;
         ran = new Stamp(store.folder(), "outbox.ran");
         reminded = new Stamp(store.folder(), "outbox.reminded");
+        watching = new Stamp(store.folder(), "outbox.watching");
     }
 
     public void noteRun() {
         ran.set(clock.now());
+    }
+
+    /**
+     * For a run that has just become the runner: logs the kill of the resident runner before it. A run that is not
+     * resident, and finds no kill, writes nothing.
+     */
+    public void noteStart(boolean resident) {
+        Instant startedAt = watching.time();
+        if (startedAt != null) {
+            Instant ranAt = ran.time();
+            Instant lastSeenAt = ranAt != null && ranAt.isAfter(startedAt) ? ranAt : startedAt;
+            new Log(store, clock).record(new Event.Killed(lastSeenAt));
+            watching.clear();
+        }
+        if (resident) {
+            watching.set(clock.now());
+        }
+    }
+
+    /** For a resident runner that ends of its own accord, while it is still the runner. */
+    public void noteStop() {
+        watching.clear();
     }
 
     /** Null if nothing has ever run. */

@@ -38,11 +38,20 @@ final class Entries {
 
     /** Counts it in the entry that it repeats, or else stores it. */
     void add(Draft draft, Instant now) {
+        add(draft, draft.unshown(), now);
+    }
+
+    /** As {@link #add}, but a repeat is no news. */
+    void addToldOnce(Draft draft, Instant now) {
+        add(draft, 0, now);
+    }
+
+    private void add(Draft draft, long unshownIfRepeat, Instant now) {
         long repeated = repeatedBy(draft, now);
         if (repeated == 0) {
             insert(draft, null, now);
         } else {
-            repeat(repeated, draft, draft.unshown(), null, now);
+            repeat(repeated, draft, unshownIfRepeat, null, now);
         }
     }
 
@@ -66,7 +75,23 @@ final class Entries {
         } else {
             // A trouble that comes and goes is told once.
             repeat(repeated, draft, 0, subject, now);
+            reopen(repeated);
         }
+    }
+
+    /** The gist of the entry that tells of a trouble's end. No other trouble's end is a repeat of it. */
+    static String gistOfEnd(long troubleId) {
+        return "end of " + troubleId;
+    }
+
+    /** The last word on a subject is its present state. So a trouble that is back loses its end, and goes last. */
+    private void reopen(long id) {
+        sql.update(
+                "DELETE FROM log WHERE topic IN (?, ?) AND gist = ?",
+                Topic.ONLINE.label(),
+                Topic.CLEARED.label(),
+                gistOfEnd(id).hashCode());
+        sql.update("UPDATE log SET id = (SELECT max(id) + 1 FROM log) WHERE id = ?", id);
     }
 
     /** Ends the subject's trouble, and returns it as it was; null if it had none. */

@@ -81,6 +81,10 @@ public final class Recorder implements Feature {
             // A gap with another cause is no repeat, or it would hide the earlier one.
             String gist = gap.source() + gistOf(gap.why());
             add(draft(Topic.GAP, gap.kind(), gist, 1, gap.source() + ": " + gap.why()));
+        } else if (event instanceof Event.SameTime same) {
+            String detail = "readings of one series got the same time (last: #" + same.id()
+                    + "), so InfluxDB keeps only one of them. " + same.cure();
+            add(draft(Topic.SAME_TIME, same.kind(), same.cure(), 1, detail));
         }
     }
 
@@ -116,6 +120,10 @@ public final class Recorder implements Feature {
             // What was known of the destinations may be lost, and their recovery would then raise no event.
             entries().endTroubles(Subjects.ANY_DESTINATION, clock.now());
             add(draft(Topic.SALVAGED, "", caller.call() + salvaged.report(), 1, salvaged.report()));
+        } else if (event instanceof Event.Killed killed) {
+            String detail = "`run --watch` was killed, or the power failed; it was last seen at "
+                    + killed.lastSeenAt().truncatedTo(ChronoUnit.SECONDS);
+            add(draft(Topic.KILLED, "", "", 1, detail));
         }
     }
 
@@ -192,7 +200,7 @@ public final class Recorder implements Feature {
         boolean wasLocal = trouble.topic() == Topic.FAULT || trouble.topic() == Topic.CONFIG;
         Duration lasted = Duration.between(trouble.lastAt(), now).truncatedTo(ChronoUnit.SECONDS);
         String detail = lasted.isNegative() || lasted.isZero() ? news : news + " after " + Durations.format(lasted);
-        add(draft(wasLocal ? Topic.CLEARED : Topic.ONLINE, trouble.kind(), subject, 1, detail));
+        add(draft(wasLocal ? Topic.CLEARED : Topic.ONLINE, trouble.kind(), Entries.gistOfEnd(trouble.id()), 1, detail));
     }
 
     private Draft draft(Topic topic, String kind, String gist, long count, String detail) {
@@ -217,6 +225,7 @@ public final class Recorder implements Feature {
         pending = null;
         switch (draft.topic()) {
             case PARKED, REFUSED, NOT_KEPT -> entries().addVariant(draft, clock.now());
+            case SAME_TIME -> entries().addToldOnce(draft, clock.now());
             default -> entries().add(draft, clock.now());
         }
     }

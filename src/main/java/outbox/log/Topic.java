@@ -21,6 +21,8 @@ public enum Topic {
     REFUSED,
     NOT_KEPT,
     GAP,
+    SAME_TIME,
+    KILLED,
     SALVAGED,
     RETRY,
     AMEND,
@@ -55,7 +57,7 @@ public enum Topic {
     /** Whether a run tells of it, if nobody has been shown it. */
     boolean isNews() {
         return switch (this) {
-            case OUTAGE, FAULT, CONFIG, OVERDUE, PARKED, DROPPED, GAP -> true;
+            case OUTAGE, FAULT, CONFIG, OVERDUE, PARKED, DROPPED, GAP, SAME_TIME -> true;
             default -> false;
         };
     }

@@ -107,6 +107,12 @@ public sealed interface Event {
     /** Part of a source could not be read, and never will be. */
     record Gap(String source, String kind, String why) implements Event {}
 
+    /** The operation's timestamp is that of another reading of its series, so InfluxDB will keep only one. */
+    record SameTime(String kind, long id, String cure) implements Event {}
+
+    /** A resident runner has ended without being stopped. */
+    record Killed(Instant lastSeenAt) implements Event {}
+
     /** The config file has been read. {@code fault} is null if nothing is wrong with it. */
     record ConfigRead(@Nullable Failure fault) implements Event {}
 

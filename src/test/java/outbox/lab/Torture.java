@@ -98,6 +98,7 @@ public final class Torture {
                             "outbox.ran",
                             "outbox.reminded",
                             "outbox.reported",
+                            "outbox.watching",
                             "bodies")
                     .containsAll(files)) {
                 System.out.println("The kills left litter or damage: " + files);

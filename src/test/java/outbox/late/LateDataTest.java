@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -83,6 +84,34 @@ class LateDataTest extends Scenario {
                 .hasSize(1200)
                 .isSorted()
                 .doesNotHaveDuplicates();
+    }
+
+    @Test
+    void aRunTellsOnceThatFollowedReadingsGotTheSameTime() throws IOException {
+        Path log = file("sensor.log", "m v=1\nm v=2\nm v=3\n");
+        outbox.configure("[kinds.api]\nurl = '%s/write?db=site&precision=s'\nfollow = '%s'".formatted(url, log));
+        assertThat(outbox.call("config").ok().err()).contains("the kind api has a coarse precision", Dating.CURE);
+        assertThat(outbox.call("run", "--quiet").ok().err()).contains("api: readings", "the same time", Dating.CURE);
+
+        Files.writeString(log, "m v=4\nm v=5\n", StandardOpenOption.APPEND);
+        assertThat(outbox.call("run", "--quiet").ok().err()).isEmpty();
+        assertThat(outbox.call("log").out()).contains("same-time  api  3  ");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"ms, m v=2, true", "ms, m w=2, false", "ms, m v=2 5, false", "u, m v=2, false"})
+    void linesOfOneCommitAreLoggedOnlyIfOneWillOverwriteAnother(String precision, String second, boolean logged) {
+        outbox.feed("m v=1\n" + second + "\n", "enqueue", "--lines", url + IN_NANOS + "&precision=" + precision)
+                .ok();
+        assertThat(outbox.call("log").out().contains("same-time")).isEqualTo(logged);
+    }
+
+    @Test
+    void aRepeatWithinOneBodyIsLoggedInAnyPrecision() {
+        outbox.enqueue(url + IN_NANOS, "--data-binary", "m v=1\nm v=2");
+        assertThat(outbox.call("log").out())
+                .contains("same-time", "Have the logger")
+                .doesNotContain("precision");
     }
 
     @Test

@@ -7,9 +7,11 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import outbox.body.Body;
 
@@ -18,7 +20,7 @@ class LineProtocolTest {
     private static final String GAP = "@";
 
     private static String dated(String text) {
-        long lines = LineProtocol.countUndated(Body.of(text));
+        long lines = LineProtocol.countUndated(Body.of(text), new Readings());
         if (lines == 0) {
             return text;
         }
@@ -105,6 +107,32 @@ class LineProtocolTest {
         assertThat(dated(body)).isEqualTo(body);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            m v=1         | m v=2         | true
+            m,a=1,b=2 v=1 | m,b=2,a=1 v=2 | true
+            m v=1,w=1     | m x=1,w=2     | true
+            m v=1         | m w=1         | false
+            m v=1         | n v=1         | false
+            m v=1         | m v=2 5       | false
+            m,a=1,b=2 v=1 | m,a=2,b=1 v=1 | false
+            """)
+    void onlyTheSameFieldOfTheSameSeriesIsARepeat(String first, String second, boolean expected) {
+        Readings readings = new Readings();
+        LineProtocol.countUndated(Body.of(first + "\n" + second), readings);
+        assertThat(readings.hasRepeat()).isEqualTo(expected);
+    }
+
+    @Test
+    void aGridOfSimilarTagsHasNoRepeat() {
+        String grid = IntStream.range(0, 10_000)
+                .mapToObj(cell -> "m,x=" + cell / 100 + ",y=" + cell % 100 + " a=1,b=1")
+                .collect(Collectors.joining("\n"));
+        Readings readings = new Readings();
+        LineProtocol.countUndated(Body.of(grid), readings);
+        assertThat(readings.distinct()).hasSize(20_000);
+    }
+
     @Test
     void generatedBodiesGetTheirTimestampsAndNothingElse() {
         Random random = new Random(1);
@@ -125,7 +153,9 @@ class LineProtocolTest {
             text.insert(random.nextInt(text.length()), pick(random, " ", ",", "=", "\"", "\\", "\n", "\r", "#"));
             String once = dated(text.toString());
             assertThat(once.replace(" 77", "")).isEqualTo(text.toString());
-            assertThat(LineProtocol.countUndated(Body.of(once))).as(once).isZero();
+            assertThat(LineProtocol.countUndated(Body.of(once), new Readings()))
+                    .as(once)
+                    .isZero();
             changed += once.contentEquals(text) ? 0 : 1;
         }
         assertThat(changed).isBetween(500, 4500);
@@ -137,7 +167,7 @@ class LineProtocolTest {
         Body string = Body.join(Collections.nCopies(3, megabyte));
         Body body = Body.join(List.of(Body.of("m s=\""), string, Body.of("\"\nm v=1")));
         Body expected = Body.join(List.of(Body.of("m s=\""), string, Body.of("\" 77\nm v=1 77")));
-        Body dated = DatedBody.of(body, LineProtocol.countUndated(body), 77);
+        Body dated = DatedBody.of(body, LineProtocol.countUndated(body, new Readings()), 77);
         assertThat(dated).isInstanceOf(DatedBody.class);
         assertThat(dated.length()).isEqualTo(expected.length());
         assertThat(dated.checksum()).isEqualTo(expected.checksum());

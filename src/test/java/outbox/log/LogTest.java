@@ -21,8 +21,10 @@ import outbox.config.StoreConfig;
 import outbox.intake.EnqueueOptions;
 import outbox.intake.Intake;
 import outbox.intake.NewOperation;
+import outbox.model.Destination;
 import outbox.model.Event;
 import outbox.model.Outcome;
+import outbox.model.Trouble;
 import outbox.request.Content;
 import outbox.request.Headers;
 import outbox.runner.Claim;
@@ -107,7 +109,46 @@ class LogTest extends LogScenario {
             Files.delete(down);
             cron(1);
         }
-        assertThat(story()).containsExactly("offline 3", "online 3");
+        assertThat(story()).containsExactly("offline 3", "online 1");
+        assertThat(detail(1)).contains("is back after 5m");
+
+        outbox.enqueue("--kind", "api", "-d", "x");
+        Files.createFile(down);
+        cron(1);
+        assertThat(story()).containsExactly("offline 4");
+    }
+
+    @Test
+    void theLastWordOnADestinationIsItsPresentStateAndEachReturnHasItsOwnTimeAndLength() {
+        Destination api = new Destination("api", "");
+        Event back = new Event.Recovered(api);
+        record(new Event.Troubled(api, Trouble.OUTAGE, "502"));
+        outbox.clock.advance(Duration.ofMinutes(2));
+        record(back, new Event.Troubled(api, Trouble.OFFLINE, "refused"));
+        outbox.clock.advance(Duration.ofMinutes(7));
+        record(back);
+        assertThat(story()).containsExactly("outage 1", "online 1", "offline 1", "online 1");
+        assertThat(detail(1)).contains("after 2m");
+        assertThat(detail(3)).contains("after 7m");
+        assertThat(log().get(3).get("at")).isEqualTo(log().get(3).get("until"));
+
+        record(new Event.Troubled(api, Trouble.OUTAGE, "502"));
+        assertThat(story()).containsExactly("offline 1", "online 1", "outage 2");
+        record(back);
+        assertThat(story()).containsExactly("offline 1", "online 1", "outage 2", "online 1");
+    }
+
+    @Test
+    void theNextRunLogsAResidentRunnerThatWasKilledAndNotOneThatWasStopped() {
+        outbox.startRunner("--watch").stop().ok();
+        cron(1);
+        assertThat(story()).isEmpty();
+
+        try (Store store = Stores.open(outbox.store, outbox.clock)) {
+            new Attendance(store, outbox.clock).noteStart(/* resident= */ true);
+        }
+        cron(2);
+        assertThat(story()).containsExactly("killed 1");
     }
 
     @Test

@@ -46,7 +46,7 @@ class RecipesIT extends ProcessScenario {
 
     static {
         TARGETS.put("A cron job", List.of("/reports"));
-        TARGETS.put("A sensor pipeline", List.of("/write?db=site&precision=s"));
+        TARGETS.put("A sensor pipeline", List.of("/write?db=site"));
         TARGETS.put("A file that may be fed twice", List.of());
         TARGETS.put("A till", List.of("/sales"));
         TARGETS.put("A receipt that arrives late", List.of("/sales"));

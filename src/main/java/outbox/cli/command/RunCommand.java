@@ -123,7 +123,14 @@ final class RunCommand implements Command {
             }
             store.auditIfDue();
             report.declareShown();
-            run.work(places);
+            session.attendance().noteStart(resident);
+            try {
+                run.work(places);
+            } finally {
+                if (resident) {
+                    session.attendance().noteStop();
+                }
+            }
             // Under the lock, so that no two runs tell the same news.
             report.tellNews();
         }

@@ -94,6 +94,7 @@ final class News {
                 parked(entry) + ". See " + session.suggest("list-failed") + ", then amend, retry or discard.";
             case DROPPED -> kind + ": dropped " + Numbers.count(entry.unshown(), "operation") + "; " + entry.detail();
             case OVERDUE -> kind + ": " + entry.detail() + "; " + session.suggest("status") + " says why";
+            case SAME_TIME -> kind + ": " + entry.detail();
             case OUTAGE -> entry.detail() + ". " + Phrases.NOTHING_LOST;
             default -> entry.detail();
         };

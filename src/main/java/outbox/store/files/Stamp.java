@@ -39,6 +39,14 @@ public record Stamp(Folder folder, String name) {
         }
     }
 
+    public void clear() {
+        try {
+            folder.delete(name);
+        } catch (IOException e) {
+            // The next call tries again.
+        }
+    }
+
     private void touch(Instant now) throws IOException {
         folder.open(name).close();
         Files.getFileAttributeView(folder.resolve(name), BasicFileAttributeView.class, LinkOption.NOFOLLOW_LINKS)
