@@ -3,6 +3,8 @@ package outbox.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.attribute.PosixFilePermissions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -63,5 +65,39 @@ class ConfigCommandTest extends Scenario {
         assertThat(outbox.call("config", "new.toml").ok().out())
                 .contains("expect = {}", "retry_if = {}")
                 .doesNotContain("headers");
+    }
+
+    @Test
+    void itWarnsOfEachCommandThatCannotRun() throws IOException {
+        file("plain", "");
+        Files.setPosixFilePermissions(file("script", ""), PosixFilePermissions.fromString("rwx------"));
+        file("new.toml", """
+                [kinds.a]
+                exec = ["./gone"]
+                when = ["no-such-program"]
+                on_reply = ["./plain"]
+                [kinds.b]
+                url = "https://b.test"
+                bearer = { command = ["/gone"] }
+                [kinds.good]
+                exec = ["./script"]
+                when = ["sh"]
+                """);
+
+        assertThat(outbox.call("config", "new.toml").ok().err().lines())
+                .containsExactly(
+                        "outbox: the `exec` of the kind a cannot run on this machine: ./gone does not exist",
+                        "outbox: the `when` of the kind a cannot run on this machine: no-such-program is not on the PATH",
+                        "outbox: the `on_reply` of the kind a cannot run on this machine: ./plain is not executable",
+                        "outbox: the command for a secret of the kind b cannot run on this machine: /gone does not exist");
+    }
+
+    @Test
+    void showJoinsTheKindsUrlAndMasksItsSecrets() {
+        outbox.configure("[kinds.api]\nurl = 'https://a.test/in?token=HUSH'");
+        long id = outbox.enqueue("--kind", "api", "-d", "x");
+        assertThat(outbox.call("show", id).ok().out())
+                .contains("POST https://a.test/in?token=")
+                .doesNotContain("HUSH");
     }
 }

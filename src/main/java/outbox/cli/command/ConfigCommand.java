@@ -1,5 +1,6 @@
 package outbox.cli.command;
 
+import java.nio.file.Path;
 import java.util.List;
 import outbox.cli.args.Arguments;
 import outbox.cli.args.Flag;
@@ -32,9 +33,20 @@ final class ConfigCommand implements Command {
                 ? ofStore(session)
                 : of(arguments.operands().get(0), session);
         Warnings.of(contents.config()).forEach(session::warn);
+        new ConfigDoubts(directoryOf(arguments, session), session.host.environment())
+                .about(contents.config())
+                .forEach(session::warn);
         Settings settings = ConfigFile.settings(contents, AllKeys.OF_FEATURES);
         (arguments.has(Flag.JSON) ? List.of(settings.json().toString()) : settings.toml()).forEach(session.out::line);
         return Exit.OK;
+    }
+
+    /** A file that is not installed yet has its scripts beside it, as it will in a store. */
+    private static Path directoryOf(Arguments arguments, Session session) {
+        if (arguments.operands().isEmpty()) {
+            return session.store.folder().path();
+        }
+        return session.host.directory().resolve(arguments.operands().get(0)).resolveSibling("");
     }
 
     private static ConfigFile.Contents ofStore(Session session) {

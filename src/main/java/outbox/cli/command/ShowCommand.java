@@ -178,7 +178,7 @@ final class ShowCommand implements Command {
         out.sentence("#" + operation.id() + " " + Labels.of(operation.state())
                 + (reason == null ? "" : ", " + Labels.of(reason))
                 + (delivery.lastError() == null ? "" : ": " + Phrases.error(operation)));
-        field(out, "request", Phrases.request(operation, reveal));
+        field(out, "request", new KindUrls(session).request(operation, reveal));
         headers(operation, reveal).forEach(header -> field(out, "", header));
         options(operation, reveal).forEach(option -> field(out, "option", option));
         links(operation).forEach(link -> field(out, "after", link));
