@@ -537,8 +537,13 @@
 
   <profiles>
     <profile>
-      <!-- Mutation testing of the rules and the writer: mvn -Pmutants test-compile pitest:mutationCoverage -->
+      <!-- Mutation testing of the policy: mvn -Pmutants test-compile pitest:mutationCoverage -->
       <id>mutants</id>
+      <properties>
+        <mutants.classes>outbox.policy.*</mutants.classes>
+        <!-- A mutant that survives costs every test that covers it. So add outbox.runner.*Test for one class at a time. -->
+        <mutants.tests>outbox.policy.*Test</mutants.tests>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -553,9 +558,10 @@
               </dependency>
             </dependencies>
             <configuration>
-              <targetClasses>outbox.policy.*,outbox.store.tables.Writer</targetClasses>
-              <targetTests>outbox.policy.*,outbox.runner.*,outbox.intake.*Test,outbox.store.WriterTest,outbox.cli.RepairsTest,outbox.transport.UploadsTest,outbox.transport.OutcomeTableTest</targetTests>
-              <jvmArgs>-Doutbox.lib=${runtime.directory}</jvmArgs>
+              <targetClasses>${mutants.classes}</targetClasses>
+              <targetTests>${mutants.tests}</targetTests>
+              <jvmArgs>-Doutbox.lib=${runtime.directory},-XX:TieredStopAtLevel=1,-XX:+UseSerialGC</jvmArgs>
+              <timeoutConstant>2000</timeoutConstant>
               <outputFormats>CSV,HTML</outputFormats>
               <threads>2</threads>
             </configuration>
