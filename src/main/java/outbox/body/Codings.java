@@ -1,10 +1,10 @@
 package outbox.body;
 
-import io.airlift.compress.MalformedInputException;
 import io.airlift.compress.zstd.ZstdInputStream;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.util.Locale;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.Inflater;
@@ -51,8 +51,11 @@ public final class Codings {
             protected byte[] next() throws IOException {
                 try {
                     return in.readNBytes(1 << 16);
-                } catch (MalformedInputException e) {
-                    throw new IOException(e.getMessage(), e);
+                } catch (UncheckedIOException ofSource) {
+                    throw ofSource;
+                } catch (RuntimeException e) {
+                    // Besides its own exception, the decoder meets some damage as an index out of bounds.
+                    throw new IOException("it is not valid zstd", e);
                 }
             }
         };
