@@ -2,6 +2,7 @@ package outbox.model;
 
 import java.time.Duration;
 import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a lane remembers while some of its operations are failing. {@code policy.Route} has the rule that uses it.
@@ -27,11 +28,13 @@ public record LaneTrouble(Instant since, long triedUpTo, long lastInTurn, Aside 
      * @param number of the rounds before this one, since the lane's last delivery
      * @param tries the attempts of this round so far
      * @param witness the operation to try next; zero between rounds
+     * @param staleAt when the witness is too late to be sent at once; null for a witness that has to wait anyway
      * @param backoff how long the lane waits once this round is over
      */
-    public record Round(int number, int tries, long witness, Duration backoff) {
+    public record Round(
+            int number, int tries, long witness, @Nullable Instant staleAt, Duration backoff) {
         public static Round before(int number) {
-            return new Round(number, 0, 0, Duration.ZERO);
+            return new Round(number, 0, 0, null, Duration.ZERO);
         }
     }
 

@@ -69,15 +69,20 @@ public final class LaneOrder {
 
     /**
      * Just before a claim: the trouble that the lane must have in place of its own, or null if that still holds. A
-     * witness is of no use once the destination has accepted something, and the config may have made the lane strict.
+     * witness may be too late, or of no use since the destination has accepted something. And the config may have made
+     * the lane strict.
      */
-    public static @Nullable LaneTrouble correction(LaneState lane, KindConfig config, DestinationHealth health) {
+    public static @Nullable LaneTrouble correction(
+            LaneState lane, KindConfig config, DestinationHealth health, Instant now) {
         LaneTrouble trouble = lane.trouble();
         if (trouble == null) {
             return null;
         }
         if (config.strict() && lane.next() != lane.head()) {
             return trouble.with(LaneTrouble.Aside.NONE).withoutWitness();
+        }
+        if (Witnesses.isTooLate(trouble.round(), now)) {
+            return trouble.with(LaneTrouble.Round.before(trouble.round().number() + 1));
         }
         return trouble.hasWitness() && health.streak().count() == 0 ? trouble.withoutWitness() : null;
     }

@@ -95,7 +95,8 @@ public record Route(@Nullable LaneTrouble trouble, Deadline backoff) {
     private static Route tryWitnessOrBackOff(Attempted attempt, Verdict verdict, LaneTrouble trouble) {
         LaneTrouble.Round round = trouble.round();
         Duration backoff = Durations.longer(round.backoff(), Backoffs.afterRound(attempt, round.number() + 1));
-        Witnesses.Choice witness = new Witnesses(attempt, verdict, trouble).next();
+        Witnesses witnesses = new Witnesses(attempt, verdict, trouble);
+        Witnesses.Choice witness = witnesses.next();
         if (witness == null) {
             return new Route(
                     trouble.with(LaneTrouble.Round.before(round.number() + 1)), Deadline.after(attempt.now(), backoff));
@@ -103,7 +104,8 @@ public record Route(@Nullable LaneTrouble trouble, Deadline backoff) {
         if (witness.inTurn()) {
             trouble = trouble.withLastInTurn(witness.id());
         }
-        LaneTrouble.Round goingOn = new LaneTrouble.Round(round.number(), round.tries() + 1, witness.id(), backoff);
+        LaneTrouble.Round goingOn =
+                new LaneTrouble.Round(round.number(), round.tries() + 1, witness.id(), witnesses.staleAt(), backoff);
         return new Route(trouble.with(goingOn), Deadline.NONE);
     }
 }

@@ -1,6 +1,7 @@
 package outbox.policy;
 
 import java.time.Duration;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import outbox.model.LaneTrouble;
 import outbox.model.Outcome;
@@ -23,6 +24,7 @@ record Witnesses(Attempted attempt, Verdict verdict, LaneTrouble trouble) {
     private static final int DOUBLINGS = 4;
 
     private static final Duration LONGEST_GAP = Duration.ofSeconds(1);
+    private static final Duration STALE_AFTER = LONGEST_GAP.multipliedBy(2);
     private static final int ROUNDS_BETWEEN_LATE_WITNESSES = 8;
 
     /** How many untried operations a round may take. It doubles from 4 to 64. */
@@ -38,6 +40,22 @@ record Witnesses(Attempted attempt, Verdict verdict, LaneTrouble trouble) {
         }
         Choice choice = mustWaitFirst() ? afterAWait() : atOnce();
         return choice == null || mayBeUndone(choice.id) ? null : choice;
+    }
+
+    /** Null if the next witness has to wait first. */
+    @Nullable
+    Instant staleAt() {
+        return mustWaitFirst() ? null : attempt.now().plus(STALE_AFTER);
+    }
+
+    /**
+     * Whether a witness that was to go at once has been held up, as by the end of a run or by a pause. The outage may
+     * have ended meanwhile, so the oldest operation must go first. Every eighth round keeps its witness all the same,
+     * or a lane that is always held up would never pass a bad operation.
+     */
+    static boolean isTooLate(LaneTrouble.Round round, Instant now) {
+        boolean isKept = (round.number() + 1) % ROUNDS_BETWEEN_LATE_WITNESSES == 0;
+        return round.staleAt() != null && now.isAfter(round.staleAt()) && !isKept;
     }
 
     private boolean mayPass() {

@@ -160,7 +160,7 @@ final class Step {
     private void claimNextOf(LaneState lane) {
         DestinationHealth health = transaction.destinations().health(lane.destination());
         LaneTrouble correction =
-                LaneOrder.correction(lane, context.config().of(lane.lane().kind()), health);
+                LaneOrder.correction(lane, context.config().of(lane.lane().kind()), health, context.now());
         if (correction != null) {
             // The lane is offered again, and points at an operation that needs no correction.
             transaction.writer().reroute(lane, correction);

@@ -135,6 +135,7 @@ CREATE TABLE lane (
     round          INTEGER NOT NULL DEFAULT 0,
     tries          INTEGER NOT NULL DEFAULT 0,
     witness        INTEGER NOT NULL DEFAULT 0,
+    stale_at       INTEGER,
     round_backoff  INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (kind, grp),
     CHECK ((stage = 'claimed') = (claimed IS NOT NULL AND claimed_at IS NOT NULL) AND (stage = 'empty') = (head = 0))

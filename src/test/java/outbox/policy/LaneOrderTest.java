@@ -57,8 +57,29 @@ class LaneOrderTest {
     void aLaneGoesBackToItsHeadIfItHasBecomeStrictOrNeedsNoWitness(String facts, long wasNext, boolean goesBack) {
         Scene scene = new Scene("200 " + facts);
         LaneTrouble atHead = new Scene("200 failing=60").trouble();
-        assertThat(LaneOrder.correction(lane(scene, wasNext), scene.config(), scene.health()))
+        assertThat(LaneOrder.correction(lane(scene, wasNext), scene.config(), scene.health(), Scene.NOW))
                 .isEqualTo(goesBack ? atHead : null);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "stale_ago=0 round=0,",
+        "stale_ago=1 round=0, 1",
+        "stale_ago=1 round=6, 7",
+        "stale_ago=1 round=7,",
+        "stale_ago=1 round=8, 9"
+    })
+    void aWitnessThatWasHeldUpEndsItsRoundExceptEveryEighth(String facts, Integer nextRound) {
+        Scene scene = new Scene("200 failing=1 witness id=2 streak=1 " + facts);
+        assertThat(LaneOrder.correction(lane(scene, 2), scene.config(), scene.health(), Scene.NOW))
+                .isEqualTo(nextRound == null ? null : scene.trouble().with(LaneTrouble.Round.before(nextRound)));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"403, 2", "403 gap_ms=1000, 2", "403 gap_ms=1001,"})
+    void onlyAWitnessThatIsToGoAtOnceGoesStale(String facts, Long seconds) {
+        assertThat(new Scene(facts).route().trouble().round().staleAt())
+                .isEqualTo(seconds == null ? null : Scene.NOW.plusSeconds(seconds));
     }
 
     private static LaneState lane(Scene scene, long next) {

@@ -54,7 +54,7 @@ final class PaperLane implements Attempted.Backlog, LaneOrder.Queue {
         StringJoiner tries = new StringJoiner(" ");
         for (int steps = 0; isDue(); steps++) {
             assertThat(steps).as("a run that never ends").isLessThan(100);
-            LaneTrouble correction = LaneOrder.correction(lane, config, health);
+            LaneTrouble correction = LaneOrder.correction(lane, config, health, now);
             if (correction != null) {
                 lane = LaneOrder.afterChange(lane.with(correction), this);
             } else {

@@ -30,7 +30,7 @@ final class Scene {
     private static final String KNOWN = """
             strict gap_ms key_lifetime max_attempts count_offline ttl keep_delivered splits keeps_whole
             id put batch attempts failures last unanswered_ago risk_accepted sent
-            waiting worked untried_lane failing witness tried aside in_turn round round_tries
+            waiting worked untried_lane failing witness stale_ago tried aside in_turn round round_tries
             busy backoffs probes meanwhile streak several was_offline singled_out forms""";
 
     private final Outcome outcome;
@@ -124,13 +124,14 @@ final class Scene {
             return null;
         }
         long witness = facts.has("witness") ? facts.number("id", 1) : 0;
+        Instant staleAt = facts.has("stale_ago") ? NOW.minus(facts.minutes("stale_ago")) : null;
         return new LaneTrouble(
                 NOW.minus(facts.minutes("failing")),
                 facts.number("tried", 1),
                 facts.number("in_turn", 0),
                 new LaneTrouble.Aside(facts.number("aside", 0), Deadline.NONE),
                 new LaneTrouble.Round(
-                        facts.number("round", 0), facts.number("round_tries", 0), witness, Duration.ZERO));
+                        facts.number("round", 0), facts.number("round_tries", 0), witness, staleAt, Duration.ZERO));
     }
 
     PaperLane backlog() {

@@ -75,6 +75,34 @@ class OutagesTest extends Scenario {
     }
 
     @Test
+    void aRunThatEndsBetweenARefusalAndItsWitnessReordersNothing() {
+        serve(request -> 403);
+        outbox.enqueueLines(Driver.numbers(3), url);
+        outbox.call("run", "--limit", 1).expect(75);
+
+        serve(request -> 200);
+        outbox.clock.advance(Duration.ofMinutes(1));
+        outbox.call("run").ok();
+
+        assertThat(accepted).isEqualTo(Driver.numbers(3));
+    }
+
+    @Test
+    void runsOfOneAttemptEachStillPassARefusedOperation() {
+        serve(request -> request.text().equals("bad") ? 403 : 200);
+        long bad = outbox.enqueue(url, "-d", "bad");
+        outbox.enqueueLines(Driver.numbers(3), url);
+
+        for (int run = 0; run < 12; run++) {
+            outbox.call("run", "--limit", 1);
+            outbox.clock.advance(Duration.ofMinutes(10));
+        }
+
+        assertThat(field(bad, "parked_reason")).isEqualTo("rejected");
+        assertThat(accepted).isEqualTo(Driver.numbers(3));
+    }
+
+    @Test
     void aMistypedAddressInABacklogParksInTheSameRun() {
         serve(request -> request.target().equals("/typo") ? 404 : 200);
         outbox.enqueue(url + "/typo", "-d", "typo");

@@ -32,7 +32,7 @@ public final class Lanes {
             "head, next, origin, turn, hold_until, hold_length, backoff_until, backoff_length";
     private static final String LEASE = "claimed, claimed_at, lease_until, lease_length";
     private static final String TROUBLE =
-            "failing_since, tried_up_to, last_in_turn, aside_up_to, aside_until, aside_length, round, tries, witness, round_backoff";
+            "failing_since, tried_up_to, last_in_turn, aside_up_to, aside_until, aside_length, round, tries, witness, stale_at, round_backoff";
     private static final String SELECT =
             "SELECT kind, grp, stage, " + STATE + ", " + LEASE + ", " + TROUBLE + " FROM lane ";
     private static final List<String> UNCLAIMED = List.of("free", "behind");
@@ -229,7 +229,7 @@ public final class Lanes {
         }
         sql.update(
                 "REPLACE INTO lane (kind, grp, stage, " + STATE + ", " + LEASE + ", " + TROUBLE + ") VALUES (?"
-                        + ", ?".repeat(24) + ")",
+                        + ", ?".repeat(25) + ")",
                 List.of(
                         lane.lane(),
                         stage(lane),
@@ -272,7 +272,7 @@ public final class Lanes {
                         trouble.lastInTurn(),
                         trouble.aside().upTo(),
                         trouble.aside().backoff()),
-                List.of(round.number(), round.tries(), round.witness(), round.backoff()));
+                Arrays.asList(round.number(), round.tries(), round.witness(), round.staleAt(), round.backoff()));
     }
 
     private static LaneState read(Row row) {
@@ -307,6 +307,11 @@ public final class Lanes {
                 row.number(),
                 row.number(),
                 new LaneTrouble.Aside(row.number(), row.deadline()),
-                new LaneTrouble.Round(row.integer(), row.integer(), row.number(), Duration.ofMillis(row.number())));
+                new LaneTrouble.Round(
+                        row.integer(),
+                        row.integer(),
+                        row.number(),
+                        row.instantOrNull(),
+                        Duration.ofMillis(row.number())));
     }
 }
