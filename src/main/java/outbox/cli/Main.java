@@ -106,7 +106,10 @@ public final class Main {
         Map<String, String> environment = new HashMap<>(System.getenv());
         String original = environment.remove("OUTBOX_USER_LC_ALL");
         if (original != null) {
-            environment.compute("LC_ALL", (name, ours) -> original.isEmpty() ? null : original.substring(1));
+            environment.remove("LC_ALL");
+            if (!original.isEmpty()) {
+                environment.put("LC_ALL", original.substring(1));
+            }
         }
         return environment;
     }

@@ -36,8 +36,9 @@ public final class Rehearsal {
             Class.forName("outbox.cli.curl." + name);
         }
         Programs.run("true");
-        // Last, because it ends the process.
-        Main.main(new String[] {"--version"});
+        // Last, because it ends the process. Only a real process listens for signals.
+        String store = System.getProperty("outbox.lib") + "/../rehearsal";
+        Main.main(new String[] {"run", "--watch", "--max-time", "50ms", "--store", store});
     }
 
     private static void withoutConfig(InProcess outbox, Server server, Server down) throws IOException {
