@@ -14,8 +14,10 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import outbox.config.StoreConfig;
 import outbox.model.Event;
+import outbox.source.Hold;
 import outbox.source.Look;
 import outbox.source.SourceContext;
+import outbox.util.Failure;
 
 /** Follows one kind's pattern. Between looks it keeps only what saves work; the store has all that matters. */
 final class Follower implements AutoCloseable {
@@ -34,7 +36,7 @@ final class Follower implements AutoCloseable {
     private final Listings listings;
     private final Reading reading;
     private @Nullable Idle idle;
-    private List<Event.Fault> faults = List.of();
+    private Look last = Look.NOTHING;
 
     Follower(SourceContext context, String kind, FollowSetting setting) {
         this.context = context;
@@ -57,15 +59,14 @@ final class Follower implements AutoCloseable {
         idle = null;
         for (int tries = 0; tries < TRIES; tries++) {
             try {
-                Look look = lookClosely(config);
-                faults = look.faults();
-                return look;
+                last = lookClosely(config);
+                return last;
             } catch (Moved e) {
                 listings.forget();
                 reading.close();
             }
         }
-        return new Look(false, false, faults);
+        return new Look(false, last.holds(), last.faults());
     }
 
     @Override
@@ -93,8 +94,9 @@ final class Follower implements AutoCloseable {
         Map<Path, String> troubles = new TreeMap<>(survey.troubles());
         troubles.putAll(matched.troubles());
         Progress progress = read(oldestFirst(matched.present(), survey), survey, config, changes, troubles);
-        reading.commit(changes);
-        Look look = new Look(progress == Progress.MORE, progress == Progress.NO_ROOM, faultsOf(troubles));
+        commit(changes, progress);
+        List<Hold> holds = progress == Progress.NO_ROOM ? List.of(new Hold(kind, setting.pattern(), 0)) : List.of();
+        Look look = new Look(progress == Progress.MORE, holds, faultsOf(troubles));
         if (!look.hasMore() && !look.lacksRoom()) {
             reading.close();
         }
@@ -102,6 +104,17 @@ final class Follower implements AutoCloseable {
             idle = new Idle(survey, look, context.clock().uptime().plus(LOOK_CLOSELY_EVERY));
         }
         return look;
+    }
+
+    private void commit(Changes changes, Progress progress) {
+        try {
+            reading.commit(changes);
+        } catch (Failure e) {
+            // The hold says that the disk is full, and the next look finds the same changes.
+            if (e.type() != Failure.Type.FULL || progress != Progress.NO_ROOM) {
+                throw e;
+            }
+        }
     }
 
     private enum Progress {
@@ -141,6 +154,11 @@ final class Follower implements AutoCloseable {
             } catch (IOException e) {
                 troubles.put(bookmark.file().path(), Inspection.cannotRead(e));
                 reading.close();
+            } catch (Failure e) {
+                if (e.type() != Failure.Type.FULL) {
+                    throw e;
+                }
+                return Progress.NO_ROOM;
             }
         }
         return progress;

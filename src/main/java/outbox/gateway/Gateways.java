@@ -55,7 +55,7 @@ public final class Gateways implements Source {
                 faults.add(new Event.Fault("the gateway at " + setting.address(), kind, trouble));
             }
         });
-        return new Look(false, false, faults);
+        return Look.at(faults);
     }
 
     @Override

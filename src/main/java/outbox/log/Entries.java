@@ -4,8 +4,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import outbox.store.sqlite.Row;
 import outbox.store.sqlite.Sql;
 import outbox.store.tables.Transaction;
 
@@ -115,10 +115,19 @@ final class Entries {
         return list("WHERE instr(subject, ?) = 1 ORDER BY id", prefix);
     }
 
-    /** The subjects that have a trouble and begin with {@code prefix}, each without the prefix. */
-    List<String> subjects(String prefix) {
-        return sql.list(
-                "SELECT substr(subject, length(?1) + 1) FROM log WHERE instr(subject, ?1) = 1", Row::text, prefix);
+    /** The subjects of the wanted kinds that have a trouble and begin with {@code prefix}, each without the prefix. */
+    List<String> subjects(String prefix, Predicate<String> isWantedKind) {
+        List<String> subjects = new ArrayList<>();
+        sql.each(
+                "SELECT kind, substr(subject, length(?1) + 1) FROM log WHERE instr(subject, ?1) = 1",
+                row -> {
+                    if (isWantedKind.test(row.text())) {
+                        subjects.add(row.text());
+                    }
+                    return true;
+                },
+                prefix);
+        return subjects;
     }
 
     void endTroubles(String prefix, Instant now) {

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import outbox.config.StoreConfig;
 import outbox.model.Destination;
@@ -45,6 +46,18 @@ public final class Log {
         }
     }
 
+    /**
+     * For what a runner must make known even on a full disk: it may draw on the reserve, as a delivery does. Says
+     * whether the store took it.
+     */
+    public boolean recordForRunner(Event event) {
+        try {
+            return store.deliver(transaction -> transaction.events().add(event));
+        } catch (Failure | SqlError unusable) {
+            return false;
+        }
+    }
+
     /** Oldest first, by the order in which they were stored, which a wrong clock does not upset. */
     public List<Entry> entries() {
         return store.read(transaction -> new Entries(transaction).all());
@@ -56,12 +69,12 @@ public final class Log {
     }
 
     /**
-     * The sources of {@link #faults}. Whoever takes a source out of use must clear its fault, or that would last for
-     * ever.
+     * The sources of those {@link #faults} whose kind is wanted. Whoever takes a source out of use must clear its
+     * fault, or that would last for ever.
      */
-    public List<String> faultySources() {
-        List<String> sources =
-                new ArrayList<>(store.read(transaction -> new Entries(transaction).subjects(Subjects.ANY_SOURCE)));
+    public List<String> faultySources(Predicate<String> isWantedKind) {
+        List<String> sources = new ArrayList<>(
+                store.read(transaction -> new Entries(transaction).subjects(Subjects.ANY_SOURCE, isWantedKind)));
         // No look at the sources can tell whether these have cleared.
         sources.removeIf(source -> source.startsWith(Event.Fault.OF_WHEN));
         return sources;
@@ -125,7 +138,7 @@ public final class Log {
     }
 
     private static Set<String> knownToLackUrl(Transaction transaction) {
-        return new TreeSet<>(new Entries(transaction).subjects(Subjects.ANY_URL));
+        return new TreeSet<>(new Entries(transaction).subjects(Subjects.ANY_URL, kind -> true));
     }
 
     /** What nobody has been shown. A trouble that has ended by now is no longer news. */

@@ -1,15 +1,15 @@
 package outbox.source;
 
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import outbox.config.StoreConfig;
@@ -19,7 +19,7 @@ import outbox.transport.Transport;
 import outbox.util.Failure;
 import outbox.util.Threads;
 
-/** Looks at all the sources of one run, and keeps the log's list of their faults true. */
+/** Looks at all the sources of one run, and raises their faults. Input that is held up is a fault too. */
 public final class Collector implements AutoCloseable {
     private static final Duration LOOK_EVERY = Duration.ofSeconds(1);
 
@@ -30,13 +30,13 @@ public final class Collector implements AutoCloseable {
 
     private final List<Source> sources;
     private final Set<Source> inUse = new HashSet<>();
-    private final Log log;
-    private final boolean seesAllKinds;
+    private final Faults faults;
+    private final Stalls stalls;
+    private final boolean isResident;
     private final Consumer<Event> listener;
     private final Semaphore wakeUps = new Semaphore(0);
 
-    /** The lasting faults by source; null until the first look. A fault from an earlier run has a null value. */
-    private @Nullable Map<String, Event.@Nullable Fault> faults;
+    private Look last = Look.NOTHING;
 
     private volatile boolean lacksRoom;
     private volatile boolean closed;
@@ -45,8 +45,9 @@ public final class Collector implements AutoCloseable {
     public Collector(List<Source> sources, SourceContext context, Consumer<Event> listener) {
         this.sources = sources;
         this.listener = listener;
-        log = new Log(context.store(), context.clock());
-        seesAllKinds = context.plan().kinds().isEmpty();
+        faults = new Faults(new Log(context.store(), context.clock()), context.plan(), listener);
+        stalls = new Stalls(context.store(), context.clock());
+        isResident = context.plan().isResident();
     }
 
     public boolean isNeededBy(StoreConfig config) {
@@ -65,6 +66,23 @@ public final class Collector implements AutoCloseable {
             look = lookAtAll(config.get());
         } while (look.hasMore() && !closed && !timeIsUp.getAsBoolean());
         return lacksRoom;
+    }
+
+    /** Whether an operation has been delivered or parked since the last look, so that another may find room. */
+    public boolean mayFindRoom() {
+        return stalls.hasAnyMovedSinceLook();
+    }
+
+    /** Whether the last look left input at a source, or could not tell. */
+    public boolean hasLeftInput() {
+        return lacksRoom || last.hasMore();
+    }
+
+    /** For a run that ends, once it has sent what it could: raises and returns the faults of input that is held up. */
+    public List<Event.Fault> reviewHolds() {
+        List<Event.Fault> held = faultsOfHolds(stalls::isStuckAtEnd);
+        held.forEach(faults::raise);
+        return held;
     }
 
     /** For a resident runner: goes on collecting on a thread of its own, until it is closed. */
@@ -90,6 +108,11 @@ public final class Collector implements AutoCloseable {
     public void hear(Event event) {
         for (Source source : sources) {
             source.hear(event);
+        }
+        if (event instanceof Event.Delivered delivered) {
+            stalls.noteMove(delivered.operation().lane().kind());
+        } else if (event instanceof Event.Parked parked) {
+            stalls.noteMove(parked.operation().lane().kind());
         }
         if (event instanceof Event.Delivered && lacksRoom && wakeUps.availablePermits() == 0) {
             wakeUps.release();
@@ -121,13 +144,15 @@ public final class Collector implements AutoCloseable {
             } catch (Failure e) {
                 // A store that takes nothing new, as on a full disk, must still be drained.
                 listener.accept(new Event.Hindered(e));
-                all = all.and(Look.NO_ROOM);
+
                 sawAll = false;
             }
         }
-        lacksRoom = all.lacksRoom();
+        last = all;
+        lacksRoom = all.lacksRoom() || !sawAll;
         if (!closed) {
-            record(all.faults(), sawAll);
+            stalls.noteLook(all.holds());
+            record(sawAll);
         }
         return all;
     }
@@ -152,26 +177,22 @@ public final class Collector implements AutoCloseable {
     }
 
     /** Unless the look {@code sawAll}, a fault that it did not find may still be there. */
-    private void record(List<Event.Fault> found, boolean sawAll) {
-        if (faults == null) {
-            faults = new HashMap<>();
-            for (String source : seesAllKinds ? log.faultySources() : List.<String>of()) {
-                faults.put(source, null);
-            }
-        }
-        Map<String, Event.@Nullable Fault> lasting = new HashMap<>();
-        for (Event.Fault fault : found) {
-            lasting.put(fault.source(), fault);
-            if (!fault.equals(faults.remove(fault.source()))) {
-                log.record(fault);
-            }
-        }
+    private void record(boolean sawAll) {
+        List<Event.Fault> found = new ArrayList<>(last.faults());
+        found.addAll(faultsOfHolds(hold -> isResident && stalls.hasLasted(hold)));
+        found.forEach(faults::raise);
         if (sawAll) {
-            faults.keySet().forEach(source -> log.record(new Event.FaultCleared(source)));
-        } else {
-            lasting.putAll(faults);
+            // A source that has more to store may be held up again at the next look.
+            faults.clearAllBut(found, source -> last.hasMore() && Hold.isSourceOfAHold(source));
         }
-        faults = lasting;
+    }
+
+    /** A hold that has become a fault stays one until it ends, so that it is told once. */
+    private List<Event.Fault> faultsOfHolds(Predicate<Hold> isStuck) {
+        return last.holds().stream()
+                .filter(hold -> faults.has(hold.source()) || isStuck.test(hold))
+                .map(stalls::faultOf)
+                .toList();
     }
 
     private void rest() {

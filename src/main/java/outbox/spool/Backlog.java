@@ -7,6 +7,7 @@ import java.util.Deque;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Set;
@@ -69,10 +70,10 @@ final class Backlog {
         }
     }
 
-    /** The oldest file that has settled and is still as it was; null if there is none. */
+    /** The oldest file smaller than {@code size} that has settled and is still as it was; null if there is none. */
     @Nullable
-    Candidate next() {
-        for (Candidate file = ready.poll(); file != null; file = ready.poll()) {
+    Candidate next(long size) {
+        for (Candidate file = takeReady(size); file != null; file = takeReady(size)) {
             Review review = review(file);
             if (review == Review.SAME) {
                 file.hasSettled = true;
@@ -83,6 +84,17 @@ final class Backlog {
             }
         }
         return null;
+    }
+
+    private @Nullable Candidate takeReady(long smallerThan) {
+        Candidate oldest = ready.peek();
+        if (oldest == null || oldest.size < smallerThan) {
+            return ready.poll();
+        }
+        Optional<Candidate> small =
+                ready.stream().filter(file -> file.size < smallerThan).min(Candidate.OLDEST_FIRST);
+        small.ifPresent(ready::remove);
+        return small.orElse(null);
     }
 
     /** A scan finds files in any order, so none is promoted until the last that it found has had its glance. */
@@ -120,12 +132,8 @@ final class Backlog {
 
     /** For a file from {@link #next} that cannot be taken as things are. It is tried again now and then. */
     void setAside(Candidate file, String why) {
-        setAside(file, why, CHEAP_RETRY);
-    }
-
-    void setAside(Candidate file, String why, Duration leastWait) {
         troubles.put(file, why.intern());
-        await(file, Math.max(leastWait.toMillis(), troubles.size() * RETRY_PER_FILE));
+        await(file, Math.max(CHEAP_RETRY.toMillis(), troubles.size() * RETRY_PER_FILE));
     }
 
     /** For a file from {@link #next} that changed after all. */

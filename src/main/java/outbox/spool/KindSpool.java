@@ -80,7 +80,7 @@ final class KindSpool {
             nextSweep = context.clock().uptime().plus(SWEEP_EVERY);
         }
         opened.backlog.promoteDue();
-        return opened.mover.moveSome(config).and(new Look(false, false, faults(opened)));
+        return opened.mover.moveSome(config).and(Look.at(faults(opened)));
     }
 
     private long scanGap() {
@@ -113,7 +113,7 @@ final class KindSpool {
                 new Settling(setting.settle().toMillis(), context.plan().isResident());
         Backlog backlog = new Backlog(settling, context.clock());
         StoredFiles storedFiles = new StoredFiles(context.store(), root);
-        Mover mover = new Mover(context, backlog, new Drafts(kind, setting.as(), root), storedFiles);
+        Mover mover = new Mover(context, setting.path(), backlog, new Drafts(kind, setting.as(), root), storedFiles);
         return new Opened(root, new Tree(root, kind, backlog::add), backlog, storedFiles, mover);
     }
 

@@ -7,17 +7,20 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import outbox.config.StoreConfig;
 import outbox.intake.EnqueueResult;
 import outbox.intake.Intake;
 import outbox.intake.Moves;
 import outbox.intake.NewOperation;
+import outbox.source.Hold;
 import outbox.source.Look;
 import outbox.source.SourceContext;
 import outbox.store.files.BodyFiles;
@@ -34,12 +37,13 @@ final class Mover {
     /** Small bodies are in memory until the commit. */
     private static final long MOST_BYTES = 2 << 20;
 
-    private static final String TOO_LARGE = "it does not fit although the queue is empty, so it stays in its place;"
-            + " raise max_size, or free some space on the store's disk";
+    /** Bounds the search for files that fit, which reads the whole backlog for each. */
+    private static final int MOST_PASSING = 32;
 
     private record Item(Candidate file, Moves.Move move, NewOperation draft) {}
 
     private final SourceContext context;
+    private final Path place;
     private final Backlog backlog;
     private final Drafts drafts;
     private final StoredFiles storedFiles;
@@ -48,8 +52,9 @@ final class Mover {
     /** Shrinks after a refusal, so that few files are read in vain. */
     private int mostFiles = MOST_FILES;
 
-    Mover(SourceContext context, Backlog backlog, Drafts drafts, StoredFiles storedFiles) {
+    Mover(SourceContext context, Path place, Backlog backlog, Drafts drafts, StoredFiles storedFiles) {
         this.context = context;
+        this.place = place;
         this.backlog = backlog;
         this.drafts = drafts;
         this.storedFiles = storedFiles;
@@ -57,23 +62,40 @@ final class Mover {
     }
 
     Look moveSome(StoreConfig config) {
+        if (!backlog.hasReady()) {
+            return Look.NOTHING;
+        }
+        // Asked first, since a delivery that ends after a refusal must not let another file pass.
+        boolean mayPass = room.isAsLargeAsItGets();
+        Candidate refused = moveSome(Long.MAX_VALUE, MOST_FILES, config);
+        if (refused == null) {
+            return backlog.hasReady() ? Look.MORE : Look.NOTHING;
+        }
+        Hold hold = new Hold(drafts.kind(), place, refused.size);
+        // No delivery will make room for it, so it must not hold up files that fit. The steps keep the tries few.
+        while (mayPass && refused != null) {
+            refused = moveSome(refused.size - refused.size / 10, MOST_PASSING, config);
+        }
+        return Look.at(hold);
+    }
+
+    /** Returns the file that found no room; null if there was none. */
+    private @Nullable Candidate moveSome(long smallerThan, int most, StoreConfig config) {
         // Whatever is still here at the end keeps its turn, also if the store fails.
         List<Item> inHand = new ArrayList<>();
-        boolean hadRoom;
         try {
-            gather(inHand, config);
-            hadRoom = move(inHand, config);
+            gather(inHand, smallerThan, most, config);
+            return move(inHand, config) ? null : inHand.get(0).file;
         } finally {
             inHand.forEach(item -> backlog.putBack(item.file));
         }
-        return hadRoom ? new Look(backlog.hasReady(), false, List.of()) : Look.NO_ROOM;
     }
 
-    private void gather(List<Item> items, StoreConfig config) {
+    private void gather(List<Item> items, long smallerThan, int most, StoreConfig config) {
         long bytes = 0;
         int large = 0;
-        for (int seen = 0; seen < MOST_FILES && items.size() < mostFiles; seen++) {
-            Candidate file = backlog.next();
+        for (int seen = 0; seen < most && items.size() < mostFiles; seen++) {
+            Candidate file = backlog.next(smallerThan);
             if (file == null) {
                 return;
             }
@@ -121,7 +143,7 @@ final class Mover {
         finish(storedBefore);
         if (!items.isEmpty() && !room.mayTake(items.get(0).draft, config)) {
             mostFiles = 1;
-            return setAsideIfTooLarge(items);
+            return false;
         }
         Writers writers = new Writers();
         items.removeIf(item -> awaitsWriter(item.file, writers));
@@ -164,7 +186,10 @@ final class Mover {
         Failure.Type why = refused.failure().type();
         if (why == Failure.Type.FULL || why == Failure.Type.PAUSED) {
             mostFiles = Math.max(1, count);
-            return count > 0 || awaitRoom(items, config);
+            if (count == 0) {
+                room.noteRefusal(items.get(0).file.size, config);
+            }
+            return count > 0;
         }
         // It changed at the last moment.
         backlog.watchAgain(items.remove(0).file);
@@ -180,7 +205,10 @@ final class Mover {
             throw e instanceof Failure ? e : context.store().folder().unusable(e);
         }
         mostFiles = 1;
-        return items.size() > 1 || awaitRoom(items, config);
+        if (items.size() == 1) {
+            room.noteFailedWrite(items.get(0).file.size, config);
+        }
+        return items.size() > 1;
     }
 
     private boolean failsToBeRead(Item item) {
@@ -194,23 +222,6 @@ final class Mover {
             backlog.watchAgain(item.file);
         }
         return true;
-    }
-
-    private boolean awaitRoom(List<Item> items, StoreConfig config) {
-        if (setAsideIfTooLarge(items)) {
-            return true;
-        }
-        room.noteRefusal(config);
-        return false;
-    }
-
-    /** For the first item, which does not fit. It must not hold up the others for ever. */
-    private boolean setAsideIfTooLarge(List<Item> items) {
-        boolean tooLarge = room.isAsLargeAsItGets();
-        if (tooLarge) {
-            backlog.setAside(items.remove(0).file, TOO_LARGE, Room.TRY_ANYWAY);
-        }
-        return tooLarge;
     }
 
     private void finish(List<Item> stored) {

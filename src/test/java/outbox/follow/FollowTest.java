@@ -24,7 +24,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import outbox.log.Topic;
-import outbox.source.Look;
 import outbox.store.files.Folder;
 import outbox.support.InProcess;
 import outbox.support.Programs;
@@ -454,13 +453,13 @@ class FollowTest {
     void atACapOrAPauseTheRestWaitsAndNothingIsDroppedOrRefused() throws IOException {
         rig.follow("app.log", "max_pending = 2\noverflow = 'drop-oldest'");
         rig.append("a\nb\nc\n");
-        assertThat(rig.collect()).isEqualTo(Look.NO_ROOM);
+        assertThat(rig.collect().lacksRoom()).isTrue();
         rig.follow("app.log", "");
         rig.store.write(transaction -> {
             transaction.meta().pause("", true);
             return true;
         });
-        assertThat(rig.collect()).isEqualTo(Look.NO_ROOM);
+        assertThat(rig.collect().lacksRoom()).isTrue();
         assertThat(rig.stored()).containsExactly("a", "b");
         rig.store.write(transaction -> transaction.meta().resume(""));
         assertThat(rig.lines()).containsExactly("a", "b", "c");

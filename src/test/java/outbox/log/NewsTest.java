@@ -84,7 +84,7 @@ class NewsTest extends LogScenario {
         assertThat(outbox.call("status", "--json").row().get("faults")).hasSize(1);
         outbox.call("status", "--check").expect(1);
         try (Store store = Stores.open(outbox.store, outbox.clock)) {
-            assertThat(new Log(store, outbox.clock).faultySources()).containsExactly("/var/log/app.log");
+            assertThat(new Log(store, outbox.clock).faultySources(kind -> true)).containsExactly("/var/log/app.log");
         }
 
         cron(2);

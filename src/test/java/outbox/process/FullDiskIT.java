@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -81,6 +82,38 @@ class FullDiskIT extends ProcessScenario {
         disk.fill();
         assertThat(real.call("run").ok().err()).contains("damaged", "none was lost");
         assertThat(server.bodies()).isEqualTo(Driver.numbers(1000));
+    }
+
+    @Test
+    void inputThatAFullDiskHoldsUpIsAFaultThatIsToldOnce() throws IOException {
+        mount("tmpfs");
+        Path camera = Files.createDirectory(disk.path.resolve("camera"));
+        Path lines = Files.createFile(disk.path.resolve("app.log"));
+        real.enqueue(url, "-d", "first");
+        Files.writeString(real.store.resolve("outbox.toml"), """
+                [kinds.camera]
+                url = '%s'
+                spool = { path = '%s', settle = '0s' }
+                [kinds.lines]
+                url = '%s'
+                follow = '%s'
+                """.formatted(url, camera, url, lines));
+        real.call("run").ok();
+        Files.writeString(camera.resolve("photo"), "p");
+        Files.writeString(lines, "line\n");
+        disk.fill();
+
+        assertThat(real.call("run", "--quiet").expect(75).err())
+                .contains("input of camera", "input of lines", "disk is too full");
+        assertThat(real.call("run", "--quiet").expect(75).all()).isEmpty();
+        assertThat(real.call("status").ok().out())
+                .contains("input of camera", "input of lines")
+                .doesNotContain("max_size");
+
+        disk.unfill();
+        real.call("run").ok();
+        assertThat(server.bodies()).containsExactlyInAnyOrder("first", "p", "line");
+        real.call("status", "--check").ok();
     }
 
     @Test

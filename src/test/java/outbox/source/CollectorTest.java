@@ -3,6 +3,9 @@ package outbox.source;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Supplier;
@@ -24,6 +27,19 @@ class CollectorTest {
     @TempDir
     Path directory;
 
+    private final List<Event> heard = new ArrayList<>();
+    private Duration uptime = Duration.ZERO;
+    private final Clock clock = new Clock() {
+        @Override
+        public Instant now() {
+            return SYSTEM.now();
+        }
+
+        @Override
+        public Duration uptime() {
+            return uptime;
+        }
+    };
     private Supplier<Look> nextLook = () -> Look.at(FAULT);
 
     @Test
@@ -40,12 +56,58 @@ class CollectorTest {
             collect(first);
             Collector restarted = collectorOn(store);
             collect(restarted);
-            assertThat(log.faultySources()).containsExactly(FAULT.source());
+            assertThat(log.faultySources(kind -> true)).containsExactly(FAULT.source());
 
             nextLook = () -> Look.NOTHING;
             collect(restarted);
-            assertThat(log.faultySources()).isEmpty();
+            assertThat(log.faultySources(kind -> true)).isEmpty();
         }
+    }
+
+    @Test
+    void aFaultThatTheLogCannotTakeIsToldAndLoggedLater() {
+        try (Store store = Stores.open(directory, Clock.SYSTEM, () -> StoreConfig.DEFAULT)) {
+            store.create();
+            Collector collector = collectorOn(store);
+            script(store, "CREATE TEMP TRIGGER broken BEFORE INSERT ON log BEGIN SELECT raise(ABORT, 'no'); END");
+            collect(collector);
+            assertThat(heard).singleElement().asString().contains(FAULT.source() + ": " + FAULT.why());
+
+            script(store, "DROP TRIGGER broken");
+            collect(collector);
+            assertThat(new Log(store, clock).faults()).hasSize(1);
+        }
+    }
+
+    @Test
+    void aResidentRunnerCallsAHoldAFaultOnlyOnceItHasLasted() {
+        try (Store store = Stores.open(directory, Clock.SYSTEM, () -> StoreConfig.DEFAULT)) {
+            store.create();
+            Log log = new Log(store, clock);
+            Collector collector = collectorOn(store);
+            nextLook = () -> Look.at(new Hold("k", directory, 0));
+            collect(collector);
+            assertThat(log.entries()).isEmpty();
+
+            uptime = Stalls.SHORT_PATIENCE;
+            collect(collector);
+            assertThat(log.faults()).hasSize(1);
+
+            nextLook = () -> Look.MORE;
+            collector.collect(() -> StoreConfig.DEFAULT, () -> true);
+            assertThat(log.faults()).hasSize(1);
+
+            nextLook = () -> Look.NOTHING;
+            collect(collector);
+            assertThat(log.faults()).isEmpty();
+        }
+    }
+
+    private static void script(Store store, String statement) {
+        store.annotate(transaction -> {
+            transaction.sql.script(statement);
+            return true;
+        });
     }
 
     private static void collect(Collector collector) {
@@ -68,13 +130,13 @@ class CollectorTest {
         SourceContext context = new SourceContext(
                 store,
                 new Intake(store, Clock.SYSTEM, random),
-                Plan.of(Plan.Mode.ONCE),
-                Clock.SYSTEM,
+                Plan.of(Plan.Mode.WATCH),
+                clock,
                 random,
                 () -> {
                     throw new AssertionError("nothing is sent");
                 },
                 () -> {});
-        return new Collector(List.of(source), context, event -> {});
+        return new Collector(List.of(source), context, heard::add);
     }
 }

@@ -1,6 +1,7 @@
 package outbox.spool;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,6 +25,7 @@ import outbox.source.Look;
 import outbox.source.SourceContext;
 import outbox.store.Store;
 import outbox.store.files.Folder;
+import outbox.support.Disk;
 import outbox.support.Stores;
 import outbox.util.Clock;
 
@@ -168,7 +170,7 @@ class ResidentSpoolTest extends SpoolScenario {
 
         clock.uptime = clock.uptime.plusMillis(Settling.GLANCE / 2);
         backlog.promoteDue();
-        assertThat(backlog.next()).extracting(Candidate::path).isEqualTo(older);
+        assertThat(backlog.next(Long.MAX_VALUE)).extracting(Candidate::path).isEqualTo(older);
     }
 
     @Test
@@ -242,6 +244,27 @@ class ResidentSpoolTest extends SpoolScenario {
         lookAfter(1);
 
         assertThat(unfinishedMoves()).isEmpty();
+    }
+
+    @Test
+    void aFileThatFoundTheDiskFullIsTakenAtTheFirstLookAfterSpaceIsFreed() throws IOException {
+        assumeTrue(Disk.mayMount(directory), "needs the right to mount");
+        Disk disk = closing(Disk.tmpfs(directory, "size=16m"));
+        start(spool(""));
+        store = closing(Stores.open(disk.path.resolve("store"), clock, () -> config));
+        store.create();
+        restart();
+        disk.fill();
+        Path file = put("a", "x", 0);
+        lookAfter(1);
+        Look full = lookAfter(1);
+        assertThat(full.lacksRoom()).isTrue();
+        assertThat(full.faults()).isEmpty();
+
+        disk.unfill();
+        lookAfter(1);
+
+        assertThat(file).doesNotExist();
     }
 
     @Test

@@ -39,7 +39,6 @@ final class Run {
 
     private volatile @Nullable Dispatcher dispatcher;
     private volatile boolean stopped;
-    private volatile boolean hasDelivered;
 
     Run(Session session, Plan plan, LiveConfig config, RunReport report) {
         this.session = session;
@@ -81,6 +80,9 @@ final class Run {
                 first.run(report::keepUp);
             } else {
                 collectAndSend(first);
+                if (collector.hasLeftInput()) {
+                    report.noteInputLeft(collector.reviewHolds());
+                }
             }
         } finally {
             report.clearProgress();
@@ -98,11 +100,11 @@ final class Run {
         Dispatcher round = first;
         while (true) {
             boolean lacksRoom = collector.collect(config::last, isHalfOver);
-            hasDelivered = false;
+
             round.run(report::keepUp);
             Duration left = maxTime == null ? null : began.plus(maxTime).minus(clock.uptime());
             boolean isOver = stopped || (left != null && left.compareTo(Duration.ZERO) <= 0);
-            if (!lacksRoom || !hasDelivered || isOver || plan.limit() != Long.MAX_VALUE) {
+            if (!lacksRoom || !collector.mayFindRoom() || isOver || plan.limit() != Long.MAX_VALUE) {
                 return;
             }
             round = newDispatcher(
@@ -123,9 +125,7 @@ final class Run {
     }
 
     private void hear(Event event) {
-        if (event instanceof Event.Delivered) {
-            hasDelivered = true;
-        }
+
         collector.hear(event);
         report.accept(event);
     }

@@ -57,6 +57,13 @@ public final class RunReport implements Consumer<Event> {
     private Event.@Nullable Uploaded upload;
     private long delivered;
     private long parked;
+    /** How many of the parked are calls of {@code on_reply} that no retry can help. */
+    private long lostReplies;
+
+    private boolean hasLeftInput;
+    /** The faults of the input that was left. There are none if the next run can go on with it. */
+    private List<Event.Fault> holds = List.of();
+
     /** The uptime at which a resident runner next looks for news. */
     private Duration lookAt = Duration.ZERO;
 
@@ -97,6 +104,11 @@ public final class RunReport implements Consumer<Event> {
                     + sockets.stream()
                             .map(socket -> ", and listening on " + socket.path())
                             .collect(Collectors.joining()));
+            // These are no news, and yet they say why this runner may do nothing.
+            session.log.faults().stream()
+                    .filter(fault -> fault.unshown() == 0)
+                    .limit(SHOWN)
+                    .forEach(fault -> log("as the last run found, " + fault.detail()));
         }
         draw(true);
     }
@@ -116,6 +128,9 @@ public final class RunReport implements Consumer<Event> {
             upload = further;
         } else if (event instanceof Event.Parked stopped) {
             parked += stopped.count();
+            if (Phrases.hasLostItsReply(stopped.operation())) {
+                lostReplies += stopped.count();
+            }
             if (resident) {
                 log("parked: " + Phrases.parked(stopped.operation(), stopped.count()));
             } else if (firstParked.size() < SHOWN) {
@@ -177,11 +192,23 @@ public final class RunReport implements Consumer<Event> {
         return entry.topic() != Topic.DROPPED || takeTurn(DROPS + entry.kind(), REPEAT_AFTER);
     }
 
+    /** For a run that ends with input still at its source. */
+    public synchronized void noteInputLeft(List<Event.Fault> faults) {
+        hasLeftInput = true;
+        holds = faults;
+    }
+
     /** At the end of a run. */
     public synchronized void tellNews() {
         sayWhatIsOffline();
         session.attendance().noteRun();
-        new News(session, plan).tell(entry -> true, resident ? this::log : session::warn);
+        new News(session, plan).tell(entry -> true, resident ? this::log : this::warnUnlessInSummary);
+    }
+
+    private void warnUnlessInSummary(String news) {
+        if (quiet || holds.stream().noneMatch(hold -> news.startsWith(hold.source()))) {
+            session.warn(news);
+        }
     }
 
     public synchronized void log(String sentence) {
@@ -232,6 +259,9 @@ public final class RunReport implements Consumer<Event> {
         } else if (waiting > 0) {
             explain(config);
         }
+        if (hasLeftInput && !quiet) {
+            tellInputLeft();
+        }
         tellParked();
         if (config.outdated()) {
             return Exit.CONFIG;
@@ -239,7 +269,14 @@ public final class RunReport implements Consumer<Event> {
         if (parked > 0) {
             return Exit.PARKED;
         }
-        return waiting > 0 ? Exit.WAITING : Exit.OK;
+        return waiting > 0 || hasLeftInput ? Exit.WAITING : Exit.OK;
+    }
+
+    private void tellInputLeft() {
+        if (holds.isEmpty()) {
+            session.say("  more input waits at its source for the next run");
+        }
+        holds.forEach(hold -> session.say("  " + hold.source() + ": " + hold.why()));
     }
 
     private void tellParked() {
@@ -255,6 +292,8 @@ public final class RunReport implements Consumer<Event> {
         }
         if (parked == 1) {
             session.say(Phrases.whatNext(session, firstParked.get(0).operation()));
+        } else if (lostReplies == parked && parked > 1) {
+            session.say("See them with " + session.suggest("list-failed") + ". " + Phrases.discardOnly(session, "ID"));
         } else if (parked > 1) {
             session.say("See them with " + session.suggest("list-failed") + ", then amend, retry or discard them.");
         }
