@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -157,23 +158,26 @@ public final class Subprocesses {
     }
 
     private static void feed(Process process, Body input) {
-        InputStream in = input.open();
         try (OutputStream stdin = process.getOutputStream()) {
-            for (byte[] piece = nextPiece(in, process); piece.length > 0; piece = nextPiece(in, process)) {
-                stdin.write(piece);
+            try (InputStream in = input.open()) {
+                copyWhileTaken(in, stdin);
+            } catch (IOException | UncheckedIOException | Failure unreadable) {
+                // Merely closing its input would pass off part of a body as the whole.
+                kill(process);
             }
         } catch (IOException e) {
-            // It need not read its input; its exit code decides.
+            // It has stopped reading, or was killed.
         }
     }
 
-    private static byte[] nextPiece(InputStream in, Process process) {
-        try {
-            return in.readNBytes(1 << 16);
-        } catch (IOException | Failure unreadable) {
-            // Merely closing its input would pass off part of a body as the whole.
-            kill(process);
-            return new byte[0];
+    /** Throws only if {@code in} fails. A command need not read its input, since its exit code decides. */
+    private static void copyWhileTaken(InputStream in, OutputStream stdin) throws IOException {
+        for (byte[] piece = in.readNBytes(1 << 16); piece.length > 0; piece = in.readNBytes(1 << 16)) {
+            try {
+                stdin.write(piece);
+            } catch (IOException notTaken) {
+                return;
+            }
         }
     }
 

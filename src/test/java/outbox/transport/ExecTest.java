@@ -10,6 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import outbox.support.Driver;
+import outbox.support.Programs;
 import outbox.support.Scenario;
 
 class ExecTest extends Scenario {
@@ -87,5 +88,23 @@ class ExecTest extends Scenario {
         outbox.feed("good", "send", "--kind", "api", "-T", "-").ok();
 
         assertThat(field(1, "superseded")).isEqualTo("false");
+    }
+
+    @Test
+    void aLargeBodyIsNotHeldOpenOnceItsCommandHasEnded() throws IOException {
+        command("cat > /dev/null");
+        outbox.enqueue("--kind", "api", "-T", file("large", "x".repeat(100_000)));
+        outbox.call("run").ok();
+
+        List<String> open = Programs.run(
+                        "ls", "-l", "/proc/" + ProcessHandle.current().pid() + "/fd")
+                .out()
+                .lines()
+                .toList();
+
+        assertThat(open)
+                .isNotEmpty()
+                .filteredOn(file -> file.contains(outbox.store.toString()))
+                .isEmpty();
     }
 }
