@@ -80,7 +80,11 @@ final class JsonRecords {
         if (!bracketed) {
             return lineEnd || (inArray && (b == ',' || b == ']')) ? Place.BEYOND : Place.INSIDE;
         }
-        depth += b == '{' || b == '[' ? 1 : b == '}' || b == ']' ? -1 : 0;
+        if (b == '{' || b == '[') {
+            depth++;
+        } else if (b == '}' || b == ']') {
+            depth--;
+        }
         return depth == 0 ? Place.LAST : Place.INSIDE;
     }
 

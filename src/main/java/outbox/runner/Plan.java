@@ -56,6 +56,9 @@ public record Plan(
 
     /** How long requests in flight get once the run stops. */
     Duration grace() {
-        return Duration.ofMillis(target != null ? 0 : isResident() ? 9500 : 5000);
+        if (target != null) {
+            return Duration.ZERO;
+        }
+        return Duration.ofMillis(isResident() ? 9500 : 5000);
     }
 }

@@ -56,7 +56,7 @@ public final class Survey {
     /** What keeps a lane from going now, if anything does. */
     public Optional<Blocker> blocker(Lane lane) {
         LaneState state = transaction.lanes().of(lane);
-        return state.head() == 0 ? Optional.empty() : blocker(state);
+        return state.isEmpty() ? Optional.empty() : blocker(state);
     }
 
     /** The earliest that a pending operation may be tried, which may have passed; null in any other state. */

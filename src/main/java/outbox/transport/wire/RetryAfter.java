@@ -12,6 +12,7 @@ import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoField;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
+import outbox.util.Durations;
 import outbox.util.Numbers;
 
 /** Reads Retry-After: seconds, or any of HTTP's three date forms. */
@@ -30,7 +31,7 @@ public final class RetryAfter {
             Instant from = requireNonNullElse(date(reply.header("date"), now), now);
             wait = Duration.between(from, requireNonNullElse(date(value, from), from));
         }
-        return wait.isNegative() ? Duration.ZERO : wait.compareTo(LONGEST) > 0 ? LONGEST : wait;
+        return wait.isNegative() ? Duration.ZERO : Durations.shorter(wait, LONGEST);
     }
 
     /**
