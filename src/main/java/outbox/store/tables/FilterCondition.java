@@ -18,7 +18,7 @@ final class FilterCondition {
             CASE WHEN delivered THEN 'delivered' WHEN parked THEN 'parked'
                 WHEN coalesce(batch, o.id) IN (SELECT claimed FROM lane WHERE stage = 'claimed') THEN 'in_flight'
                 ELSE 'pending' END""";
-    private static final String TIME = "coalesce(" + Operations.progress("last_attempt_at") + ", enqueued_at)";
+    private static final String TIME = "coalesce(" + OperationReader.progress("last_attempt_at") + ", enqueued_at)";
 
     private final List<String> terms = new ArrayList<>();
     private final List<Object> values = new ArrayList<>();
@@ -31,7 +31,7 @@ final class FilterCondition {
         condition.oneOfIfAny("kind", filter.kinds());
         condition.oneOfIfAny("grp", filter.groups());
         condition.oneOfIfAny("parked_reason", filter.reasons());
-        condition.oneOfIfAny(Operations.progress("last_status"), filter.statuses());
+        condition.oneOfIfAny(OperationReader.progress("last_status"), filter.statuses());
         condition.timeIs("<=", filter.before());
         condition.timeIs(">", filter.after());
         condition.contains(filter.search());
@@ -71,7 +71,7 @@ final class FilterCondition {
         }
         StringJoiner places = new StringJoiner(" OR ", "(", ")");
         for (String text : search.texts()) {
-            places.add("instr(" + Operations.progress("last_error") + ", ?) OR instr(url, ?)");
+            places.add("instr(" + OperationReader.progress("last_error") + ", ?) OR instr(url, ?)");
             values.addAll(List.of(text, text));
             search.kindUrls().forEach((kind, base) -> {
                 places.add("(kind = ? AND origin = '' AND instr(iif(url = '', ?, rtrim(?, '/') || url), ?))");

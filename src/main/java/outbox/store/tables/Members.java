@@ -108,7 +108,7 @@ public final class Members {
 
     private Member read(Row row) {
         long id = row.number();
-        Body body = requireNonNullElse(transaction.operations().body(row), Body.EMPTY);
+        Body body = requireNonNullElse(new OperationReader(transaction).body(row), Body.EMPTY);
         return new Member(id, body, row.number(), row.flag(), row.instantOrNull());
     }
 }

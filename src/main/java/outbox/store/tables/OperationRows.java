@@ -44,7 +44,7 @@ final class OperationRows {
     }
 
     private static final String BODY = "body_length, body_file, body";
-    private static final String PROGRESS = "(" + Operations.PROGRESS
+    private static final String PROGRESS = "(" + OperationReader.PROGRESS
             + ", reply, reply_head) = (?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce(?, reply), ?) WHERE id = ?";
     private static final String SET_PROGRESS = "UPDATE operation SET spare = NULL, " + PROGRESS;
     private static final String SET_BATCH_PROGRESS = "UPDATE batch SET " + PROGRESS;

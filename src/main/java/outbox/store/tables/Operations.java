@@ -1,42 +1,29 @@
 package outbox.store.tables;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import outbox.body.Body;
-import outbox.model.Batch;
-import outbox.model.BatchFormat;
-import outbox.model.Checksum;
-import outbox.model.DeliveryState;
 import outbox.model.ErrorGroup;
-import outbox.model.Expiry;
-import outbox.model.Failures;
 import outbox.model.Filter;
 import outbox.model.Keys;
 import outbox.model.KindCounts;
 import outbox.model.Lane;
-import outbox.model.LaneState;
 import outbox.model.Operation;
 import outbox.model.Reason;
 import outbox.model.Role;
 import outbox.model.State;
 import outbox.request.Content;
-import outbox.request.Headers;
-import outbox.request.Options;
 import outbox.store.sqlite.Row;
 import outbox.store.sqlite.Sql;
 import outbox.store.sqlite.SqlError;
-import outbox.util.Failure;
 
 /** Finds and lists operations. */
 public final class Operations {
@@ -47,16 +34,7 @@ public final class Operations {
         }
     }
 
-    /** The columns that a batch has in its members' place. */
-    static final String PROGRESS =
-            "attempts, last_attempt_at, last_status, last_error, history, unanswered_at, risk_accepted, failures, judged_by";
-
-    private static final String SELECT = """
-            SELECT o.id, o.key, kind, grp, origin, receipt, method, url, headers, options, body_length, body_file, body,
-                checksum - o.id, body_checksum, json, role, enqueued_at, ttl, ttl_waived, ttl_restarted_at,
-                batch, b.last, iif(b.copy = hex(b.key || b.format), b.key, NULL), b.size, b.format, parked_reason, superseded,
-            """ + progress(PROGRESS) + " FROM operation o ";
-
+    private static final String SELECT = OperationReader.SELECT;
     private static final String WHERE = " LEFT JOIN batch b ON b.id = batch WHERE ";
     private static final String BY_ID = SELECT + WHERE + "o.id = ?";
     private static final String PARKED = "INDEXED BY parked" + WHERE + "parked = 1 AND ";
@@ -67,15 +45,17 @@ public final class Operations {
 
     private final Transaction transaction;
     private final Sql sql;
+    private final OperationReader reader;
 
     Operations(Transaction transaction) {
         this.transaction = transaction;
         sql = transaction.sql;
+        reader = new OperationReader(transaction);
     }
 
     /** In any state, for as long as its receipt is kept. */
     public Optional<Operation> find(long id) {
-        return sql.first(BY_ID, this::read, id);
+        return sql.first(BY_ID, reader::read, id);
     }
 
     /** One that a lane points at, and that must therefore be there. */
@@ -102,13 +82,13 @@ public final class Operations {
     public <T> List<T> unit(Operation operation, Function<Operation, T> view) {
         String query =
                 SELECT + "INDEXED BY in_lane" + WHERE + Members.UNIT.replace(" id ", " o.id ") + " ORDER BY o.id";
-        return sql.list(query, row -> view.apply(read(row)), Members.unit(operation));
+        return sql.list(query, row -> view.apply(reader.read(row)), Members.unit(operation));
     }
 
     /** The first member of the batch with this key that is not delivered yet. */
     public Optional<Operation> firstOfBatch(String key) {
         return sql.first(
-                SELECT + WHERE + "o.id IN (SELECT id FROM batch WHERE key = ?) AND NOT delivered", this::read, key);
+                SELECT + WHERE + "o.id IN (SELECT id FROM batch WHERE key = ?) AND NOT delivered", reader::read, key);
     }
 
     /** Those that have or had this key, or went in a batch with it. */
@@ -119,7 +99,7 @@ public final class Operations {
                     UNION SELECT m.id FROM batch, operation m
                         WHERE batch.key = ?1 AND m.id BETWEEN batch.id AND batch.last AND m.batch = batch.id)
                 ORDER BY o.id
-                """, this::read, key, Keys.idIn(key));
+                """, reader::read, key, Keys.idIn(key));
     }
 
     /** The next {@code limit} matches, by id. */
@@ -132,14 +112,14 @@ public final class Operations {
         String query = SELECT + (onlyParked ? PARKED : "NOT INDEXED" + WHERE) + condition.sql()
                 + " AND o.id > ? ORDER BY o.id";
         List<Operation> page = new ArrayList<>();
-        Predicate<Row> reader = row -> {
-            Operation operation = read(row);
+        Predicate<Row> each = row -> {
+            Operation operation = reader.read(row);
             if (filter.search().takesErrorOf(operation)) {
                 page.add(operation);
             }
             return page.size() < limit;
         };
-        sql.each(query, reader, condition.values(), afterId);
+        sql.each(query, each, condition.values(), afterId);
         for (int i = 0; i < page.size(); i++) {
             // Paging would otherwise go round for ever.
             if (page.get(i).id() <= (i == 0 ? afterId : page.get(i - 1).id())) {
@@ -167,9 +147,9 @@ public final class Operations {
     /** Shows each parked match to {@code visitor}. */
     public void eachCause(Filter filter, Consumer<Cause> visitor) {
         FilterCondition condition = FilterCondition.of(filter);
-        String query = "SELECT o.id, parked_reason, " + progress("last_status, last_error") + " FROM operation o "
-                + PARKED + condition.sql();
-        Predicate<Row> reader = row -> {
+        String query = "SELECT o.id, parked_reason, " + OperationReader.progress("last_status, last_error")
+                + " FROM operation o " + PARKED + condition.sql();
+        Predicate<Row> each = row -> {
             Cause cause = new Cause(
                     row.number(), requireNonNull(row.constantOrNull(Reason.values())), row.integerOrNull(), row.text());
             if (filter.search().errors().isEmpty() || filter.search().takes(cause.group())) {
@@ -177,7 +157,7 @@ public final class Operations {
             }
             return true;
         };
-        sql.each(query, reader, condition.values());
+        sql.each(query, each, condition.values());
     }
 
     /** The oldest undelivered operation of the kind and role above {@code afterId}, and not in {@code skippedBatch}. */
@@ -238,7 +218,7 @@ public final class Operations {
                 + "kind = ? AND grp = ? AND parked = 0 AND o.id >= ? AND delivered = 0 AND method = ? AND url = ? AND (?6 IS NULL OR sender = ?6)";
         sql.each(
                 query,
-                row -> visitor.test(read(row)),
+                row -> visitor.test(reader.read(row)),
                 lane,
                 head == 0 ? Long.MAX_VALUE : head,
                 content.method(),
@@ -258,7 +238,7 @@ public final class Operations {
                 ? List.of()
                 : sql.list(
                         query,
-                        this::read,
+                        reader::read,
                         write.lane(),
                         head,
                         write.id(),
@@ -280,81 +260,7 @@ public final class Operations {
 
     /** The start of the last reply. */
     public byte[] reply(Operation operation) {
-        String query = "SELECT " + progress("reply") + " FROM operation o" + WHERE + "o.id = ?";
+        String query = "SELECT " + OperationReader.progress("reply") + " FROM operation o" + WHERE + "o.id = ?";
         return sql.first(query, Row::bytes, operation.id()).orElse(new byte[0]);
-    }
-
-    /** Reads the next three columns: body_length, body_file and body. */
-    @Nullable
-    Body body(Row row) {
-        long length = row.number();
-        Long file = row.numberOrNull();
-        byte[] inline = row.bytesOrNull();
-        if (file != null) {
-            return transaction.bodyFiles.get(file, length);
-        }
-        return inline == null ? null : Body.of(inline);
-    }
-
-    private Operation read(Row row) {
-        long id = row.number();
-        String key = row.text();
-        Lane lane = new Lane(row.text(), row.text());
-        String origin = row.text();
-        Long receipt = row.numberOrNull();
-        Content content =
-                new Content(row.text(), row.text(), new Headers(row.text()), new Options(row.text()), body(row));
-        Checksum checksum = new Checksum(row.number(), row.number());
-        boolean json = row.flag();
-        Role role = requireNonNullElse(row.constantOrNull(Role.values()), Role.USER);
-        Instant enqueuedAt = row.instant();
-        Expiry expiry = new Expiry(row.durationOrNull(), row.flag(), row.instantOrNull());
-        Batch batch = batch(row);
-        DeliveryState delivery = delivery(row);
-        State state = receipt != null ? State.DELIVERED : delivery.state();
-        Operation stored = new Operation(
-                id,
-                key,
-                lane,
-                new Operation.Payload(content, origin, checksum, json),
-                new Operation.Terms(role, enqueuedAt, expiry),
-                new Operation.Standing(state, receipt != null && receipt > 0, batch, delivery));
-        LaneState.Lease lease =
-                state == State.PENDING ? transaction.lanes().of(lane).lease() : null;
-        return lease != null && lease.unitId() == stored.unitId()
-                ? stored.with(State.IN_FLIGHT, delivery.claimed(lease.claimedAt()))
-                : stored;
-    }
-
-    private static @Nullable Batch batch(Row row) {
-        Long id = row.numberOrNull();
-        if (id == null) {
-            row.skip(4);
-            return null;
-        }
-        try {
-            return new Batch(id, row.number(), row.text(), row.integer(), BatchFormat.parse(row.text()));
-        } catch (Failure e) {
-            throw new SqlError(e.sentence());
-        }
-    }
-
-    /** Reads parked_reason, superseded and the columns of {@link #PROGRESS}. */
-    public static DeliveryState delivery(Row row) {
-        Reason reason = row.constantOrNull(Reason.values());
-        boolean superseded = row.flag();
-        int attempts = row.integer();
-        DeliveryState.LastAttempt last =
-                new DeliveryState.LastAttempt(row.instantOrNull(), row.integerOrNull(), row.textOrNull(), row.text());
-        DeliveryState.Risk risk = new DeliveryState.Risk(row.instantOrNull(), row.flag());
-        return new DeliveryState(attempts, new Failures(row.integer(), row.number()), last, risk, reason, superseded);
-    }
-
-    static String progress(String columns) {
-        StringJoiner chosen = new StringJoiner(", ");
-        for (String column : columns.split(",", -1)) {
-            chosen.add("iif(batch IS NULL, o." + column + ", b." + column + ")");
-        }
-        return chosen.toString();
     }
 }
