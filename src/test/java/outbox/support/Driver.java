@@ -91,7 +91,7 @@ public abstract class Driver {
     public List<Path> storedFiles() throws IOException {
         try (Stream<Path> files = Files.walk(store)) {
             return files.filter(file -> Files.isRegularFile(file)
-                            && !file.toString().matches(".*[.](toml|reserve|locks|ran|reminded)"))
+                            && !file.toString().matches(".*[.](toml|reserve|locks|ran|reminded|audited)"))
                     .sorted(Comparator.comparingInt(Path::getNameCount).thenComparing(Comparator.naturalOrder()))
                     .toList();
         }
