@@ -105,17 +105,18 @@ final class ClientSocket extends Socket {
     }
 
     /**
-     * First reads away a little of what the client is still sending, or it would get a reset in place of the answer.
+     * First reads away what the client is still sending, or it would get a reset in place of the answer. The answer's
+     * deadline cuts off a client that never stops.
      */
     @Override
     public synchronized void close() throws IOException {
         try (channel) {
             channel.shutdownOutput();
             ByteBuffer unwanted = ByteBuffer.allocate(1 << 16);
-            long left = 4 << 20;
-            for (int count; left > 0 && (count = channel.read(unwanted.clear())) >= 0; ) {
-                left -= count;
-            }
+            int count;
+            do {
+                count = channel.read(unwanted.clear());
+            } while (count >= 0);
         }
     }
 

@@ -41,6 +41,10 @@ public final class Listener {
     private final Semaphore slots = new Semaphore(CONNECTIONS);
     private final Set<ClientSocket> clients = ConcurrentHashMap.newKeySet();
     private final ExecutorService threads = Threads.pool("socket");
+
+    /** Held during an accept, which keeps even a closed channel's port until it returns. */
+    private final Object accepting = new Object();
+
     private volatile boolean crowded;
 
     public Listener(ServerSocketChannel server, Handler handler, Duration patience) {
@@ -54,14 +58,16 @@ public final class Listener {
         threads.execute(this::accept);
     }
 
-    /** Stops taking requests. One that has come whole gets a moment to be answered. */
+    /** Stops taking requests, and frees the port. One that has come whole gets a moment to be answered. */
     public void stop() {
         try {
             server.close();
         } catch (IOException e) {
             // It counts as closed all the same.
         }
-        clients.forEach(ClientSocket::closeUnlessOwedAnAnswer);
+        synchronized (accepting) {
+            clients.forEach(ClientSocket::closeUnlessOwedAnAnswer);
+        }
         try {
             if (slots.tryAcquire(CONNECTIONS, CLOSE_WAIT.toMillis(), TimeUnit.MILLISECONDS)) {
                 slots.release(CONNECTIONS);
@@ -83,7 +89,10 @@ public final class Listener {
     private void accept() {
         while (isOpen()) {
             try {
-                SocketChannel channel = server.accept();
+                SocketChannel channel;
+                synchronized (accepting) {
+                    channel = server.accept();
+                }
                 takeSlot();
                 threads.execute(() -> serve(channel));
             } catch (IOException | InterruptedException closedOrOutOfFiles) {

@@ -44,4 +44,23 @@ class ListenerTest {
             listener.stop();
         }
     }
+
+    @Test
+    void thePortIsFreeOnceAListenerHasStopped() throws IOException {
+        InetAddress loopback = InetAddress.getLoopbackAddress();
+        int port = 0;
+        for (int round = 0; round < 20; round++) {
+            ServerSocketChannel channel = ServerSocketChannel.open().bind(new InetSocketAddress(loopback, port));
+            port = channel.socket().getLocalPort();
+            Listener listener = new Listener(
+                    channel, request -> request.answer(new BasicClassicHttpResponse(204)), Listener.PATIENCE);
+            listener.start();
+            try (Socket client = new Socket(loopback, port)) {
+                client.getOutputStream().write("GET / HTTP/1.0\r\n\r\n".getBytes(UTF_8));
+                assertThat(headFrom(client)).contains("204");
+            } finally {
+                listener.stop();
+            }
+        }
+    }
 }
