@@ -95,6 +95,12 @@ public final class Changes {
             return ofReplay != null ? ofReplay : guard(operation, newKeys != null);
         }
 
+        /** Only the receipts of what users have stored are worth an objection. */
+        @Override
+        public boolean ignores(Operation operation) {
+            return selection.ids() == null && operation.isReceipt() && operation.role() != Role.USER;
+        }
+
         private Replay replay(Transaction transaction) {
             return new Replay(transaction, id -> selection.includes(transaction, id));
         }
