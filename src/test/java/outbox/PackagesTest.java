@@ -51,7 +51,7 @@ class PackagesTest {
         "follow, util body request model config store log intake runner source",
         "spool, util body request model config store log room intake runner source",
         "gateway, util body request model config policy store log late intake runner transport source",
-        "onreply, util body request model config store room intake",
+        "onreply, util body request model config policy store room intake",
         "when, util body request model config policy store log transport runner source",
         "report, util body request model config policy store log budget room intake runner admin transport source",
         "admin, util body request model config policy store intake runner chain budget replay room late"

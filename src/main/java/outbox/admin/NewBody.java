@@ -15,13 +15,10 @@ import outbox.late.Undated;
 import outbox.late.WriteEndpoint;
 import outbox.model.Keys;
 import outbox.model.Operation;
-import outbox.model.Role;
 import outbox.room.CapacityCheck;
 import outbox.store.tables.Editor;
 import outbox.store.tables.Transaction;
 import outbox.util.Clock;
-import outbox.util.Failure;
-import outbox.util.Sizes;
 
 /** Puts a new body in an operation's place, with all that its kind asks of a body. */
 record NewBody(StoreConfig config, Clock clock, RandomGenerator random) {
@@ -43,35 +40,12 @@ record NewBody(StoreConfig config, Clock clock, RandomGenerator random) {
     }
 
     /**
-     * Fails if the bodies that users have stored in the kind would grow past its {@code max_size}. Nothing is dropped
-     * for an amendment, even under {@code drop-oldest}.
-     */
-    void checkCap(Transaction transaction, String kind, long growth) {
-        long cap = config.of(kind).quota().maxBytes();
-        if (growth <= 0 || cap == KindConfig.Quota.NONE.maxBytes()) {
-            return;
-        }
-        long held = transaction.kinds().counts(kind).bytes()
-                - transaction.operations().ownCounts(kind).bytes();
-        if (held + growth > cap) {
-            throw new Failure(
-                    Failure.Type.FULL,
-                    "the kind " + kind + " has no room for " + Sizes.format(growth) + " more (its max_size is "
-                            + Sizes.format(cap) + "). Deliver or discard some, or raise that.");
-        }
-    }
-
-    /**
      * Gives the operation the body and a new key, and dissolves its batch. Returns the ids of the operations that there
      * now are, whose states are as they were.
      */
     List<Long> put(Transaction transaction, Operation operation, Body body, boolean json) {
         CheckedBody checked = check(operation, body, json);
-        long oldLength = operation.content().bodyOrEmpty().length();
-        if (operation.role() == Role.USER) {
-            checkCap(transaction, operation.lane().kind(), body.length() - oldLength);
-        }
-        new CapacityCheck(transaction, config).makeRoomFor(body, oldLength);
+        new CapacityCheck(transaction, config).makeRoomFor(operation, body);
         Editor editor = transaction.editor();
         List<Long> unit =
                 editor.rekey(operation, random).stream().map(Operation::id).toList();

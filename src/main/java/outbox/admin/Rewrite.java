@@ -20,7 +20,9 @@ import outbox.intake.CheckedBody;
 import outbox.model.Operation;
 import outbox.model.Role;
 import outbox.model.State;
+import outbox.room.CapacityCheck;
 import outbox.store.Store;
+import outbox.store.files.Folder;
 import outbox.store.files.OpenBody;
 import outbox.store.files.ScratchFile;
 import outbox.store.tables.Transaction;
@@ -98,7 +100,7 @@ public final class Rewrite implements AutoCloseable {
             try {
                 prepareUnit(first, pipe);
             } catch (IOException e) {
-                throw store.folder().unusable(e);
+                throw diskFailure(e);
             }
         });
         refused += report.refused();
@@ -133,7 +135,7 @@ public final class Rewrite implements AutoCloseable {
                 }
             }
         } catch (IOException e) {
-            throw withProgress(store.folder().unusable(e));
+            throw diskFailure(e);
         } catch (Failure e) {
             throw withProgress(e);
         }
@@ -155,7 +157,7 @@ public final class Rewrite implements AutoCloseable {
     private void checkCaps() {
         try {
             store.read(transaction -> {
-                growth.forEach((kind, bytes) -> change.newBody().checkCap(transaction, kind, bytes));
+                growth.forEach(new CapacityCheck(transaction, config)::checkGrowth);
                 return true;
             });
         } catch (Failure e) {
@@ -222,10 +224,12 @@ public final class Rewrite implements AutoCloseable {
         return members.isEmpty() ? List.of(first.id()) : members;
     }
 
-    private RewrittenBodies.Result pipeOne(Operation operation, Body old, Pipe pipe, RewrittenBodies into) {
+    private RewrittenBodies.Result pipeOne(Operation operation, Body old, Pipe pipe, RewrittenBodies into)
+            throws IOException {
         try {
             pipe.run(operation, old, into.begin(Math.max(config.maxSize(), old.length())));
         } catch (IOException e) {
+            into.checkDisk();
             throw unfit(operation, "failed: " + e.getMessage(), pipe);
         }
         Body output = into.lastOutput();
@@ -334,6 +338,14 @@ public final class Rewrite implements AutoCloseable {
         if (refused++ == 0) {
             firstObjection = objection;
         }
+    }
+
+    private Failure diskFailure(IOException e) {
+        if (!Folder.isLackOfRoom(e)) {
+            return withProgress(store.folder().unusable(e));
+        }
+        String why = "the disk of " + store.folder().path() + " has no room for the new bodies; free some space";
+        return withProgress(new Failure(Failure.Type.FULL, why));
     }
 
     /** The operator must know where to go on, since a command may not bear being run twice on one body. */

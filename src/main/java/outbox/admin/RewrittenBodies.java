@@ -15,6 +15,7 @@ import outbox.body.ReplySink;
 import outbox.model.Checksum;
 import outbox.model.Operation;
 import outbox.store.files.Folder;
+import outbox.store.files.Reserve;
 import outbox.store.files.ScratchFile;
 
 /**
@@ -38,6 +39,7 @@ final class RewrittenBodies implements AutoCloseable {
     private final DataOutputStream entries;
     private @Nullable DataInputStream reader;
     private long unread;
+    private @Nullable IOException diskError;
 
     /** Where in {@link #bytes} the last output begins. */
     private long start;
@@ -76,12 +78,22 @@ final class RewrittenBodies implements AutoCloseable {
                 if (written > most) {
                     throw new IOException("it printed more than the store's max_size");
                 }
-                if (folder.freeBytes() < ReplySink.LEAST_FREE_BYTES) {
-                    throw new IOException("the disk has no room for the new bodies; select fewer at a time");
+                try {
+                    checkRoom(start + written, length);
+                    file.write(piece, offset, length);
+                } catch (IOException e) {
+                    diskError = e;
+                    throw e;
                 }
-                file.write(piece, offset, length);
             }
         };
+    }
+
+    /** Throws what the disk did to an output, which the command only sees as a closed pipe. */
+    void checkDisk() throws IOException {
+        if (diskError != null) {
+            throw diskError;
+        }
     }
 
     /** What has been written since {@link #begin}. */
@@ -129,6 +141,14 @@ final class RewrittenBodies implements AutoCloseable {
         index.close();
         if (reader != null) {
             reader.close();
+        }
+    }
+
+    /** It leaves as much free as the bodies take, since storing them needs that again, up to what a reply leaves. */
+    private void checkRoom(long total, int piece) throws IOException {
+        long owedToReserve = Reserve.SIZE - folder.size(Reserve.FILE);
+        if (folder.freeBytes() - owedToReserve - piece < Math.min(total, ReplySink.LEAST_FREE_BYTES)) {
+            throw new IOException("No space left on device");
         }
     }
 

@@ -13,7 +13,6 @@ import outbox.intake.socket.ClientRequest;
 import outbox.intake.socket.Listener;
 import outbox.intake.socket.Problem;
 import outbox.intake.socket.Reception;
-import outbox.log.Log;
 import outbox.source.SourceContext;
 import outbox.store.files.Spool;
 
@@ -43,7 +42,7 @@ final class Gateway {
         waiters = new Waiters(kind);
         probes = new Probes(context);
         reads = new Reads(context, address);
-        reception = new Reception(context.intake(), new Log(context.store(), context.clock())::record);
+        reception = new Reception(context.intake());
         writes = new Writes(context, runBegan, waiters, probes, reception);
     }
 

@@ -10,6 +10,7 @@ import outbox.model.Outcome;
 import outbox.store.files.Folder;
 import outbox.store.files.Spool;
 import outbox.util.Failure;
+import outbox.util.Sizes;
 
 /** Holds the reply to one attempt for a program: in memory while it is small. The program may leave at any time. */
 final class HeldReply implements ReplySink, AutoCloseable {
@@ -20,6 +21,7 @@ final class HeldReply implements ReplySink, AutoCloseable {
     private String head = "";
     private List<String> secrets = List.of();
     private @Nullable Outcome outcome;
+    private @Nullable String lackOfRoom;
     private boolean closed;
 
     HeldReply(Folder folder, long limit) {
@@ -35,6 +37,7 @@ final class HeldReply implements ReplySink, AutoCloseable {
         spool = Spool.forBody(folder, limit);
         facts = newFacts;
         head = newHead;
+        lackOfRoom = null;
         return new OutputStream() {
             @Override
             public void write(int b) throws IOException {
@@ -55,7 +58,12 @@ final class HeldReply implements ReplySink, AutoCloseable {
 
     @Override
     public synchronized boolean takesMore() {
-        return !closed && folder.path().toFile().getUsableSpace() > LEAST_FREE_BYTES;
+        if (folder.path().toFile().getUsableSpace() <= LEAST_FREE_BYTES) {
+            lackOfRoom = "the disk of " + folder.path() + " has under " + Sizes.format(LEAST_FREE_BYTES)
+                    + " free; free some space";
+            return false;
+        }
+        return !closed;
     }
 
     @Override
@@ -65,6 +73,11 @@ final class HeldReply implements ReplySink, AutoCloseable {
 
     synchronized void end(Outcome ended) {
         outcome = ended;
+    }
+
+    /** Why the reply could not be held whole; null if room was not the cause. */
+    synchronized @Nullable String lackOfRoom() {
+        return lackOfRoom;
     }
 
     /** Null while there has been no attempt. */
@@ -98,7 +111,8 @@ final class HeldReply implements ReplySink, AutoCloseable {
                 spool.write(bytes, offset, count);
             }
         } catch (Failure noRoom) {
-            throw new IOException(noRoom.sentence(), noRoom);
+            lackOfRoom = noRoom.sentence();
+            throw new IOException(lackOfRoom, noRoom);
         }
     }
 

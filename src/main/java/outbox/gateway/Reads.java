@@ -36,7 +36,7 @@ final class Reads {
             if (reply != null) {
                 visit.answer(reply);
             } else {
-                visit.request().refuse(new Problem(502, whyNoReply(outcome)));
+                visit.request().refuse(new Problem(502, whyNoReply(outcome, held)));
             }
         }
     }
@@ -46,9 +46,13 @@ final class Reads {
         transport.abort();
     }
 
-    private static String whyNoReply(Outcome outcome) {
+    private static String whyNoReply(Outcome outcome, HeldReply held) {
+        String lackOfRoom = held.lackOfRoom();
+        if (lackOfRoom != null) {
+            return "the server answered, but there is no room to hold its reply: " + lackOfRoom;
+        }
         if (outcome.status() != null) {
-            return "the server's reply broke off, or the store has no room to hold it";
+            return "the server's reply broke off";
         }
         return "the server cannot be reached, and a read is not kept: " + outcome.detail();
     }

@@ -61,10 +61,13 @@ final class Writes {
     private void store(Visit visit, EnqueueOptions options, @Nullable Body body, Waiter waiter) {
         StoreConfig config = visit.config();
         try (Spool unpacked = Spool.forBody(reception.folder(), config.maxSize())) {
-            Content plain = Unpacking.ifNeeded(visit.content().withBody(body), visit.settings(), unpacked);
-            // Whether a body is the JSON that its type says is for the server to judge.
-            NewOperation draft =
-                    plain == null ? options.draft(body) : visit.options(plain).draft(plain.body());
+            NewOperation draft = reception.draft(visit.kind(), () -> {
+                Content plain = Unpacking.ifNeeded(visit.content().withBody(body), visit.settings(), unpacked);
+                // Whether a body is the JSON that its type says is for the server to judge.
+                return plain == null
+                        ? options.draft(body)
+                        : visit.options(plain).draft(plain.body());
+            });
             reception.store(draft.from(SENDER), config, waiter::awaitOperation);
         }
     }

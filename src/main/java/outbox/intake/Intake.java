@@ -84,22 +84,22 @@ public final class Intake {
             return results;
         } catch (Failure e) {
             if (e.type() == Failure.Type.FULL && refusalsStand) {
-                noteRefusal(operations, e);
+                noteRefusals(operations.stream()
+                        .map(operation -> refused(operation, e))
+                        .toList());
             }
             throw e;
         }
     }
 
-    /** A disk that has no room for a body may still have room to say so. */
-    private void noteRefusal(List<NewOperation> operations, Failure refusal) {
+    /** Logs and tells refusals that no commit has seen, as on a full disk. */
+    public void noteRefusals(List<Event> refusals) {
         try {
-            store.admit(transaction -> {
-                operations.forEach(operation -> transaction.events().add(refused(operation, refusal)));
-                return true;
-            });
-        } catch (Failure stillFull) {
-            refusal.addSuppressed(stillFull);
+            store.log(transaction -> transaction.events().addAll(refusals));
+        } catch (Failure unusable) {
+            // The listener still hears of them, and whoever was refused knows.
         }
+        refusals.forEach(listener);
     }
 
     private static Event refused(NewOperation operation, Failure refusal) {

@@ -36,11 +36,11 @@ public final class Log {
 
     /**
      * Gives an event a commit of its own, and creates the store if need be. If the event is no news, nothing is
-     * written. It never fails: where the store is unusable or its disk is full, the entry is left out.
+     * written. It never fails: where the store is unusable or its reserve is low, the entry is left out.
      */
     public void record(Event event) {
         try {
-            store.admit(transaction -> transaction.events().add(event));
+            store.log(transaction -> transaction.events().add(event));
         } catch (Failure | SqlError unusable) {
             // The caller has its own work to do, and its own way to say that the store failed.
         }

@@ -105,7 +105,10 @@ public sealed interface Event {
     record FaultCleared(String source) implements Event {}
 
     /** Part of a source could not be read, and never will be. */
-    record Gap(String source, String kind, String why) implements Event {}
+    record Gap(String source, String kind, String why) implements Event {
+        /** The source of a reply that was lost to {@code on_reply}. */
+        public static final String OF_REPLY = "on_reply";
+    }
 
     /** The operation's timestamp is that of another reading of its series, so InfluxDB will keep only one. */
     record SameTime(String kind, long id, String cure) implements Event {}

@@ -13,9 +13,11 @@ import outbox.model.Event;
 import outbox.model.Expiry;
 import outbox.model.Keys;
 import outbox.model.Lane;
+import outbox.model.LaneState;
 import outbox.model.Operation;
 import outbox.model.Reason;
 import outbox.model.Role;
+import outbox.policy.Eligibility;
 import outbox.request.Content;
 import outbox.request.Options;
 import outbox.room.CapacityCheck;
@@ -44,6 +46,15 @@ public final class Replies implements Feature {
     public boolean wantsWholeReply(Operation next) {
         // The kind of the calls has no on_reply, so a call causes no other.
         return config.get().of(next.lane().kind()).features().get(OnReply.class) != null;
+    }
+
+    @Override
+    public Eligibility.@Nullable Hold holdOn(LaneState lane) {
+        String kind = lane.lane().kind();
+        if (config.get().of(kind).features().get(OnReply.class) == null) {
+            return null;
+        }
+        return new Backpressure(transaction, config.get(), clock.now()).holdOn(kind);
     }
 
     @Override
@@ -78,7 +89,9 @@ public final class Replies implements Feature {
             Operation witness = add(call.lane(), call.withoutReply(why));
             transaction.writer().park(witness, Reason.INVALID, why);
         } catch (Failure refusal) {
-            transaction.events().add(new Event.Gap("on_reply", subject.lane().kind(), why));
+            transaction
+                    .events()
+                    .add(new Event.Gap(Event.Gap.OF_REPLY, subject.lane().kind(), why));
         }
     }
 
@@ -93,7 +106,7 @@ public final class Replies implements Feature {
                 new Operation.Payload(content, "", Checksum.of(key, lane, content), false),
                 new Operation.Terms(Role.REPLY, clock.now(), new Expiry(null, false, null)),
                 Operation.Standing.of(null, DeliveryState.NONE));
-        CapacityCheck capacity = new CapacityCheck(transaction, config.get());
+        CapacityCheck capacity = CapacityCheck.forCall(transaction, config.get(), lane.kind());
         capacity.makeRoomFor(operation, KindConfig.Quota.NONE, capacity.victims(), List.of());
         return transaction.writer().add(operation);
     }

@@ -32,6 +32,8 @@ public record Eligibility(@Nullable Cause cause, @Nullable Instant until) {
         PROBE,
         /** Its kind's {@code rate} allows no request yet. */
         RATE,
+        /** Room is short, and its kind's {@code on_reply} has yet to take earlier replies. */
+        ON_REPLY,
         /** A budget has too little left. */
         BUDGET,
         /** Its kind's {@code when} has said no. */
@@ -100,9 +102,9 @@ public record Eligibility(@Nullable Cause cause, @Nullable Instant until) {
         return GO;
     }
 
-    /** Whether a budget holds the lane. That may last until the next day or month, and a smaller request may fit. */
+    /** Whether a budget or waiting calls hold the lane. That may last long, and the end of any attempt may lift it. */
     public boolean isHeld() {
-        return cause == Cause.BUDGET;
+        return cause == Cause.BUDGET || cause == Cause.ON_REPLY;
     }
 
     public boolean mayGo() {

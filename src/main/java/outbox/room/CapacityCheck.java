@@ -12,6 +12,7 @@ import outbox.model.Operation;
 import outbox.model.Role;
 import outbox.model.State;
 import outbox.request.Content;
+import outbox.store.files.Reserve;
 import outbox.store.files.ScratchFile;
 import outbox.store.tables.Space;
 import outbox.store.tables.Transaction;
@@ -25,6 +26,9 @@ import outbox.util.Sizes;
 public final class CapacityCheck {
     private static final String ADVICE = "; this was not stored, and nothing was evicted. Deliver or discard some, or ";
 
+    /** A guess, since no reply tells its size beforehand. */
+    private static final long REPLIES_ON_THEIR_WAY = 1 << 20;
+
     private final Transaction transaction;
     private final StoreConfig config;
     private final Caps caps;
@@ -37,11 +41,38 @@ public final class CapacityCheck {
     private long refusedBytes;
 
     public CapacityCheck(Transaction transaction, StoreConfig config) {
+        this(transaction, config, new FreeRoom(transaction, config, config.maxSize(), Reserve.SIZE));
+    }
+
+    private CapacityCheck(Transaction transaction, StoreConfig config, FreeRoom free) {
         this.transaction = transaction;
         this.config = config;
+        this.free = free;
         caps = new Caps(transaction);
-        free = new FreeRoom(transaction, config);
         extras = new Extras(transaction, config);
+    }
+
+    /**
+     * For a call of {@code on_reply}, which is part of what a delivery must record. It may use a part of the disk's
+     * reserve. While its kind holds little it may also go past {@code max_size}, as other records do.
+     */
+    public static CapacityCheck forCall(Transaction transaction, StoreConfig config, String kindOfCalls) {
+        long maxSize = config.maxSize();
+        long held = Calls.roomOf(transaction, kindOfCalls);
+        if (held < lastTenth(config)) {
+            // Other records may have used up their allowance, so the calls have their own.
+            maxSize = Math.max(maxSize, transaction.space().used() - held) + SizeLimit.allowance(maxSize);
+        }
+        return new CapacityCheck(transaction, config, new FreeRoom(transaction, config, maxSize, Reserve.FOR_DRAINING));
+    }
+
+    /**
+     * Whether the kind's calls could double, and the replies now on their way come too, without the reserve or the
+     * store's last tenth.
+     */
+    public boolean hasRoomForMore(String kindOfCalls) {
+        long bytes = Calls.roomOf(transaction, kindOfCalls) + Math.min(REPLIES_ON_THEIR_WAY, lastTenth(config));
+        return free.fits(new FreeRoom.Need(bytes, bytes, lastTenth(config)), 0);
     }
 
     /** Whether it is small enough for its kind's cap and its kind's share of the store, if nothing else were there. */
@@ -98,11 +129,29 @@ public final class CapacityCheck {
         return victims.remove();
     }
 
-    /** For a body that takes the place of one of {@code oldLength}. */
-    public void makeRoomFor(Body body, long oldLength) {
+    /** For a body that takes the place of the operation's. */
+    public void makeRoomFor(Operation operation, Body body) {
+        long oldLength = operation.content().bodyOrEmpty().length();
+        if (operation.role() == Role.USER) {
+            checkGrowth(operation.lane().kind(), body.length() - oldLength);
+        }
         FreeRoom.Need need = new FreeRoom.Need(body.length(), body instanceof ScratchFile ? 0 : body.length(), 0);
         letExtrasGo(need, oldLength, extras::giveWayToRecords);
         take(need, oldLength);
+    }
+
+    /**
+     * Fails if the bodies that users have stored in the kind would grow past its {@code max_size}. Nothing is dropped
+     * for an amendment, even under {@code drop-oldest}.
+     */
+    public void checkGrowth(String kind, long growth) {
+        KindConfig.Quota quota = config.of(kind).quota();
+        if (growth > 0 && caps.isPastSize(kind, Role.USER, growth, quota)) {
+            throw new Failure(
+                    Failure.Type.FULL,
+                    "the kind " + kind + " has no room for " + Sizes.format(growth) + " more (its max_size is "
+                            + Sizes.format(quota.maxBytes()) + "). Deliver or discard some, or raise that.");
+        }
     }
 
     /** For an operation, or each of its batch, whose URL, headers or options become those of {@code changed}. */
@@ -189,11 +238,12 @@ public final class CapacityCheck {
             return;
         }
         refusedBytes = need.bytes() + need.heldBack();
+        String calls = Calls.blame(transaction);
         if (free.fitsUnderLimit(need, freed)) {
-            throw new Failure(Failure.Type.FULL, "the disk is full" + ADVICE + "free some space.");
+            throw new Failure(Failure.Type.FULL, "the disk is full" + calls + ADVICE + "free some space.");
         }
         String share = need.heldBack() > 0 ? ", and its last tenth is for kinds that hold little" : "";
         String limit = "max_size is " + Sizes.format(config.maxSize()) + share;
-        throw new Failure(Failure.Type.FULL, "the store is full (" + limit + ")" + ADVICE + "raise max_size.");
+        throw new Failure(Failure.Type.FULL, "the store is full (" + limit + ")" + calls + ADVICE + "raise max_size.");
     }
 }

@@ -32,21 +32,25 @@ final class Caps {
     }
 
     boolean isPastSize(Operation operation, KindConfig.Quota quota, Victims victims) {
+        long growth =
+                operation.content().bodyOrEmpty().length() - victims.counts().bytes();
+        return isPastSize(operation.lane().kind(), operation.role(), growth, quota);
+    }
+
+    boolean isPastSize(String kind, Role role, long growth, KindConfig.Quota quota) {
         if (quota.maxBytes() == Long.MAX_VALUE) {
             return false;
         }
-        long held = all(operation).bytes()
-                - others(operation).bytes()
-                - victims.counts().bytes();
-        return held + operation.content().bodyOrEmpty().length() > quota.maxBytes();
+        return all(kind).bytes() - others(kind, role).bytes() + growth > quota.maxBytes();
     }
 
     private boolean isPastCount(Operation operation, KindConfig.Quota quota, Victims victims) {
         if (quota.maxPending() == Long.MAX_VALUE || operation.state() != State.PENDING) {
             return false;
         }
-        return all(operation).waiting()
-                        - others(operation).waiting()
+        String kind = operation.lane().kind();
+        return all(kind).waiting()
+                        - others(kind, operation.role()).waiting()
                         - victims.counts().waiting()
                 >= quota.maxPending();
     }
@@ -56,17 +60,17 @@ final class Caps {
         ofOtherRole.clear();
     }
 
-    private KindCounts all(Operation operation) {
-        return transaction.kinds().counts(operation.lane().kind());
+    private KindCounts all(String kind) {
+        return transaction.kinds().counts(kind);
     }
 
-    private KindCounts others(Operation operation) {
-        return ofOtherRole.computeIfAbsent(operation.lane().kind(), kind -> {
+    private KindCounts others(String kind, Role role) {
+        return ofOtherRole.computeIfAbsent(kind, any -> {
             KindCounts own = transaction.operations().ownCounts(kind);
-            if (operation.role() == Role.USER) {
+            if (role == Role.USER) {
                 return own;
             }
-            KindCounts all = all(operation);
+            KindCounts all = all(kind);
             KindCounts others = new KindCounts(
                     all.waiting() - own.waiting(), all.parked() - own.parked(), all.bytes() - own.bytes(), 0, 0);
             // A report counts against no cap, not even that of notices.

@@ -17,6 +17,8 @@ final class FreeRoom {
 
     private final Transaction transaction;
     private final StoreConfig config;
+    private final long maxSize;
+    private final long reserveFloor;
     private long underLimit;
     private long onDisk;
 
@@ -34,9 +36,11 @@ final class FreeRoom {
      */
     record Need(long bytes, long onDisk, long heldBack) {}
 
-    FreeRoom(Transaction transaction, StoreConfig config) {
+    FreeRoom(Transaction transaction, StoreConfig config, long maxSize, long reserveFloor) {
         this.transaction = transaction;
         this.config = config;
+        this.maxSize = maxSize;
+        this.reserveFloor = reserveFloor;
         measure();
     }
 
@@ -49,8 +53,8 @@ final class FreeRoom {
 
     void measure() {
         Space space = transaction.space();
-        underLimit = config.maxSize() - space.used() - owedToBatches();
-        onDisk = space.onDisk() - owedToLog;
+        underLimit = maxSize - space.used() - owedToBatches();
+        onDisk = space.onDiskLeaving(reserveFloor) - owedToLog;
     }
 
     /** With all that it may have to record. */

@@ -30,7 +30,7 @@ public final class SizeLimit implements Feature {
             used = transaction.space().used();
         }
         long maxSize = config.get().maxSize();
-        return used - maxSize > maxSize / 20;
+        return used - maxSize > allowance(maxSize);
     }
 
     @Override
@@ -43,5 +43,10 @@ public final class SizeLimit implements Feature {
         for (int step = 0; step < MOST_STEPS && used > maxSize && extras.giveWayToRecords(); step++) {
             used = transaction.space().used();
         }
+    }
+
+    /** How far records may take the store past its {@code max_size}. */
+    static long allowance(long maxSize) {
+        return maxSize / 20;
     }
 }

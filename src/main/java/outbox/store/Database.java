@@ -22,6 +22,7 @@ final class Database {
     /** Who is asking, which decides how much of the reserve must be left. */
     enum Purpose {
         INTAKE(Long.MAX_VALUE),
+        LOG(Reserve.FOR_DRAINING),
         /** Leaves enough for an operator to discard what cannot be delivered. */
         DELIVERY(512 << 10),
         UPKEEP(0);

@@ -125,6 +125,12 @@ public final class Store implements AutoCloseable {
         return commit(Database.Purpose.INTAKE, features, work);
     }
 
+    /** For an entry of the log, which a full disk must not keep out. Creates the store if need be. */
+    public synchronized <T> T log(Function<Transaction, T> work) {
+        requireNonNull(open(true)).restoreReserve();
+        return commit(Database.Purpose.LOG, features, work);
+    }
+
     /** After operations have left: shrinks the files, which also takes their text off the disk. */
     public void tidy() {
         if (!exists()) {

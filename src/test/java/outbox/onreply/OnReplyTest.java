@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -94,22 +95,49 @@ class OnReplyTest extends Scenario {
     }
 
     @Test
-    void theCallsOfABrokenCommandDisplaceNothingAndARefusalIsTold() throws IOException {
+    void aBrokenCommandHoldsAFullStoreUpOnlyForAWhileAndARefusalNamesItsCalls() throws IOException {
         server.answer(request -> Server.reply(200, "x".repeat(100_000)));
         kind(HOOK, "overflow = 'drop-oldest'", "[kinds.other]", "url = '" + url + "'");
         Path config = outbox.store.resolve("outbox.toml");
         Files.writeString(config, "max_size = '2MiB'\n" + Files.readString(config));
         Files.createFile(outbox.store.resolve("broken"));
         outbox.enqueueLines(Collections.nCopies(25, "a"), "--kind", "api");
-        assertThat(outbox.call("run").out()).contains("25 delivered");
+        assertThat(outbox.call("run").expect(75).err()).contains("waits for the calls in api/on_reply");
+        assertThat(outbox.call("log").ok().out()).doesNotContain("did not fit");
+
+        outbox.clock.advance(Duration.ofMinutes(11));
+        outbox.call("run").expect(1);
+        assertThat(server.requests()).hasSize(25);
         assertThat(outbox.call("log").ok().out()).contains("did not fit").doesNotContain("dropped");
 
         outbox.enqueue("--kind", "other", "-d", "y".repeat(50_000));
         assertThat(outbox.call("enqueue", "--kind", "other", "-d", "y".repeat(500_000))
                         .err())
-                .contains("the store is full");
+                .contains("the store is full", "calls that on_reply has not taken (api/on_reply)");
         assertThat(outbox.call("status").out()).contains("api/on_reply");
         assertThat(outbox.call("log").ok().out()).contains("the store is full");
+    }
+
+    @Test
+    void repliesThatTogetherOutgrowTheStoreAllReachASlowerCommand() throws IOException {
+        server.answer(request -> Server.reply(200, "x".repeat(40_000)));
+        kind("on_reply = ['sh', '-c', 'sleep 0.02; echo $OUTBOX_KEY >> heard']");
+        Path config = outbox.store.resolve("outbox.toml");
+        Files.writeString(config, "max_size = '512KiB'\n" + Files.readString(config));
+        outbox.enqueueLines(Collections.nCopies(25, "a"), "--kind", "api");
+        outbox.call("run").ok();
+        assertThat(Files.readAllLines(heard())).hasSize(25).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void aReplayByFilterPassesOverTheReceiptsOfCalls() {
+        server.answer(request -> Server.reply(200, "r"));
+        kind(HOOK, "keep_delivered = '1d'");
+        outbox.enqueue("--kind", "api", "-d", "a");
+        outbox.call("run").ok();
+        outbox.call("retry", "--state", "delivered", "--all").ok();
+        outbox.call("run").ok();
+        assertThat(heard()).hasContent("r 1 200\nr 1 200");
     }
 
     @Test

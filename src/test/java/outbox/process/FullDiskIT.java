@@ -145,4 +145,36 @@ class FullDiskIT extends ProcessScenario {
         assertThat(server.bodies()).containsExactly("fresh");
         assertThat(real.count("parked")).isEqualTo(60_000);
     }
+
+    private void configure(String... lines) throws IOException {
+        Files.createDirectories(real.store);
+        Files.writeString(
+                real.store.resolve("outbox.toml"), "[kinds.api]\nurl = '" + url + "'\n" + String.join("\n", lines));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"tmpfs", "ext4"})
+    void onReplyGetsEachReplyThoughTogetherTheyExceedTheReserve(String type) throws IOException {
+        mount(type);
+        Path heard = directory.resolve("heard");
+        configure("on_reply = ['sh', '-c', 'wc -c >> " + heard + "']");
+        server.answer(request -> Server.reply(200, "r".repeat(100_000)));
+        real.enqueueLines(Driver.numbers(60), "--kind", "api");
+        disk.fill();
+        real.call("run").ok();
+        assertThat(Files.readAllLines(heard)).hasSize(60).containsOnly("100000");
+    }
+
+    @Test
+    void aRefusalIsLoggedAndAnAmendmentBlamesTheDisk() throws IOException {
+        mount("tmpfs");
+        real.enqueue(url, "-d", "bad");
+        disk.fill();
+        real.call("enqueue", url, "-d", "refused").expect(74);
+        assertThat(real.call("amend", 1, "--exec", "sed s/bad/ok/").expect(74).err())
+                .contains("free some space", "Nothing was changed")
+                .doesNotContain("the command");
+        disk.unfill();
+        assertThat(real.call("status", "--check").expect(1).out()).contains("refused in the last hour");
+    }
 }

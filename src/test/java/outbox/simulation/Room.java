@@ -12,12 +12,14 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
+import outbox.config.OnReply;
 import outbox.intake.EnqueueOptions;
 import outbox.model.Operation;
 import outbox.model.Outcome;
 import outbox.model.Reason;
 import outbox.model.State;
 import outbox.request.KeptReply;
+import outbox.request.Options;
 import outbox.support.Disk;
 import outbox.transport.Request;
 import outbox.util.Failure;
@@ -62,6 +64,7 @@ final class Room implements Story.Run {
 
     private final Set<Integer> undelivered = new HashSet<>();
     private final Set<Integer> mayBeDropped = new HashSet<>();
+    private final Set<String> unheard = new HashSet<>();
     private long dropped;
     private boolean ill;
     private int numbers;
@@ -78,6 +81,7 @@ final class Room implements Story.Run {
                 "",
                 "keep_delivered = '1d'",
                 "batch = { size = 20 }",
+                "on_reply = ['hook']",
                 "notify = { parked = 'n', delivered = 'n' }"));
         Path parent = disk == null ? world.directory() : disk.path;
         device = new Device(world, parent.resolve("store"), config(), Device.anyCron(world), this::answer);
@@ -192,6 +196,7 @@ final class Room implements Story.Run {
     }
 
     private void checkNothingLost() {
+        Ledger.check(unheard.isEmpty(), "on_reply missed " + unheard.size() + " replies");
         for (Operation parked : device.unfinished()) {
             Reason reason = parked.delivery().parkedReason();
             Ledger.check(
@@ -227,6 +232,13 @@ final class Room implements Story.Run {
     }
 
     private Outcome answer(Request request) {
+        if (OnReply.isKindOfCalls(request.lane().kind())) {
+            unheard.remove(request.content().options().get(Options.Name.DELIVERED_KEY));
+            return Outcome.of(Outcome.Type.DONE, "exit 0").withStatus(0);
+        }
+        if (!ill && settings.startsWith("on_reply") && request.lane().kind().equals(BULK)) {
+            unheard.add(request.key());
+        }
         Outcome outcome = ill ? trouble.outcome() : Trouble.SUCCESS;
         if (!outcome.is(Outcome.Mark.SILENT)) {
             outcome = outcome.keeping(PAGE);

@@ -290,7 +290,6 @@ final class Simulation implements Story.Run {
                     new Intake(runnersStore, clock, random),
                     () -> config,
                     stored -> {},
-                    refused -> {},
                     Duration.ofSeconds(10));
         }
     }

@@ -71,8 +71,7 @@ final class Run {
         session.host.onSignal().accept(this::stop);
         try {
             for (SocketPlace place : places) {
-                sockets.add(new SocketServer(
-                        place, intake, config, stored -> wake(), session.log::record, Listener.PATIENCE));
+                sockets.add(new SocketServer(place, intake, config, stored -> wake(), Listener.PATIENCE));
             }
             report.start(places);
             if (plan.isResident()) {

@@ -120,6 +120,7 @@ public final class Phrases {
                         + session.suggest("show " + blocker.operationId());
             case BUDGET -> name + ": " + id + " does not fit, since " + blocker.detail() + "; that is renewed " + when;
             case WHEN -> name + " waits until its `when` exits 0: " + blocker.detail();
+            case ON_REPLY -> name + ": room is short, so " + blocker.detail();
             case AFTER -> name + ": " + blocker.detail();
             case PROBE, RATE -> name + " keeps to its rate; next request " + when;
         };

@@ -30,6 +30,7 @@ import outbox.model.Trouble;
 import outbox.runner.Blocker;
 import outbox.runner.Plan;
 import outbox.util.Clock;
+import outbox.util.Failure;
 
 /** What a run tells its user: progress on a terminal, a resident runner's log, and the summary. */
 public final class RunReport implements Consumer<Event> {
@@ -63,6 +64,9 @@ public final class RunReport implements Consumer<Event> {
     private boolean hasLeftInput;
     /** The faults of the input that was left. There are none if the next run can go on with it. */
     private List<Event.Fault> holds = List.of();
+
+    /** A reply was lost, and there was no room even to park its call. */
+    private boolean hasReplyGap;
 
     /** The uptime at which a resident runner next looks for news. */
     private Duration lookAt = Duration.ZERO;
@@ -167,6 +171,12 @@ public final class RunReport implements Consumer<Event> {
                 && removed.removal() == Removal.DROPPED
                 && isDue(DROPS + removed.operation().lane().kind(), REPEAT_AFTER)) {
             lookAt = Duration.ZERO;
+        } else if (event instanceof Event.Gap gap) {
+            hasReplyGap |= gap.source().equals(Event.Gap.OF_REPLY);
+        } else if (event instanceof Event.Refused refused
+                && refused.failure().type() == Failure.Type.FULL
+                && takeTurn("refusals of " + refused.kind(), REPEAT_AFTER)) {
+            log(refused.kind() + ": refused new work: " + refused.failure().sentence());
         } else if (event instanceof Event.Hindered hindered
                 && takeTurn(hindered.failure().sentence(), REPEAT_AFTER)) {
             log(hindered.failure().sentence());
@@ -266,7 +276,7 @@ public final class RunReport implements Consumer<Event> {
         if (config.outdated()) {
             return Exit.CONFIG;
         }
-        if (parked > 0) {
+        if (parked > 0 || hasReplyGap) {
             return Exit.PARKED;
         }
         return waiting > 0 || hasLeftInput ? Exit.WAITING : Exit.OK;

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import org.apache.hc.core5.http.HttpException;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
@@ -20,19 +21,16 @@ import outbox.util.Failure;
 
 /** Stores what local clients send. Requests that come together share a commit. */
 public final class Reception {
-    private final Folder folder;
+    private final Intake intake;
     private final GroupCommit commits;
-    private final Consumer<Event.Refused> onRefused;
 
-    /** {@code onRefused} is told of each body that had no room even before it was offered to {@code intake}. */
-    public Reception(Intake intake, Consumer<Event.Refused> onRefused) {
-        folder = intake.folder();
+    public Reception(Intake intake) {
+        this.intake = intake;
         commits = new GroupCommit(intake, false);
-        this.onRefused = onRefused;
     }
 
     public Folder folder() {
-        return folder;
+        return intake.folder();
     }
 
     /** As {@link ClientRequest#receiveBody}, for a request that is to be kept. */
@@ -41,9 +39,17 @@ public final class Reception {
         try {
             return request.receiveBody(spool, config.maxSize());
         } catch (Failure noRoom) {
-            // Intake logs its own refusals, but never sees this one.
-            onRefused.accept(new Event.Refused(kind, noRoom));
-            throw noRoom;
+            throw noted(kind, noRoom);
+        }
+    }
+
+    /** Makes the operation of a request, which may turn out too large for its kind. */
+    public NewOperation draft(String kind, Supplier<NewOperation> drafting) {
+        try {
+            return drafting.get();
+        } catch (Failure e) {
+            boolean lacksRoom = e.type() == Failure.Type.FULL || e.type() == Failure.Type.TOO_LARGE;
+            throw lacksRoom ? noted(kind, e) : e;
         }
     }
 
@@ -62,5 +68,11 @@ public final class Reception {
         commits.add(operation, beforeCommit, results::add);
         commits.commit(config);
         return results.get(0).orThrow(failure -> failure);
+    }
+
+    /** The intake logs its own refusals, but is never offered this request. */
+    private Failure noted(String kind, Failure refusal) {
+        intake.noteRefusals(List.of(new Event.Refused(kind, refusal)));
+        return refusal;
     }
 }

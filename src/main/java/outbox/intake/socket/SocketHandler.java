@@ -71,8 +71,9 @@ final class SocketHandler implements Listener.Handler {
         EnqueueOptions options = SocketRequest.options(request, current, kind, content);
         try (Spool spool = Spool.forBody(reception.folder(), current.maxSize())) {
             Body body = reception.receive(request, kind, current, spool);
+            boolean json = spool.length() > 0 && isPlainJson(request);
             NewOperation draft =
-                    options.asJson(spool.length() > 0 && isPlainJson(request)).draft(body);
+                    reception.draft(kind, () -> options.asJson(json).draft(body));
             return reception.store(draft.from(sender(request)), current, id -> {});
         }
     }

@@ -9,7 +9,6 @@ import java.util.function.Supplier;
 import outbox.config.StoreConfig;
 import outbox.intake.EnqueueResult;
 import outbox.intake.Intake;
-import outbox.model.Event;
 import outbox.store.files.Folder;
 import outbox.util.Failure;
 
@@ -23,7 +22,6 @@ public final class SocketServer implements AutoCloseable {
      * Starts listening.
      *
      * @param onStored told of each new operation, once it is durable
-     * @param onRefused told of each body that had no room even before it was offered to {@code intake}
      * @param patience how long a client may take over a request, beside a second for each megabyte
      */
     public SocketServer(
@@ -31,11 +29,9 @@ public final class SocketServer implements AutoCloseable {
             Intake intake,
             Supplier<StoreConfig> config,
             Consumer<EnqueueResult.Stored> onStored,
-            Consumer<Event.Refused> onRefused,
             Duration patience) {
         path = place.path();
-        SocketHandler handler =
-                new SocketHandler(new Reception(intake, onRefused), config, onStored, place.group() != null);
+        SocketHandler handler = new SocketHandler(new Reception(intake), config, onStored, place.group() != null);
         try {
             listener = new Listener(place.bind(), handler, patience);
             if (place.equals(SocketPlace.in(intake.folder()))) {

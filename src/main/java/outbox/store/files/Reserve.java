@@ -13,6 +13,9 @@ public final class Reserve {
     public static final String FILE = "outbox.reserve";
     public static final long SIZE = 4 << 20;
 
+    /** What no record of a reply or a refusal may take, so that a full store still drains. */
+    public static final long FOR_DRAINING = SIZE / 2;
+
     private static final int STEP = 256 << 10;
 
     private final Folder folder;

@@ -65,8 +65,14 @@ public final class Space {
      * the WAL be checkpointed, and the reserve suffice, if the disk fills up afterwards.
      */
     public long onDisk() {
+        return onDiskLeaving(Reserve.SIZE);
+    }
+
+    /** As {@link #onDisk}, for what may spend the reserve down to {@code reserveFloor}. */
+    public long onDiskLeaving(long reserveFloor) {
         long owed = Math.max(0, pages() * Schema.PAGE_SIZE - folder.size(Folder.DATABASE))
-                + Math.max(0, Reserve.SIZE - folder.size(Reserve.FILE));
+                + reserveFloor
+                - folder.size(Reserve.FILE);
         long free = folder.freeBytes() - owed - SLACK;
         return Math.min(free, (free + freePages() * Schema.PAGE_SIZE) / 2);
     }

@@ -25,7 +25,6 @@ import outbox.config.StoreConfig;
 import outbox.config.toml.ConfigFile;
 import outbox.features.AllKeys;
 import outbox.intake.Intake;
-import outbox.log.Log;
 import outbox.store.Store;
 import outbox.store.files.Folder;
 import outbox.support.Driver;
@@ -51,7 +50,6 @@ class SocketServerTest extends Scenario {
                 new Intake(store, Clock.SYSTEM, new Random(1)),
                 () -> config,
                 stored -> {},
-                new Log(store, Clock.SYSTEM)::record,
                 patience));
     }
 
