@@ -33,7 +33,10 @@ record Backpressure(Transaction transaction, StoreConfig config, Instant now) {
     }
 
     private Eligibility.@Nullable Hold waitForCalls(LaneState calls) {
-        if (calls.isEmpty()) {
+        // A few small calls would free little, and `send` and `curl`, which make no calls, would only queue.
+        if (calls.isEmpty()
+                || !CapacityCheck.isCrowdedByCalls(
+                        transaction, config, calls.lane().kind())) {
             return null;
         }
         Instant until = lastProgress(calls).plus(PATIENCE);

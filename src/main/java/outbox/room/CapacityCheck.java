@@ -75,6 +75,12 @@ public final class CapacityCheck {
         return free.fits(new FreeRoom.Need(bytes, bytes, lastTenth(config)), 0);
     }
 
+    /** Whether the kind's calls hold more than a quarter of the room that is open to them. */
+    public static boolean isCrowdedByCalls(Transaction transaction, StoreConfig config, String kindOfCalls) {
+        long bytes = 3 * Calls.roomOf(transaction, kindOfCalls);
+        return !forCall(transaction, config, kindOfCalls).free.fits(new FreeRoom.Need(bytes, bytes, 0), 0);
+    }
+
     /** Whether it is small enough for its kind's cap and its kind's share of the store, if nothing else were there. */
     public static boolean fitsOnceDrained(Operation operation, StoreConfig config) {
         long cap = config.of(operation.lane().kind()).quota().maxBytes();

@@ -130,6 +130,29 @@ class OnReplyTest extends Scenario {
     }
 
     @Test
+    void aSendToAStoreThatAnotherKindHasFilledDoesNotWaitForAFewSmallCalls() throws IOException {
+        server.answer(request -> Server.reply(200, "r"));
+        kind(HOOK, "[kinds.other]", "url = '" + url + "'");
+        Path config = outbox.store.resolve("outbox.toml");
+        Files.writeString(config, "max_size = '512KiB'\n" + Files.readString(config));
+        String body = "y".repeat(20_000);
+        String refusal = "";
+        while (refusal.isEmpty()) {
+            refusal = outbox.call("enqueue", "--kind", "other", "-d", body).err();
+        }
+        assertThat(refusal).contains("the store is full");
+
+        for (int i = 0; i < 3; i++) {
+            assertThat(outbox.call("send", "--kind", "api", "-d", "sale " + i)
+                            .ok()
+                            .out())
+                    .startsWith("r");
+        }
+        outbox.call("run", "--kind", "api").ok();
+        assertThat(Files.readAllLines(heard())).hasSize(3);
+    }
+
+    @Test
     void aReplayByFilterPassesOverTheReceiptsOfCalls() {
         server.answer(request -> Server.reply(200, "r"));
         kind(HOOK, "keep_delivered = '1d'");
