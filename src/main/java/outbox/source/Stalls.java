@@ -13,7 +13,10 @@ import outbox.store.Store;
 import outbox.store.tables.Transaction;
 import outbox.util.Clock;
 
-/** Says when a {@link Hold} is a fault: when deliveries are not making room for it. A queue that drains is no news. */
+/**
+ * Says when a {@link Hold} is a fault. Behind a full queue it is none, since that queue will make room, and an outage,
+ * a pause or a budget that holds the queue is told in its own way.
+ */
 final class Stalls {
     /** While operations of the kind wait, one of them may be a slow upload. */
     static final Duration PATIENCE = Duration.ofMinutes(5);
@@ -65,8 +68,8 @@ final class Stalls {
     /** For a hold of the last look, while the run goes on. */
     boolean hasLasted(Hold hold) {
         Stall stall = requireNonNull(byKind.get(hold.kind()));
-        return clock.hasReached(stall.since().plus(PATIENCE))
-                || clock.hasReached(stall.idleSince().plus(SHORT_PATIENCE));
+        return clock.hasReached(stall.idleSince().plus(SHORT_PATIENCE))
+                || (clock.hasReached(stall.since().plus(PATIENCE)) && !isHeldOnlyByCap(hold));
     }
 
     /** For a hold of the last look, once the run has sent what it could. A limit or a rate may have ended the run. */
@@ -74,7 +77,7 @@ final class Stalls {
         if (movedSinceLook.contains(hold.kind())) {
             return false;
         }
-        return !movedInRun.contains(hold.kind()) || !hasWaiting(hold);
+        return !hasWaiting(hold) || (!movedInRun.contains(hold.kind()) && !isHeldOnlyByCap(hold));
     }
 
     /** Its words hold no count and no file's name, since each new wording would be told again. */
@@ -86,12 +89,21 @@ final class Stalls {
         if (transaction.meta().pauses().stopIntake(hold.kind())) {
             return "it waits there, because intake is paused. `outbox resume` lets it in";
         }
-        if (transaction.space().onDisk() < Math.max(LITTLE, hold.bytes())) {
+        if (isDiskTooFull(transaction, hold)) {
             return "it waits there, because the store's disk is too full. Free some space:"
                     + " outbox cannot send what it has not stored, even if that is what fills the disk";
         }
         return "it waits there, because the kind or the store is full. Parked operations keep their room"
                 + " until you retry or discard them. Or raise max_size or max_pending";
+    }
+
+    private boolean isHeldOnlyByCap(Hold hold) {
+        return store.read(transaction ->
+                !transaction.meta().pauses().stopIntake(hold.kind()) && !isDiskTooFull(transaction, hold));
+    }
+
+    private static boolean isDiskTooFull(Transaction transaction, Hold hold) {
+        return transaction.space().onDisk() < Math.max(LITTLE, hold.bytes());
     }
 
     private boolean hasWaiting(Hold hold) {

@@ -64,6 +64,22 @@ class HeldInputTest extends Scenario {
         assertThat(outbox.call("log").ok().out()).doesNotContain("fault");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"follow", "spool"})
+    void aQueueThatIsFullDuringAPauseOrAnOutageIsNoFault(String way) throws IOException {
+        server.answer(request -> Server.reply(503, ""));
+        kind(source(way, "a", "b"), "max_pending = 1");
+
+        outbox.call("pause").ok();
+        assertThat(outbox.call("run", "--quiet").expect(75).all()).isEmpty();
+        outbox.call("resume").ok();
+        assertThat(outbox.call("run").expect(75).err())
+                .contains("more input waits")
+                .doesNotContain(HELD);
+
+        assertThat(outbox.call("log").ok().out()).doesNotContain("fault");
+    }
+
     @Test
     void aFileThatNoDeliveryCanMakeRoomForLetsSmallerFilesPass() throws IOException {
         rejectWhatIsBad();

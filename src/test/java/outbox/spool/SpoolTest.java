@@ -126,7 +126,7 @@ class SpoolTest extends SpoolScenario {
 
         outbox.call("run");
         assertThat(Scratch.names(folder)).containsOnly("f2", "f3", "f4");
-        assertThat(outbox.call("log").ok().out()).doesNotContain("refused", "drop");
+        assertThat(outbox.call("log").ok().out()).doesNotContain("refused", "drop", "fault");
 
         outbox.call("resume").ok();
         outbox.call("run").ok();
