@@ -69,6 +69,8 @@ final class Run {
         Dispatcher first = newDispatcher(plan);
         // Before the socket appears, since that is what a supervisor waits for.
         session.host.onSignal().accept(this::stop);
+        // Any sooner, and a signal to stop would be logged as a kill.
+        session.attendance().noteStart(plan.isResident());
         try {
             for (SocketPlace place : places) {
                 sockets.add(new SocketServer(place, intake, config, stored -> wake(), Listener.PATIENCE));
@@ -86,6 +88,9 @@ final class Run {
         } finally {
             report.clearProgress();
             closeWaysIn();
+            if (plan.isResident()) {
+                session.attendance().noteStop();
+            }
         }
     }
 

@@ -123,14 +123,7 @@ final class RunCommand implements Command {
             }
             store.auditIfDue();
             report.declareShown();
-            session.attendance().noteStart(resident);
-            try {
-                run.work(places);
-            } finally {
-                if (resident) {
-                    session.attendance().noteStop();
-                }
-            }
+            run.work(places);
             // Under the lock, so that no two runs tell the same news.
             report.tellNews();
         }
