@@ -47,8 +47,8 @@ public final class Log {
     }
 
     /**
-     * For what a runner must make known even on a full disk: it may draw on the reserve, as a delivery does. Says
-     * whether the store took it.
+     * For what a runner must make known even on a full disk. Unlike {@link #record}, it may draw on as much of the
+     * reserve as a delivery, so that a flood of refusals cannot keep it out. Says whether the store took it.
      */
     public boolean recordForRunner(Event event) {
         try {
