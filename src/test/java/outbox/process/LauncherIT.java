@@ -289,4 +289,14 @@ class LauncherIT extends ProcessScenario {
         }
         return homes;
     }
+
+    @Test
+    void anInstallWhosePathHasAColonSaysSoAndDoesNotExitAsIfParked() throws IOException {
+        Path prefix = directory.resolve("a:b");
+        Files.createFile(Files.createDirectories(prefix.resolve("lib/outbox")).resolve("outbox.jar"));
+        Path launcher = Files.createDirectories(prefix.resolve("bin")).resolve("outbox");
+        Files.copy(Launcher.PROJECT.resolve("scripts/outbox"), launcher);
+
+        assertThat(Programs.run("sh", launcher, "status").expect(70).err()).contains("colon");
+    }
 }
