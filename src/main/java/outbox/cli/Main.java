@@ -65,7 +65,7 @@ public final class Main {
         }
     }
 
-    /** Only --store may stand before the command. The launcher has the same rule. */
+    /** Only --store may stand before the command. */
     private static boolean makesOneCall(String[] arguments) {
         for (int i = 0; i < arguments.length; i++) {
             if (arguments[i].equals("--store")) {

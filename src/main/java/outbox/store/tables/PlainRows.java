@@ -29,6 +29,7 @@ final class PlainRows {
     private final Sql sql;
     private final Runnable insertHeld = this::insertHeld;
     private final List<Operation> held = new ArrayList<>();
+    private List<Object> sharedByHeld = List.of();
 
     PlainRows(Sql sql) {
         this.sql = sql;
@@ -47,9 +48,12 @@ final class PlainRows {
     }
 
     void add(Operation operation) {
-        if (held.size() == TOGETHER || (!held.isEmpty() && !shared(held.get(0)).equals(shared(operation)))) {
+        List<Object> shared = shared(operation);
+        if (held.size() == TOGETHER || !shared.equals(sharedByHeld)) {
             insertHeld();
         }
+        sharedByHeld = shared;
+
         held.add(operation);
         sql.defer(insertHeld);
     }
@@ -67,7 +71,7 @@ final class PlainRows {
     }
 
     private void insert(String statement, List<Operation> operations) {
-        List<Object> values = new ArrayList<>(shared(operations.get(0)));
+        List<Object> values = new ArrayList<>(sharedByHeld);
         for (Operation operation : operations) {
             byte[] body = operation.content().bodyOrEmpty().bytes();
             values.add(operation.id());
