@@ -181,7 +181,10 @@ public final class Torture {
                 round(outbox, receiver, Optional.of(feeders), disk::fill);
                 disk.fill();
                 outbox.call("enqueue", "--kind", "single", "-d", "refused").expect(74);
-                outbox.call("run", "--drain").ok();
+                // What is stored drains. The exit is 75 if input is left at a source, where it waits for room.
+                Result drained = outbox.call("run", "--drain");
+                require((drained.code() == 0 || drained.code() == 75)
+                        && drained.out().endsWith(" 0 waiting\n"));
                 disk.unfill();
             }
             finish(outbox, receiver, count + " full disks");
