@@ -20,17 +20,18 @@ public record Checkpoint(long done, long losses, long restarts, Ending ending, S
      *
      * @param within an attempt may complete the upload only if no more than this many bytes are left
      * @param answered the server has answered the last piece, or may have, so having every byte is no sign of success
+     * @param afterDoubt the operation may have been applied before this upload began, which no progress can rule out
      */
-    public record Ending(long within, boolean answered) {}
+    public record Ending(long within, boolean answered, boolean afterDoubt) {}
 
-    public static final Checkpoint NONE = new Checkpoint(0, 0, 0, new Ending(0, false), "");
+    public static final Checkpoint NONE = new Checkpoint(0, 0, 0, new Ending(0, false, false), "");
 
     /** Release 0.2.0 stored no ending, so its last piece, of at most 1 MiB, may have been answered. */
-    private static final Ending OLD_ENDING = new Ending(1 << 20, true);
+    private static final Ending OLD_ENDING = new Ending(1 << 20, true, false);
 
     private static final Pattern TEXT = Pattern.compile(
             "(?<sum>\\d+)(?<rest> (?<done>\\d{1,18}) (?<losses>\\d{1,18})"
-                    + "(?:,(?<restarts>\\d{1,18}),(?<within>\\d{1,19}),(?<answered>true|false))? (?<state>.*))",
+                    + "(?:,(?<restarts>\\d{1,18}),(?<within>\\d{1,19}),(?<answered>true|false)(?<doubt>,doubt)?)? (?<state>.*))",
             Pattern.DOTALL);
 
     /** One that fails its checksum is none, and the upload starts again. */
@@ -44,14 +45,16 @@ public record Checkpoint(long done, long losses, long restarts, Ending ending, S
         if (parts.group("restarts") == null) {
             return new Checkpoint(done, losses, 0, OLD_ENDING, parts.group("state"));
         }
-        Ending ending =
-                new Ending(Long.parseLong(parts.group("within")), Boolean.parseBoolean(parts.group("answered")));
+        Ending ending = new Ending(
+                Long.parseLong(parts.group("within")),
+                Boolean.parseBoolean(parts.group("answered")),
+                parts.group("doubt") != null);
         return new Checkpoint(done, losses, Long.parseLong(parts.group("restarts")), ending, parts.group("state"));
     }
 
     public String text() {
-        String rest =
-                " " + done + " " + losses + "," + restarts + "," + ending.within + "," + ending.answered + " " + state;
+        String rest = " " + done + " " + losses + "," + restarts + "," + ending.within + "," + ending.answered
+                + (ending.afterDoubt ? ",doubt " : " ") + state;
         return sum(rest) + rest;
     }
 
@@ -69,11 +72,15 @@ public record Checkpoint(long done, long losses, long restarts, Ending ending, S
     }
 
     public Checkpoint endingWithin(long bytes) {
-        return new Checkpoint(done, losses, restarts, new Ending(bytes, ending.answered), state);
+        return new Checkpoint(done, losses, restarts, new Ending(bytes, ending.answered, ending.afterDoubt), state);
     }
 
     public Checkpoint withLastPieceAnswered(boolean answered) {
-        return new Checkpoint(done, losses, restarts, new Ending(ending.within, answered), state);
+        return new Checkpoint(done, losses, restarts, new Ending(ending.within, answered, ending.afterDoubt), state);
+    }
+
+    public Checkpoint afterDoubt() {
+        return new Checkpoint(done, losses, restarts, new Ending(ending.within, ending.answered, true), state);
     }
 
     /** Whether the server knows of the upload. */

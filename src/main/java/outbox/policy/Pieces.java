@@ -22,6 +22,13 @@ public record Pieces(Attempted attempt, Checkpoint before) {
         return after != null && after.done() > before.done();
     }
 
+    /** The checkpoint to store. A new upload remembers whether the operation may have been applied before it. */
+    public Checkpoint reached() {
+        Checkpoint after = requireNonNull(attempt.outcome().checkpoint());
+        boolean isNew = !before.isCreated() || after.restarts() > before.restarts();
+        return isNew && attempt.claimed().delivery().unanswered() ? after.afterDoubt() : after;
+    }
+
     public boolean goesOn() {
         Outcome outcome = attempt.outcome();
         boolean wasMoving = before.done() > 0 && attempt.claimed().delivery().lastError() == null;
@@ -36,7 +43,9 @@ public record Pieces(Attempted attempt, Checkpoint before) {
         Instant unansweredAt = claimed.risk().unansweredAt();
         if (outcome.is(Outcome.Mark.UNANSWERED)) {
             unansweredAt = began;
-        } else if (advanced()) {
+        } else if (advanced() && !reached().ending().afterDoubt()) {
+            // The upload was not complete, so its unanswered attempts applied nothing.
+
             unansweredAt = null;
         }
         String error = outcome.is(Outcome.Mark.PARTIAL) ? null : outcome.detail();

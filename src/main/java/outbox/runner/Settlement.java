@@ -11,7 +11,6 @@ import outbox.config.StoreConfig;
 import outbox.model.Batch;
 import outbox.model.BatchFormat;
 import outbox.model.Cause;
-import outbox.model.Checkpoint;
 import outbox.model.Deadline;
 import outbox.model.Destination;
 import outbox.model.Event;
@@ -57,7 +56,7 @@ final class Settlement {
         if (damage != null) {
             Transition parked = Transition.to(claimed.delivery().parked(Reason.INVALID, damage), Deadline.NONE);
             write(parked, Route.interrupted(attempt.context().trouble()), outcome);
-        } else if (outcome.checkpoint() == null || !goesOnWithNextPiece(attempt, outcome.checkpoint())) {
+        } else if (outcome.checkpoint() == null || !goesOnWithNextPiece(attempt)) {
             judge(attempt);
         }
     }
@@ -89,9 +88,10 @@ final class Settlement {
     }
 
     /** Stores how far an upload has got. If it goes straight on, that is all that there is to settle. */
-    private boolean goesOnWithNextPiece(Attempted attempt, Checkpoint reached) {
-        transaction.checkpoints().set(claimed, reached);
+    private boolean goesOnWithNextPiece(Attempted attempt) {
         Pieces pieces = new Pieces(attempt, claim.request().checkpoint());
+        transaction.checkpoints().set(claimed, pieces.reached());
+
         if (!pieces.goesOn()) {
             return false;
         }

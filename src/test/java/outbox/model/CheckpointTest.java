@@ -14,7 +14,7 @@ class CheckpointTest {
         Checkpoint old = Checkpoint.parse(Body.of(rest).checksum() + rest);
         assertThat(old)
                 .isEqualTo(new Checkpoint(
-                        MIB, 2, 0, new Checkpoint.Ending(MIB, true), "TUS 77 http://example.com/files/1"));
+                        MIB, 2, 0, new Checkpoint.Ending(MIB, true, false), "TUS 77 http://example.com/files/1"));
     }
 
     @Test
@@ -26,7 +26,7 @@ class CheckpointTest {
 
     @Test
     void everyFieldIsStoredAndADamagedCheckpointIsNone() {
-        Checkpoint checkpoint = new Checkpoint(5, 4, 3, new Checkpoint.Ending(2, true), "S3 77 id etag");
+        Checkpoint checkpoint = new Checkpoint(5, 4, 3, new Checkpoint.Ending(2, true, false), "S3 77 id etag");
         assertThat(Checkpoint.parse(checkpoint.text())).isEqualTo(checkpoint);
         assertThat(Checkpoint.parse(checkpoint.text().replace("true", "false"))).isEqualTo(Checkpoint.NONE);
     }

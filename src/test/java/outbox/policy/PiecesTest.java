@@ -51,6 +51,28 @@ class PiecesTest {
                 .isEqualTo(isStillWitness);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            piece unanswered_ago=5 | none  | 0 | true
+            piece unanswered_ago=5 | other | 1 | true
+            piece unanswered_ago=5 | same  | 0 | false
+            piece                  | none  | 0 | false
+            """)
+    void progressRulesOutNothingThatCameBeforeTheUpload(String words, String earlier, int restarts, boolean stays) {
+        Scene scene = new Scene(words);
+        Checkpoint before = earlier.equals("none") ? Checkpoint.NONE : Checkpoint.NONE.at(0, earlier);
+        Checkpoint created = (restarts == 0 ? Checkpoint.NONE : before.restarted()).at(0, "same");
+        Outcome piece = scene.attempt().outcome();
+        Checkpoint stored = Checkpoint.parse(new Pieces(scene.attempt(piece.ofPiece(created, false)), before)
+                .reached()
+                .text());
+
+        Pieces next =
+                new Pieces(scene.attempt(piece.ofPiece(stored.at(10, "same").endingWithin(5), false)), stored);
+
+        assertThat(next.transition().delivery().unanswered()).isEqualTo(stays);
+    }
+
     private static Pieces piece(String words, long before, long after) {
         Scene scene = new Scene(words);
         Outcome outcome = scene.attempt().outcome().ofPiece(Checkpoint.NONE.at(after, "upload"), /* last= */ true);
