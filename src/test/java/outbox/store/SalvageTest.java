@@ -263,6 +263,23 @@ class SalvageTest extends Scenario {
         assertThat(server.requests()).hasSize(1);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"kind = 'aqi'", "grp = 'x'", "parked_reason = 'rejected'"})
+    void aBatchWithAMemberThatHasStrayedParksAndTheRestGoOn(String damage) {
+        server.inTurn(Server.DROP, Server.OK);
+        kind("batch = {}");
+        outbox.enqueueLines(Driver.numbers(3), "--kind", "api");
+        outbox.call("run").expect(75);
+        long later = outbox.enqueue("--kind", "api", "-d", "7");
+        Raw.execute(outbox.store, "UPDATE operation SET " + damage + " WHERE id = 2");
+
+        outbox.call("run", "--now");
+
+        assertThat(outbox.call("list-failed", "--reason", "uncertain", "--ids").ids())
+                .containsExactly(1L, 2L, 3L);
+        assertThat(outbox.state(later)).isEqualTo("delivered");
+    }
+
     /** The last is a value that the table refuses. */
     @ParameterizedTest
     @ValueSource(

@@ -59,7 +59,9 @@ public final class Consistency {
     /** After a salvage. Each step relies on those before it. */
     public static void rebuild(Sql sql, Instant now) {
         deriveColumnsFromRequests(sql);
+        forgetScatteredBatches(sql);
         parkMembersOfLostBatches(sql);
+
         doubtHeadsOfLostClaims(sql, now);
         rebuildLanes(sql);
         rebuildCounts(sql);
@@ -93,6 +95,15 @@ public final class Consistency {
                 RequestColumns.addressOf(operation),
                 operation.content().options().has(Options.Name.STOP_UPLOAD),
                 operation.id());
+    }
+
+    /** A batch moves as one. It cannot if damage has put a member in another lane or state, or outside its range. */
+    private static void forgetScatteredBatches(Sql sql) {
+        sql.update("""
+                DELETE FROM batch WHERE id IN (SELECT b.id FROM operation o JOIN batch b ON b.id = o.batch GROUP BY b.id
+                    HAVING count(DISTINCT json_array(hex(kind), hex(grp), parked, delivered)) > 1
+                        OR min(o.id) < b.id OR max(o.id) > b.last)
+                """);
     }
 
     /** The batch may have been applied, and its members must not go again under another key. */
