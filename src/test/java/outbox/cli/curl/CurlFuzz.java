@@ -60,8 +60,11 @@ public final class CurlFuzz {
                     CurlGrammar.parse(words, RequestFlags.with(CurlOptions.Scope.CURL, KeepFlags.all()), host);
             assertThat(words).containsSubsequence(line.forCurl());
             List<List<Boolean>> verdicts = Questions.in(line.arguments(), host).byPart();
-            assertThat(verdicts.stream().mapToInt(List::size).sum())
-                    .isEqualTo(RequestFlags.urls(line.arguments()).size());
+            // A part without a URL stands for its kind's.
+            assertThat(verdicts.stream().map(List::size))
+                    .containsExactlyElementsOf(CurlGrammar.parts(line.arguments()).stream()
+                            .map(part -> RequestFlags.urls(part).size())
+                            .toList());
             handOver(line);
         });
     }
