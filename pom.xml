@@ -23,7 +23,7 @@
     <!-- What the launcher runs: the jar, SQLite's native library and the start-up class list. -->
     <runtime.directory>${project.build.directory}/lib</runtime.directory>
         <!-- Tests that are slow, or need more than a JDK. -->
-    <excludedGroups>outside</excludedGroups>
+    <excludedGroups>outside,slow</excludedGroups>
     <!-- It needs libraries that only the outside profile has. -->
     <uncompiled>**/TusServer.java</uncompiled>
     <errorprone>-Xplugin:ErrorProne</errorprone>
@@ -570,7 +570,7 @@
       </build>
     </profile>
     <profile>
-      <!-- Adds the tests against software that we did not write; .ci/run installs it. -->
+      <!-- Adds the slow tests, and those against software that we did not write; .ci/run installs it. -->
       <id>outside</id>
       <properties>
         <excludedGroups />

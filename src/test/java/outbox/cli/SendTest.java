@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -50,6 +51,7 @@ class SendTest extends Scenario {
     }
 
     @Test
+    @Tag("slow")
     void aServerThatIsKnownToBeSilentHoldsNoCall() {
         server.answer(request -> Server.HANG);
         outbox.call("send", url, "-d", "1", "-m", "0.3").ok();

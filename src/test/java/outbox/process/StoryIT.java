@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -90,6 +91,7 @@ class StoryIT extends ProcessScenario {
     }
 
     @Test
+    @Tag("slow")
     void anIdleRunnerWritesNothingAndStillWakes() throws IOException {
         Programs.Daemon runner = closing(real.start("run", "--watch"));
         real.enqueue(url);
@@ -106,6 +108,7 @@ class StoryIT extends ProcessScenario {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
+    @Tag("slow")
     void twelveScriptsUseANewOrADamagedStoreAtOnce(boolean damaged) throws IOException {
         if (damaged) {
             Files.write(Files.createDirectory(real.store).resolve("outbox.db"), new byte[8192]);
@@ -122,6 +125,7 @@ class StoryIT extends ProcessScenario {
     }
 
     @Test
+    @Tag("slow")
     void aLineAtTheLimitTravelsUnderASmallHeapAndOneByteMoreIsRefused() throws IOException {
         real.environment.put("OUTBOX_JAVA_OPTS", "-Xmx24m");
         Path file = file("large", "\"" + "x".repeat(Limits.LINE_BYTES - 2) + "\"");

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -151,6 +152,7 @@ class RoomTest extends Scenario {
     }
 
     @Test
+    @Tag("slow")
     void aFullStoreGivesABoundValueToEachFollowerInItsTurn() {
         configure("1MiB", "");
         String token = "t".repeat(3000);

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.ToIntFunction;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -41,6 +42,7 @@ class OutagesTest extends Scenario {
 
     @ParameterizedTest
     @ValueSource(ints = {301, 401, 403, 404, 429, 500, 502, 503})
+    @Tag("slow")
     void whatIsSaidToEverythingIsAnnouncedOnceAndHeldAgainstNothing(int status) {
         serve(request -> status);
         outbox.enqueueLines(Driver.numbers(20), url);

@@ -15,6 +15,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import outbox.config.StoreConfig;
 import outbox.model.Event;
@@ -46,6 +47,7 @@ class SchedulingTest extends Scenario {
     }
 
     @Test
+    @Tag("slow")
     void slowCommitsAreSharedAndThreadsDoNotPileUpBehindThem() throws Exception {
         outbox.enqueueLines(
                 IntStream.range(0, 800).mapToObj(i -> "{\"g\":" + i % 8 + "}").toList(),

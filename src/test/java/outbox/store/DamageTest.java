@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -49,6 +50,7 @@ class DamageTest extends Scenario {
     }
 
     @Test
+    @Tag("slow")
     void noSingleStrikeAltersLosesInSilenceReusesOrStrands() throws IOException {
         try (Flips flips = new Flips(directory)) {
             assertThat(flips.strike(1, 150)).isEmpty();

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -97,6 +98,7 @@ class Format2Test extends Scenario {
     }
 
     @Test
+    @Tag("slow")
     void whicheverPageIsRuinedOnlyItsOwnRowsAreLostAndTheRestIsAWorkingQueue() throws IOException {
         Path database = outbox.store.resolve("outbox.db");
         byte[] sound = Files.readAllBytes(database);

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import outbox.store.tables.Schema;
 import outbox.support.Fixture;
@@ -104,6 +105,7 @@ class MigrationTest extends Scenario {
     }
 
     @Test
+    @Tag("slow")
     void whicheverPageOfTheOldFileIsRuinedOnlyItsOwnRowsAreLost() throws IOException {
         byte[] sound = Files.readAllBytes(database);
         for (int start = 0; start < sound.length; start += Schema.PAGE_SIZE) {

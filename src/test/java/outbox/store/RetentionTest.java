@@ -13,6 +13,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -75,6 +76,7 @@ class RetentionTest extends Scenario {
 
     @ParameterizedTest
     @ValueSource(ints = {3000, 20_000, 50_000})
+    @Tag("slow")
     void theStoreShrinksAsTheQueueDrainsAlsoUnderAResidentRunner(int bodySize) throws IOException {
         outbox.enqueueLines(Collections.nCopies(200, "x".repeat(bodySize)), url);
         assertThat(outbox.count("store_bytes")).isGreaterThan(200L * bodySize);

@@ -16,6 +16,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -80,6 +81,7 @@ class SalvageTest extends Scenario {
     }
 
     @Test
+    @Tag("slow")
     void whicheverPageIsRuinedOnlyItsOwnRowsAreLost() throws IOException {
         fill();
         byte[] sound = Files.readAllBytes(database());

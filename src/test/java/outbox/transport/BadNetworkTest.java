@@ -13,6 +13,7 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -74,6 +75,7 @@ class BadNetworkTest extends Scenario {
     }
 
     @Test
+    @Tag("slow")
     void anUploadThatKeepsMovingOutlastsTheTimeout() {
         server.through(in -> new FilterInputStream(in) {
             @Override

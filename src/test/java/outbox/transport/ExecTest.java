@@ -6,6 +6,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -47,6 +48,7 @@ class ExecTest extends Scenario {
             delimiter = '|',
             value = {"sleep 60 | 75", "yes; sleep 60 | 75", "head -c 9000000 /dev/zero >&2 | 0", "sleep 3 & exit 0 | 0"
             })
+    @Tag("slow")
     void aCommandThatHangsFloodsOrIgnoresItsInputCannotHangTheRunner(String script, int code) {
         command(script, "timeout = \"1s\"");
         outbox.feed("x".repeat(2_000_000), "enqueue", "--kind", "api", "-d", "@-")

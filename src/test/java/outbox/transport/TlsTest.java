@@ -18,6 +18,7 @@ import org.bouncycastle.asn1.x509.GeneralSubtree;
 import org.bouncycastle.asn1.x509.KeyPurposeId;
 import org.bouncycastle.asn1.x509.NameConstraints;
 import org.bouncycastle.openssl.jcajce.JcaPKCS8Generator;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -203,6 +204,7 @@ class TlsTest extends Scenario {
     }
 
     @Test
+    @Tag("slow")
     void anUploadThatStallsInsideTlsIsATimeout() throws Exception {
         serve("127.0.0.1", false, "ca = \"ca.pem\"");
         server.through(in -> new FilterInputStream(in) {
