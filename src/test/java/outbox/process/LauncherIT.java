@@ -248,14 +248,23 @@ class LauncherIT extends ProcessScenario {
         "enqueue, false",
         "--store curl enqueue, false"
     })
-    void aSingleCallIsTunedForWhereverTheStoreIsNamed(String command, boolean tuned) {
+    void aSingleCallIsTunedForWhereverTheStoreIsNamed(String command, boolean warmsUpHttp) {
         real.environment.put("OUTBOX_JAVA_OPTS", "-XshowSettings:properties -Xlog:class+load");
 
         Result result =
                 real.call(List.of(command.split(" ", -1)), url, "-d", "x").ok();
 
-        assertThat(result.err().contains("sun.reflect.inflationThreshold")).isEqualTo(tuned);
-        assertThat(result.out().contains("outbox.transport.wire.WarmUp ")).isEqualTo(tuned);
+        assertThat(result.err()).contains("sun.reflect.inflationThreshold");
+        assertThat(result.out().contains("outbox.transport.wire.WarmUp ")).isEqualTo(warmsUpHttp);
+    }
+
+    @Test
+    void aRunIsNotTunedAsASingleCallWhateverItsStoreIsNamed() {
+        real.environment.put("OUTBOX_JAVA_OPTS", "-XshowSettings:properties");
+
+        assertThat(real.call("--store", "curl", "run").ok().err())
+                .contains("java.version")
+                .doesNotContain("sun.reflect.inflationThreshold");
     }
 
     @Test
