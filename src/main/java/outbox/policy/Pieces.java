@@ -45,7 +45,6 @@ public record Pieces(Attempted attempt, Checkpoint before) {
             unansweredAt = began;
         } else if (advanced() && !reached().ending().afterDoubt()) {
             // The upload was not complete, so its unanswered attempts applied nothing.
-
             unansweredAt = null;
         }
         String error = outcome.is(Outcome.Mark.PARTIAL) ? null : outcome.detail();

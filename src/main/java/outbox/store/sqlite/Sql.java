@@ -93,7 +93,6 @@ public final class Sql implements AutoCloseable {
     /** Runs any number of statements to their end, and drops their results. */
     public void script(String sql) {
         makeDeferred();
-
         try {
             database._exec(sql);
         } catch (SQLException e) {
@@ -186,7 +185,6 @@ public final class Sql implements AutoCloseable {
     /** Every statement with values starts here. */
     private Prepared prepare(String sql) throws SQLException {
         makeDeferred();
-
         Prepared prepared = statements.get(sql);
         if (prepared == null) {
             // It lives as long as the connection.

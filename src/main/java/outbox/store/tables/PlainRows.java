@@ -53,7 +53,6 @@ final class PlainRows {
             insertHeld();
         }
         sharedByHeld = shared;
-
         held.add(operation);
         sql.defer(insertHeld);
     }
