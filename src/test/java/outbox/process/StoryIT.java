@@ -22,6 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import outbox.body.Body;
+import outbox.store.sqlite.Sql;
 import outbox.support.Driver;
 import outbox.support.Launcher;
 import outbox.support.LocalClient;
@@ -97,6 +98,10 @@ class StoryIT extends ProcessScenario {
         real.enqueue(url);
         Driver.until(() -> real.count("delivered") == 1
                 && real.store.resolve("outbox.db-wal").toFile().length() == 0);
+        try (Sql sql = Sql.open(real.store.resolve("outbox.db"))) {
+            // Cutting the WAL sets its size before its time. The runner holds the write lock until it has done both.
+            sql.script("BEGIN IMMEDIATE; ROLLBACK");
+        }
         Map<String, FileTime> before = modificationTimes();
         assertThat(before).containsKeys("outbox.db", "outbox.db-wal", "outbox.locks");
         Server.pause(Duration.ofMillis(1500));
