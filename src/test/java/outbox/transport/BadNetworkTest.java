@@ -92,9 +92,26 @@ class BadNetworkTest extends Scenario {
     }
 
     @Test
-    void anUploadThatStallsIsATimeout() throws IOException {
+    @Tag("slow")
+    void anUploadThatOnlyDrainsTheKernelsBufferOutlastsTheTimeout() {
+        server.through(in -> new FilterInputStream(in) {
+            @Override
+            public int read(byte[] bytes, int offset, int length) throws IOException {
+                Server.pause(Duration.ofMillis(20));
+                return in.read(bytes, offset, Math.min(length, 8 << 10));
+            }
+        });
+        outbox.feed("x".repeat(3_000_000), "enqueue", url, "-d", "@-").ok();
+        outbox.call("run", "--timeout", "1s").ok();
+        assertThat(server.requests()).hasSize(1);
+    }
+
+    /** The smaller body fits into the kernel's buffer, so outbox has written all of it. */
+    @ParameterizedTest
+    @ValueSource(ints = {500_000, 20_000_000})
+    void anUploadThatStallsIsATimeout(int bytes) throws IOException {
         ServerSocket deaf = closing(new ServerSocket(0, 1, InetAddress.getLoopbackAddress()));
-        outbox.feed("x".repeat(20_000_000), "enqueue", "http://127.0.0.1:" + deaf.getLocalPort(), "-d", "@-")
+        outbox.feed("x".repeat(bytes), "enqueue", "http://127.0.0.1:" + deaf.getLocalPort(), "-d", "@-")
                 .ok();
         outbox.call("run", "--timeout", "300ms").expect(75);
         assertThat(field(1, "last_error")).contains("the upload stalled");

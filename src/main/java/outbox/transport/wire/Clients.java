@@ -36,8 +36,6 @@ import outbox.util.Limits;
 
 /** HTTP clients that do nothing by themselves: one for each way of connecting. */
 final class Clients {
-    /** With the usual megabytes, a slow upload would look sent, and then stalled, long before it had left. */
-    private static final int SEND_BUFFER = 64 << 10;
 
     private static final int CONNECTIONS = 256;
     private static final int MOST_CLIENTS = 32;
@@ -189,7 +187,7 @@ final class Clients {
         pool.setMaxTotal(CONNECTIONS);
         pool.setDefaultMaxPerRoute(CONNECTIONS);
         pool.setDefaultSocketConfig(SocketConfig.custom()
-                .setSndBufSize(SEND_BUFFER)
+                .setSndBufSize(SendQueue.bufferBytes())
                 .setSoTimeout(Timeout.DISABLED)
                 .build());
         pool.setDefaultConnectionConfig(ConnectionConfig.custom()

@@ -70,9 +70,9 @@ final class Exchange {
     private volatile long sendingSince;
     private final AtomicLong sent = new AtomicLong();
 
-    // Only the watchdog uses these.
+    // Only the watchdog sets these.
     private long lookedAt = System.nanoTime();
-    private long queued = -1;
+    private volatile long queued = -1;
 
     Exchange(Call call, @Nullable Url proxy, HttpUriRequestBase request, Meter meter) {
         this.meter = meter;
@@ -273,7 +273,7 @@ final class Exchange {
             return STOPPED;
         }
         String timeout = Durations.format(call.timeout());
-        if (phase == Phase.SENDING) {
+        if (phase == Phase.SENDING || queued > 0) {
             return "timed out: the upload stalled for " + timeout;
         }
         return "timed out: no reply within " + timeout;
