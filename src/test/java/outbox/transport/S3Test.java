@@ -158,6 +158,24 @@ class S3Test extends UploadScenario {
         assertThat(server.writes().get(0).header("Content-MD5")).isNull();
     }
 
+    @Test
+    void overPlainHttpTheSignatureCoversEveryBodyByItsMd5OrItsSha256() throws Exception {
+        server.answer(UploadScenario::s3);
+        uploadTwoParts();
+        for (Server.Seen part : server.writes().subList(1, 3)) {
+            assertThat(part.header("x-amz-content-sha256")).isEqualTo("UNSIGNED-PAYLOAD");
+            assertThat(part.header("Content-MD5"))
+                    .isEqualTo(
+                            Base64.getEncoder().encodeToString(md5(part.body().bytes())));
+            assertThat(part.header("Authorization")).contains("SignedHeaders=content-md5;");
+        }
+        Server.Seen completion = server.writes().get(3);
+        byte[] sha256 =
+                MessageDigest.getInstance("SHA-256").digest(completion.body().bytes());
+        assertThat(completion.header("x-amz-content-sha256"))
+                .isEqualTo(HexFormat.of().formatHex(sha256));
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"x-amz-checksum-algorithm: SHA256", "x-amz-checksum-type: FULL_OBJECT"})
     void namingASortOfChecksumIsNoChecksum(String header) throws IOException {

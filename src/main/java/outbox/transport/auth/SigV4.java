@@ -52,9 +52,7 @@ record SigV4(
                 given.url().withTarget(path + (target.length > 1 ? "?" + target[1] : "")),
                 given.headers(),
                 given.body());
-        // Where TLS protects the bytes, S3 spares a small processor hashing them.
-        boolean unsigned = call.header(PAYLOAD).equals(UNSIGNED)
-                || (s3 && call.url().secure() && !call.options().has(Options.Name.INSECURE));
+        boolean unsigned = call.header(PAYLOAD).equals(UNSIGNED) || (s3 && isBodyProtected(call));
         Body body = requireNonNullElse(call.body(), Body.EMPTY);
         SdkHttpRequest signed;
         try {
@@ -79,6 +77,15 @@ record SigV4(
             signed.firstMatchingHeader(name).ifPresent(value -> added.add(Header.of(name, value)));
         }
         return call.with(added);
+    }
+
+    /**
+     * S3 lets a small processor skip the body's SHA-256. That is safe under TLS. It is also safe with a Content-MD5,
+     * since that header is signed, and S3 refuses a body that does not match it.
+     */
+    private static boolean isBodyProtected(Call call) {
+        boolean verifiedTls = call.url().secure() && !call.options().has(Options.Name.INSECURE);
+        return verifiedTls || !call.header("Content-MD5").isEmpty();
     }
 
     private AwsCredentialsIdentity identity() {
