@@ -28,8 +28,8 @@ public final class Rehearsal {
             InProcess outbox = new InProcess(scratch.path());
             withoutConfig(outbox, server, down);
             withConfig(outbox, server);
-            overTls(outbox, "RSA");
-            overTls(outbox, "EC");
+            overTls(outbox, "RSA", "TLS_AES_256_GCM_SHA384");
+            overTls(outbox, "EC", "TLS_CHACHA20_POLY1305_SHA256");
         }
         // Only a real process hands a question to curl.
         for (String name : List.of("SystemCurl", "Stdout")) {
@@ -81,12 +81,11 @@ public final class Rehearsal {
         }
     }
 
-    private static void overTls(InProcess outbox, String algorithm) {
+    private static void overTls(InProcess outbox, String algorithm, String cipherSuite) {
         int port = Programs.freePort();
         Path ca = outbox.directory.resolve(algorithm + ".pem");
-        Programs.Daemon peer = TlsPeer.start(port, algorithm, ca);
+        Programs.Daemon peer = TlsPeer.start(port, algorithm, cipherSuite, ca);
         try (peer) {
-
             outbox.call(
                             "curl",
                             "-fsS",

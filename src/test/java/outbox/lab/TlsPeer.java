@@ -28,7 +28,7 @@ public final class TlsPeer {
     }
 
     /** Its certificate has a key of this algorithm, and is signed by an authority whose own it writes to {@code ca}. */
-    static Programs.Daemon start(int port, String algorithm, Path ca) {
+    static Programs.Daemon start(int port, String algorithm, String cipherSuite, Path ca) {
         Path bin = Path.of(System.getProperty("java.home"), "bin");
         Path store = ca.resolveSibling(algorithm + ".p12");
         List<Object> keytool = List.of(
@@ -62,6 +62,7 @@ public final class TlsPeer {
                 port,
                 bin.resolve("java"),
                 "-XX:TieredStopAtLevel=1",
+                "-Djdk.tls.server.cipherSuites=" + cipherSuite,
                 "-cp",
                 System.getProperty("java.class.path"),
                 TlsPeer.class.getName(),

@@ -48,7 +48,15 @@ class ServersIT extends ProcessScenario {
                 ssl_certificate HERE/server.pem; ssl_certificate_key HERE/server.key;
                 ssl_client_certificate HERE/ca.pem; ssl_verify_client on;
                 location / { return 200 $ssl_client_s_dn; }
+                location /cipher { return 200 $ssl_cipher; }
                 """.replace("HERE", directory.toString())));
+    }
+
+    @Test
+    void aServerThatLeavesTheChoiceToItsClientUsesChaCha() throws IOException {
+        mutualTls("openssl ecparam -name prime256v1 -genkey -out device.key");
+        assertThat(real.call("send", "--kind", "api", "/cipher", "-d", "x").ok().out())
+                .isEqualTo("TLS_CHACHA20_POLY1305_SHA256");
     }
 
     @ParameterizedTest

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.net.Socket;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
+import java.util.ArrayList;
 import java.util.List;
 import javax.net.ssl.SNIServerName;
 import javax.net.ssl.SSLContext;
@@ -29,6 +30,7 @@ record Handshake(SSLContext context, Options options) implements TlsSocketStrate
         String ascii = Resolver.ascii(target);
         String host = ascii.endsWith(".") ? ascii.substring(0, ascii.length() - 1) : ascii;
         SSLSocket tls = (SSLSocket) context.getSocketFactory().createSocket(socket, host, port, true);
+        tls.setEnabledCipherSuites(withChaChaFirst(tls.getEnabledCipherSuites()));
         if (!Resolver.isAddress(host)) {
             SSLParameters parameters = tls.getSSLParameters();
             parameters.setServerNames(
@@ -43,6 +45,25 @@ record Handshake(SSLContext context, Options options) implements TlsSocketStrate
             checkHost((X509Certificate) tls.getSession().getPeerCertificates()[0], host);
         }
         return tls;
+    }
+
+    /**
+     * AES needs the processor's instructions to be fast. Java's quick compiler does not use them, and small devices
+     * often lack them. The server still chooses.
+     */
+    private static String[] withChaChaFirst(String[] suites) {
+        List<String> chaCha = new ArrayList<>();
+        List<String> others = new ArrayList<>();
+        for (String suite : suites) {
+            // Plain Diffie-Hellman keeps its place behind the elliptic curves.
+            if (suite.contains("CHACHA20") && !suite.startsWith("TLS_DHE")) {
+                chaCha.add(suite);
+            } else {
+                others.add(suite);
+            }
+        }
+        chaCha.addAll(others);
+        return chaCha.toArray(new String[0]);
     }
 
     private static void checkHost(X509Certificate certificate, String host) throws IOException {

@@ -31,6 +31,9 @@ public record WarmUp(boolean secure) implements Runnable {
             if (secure) {
                 KeyPairGenerator.getInstance("X25519").generateKeyPair();
                 KeyPairGenerator.getInstance("EC").generateKeyPair();
+                // The server picks one of these two ciphers, each with its own hash.
+                Cipher.getInstance("ChaCha20-Poly1305");
+                Mac.getInstance("HmacSHA256");
                 Cipher.getInstance("AES/GCM/NoPadding")
                         .init(Cipher.ENCRYPT_MODE, new SecretKeySpec(new byte[32], "AES"));
                 Mac.getInstance("HmacSHA384");
