@@ -45,6 +45,9 @@ final class Reading implements AutoCloseable {
     /** It stays open while it has more, since a compressed file would have to be unpacked from its start again. */
     private @Nullable FileBytes open;
 
+    /** Null until it is needed. The answer costs a scan of all processes, and a file may wait for room for days. */
+    private @Nullable Boolean openMayHaveBeenCut;
+
     /** At a cap, a look reads little more than fitted the last time. */
     private int most = MOST_OFFERED;
 
@@ -116,6 +119,7 @@ final class Reading implements AutoCloseable {
         if (open != null) {
             open.close();
             open = null;
+            openMayHaveBeenCut = null;
         }
     }
 
@@ -137,7 +141,14 @@ final class Reading implements AutoCloseable {
                 bytes.stream(from.offset(), end),
                 from,
                 isWhole,
-                isWhole && Writers.mayHaveBeenCut(bytes.file()));
+                isWhole && mayHaveBeenCut(bytes.file()));
+    }
+
+    private boolean mayHaveBeenCut(Sighting file) throws IOException {
+        if (openMayHaveBeenCut == null) {
+            openMayHaveBeenCut = Writers.mayHaveBeenCut(file);
+        }
+        return openMayHaveBeenCut;
     }
 
     /**
