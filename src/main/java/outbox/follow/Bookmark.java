@@ -42,6 +42,11 @@ record Bookmark(
         return place.offset();
     }
 
+    /** Its file was empty when it was last seen, so no bytes tell that file from another. */
+    boolean fitsAnyFile() {
+        return position() == 0 && fingerprint == 0;
+    }
+
     boolean isMissing() {
         return missingSince != null;
     }

@@ -23,7 +23,7 @@ final class Comparisons {
 
     /** Whether the bytes that the bookmark has passed are in the file. */
     boolean holds(Sighting file, Bookmark bookmark) {
-        if (bookmark.position() == 0 && bookmark.fingerprint() == 0) {
+        if (bookmark.fitsAnyFile()) {
             return true;
         }
         if (!file.isCompressed() && file.size() < bookmark.position()) {
@@ -33,6 +33,16 @@ final class Comparisons {
             return bytes.holds(bookmark);
         } catch (IOException e) {
             troubles.put(file.path(), Inspection.cannotRead(e));
+            return false;
+        }
+    }
+
+    /** Whether the file has been written to since it was sighted, and no longer holds the bookmark. */
+    boolean wasRewritten(Sighting file, Bookmark bookmark) {
+        try {
+            Stat now = Stat.of(file.path());
+            return now != null && now.modified() != file.modified() && !holds(file, bookmark);
+        } catch (IOException reportedByTheNextSurvey) {
             return false;
         }
     }

@@ -14,12 +14,15 @@ import outbox.follow.Bookmark.Role;
  * look. A copy is not read while its original has its lines.
  */
 final class Copies {
+    /** A file, and the bookmark that has claimed it. */
+    private record Original(Sighting file, Bookmark bookmark) {}
+
     private final Survey survey;
     private final Claims claims;
     private final Comparisons bytes;
 
     /** By family: the file that was being read, if it is still there to be copied from. */
-    private final Map<Path, Sighting> originals = new HashMap<>();
+    private final Map<Path, Original> originals = new HashMap<>();
 
     /** The rotated files that a live file's bookmark has moved to. */
     private final List<Sighting> takenOver = new ArrayList<>();
@@ -32,7 +35,7 @@ final class Copies {
 
     void noteClaim(Bookmark bookmark, Sighting file) {
         if (!claims.isRotated(file) && bookmark.file().inode() == file.inode()) {
-            originals.put(file.family(), file);
+            originals.put(file.family(), new Original(file, bookmark));
         }
         if (claims.isRotated(file) && bookmark.role() == Role.LIVE) {
             takenOver.add(file);
@@ -40,9 +43,9 @@ final class Copies {
     }
 
     boolean isCopy(Sighting file) {
-        Sighting original = originals.get(file.family());
+        Original original = originals.get(file.family());
         if (original != null) {
-            return bytes.beginsWithAllOf(original, file);
+            return isCopyOf(original, file);
         }
         // The live file is new too. An earlier generation with the same lines would be older than it.
         return survey.live().stream()
@@ -88,5 +91,16 @@ final class Copies {
                 .filter(bookmark ->
                         bookmark.role() == Role.COPY && bookmark.file().family().equals(family))
                 .toList();
+    }
+
+    /** An original that was cut after the survey may have grown again, so its size need not show the cut. */
+    private boolean isCopyOf(Original original, Sighting file) {
+        if (bytes.beginsWithAllOf(original.file, file)) {
+            return true;
+        }
+        if (bytes.wasRewritten(original.file, original.bookmark)) {
+            throw new Moved();
+        }
+        return false;
     }
 }

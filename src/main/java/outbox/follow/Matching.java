@@ -27,10 +27,11 @@ final class Matching {
             Map<Path, String> troubles,
             boolean onlyGrew) {}
 
-    /** The more a bookmark has read, the less likely it is to fit another's file, so it chooses sooner. */
+    /** The more a bookmark has read or glimpsed, the less likely it is to fit another's file, so it chooses sooner. */
     private static final Comparator<Bookmark> SUREST_FIRST = Comparator.comparing(
                     (Bookmark bookmark) -> bookmark.role() == Role.COPY)
             .thenComparing(Bookmark::position, Comparator.reverseOrder())
+            .thenComparing(Bookmark::fitsAnyFile)
             .thenComparing(Bookmark::role);
 
     private final Survey survey;

@@ -24,6 +24,10 @@ final class Survey {
 
     private final Set<List<Long>> seen = new HashSet<>();
     private final Set<Path> families = new TreeSet<>();
+
+    /** Of the kind's bookmarks under any pattern. A live file may be missing for a while after its rotation. */
+    private final Set<Path> everFollowed = new HashSet<>();
+
     private final List<Sighting> live = new ArrayList<>();
     private final List<Sighting> rotated = new ArrayList<>();
     private final List<Sighting> renamed = new ArrayList<>();
@@ -42,6 +46,7 @@ final class Survey {
                 .toList();
         Survey survey = new Survey(pattern, store, listings);
         listings.beginSurvey();
+        bookmarks.forEach(bookmark -> survey.everFollowed.add(bookmark.file().family()));
         own.forEach(bookmark -> survey.families.add(bookmark.file().family()));
         survey.foldersOfPattern().forEach(survey::findLive);
         survey.findRotated();
@@ -176,7 +181,7 @@ final class Survey {
             return null;
         }
         Path family = folderOf(entry.path()).toRealPath().resolve(rotation.base());
-        boolean isKnown = families.contains(family) || Files.isRegularFile(family);
+        boolean isKnown = families.contains(family) || everFollowed.contains(family) || Files.isRegularFile(family);
         return !matches || isKnown || rotation.isNumberAfterExtension() ? family : null;
     }
 

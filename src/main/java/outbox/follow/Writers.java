@@ -1,6 +1,7 @@
 package outbox.follow;
 
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,19 +24,27 @@ final class Writers {
      * Whether it is a rotated file whose writer holds the live one, as when copytruncate meets a writer that buffers.
      */
     static boolean mayHaveBeenCut(Sighting file) throws IOException {
-        return !file.path().equals(file.family())
-                && Stat.of(file.family()) != null
-                && OpenForWriting.scan().writerOf(file.family()).isPresent();
+        try {
+            return !file.path().equals(file.family())
+                    && Stat.of(file.family()) != null
+                    && OpenForWriting.scan().writerOf(file.family()).isPresent();
+        } catch (NoSuchFileException rotatedMeanwhile) {
+            throw new Moved();
+        }
     }
 
     /** Whether no more will be written to a file that its writers {@link #haveLeft}. */
     static boolean areDoneWith(Sighting file, Instant now) throws IOException {
-        if (OpenForWriting.scan().writerOf(file.path()).isPresent()) {
-            return false;
-        }
-        // Root owns "/", and sees every process. Others see only their own.
-        if (Users.owns(file.path()) || Users.owns(Path.of("/"))) {
-            return true;
+        try {
+            if (OpenForWriting.scan().writerOf(file.path()).isPresent()) {
+                return false;
+            }
+            // Root owns "/", and sees every process. Others see only their own.
+            if (Users.owns(file.path()) || Users.owns(Path.of("/"))) {
+                return true;
+            }
+        } catch (NoSuchFileException rotatedMeanwhile) {
+            throw new Moved();
         }
         Stat successor = Stat.of(file.family());
         boolean hasMovedOn = !file.path().equals(file.family()) && successor != null && successor.size() > 0;

@@ -1,7 +1,9 @@
 package outbox.follow;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.FileOutputStream;
@@ -252,6 +254,65 @@ class FollowTest {
         rig.truncate();
         rig.append("\0".repeat(2) + "b\n");
         assertThat(rig.lines()).containsExactly("a", "b");
+        assertThat(rig.logged(Topic.GAP)).isEmpty();
+    }
+
+    @Test
+    void aFileThatWaitsForRoomIsNotTakenForTheEmptyLiveFileOnceItIsCompressed() throws IOException {
+        rig.follow("app.log", "max_pending = 1");
+        rig.append("a\n");
+        rig.collect();
+        rig.rename("app.log", "app.log.2");
+        rig.append("b\n");
+        rig.collect();
+        rig.rename("app.log", "app.log.1");
+        rig.append("");
+        rig.collect();
+        rig.compress("app.log.1");
+        rig.append("c\n");
+        rig.follow("app.log", "");
+        assertThat(rig.lines()).containsExactly("a", "b", "c");
+        assertThat(rig.logged(Topic.GAP)).isEmpty();
+    }
+
+    @Test
+    void aPatternThatIsWidenedWhileTheLiveFileIsMissingStillKnowsTheRotatedFiles() throws IOException {
+        rig.append("a\n");
+        rig.collect();
+        rig.append("b\n");
+        rig.rename("app.log", "app.log-20260301");
+        rig.compress("app.log-20260301");
+        rig.follow("app.log*", "");
+        assertThat(rig.lines()).containsExactly("a", "b");
+        assertThat(rig.number("SELECT count(*) FROM bookmark WHERE role = 'live'"))
+                .isZero();
+    }
+
+    @Test
+    void aFileThatGoesWhileItsWritersAreSoughtMakesTheLookBeginAgainAndIsNoFault() throws IOException {
+        rig.append("app.log.1", "a");
+        Path rotated = rig.file("app.log.1");
+        Sighting seen = Sighting.of(rotated, rig.log, requireNonNull(Stat.of(rotated)));
+        rig.compress("app.log.1");
+        assertThatThrownBy(() -> Writers.areDoneWith(seen, rig.clock.now())).isInstanceOf(Moved.class);
+    }
+
+    @Test
+    void aCopyIsNotJudgedAgainstAnOriginalThatWasCutAndHasGrownAgainSinceTheSurvey() throws IOException {
+        rig.append("a1\nb1\n");
+        rig.collect();
+        rig.append("app.log.1", "a1\nb");
+        rig.collect();
+        rig.append("app.log.1", "1\n");
+        String pattern = rig.log.toString();
+        Bookmarks.Stored stored = rig.store.read(transaction -> new Bookmarks(transaction, "k").load(pattern));
+        Survey survey = Survey.take(rig.log, rig.store.folder().path(), stored.all(), new Listings(rig.clock));
+        rig.truncate();
+        rig.append("c1\nd1\n");
+
+        assertThatThrownBy(new Matching(survey, stored, pattern, rig.clock.now())::run)
+                .isInstanceOf(Moved.class);
+        assertThat(rig.lines()).containsExactly("a1", "b1", "c1", "d1");
         assertThat(rig.logged(Topic.GAP)).isEmpty();
     }
 
