@@ -2,9 +2,11 @@ package outbox.spool;
 
 import static java.util.Objects.requireNonNull;
 
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.SortedMap;
+import java.util.function.Consumer;
 import outbox.config.StoreConfig;
 import outbox.source.Look;
 import outbox.source.Source;
@@ -13,10 +15,17 @@ import outbox.source.SourceContext;
 /** The spools of all kinds. */
 public final class Spools implements Source {
     private final SourceContext context;
+    private final Consumer<Duration> waiter;
     private final Map<String, KindSpool> byKind = new HashMap<>();
 
     public Spools(SourceContext context) {
+        this(context, Spools::sleep);
+    }
+
+    /** @param waiter lets so much time pass on the context's clock */
+    public Spools(SourceContext context, Consumer<Duration> waiter) {
         this.context = context;
+        this.waiter = waiter;
     }
 
     @Override
@@ -45,10 +54,14 @@ public final class Spools implements Source {
             until = Math.max(until, spool.glanceEndsAt());
         }
         long now = context.clock().uptime().toMillis();
+        if (until > now) {
+            waiter.accept(Duration.ofMillis(Math.min(until - now, Settling.GLANCE) + 1));
+        }
+    }
+
+    private static void sleep(Duration time) {
         try {
-            if (until > now) {
-                Thread.sleep(Math.min(until - now, Settling.GLANCE) + 1);
-            }
+            Thread.sleep(time.toMillis());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
