@@ -28,6 +28,12 @@ final class Configs {
         return toml.toString();
     }
 
+    /** Adds lines to a kind's table. */
+    static String withKeys(String toml, String kind, String keys) {
+        String header = "[kinds." + kind + "]\n";
+        return toml.replace(header, header + keys);
+    }
+
     private static String kind(World world, String name) {
         StringBuilder toml = new StringBuilder("[kinds." + name + "]\n");
         toml.append("priority = " + world.between(0, 1) + "\n");

@@ -108,7 +108,8 @@ final class Ledger {
             check(
                     inOrder || (!strict && passable.contains(number)),
                     "promise 4: operation " + number + " was overtaken");
-            if (request.content().overwrites()) {
+            // An upload in pieces makes something new, whatever its method.
+            if (request.content().overwrites() && !ModelUploads.takes(request)) {
                 check(
                         newestApplied.merge(request.lane() + request.content().url(), number, Math::max) == number,
                         "operation " + number + " put old data over new");

@@ -9,7 +9,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.function.Predicate;
+import outbox.body.Body;
 import outbox.model.Outcome;
+import outbox.request.Content;
 import outbox.runner.Claim;
 import outbox.transport.Request;
 
@@ -94,7 +96,7 @@ final class ModelServer {
             uploads.abort(request.content());
         }
         if (applyAt != null && completes && !poisoned) {
-            working.add(new Work(applyAt, request));
+            working.add(new Work(applyAt, asReceived(request)));
         }
         replies.add(new Reply(replyAt, new Claim.Finished(claim, fault.outcome(outcome))));
     }
@@ -138,6 +140,13 @@ final class ModelServer {
                 work.request,
                 fault.key(work.request),
                 strict.test(work.request.lane().kind())));
+    }
+
+    /** The server has its own copy of the body, while the store may remove its file. */
+    private static Request asReceived(Request request) {
+        Body body = request.content().body();
+        Content content = request.content().withBody(body == null ? null : Body.of(body.bytes()));
+        return new Request(request.identity(), content, request.past(), request.terms(), request.replySinks());
     }
 
     private Duration within(Duration most) {

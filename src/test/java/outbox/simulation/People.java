@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
@@ -50,6 +51,9 @@ final class People {
     final Set<Integer> mayBeDropped = new HashSet<>();
     final Set<String> paused = new HashSet<>();
     long dropped;
+
+    /** An amendment may then be refused for lack of room. */
+    boolean roomIsShort;
 
     private final Map<Long, Integer> numbersById = new TreeMap<>();
     private final List<String> kinds;
@@ -216,10 +220,13 @@ final class People {
                         config,
                         random.nextBoolean() ? named : Selection.of(Filter.of(Set.of(State.PENDING, State.PARKED))));
             default -> {
+                // Their bodies may be files, which go with them.
+                List<Integer> unit = all.stream()
+                        .filter(other -> other.sentKey().equals(one.sentKey()))
+                        .map(People::number)
+                        .toList();
                 if (change(store, named, new Changes.Discard(named))) {
-                    all.stream()
-                            .filter(other -> other.sentKey().equals(one.sentKey()))
-                            .forEach(other -> ledger.removed.add(number(other)));
+                    ledger.removed.addAll(unit);
                 }
             }
         }
@@ -239,8 +246,21 @@ final class People {
             });
             rewrite.apply(false, operation -> {});
         } catch (Failure e) {
-            Ledger.check(e.type() == Failure.Type.DATA, e.sentence());
+            checkRefusal(e);
         }
+    }
+
+    /** False if there are none. It leaves outbox's own notices alone. */
+    boolean discardParked(Store store) {
+        NavigableSet<Long> ids = new TreeSet<>();
+        for (Operation operation : unfinished(store)) {
+            if (operation.state() == State.PARKED) {
+                ids.add(operation.id());
+                ledger.removed.add(number(operation));
+            }
+        }
+        Selection named = new Selection(ids, Filter.of(Set.of(State.PARKED)));
+        return !ids.isEmpty() && change(store, named, new Changes.Discard(named));
     }
 
     void togglePause(Store store) {
@@ -270,16 +290,21 @@ final class People {
     }
 
     /** False if a guard refused it. */
-    private static boolean change(Store store, Selection selection, BulkChange.Change change) {
+    private boolean change(Store store, Selection selection, BulkChange.Change change) {
         try {
             return new BulkChange(store, selection, change)
                             .run(false, operation -> {})
                             .changed()
                     > 0;
         } catch (Failure e) {
-            Ledger.check(e.type() == Failure.Type.DATA, e.sentence());
+            checkRefusal(e);
             return false;
         }
+    }
+
+    private void checkRefusal(Failure refusal) {
+        Failure.Type type = refusal.type();
+        Ledger.check(type == Failure.Type.DATA || (type == Failure.Type.FULL && roomIsShort), refusal.sentence());
     }
 
     private static Body body(int number, String note) {

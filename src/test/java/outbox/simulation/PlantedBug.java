@@ -52,6 +52,11 @@ enum PlantedBug {
     /** What goes by tus replaces nothing at its URL, so this config turns the guard off. */
     WRITES_ARE_NOT_GUARDED(Story.WRITES, "put old data over new", withDefault("upload = 'tus'")),
 
+    A_POSITION_IS_NOT_SAVED(
+            Story.SOURCES,
+            "was stored twice",
+            Fault.afterWriteTo("bookmark", "UPDATE bookmark SET position = 0, fingerprint = 0, finished = 0")),
+    A_STORED_FILE_IS_NOT_REMEMBERED(Story.SOURCES, "was stored twice", Fault.afterWriteTo("move", "DELETE FROM move")),
     EVERY_ERROR_PAGE_IS_KEPT(Story.FULL_STORE, "outgrew its max_size", failureTakes(64 << 10)),
     THE_OLDEST_ARE_NOT_DROPPED(
             Story.FULL_STORE, "was refused new data", Fault.inConfig(toml -> toml.replace("drop-oldest", "refuse"))),

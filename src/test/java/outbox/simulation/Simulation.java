@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import outbox.admin.Controls;
 import outbox.admin.Verification;
@@ -37,6 +38,7 @@ import outbox.runner.Runner;
 import outbox.runner.Survey;
 import outbox.store.Store;
 import outbox.transport.Request;
+import outbox.util.Durations;
 
 /** Everything at once: all features, people who enqueue and mend, crashes, jumps of the clock, and a bad network. */
 final class Simulation implements Story.Run {
@@ -53,6 +55,7 @@ final class Simulation implements Story.Run {
     private final Ledger ledger = new Ledger();
     private final ModelServer server;
     private final People people;
+    private final Feed feed;
 
     /** When each destination that is known to be silent may next be probed. */
     private final Map<String, Duration> quietUntil = new HashMap<>();
@@ -66,6 +69,7 @@ final class Simulation implements Story.Run {
     private Store.RunnerLock lock;
     private Runner runner;
     private Plan plan;
+    private boolean stopped;
     private Duration stepAt;
 
     private SocketServer listener;
@@ -77,15 +81,29 @@ final class Simulation implements Story.Run {
     }
 
     Simulation(World world, List<String> kinds) {
+        this(world, kinds, ledger -> Feed.NONE);
+    }
+
+    private Simulation(World world, List<String> kinds, Function<Ledger, Feed> feeding) {
         this.world = world;
         this.kinds = kinds;
         random = world.random();
         clock = world.clock();
         server = new ModelServer(world, ledger, kind -> kind.equals("ledger"));
         people = new People(random, clock, ledger, kinds);
+        feed = feeding.apply(ledger);
+        people.roomIsShort = isFed();
         notifies = world.oneIn(3);
         config = config();
         store = newMachine();
+    }
+
+    /** A followed file and a spool take the place of the scripts that enqueue. */
+    static Simulation ofSources(World world) {
+        String logKind = world.anyOf(List.of("plain", "ledger", "events"));
+        String cameraKind = world.anyOf(List.of("writes", FILES));
+        return new Simulation(
+                world, List.of(logKind, cameraKind), ledger -> new Sources(world, ledger, logKind, cameraKind));
     }
 
     @Override
@@ -98,18 +116,26 @@ final class Simulation implements Story.Run {
 
     @Override
     public String toString() {
-        return kinds.equals(KINDS) ? "all kinds" : String.join(", ", kinds);
+        String chosen = kinds.equals(KINDS) ? "all kinds" : String.join(", ", kinds);
+        return isFed() ? chosen + ", " + feed : chosen;
     }
 
     @Override
     public void close() {
         crash();
         store.close();
+        feed.close();
+    }
+
+    private boolean isFed() {
+        return !feed.equals(Feed.NONE);
     }
 
     private void event() throws IOException {
         int dice = random.nextInt(100);
-        if (dice < 10 && listener != null) {
+        if (dice < 30 && isFed()) {
+            feed.produce();
+        } else if (dice < 10 && listener != null) {
             people.post(store.folder().path());
 
         } else if (dice < 30) {
@@ -121,6 +147,7 @@ final class Simulation implements Story.Run {
         } else if (dice < 84) {
             crash();
         } else if (dice < 86 && runner != null) {
+            stopped = true;
             runner.stop();
         } else if (dice < 87) {
             send();
@@ -137,7 +164,8 @@ final class Simulation implements Story.Run {
         } else if (dice < 99) {
             LeaseReclaim.run(store, config, clock, false)
                     .ifPresent(result -> result.events().forEach(this::observe));
-        } else {
+        } else if (!isFed()) {
+            // An export holds no positions, so another machine would read a followed file again.
             moveMachine();
         }
     }
@@ -151,12 +179,17 @@ final class Simulation implements Story.Run {
         while (clock.uptime().compareTo(end) < 0) {
             step();
             Duration next = runner == null ? end : stepAt;
-            clock.advance(Collections.min(List.of(end, next, server.nextReply().orElse(end)))
-                    .minus(clock.uptime()));
+            Duration soonest = Collections.min(List.of(
+                    end, next, server.nextReply().orElse(end), feed.nextLook().orElse(end)));
+            // A look may have taken the clock past it.
+            clock.advance(Durations.longer(soonest.minus(clock.uptime()), Duration.ZERO));
         }
     }
 
     private void step() {
+        if (!feed.collectIfDue()) {
+            crash();
+        }
         List<Claim.Finished> arrivals = server.arrivals();
         if (runner == null || (!arrivals.isEmpty() && diesNow())) {
             return;
@@ -186,9 +219,17 @@ final class Simulation implements Story.Run {
             server.abort();
         } else if (state.phase() == RunState.Phase.OVER) {
             Ledger.check(server.awaited().isEmpty(), "a run ended without recording an attempt");
-            crash();
+            endRound();
         } else if (state.quiet() && plan.isResident() && state.phase() == RunState.Phase.RUNNING) {
             checkNothingMayGo();
+        }
+    }
+
+    private void endRound() {
+        if (!stopped && feed.needsAnotherRound()) {
+            runner = newRunner();
+        } else {
+            crash();
         }
     }
 
@@ -226,11 +267,15 @@ final class Simulation implements Story.Run {
             }
             pass(Duration.ofMillis(700));
         }
+        // A full store may let a receipt go at once.
         boolean explained = store.read(transaction -> new Survey(transaction, config, clock.now())
                         .blocker(target.lane())
                         .isPresent()
-                || transaction.operations().find(target.id()).orElseThrow().state() == State.PARKED
-                || transaction.operations().find(target.id()).orElseThrow().state() == State.DELIVERED);
+                || transaction
+                        .operations()
+                        .find(target.id())
+                        .filter(Simulation::isUnderWay)
+                        .isEmpty());
         Ledger.check(explained || clock.hasReached(deadline), "send gave up on an operation that could go");
     }
 
@@ -280,10 +325,11 @@ final class Simulation implements Story.Run {
 
     private void start(Plan next) {
         plan = next;
-
+        stopped = false;
         runnersStore = world.open(store.folder().path(), () -> config);
         lock = runnersStore.becomeRunner();
-        runner = new Runner(runnersStore, () -> config, plan, clock, random, this::observe);
+        runner = newRunner();
+        feed.beginRun(runnersStore, () -> config, plan);
         if (plan.mode() == Plan.Mode.WATCH) {
             listener = new SocketServer(
                     SocketPlace.in(store.folder()),
@@ -292,6 +338,10 @@ final class Simulation implements Story.Run {
                     stored -> {},
                     Duration.ofSeconds(10));
         }
+    }
+
+    private Runner newRunner() {
+        return new Runner(runnersStore, () -> config, plan, clock, random, this::observe);
     }
 
     private Plan randomPlan() {
@@ -311,6 +361,7 @@ final class Simulation implements Story.Run {
             listener = null;
         }
         if (runner != null) {
+            feed.endRun();
             server.loseReplies();
             lock.close();
             runnersStore.close();
@@ -325,6 +376,7 @@ final class Simulation implements Story.Run {
     }
 
     private void observe(Event event) {
+        feed.hear(event);
         if (event instanceof Event.Delivered delivered
                 && notifies
                 && delivered.operation().role() == Role.USER) {
@@ -344,6 +396,7 @@ final class Simulation implements Story.Run {
     private void jump(Duration by) {
         step();
         clock.jump(by);
+        feed.noteClockJump();
         step();
         // A runner that sees the jump makes up for it. Otherwise a jump forward ends the stored waits early.
         if (runner == null) {
@@ -382,10 +435,12 @@ final class Simulation implements Story.Run {
         server.offline = false;
         server.reliable = true;
         people.resume(store);
-        start(Plan.of(Plan.Mode.DRAIN));
-        for (int hours = 0; runner != null; hours++) {
-            Ledger.check(hours < 4, "the queue stalled");
-            pass(Duration.ofHours(1));
+        feed.finish();
+        drain();
+        while (feed.hasInput()) {
+            Ledger.check(
+                    people.discardParked(store), "input was left at its source, and no parked operation is in its way");
+            drain();
         }
         server.finishWork();
         List<Operation> left = People.unfinished(store);
@@ -415,6 +470,15 @@ final class Simulation implements Story.Run {
         Ledger.check(Verification.run(store).damaged().isEmpty(), "a body was damaged");
     }
 
+    private void drain() {
+        start(Plan.of(Plan.Mode.DRAIN));
+        for (int hours = 0; runner != null; hours++) {
+            Ledger.check(hours < 4, "the queue stalled");
+            pass(Duration.ofHours(1));
+        }
+        feed.checkLog(store);
+    }
+
     private void checkUploads() {
         List<Checkpoint> checkpoints = new ArrayList<>();
         for (Operation operation : People.stored(store)) {
@@ -427,11 +491,15 @@ final class Simulation implements Story.Run {
     }
 
     private StoreConfig config() {
-        return world.config(Configs.any(world, notifies));
+        return world.config(feed.config(Configs.any(world, notifies)));
     }
 
     private Store newMachine() {
         return world.open(world.directory().resolve("machine-" + machines++), () -> config);
+    }
+
+    private static boolean isUnderWay(Operation operation) {
+        return operation.state() != State.PARKED && operation.state() != State.DELIVERED;
     }
 
     private static String destination(Request request) {

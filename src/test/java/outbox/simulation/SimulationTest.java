@@ -25,6 +25,7 @@ class SimulationTest {
         "BAD_BACKLOG, 8",
         "WRITES, 15",
         "COMMANDS, 10",
+        "SOURCES, 1",
         "FULL_STORE, 3",
         "FULL_DISK, 1"
     })

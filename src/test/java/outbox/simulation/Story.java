@@ -16,6 +16,7 @@ public enum Story {
     BAD_BACKLOG(BadOperations::inABacklog),
     WRITES(Writes::new),
     COMMANDS(Commands::new),
+    SOURCES(Simulation::ofSources),
     FULL_STORE(Room::underMaxSize),
     FULL_DISK(Room::onASmallDisk);
 

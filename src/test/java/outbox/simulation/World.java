@@ -40,7 +40,9 @@ record World(Random random, SimulatedClock clock, Path directory, Fault fault) {
     /** Stories write their configs as users do, so that they need not follow the classes that hold one. */
     StoreConfig config(String toml) {
         try {
-            Path file = Files.writeString(directory.resolve("story.toml"), fault.config(toml));
+            // A config's folder is taken for the store's, which a spool may not be inside.
+            Path folder = Files.createDirectories(directory.resolve("config"));
+            Path file = Files.writeString(folder.resolve("story.toml"), fault.config(toml));
             return new ConfigFile(file).read(AllKeys.OF_FEATURES).config();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
