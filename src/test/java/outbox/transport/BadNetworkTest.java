@@ -13,6 +13,8 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -156,7 +158,7 @@ class BadNetworkTest extends Scenario {
 
     @ParameterizedTest
     @ValueSource(ints = {900_000, 20_000_000})
-    void aSuccessBeforeTheBodyIsReadDecidesAndEndsTheUpload(int size) throws IOException {
+    void aSuccessDecidesThoughTheServerNeverReadsTheBody(int size) throws IOException {
         ServerSocket hasty = closing(new ServerSocket(0, 1, InetAddress.getLoopbackAddress()));
         Server.background(() -> assertDoesNotThrow(() -> {
             Socket client = closing(hasty.accept());
@@ -164,10 +166,59 @@ class BadNetworkTest extends Scenario {
             Server.reply(201, "seen before").write(client.getOutputStream());
         }));
 
+        kind("timeout = \"1s\"");
+
         Result sent = outbox.feed(
-                "x".repeat(size), "send", "--require-delivery", "http://127.0.0.1:" + hasty.getLocalPort(), "-d", "@-");
+                "x".repeat(size),
+                "send",
+                "--require-delivery",
+                "--kind",
+                "api",
+                "http://127.0.0.1:" + hasty.getLocalPort(),
+                "-d",
+                "@-");
 
         assertThat(sent.ok().out()).isEqualTo("seen before");
+    }
+
+    @Test
+    @Tag("slow")
+    void aServerThatSaysYesAtOnceAndReadsOnGetsTheWholeBody() throws Exception {
+        ServerSocket hasty = closing(new ServerSocket(0, 1, InetAddress.getLoopbackAddress()));
+        Future<Void> read = CompletableFuture.runAsync(() -> assertDoesNotThrow(() -> {
+            Socket client = closing(hasty.accept());
+            client.getOutputStream().write("HTTP/1.1 100 Continue\r\n\r\n".getBytes(UTF_8));
+            Server.reply(200, "").write(client.getOutputStream());
+            readSlowly(client, 20_000_000, 200_000);
+        }));
+
+        outbox.feed("x".repeat(20_000_000), "send", "http://127.0.0.1:" + hasty.getLocalPort(), "-d", "@-")
+                .ok();
+
+        assertThat(read).succeedsWithin(Duration.ofSeconds(30));
+    }
+
+    /** While outbox waits for a "100 Continue", the kernel's queue is empty though nothing has been sent. */
+    @Test
+    @Tag("slow")
+    void aSlowUploadToAServerThatIgnoresExpectOutlastsTheTimeout() throws IOException {
+        ServerSocket plain = closing(new ServerSocket(0, 1, InetAddress.getLoopbackAddress()));
+        Server.background(() -> assertDoesNotThrow(() -> {
+            Socket client = closing(plain.accept());
+            readSlowly(client, 1_600_000, 3_500);
+            Server.reply(200, "").write(client.getOutputStream());
+        }));
+        outbox.feed("x".repeat(1_600_000), "enqueue", "http://127.0.0.1:" + plain.getLocalPort(), "-d", "@-")
+                .ok();
+
+        assertThat(outbox.call("run", "--timeout", "1500ms").ok().out()).startsWith("1 delivered");
+    }
+
+    private static void readSlowly(Socket client, int bytes, int piece) throws IOException {
+        for (int left = bytes; left > 0; left -= piece) {
+            client.getInputStream().skipNBytes(Math.min(left, piece));
+            Server.pause(Duration.ofMillis(20));
+        }
     }
 
     @Test

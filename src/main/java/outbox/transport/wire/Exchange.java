@@ -73,6 +73,7 @@ final class Exchange {
     // Only the watchdog sets these.
     private long lookedAt = System.nanoTime();
     private volatile long queued = -1;
+    private boolean drained;
 
     Exchange(Call call, @Nullable Url proxy, HttpUriRequestBase request, Meter meter) {
         this.meter = meter;
@@ -179,6 +180,11 @@ final class Exchange {
         return sent.get();
     }
 
+    /** Whether there was progress within half the timeout, so that the watchdog is not about to end the call. */
+    boolean isMoving() {
+        return deadline - System.nanoTime() > call.timeout().toNanos() / 2;
+    }
+
     /** Closing the socket is the only way to end a blocked write. */
     void cancelIfLate() {
         long timeout = call.timeout().toNanos();
@@ -193,9 +199,13 @@ final class Exchange {
     /** Bytes that leave the kernel's buffer are progress too. */
     private void followQueue(long timeout) {
         SendQueue known = queue;
-        boolean drained = queued == 0 && phase == Phase.WAITING;
+
         if (known != null && !drained && System.nanoTime() - lookedAt >= Math.min(LOOK_NANOS, timeout / 4)) {
+            // Before the look, since a queue that is empty may yet be filled by the rest of the body.
+            boolean allWritten = phase == Phase.WAITING;
             long bytes = known.bytes();
+            drained = allWritten && bytes == 0;
+
             lookedAt = System.nanoTime();
             if (bytes < queued) {
                 deadline = lookedAt + timeout;

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.net.SocketException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import javax.net.ssl.SSLException;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.ClassicHttpResponse;
@@ -103,7 +104,8 @@ final class Sender extends HttpRequestExecutor {
         Threads.start("upload", () -> {
             exchange.meter.takeThread();
             try {
-                if (!asksFirst || within(wanted, true)) {
+                if (!asksFirst
+                        || wanted.completeOnTimeout(true, 1, TimeUnit.SECONDS).join()) {
                     sendBody(request, connection, exchange);
                     whole.complete(true);
                 }
@@ -121,8 +123,11 @@ final class Sender extends HttpRequestExecutor {
         try {
             ClassicHttpResponse response = receive(request, connection, () -> wanted.complete(true));
             wanted.complete(false);
-            // A server that says yes at once may still be reading, so the rest gets a moment.
-            if (!(response.getCode() < 300 ? within(whole, false) : whole.getNow(false))) {
+            if (response.getCode() < 300) {
+                awaitRest(whole, exchange);
+            }
+            if (!whole.getNow(false)) {
+
                 response.setHeader("Connection", "close");
             }
             return response;
@@ -131,8 +136,11 @@ final class Sender extends HttpRequestExecutor {
         }
     }
 
-    private static boolean within(CompletableFuture<Boolean> answer, boolean otherwise) {
-        return answer.completeOnTimeout(otherwise, 1, TimeUnit.SECONDS).join();
+    /** A server that says yes at once may still be reading, and then needs the rest of the body. */
+    private static void awaitRest(CompletableFuture<Boolean> whole, Exchange exchange) {
+        while (!whole.isDone() && exchange.isMoving()) {
+            LockSupport.parkNanos(1_000_000);
+        }
     }
 
     private static void sendBody(ClassicHttpRequest request, HttpClientConnection connection, Exchange exchange)
