@@ -280,6 +280,23 @@ class SalvageTest extends Scenario {
         assertThat(outbox.call("list-failed", "--reason", "uncertain", "--ids").ids())
                 .containsExactly(1L, 2L, 3L);
         assertThat(outbox.state(later)).isEqualTo("delivered");
+        assertThat(outbox.call("amend", 1, "-d", "8").expect(65).err()).contains("may have been applied");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"run --now", "recover --verify"})
+    void aMemberThatPointsAtADeliveredBatchDoesNotSendThatAgain(String finder) {
+        server.inTurn(Server.OK, Server.DROP, Server.OK);
+        kind("batch = { size = 4 }", "keep_delivered = \"1d\"");
+        outbox.enqueueLines(Driver.numbers(8), "--kind", "api");
+        outbox.call("run").expect(75);
+        Raw.execute(outbox.store, "UPDATE operation SET batch = 1 WHERE id = 6");
+
+        outbox.call((Object[]) finder.split(" "));
+        outbox.call("run", "--now");
+
+        assertThat(server.requests()).hasSize(2);
+        assertThat(outbox.call("list-failed", "--ids").ids()).containsExactly(5L, 6L, 7L, 8L);
     }
 
     /** The last is a value that the table refuses. */

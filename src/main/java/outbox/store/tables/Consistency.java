@@ -38,6 +38,13 @@ public final class Consistency {
             """;
     private static final String NO_BATCH = "batch NOT IN (SELECT id FROM batch) AND batch IS NOT NULL";
 
+    /** A batch moves as one. It cannot if damage has put a member in another lane or state, or outside its range. */
+    private static final String SCATTERED_BATCHES = """
+            SELECT b.id FROM operation o CROSS JOIN batch b ON b.id = o.batch
+            WHERE o.id NOT BETWEEN b.id AND b.last OR EXISTS (SELECT 1 FROM operation f
+                WHERE f.id = b.id AND (f.kind, f.grp, f.parked, f.delivered) <> (o.kind, o.grp, o.parked, o.delivered))
+            """;
+
     private Consistency() {}
 
     /** Checks the whole database. What it finds sets off a salvage. */
@@ -51,6 +58,7 @@ public final class Consistency {
                 || differ(sql, FILE_BYTES, "SELECT file_bytes FROM store")
                 || sql.number("SELECT count(*) FROM lane WHERE claimed IS NOT NULL AND " + VOID_CLAIM) > 0
                 || !transaction.features().areConsistent()
+                || sql.number("SELECT EXISTS (" + SCATTERED_BATCHES + ")") != 0
                 || sql.number("SELECT count(*) FROM operation WHERE " + NO_BATCH) > 0) {
             throw new SqlError("its lanes or counts disagree with its operations");
         }
@@ -59,8 +67,8 @@ public final class Consistency {
     /** After a salvage. Each step relies on those before it. */
     public static void rebuild(Sql sql, Instant now) {
         deriveColumnsFromRequests(sql);
-        forgetScatteredBatches(sql);
-        parkMembersOfLostBatches(sql);
+        sql.update("DELETE FROM batch WHERE id IN (" + SCATTERED_BATCHES + ")");
+        parkMembersOfLostBatches(sql, now);
 
         doubtHeadsOfLostClaims(sql, now);
         rebuildLanes(sql);
@@ -97,20 +105,13 @@ public final class Consistency {
                 operation.id());
     }
 
-    /** A batch moves as one. It cannot if damage has put a member in another lane or state, or outside its range. */
-    private static void forgetScatteredBatches(Sql sql) {
-        sql.update("""
-                DELETE FROM batch WHERE id IN (SELECT b.id FROM operation o JOIN batch b ON b.id = o.batch GROUP BY b.id
-                    HAVING count(DISTINCT json_array(hex(kind), hex(grp), parked, delivered)) > 1
-                        OR min(o.id) < b.id OR max(o.id) > b.last)
-                """);
-    }
-
     /** The batch may have been applied, and its members must not go again under another key. */
-    private static void parkMembersOfLostBatches(Sql sql) {
+    private static void parkMembersOfLostBatches(Sql sql, Instant now) {
         sql.update("UPDATE operation SET batch = NULL WHERE delivered AND " + NO_BATCH);
         sql.update(
-                "UPDATE operation SET (batch, parked_reason, last_error) = (NULL, 'uncertain', ?) WHERE " + NO_BATCH,
+                "UPDATE operation SET (batch, parked_reason, unanswered_at, last_error) = (NULL, 'uncertain', ?, ?) WHERE "
+                        + NO_BATCH,
+                now,
                 "the store was damaged, and the record of its batch was lost");
         sql.update("DELETE FROM batch WHERE id NOT IN (SELECT batch FROM operation WHERE batch IS NOT NULL)");
     }

@@ -65,6 +65,10 @@ record OperationReader(Transaction transaction) {
         Instant enqueuedAt = row.instant();
         Expiry expiry = new Expiry(row.durationOrNull(), row.flag(), row.instantOrNull());
         Batch batch = batch(row);
+        if (batch != null && (id < batch.id() || id > batch.lastId())) {
+            throw new SqlError("an operation lies outside its batch");
+        }
+
         DeliveryState delivery = delivery(row);
         State state = receipt != null ? State.DELIVERED : delivery.state();
         Operation stored = new Operation(
