@@ -176,6 +176,17 @@ class S3Test extends UploadScenario {
                 .isEqualTo(HexFormat.of().formatHex(sha256));
     }
 
+        @Test
+    void aKindCanAskForTheSha256OfEveryBody() throws Exception {
+        kind(AWS, "headers = { x-amz-content-sha256 = \"signed\" }");
+
+        outbox.call("send", "--kind", "api", "/a", "-T", file("f", "x")).ok();
+
+        byte[] sha256 = MessageDigest.getInstance("SHA-256").digest(new byte[] {'x'});
+        assertThat(server.writes().get(0).header("x-amz-content-sha256"))
+                .isEqualTo(HexFormat.of().formatHex(sha256));
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"x-amz-checksum-algorithm: SHA256", "x-amz-checksum-type: FULL_OBJECT"})
     void namingASortOfChecksumIsNoChecksum(String header) throws IOException {

@@ -52,7 +52,9 @@ record SigV4(
                 given.url().withTarget(path + (target.length > 1 ? "?" + target[1] : "")),
                 given.headers(),
                 given.body());
-        boolean unsigned = call.header(PAYLOAD).equals(UNSIGNED) || (s3 && isBodyProtected(call));
+                String wish = call.header(PAYLOAD);
+        boolean unsigned = wish.isEmpty() ? s3 && isBodyProtected(call) : wish.equals(UNSIGNED);
+
         Body body = requireNonNullElse(call.body(), Body.EMPTY);
         SdkHttpRequest signed;
         try {
