@@ -104,14 +104,8 @@ public final class Cli {
 
     /** Removes and returns the first word that is not part of a --store. */
     private static @Nullable String takeCommand(List<String> words) {
-        for (int i = 0; i < words.size(); i++) {
-            if (words.get(i).equals("--store")) {
-                i++;
-            } else if (!words.get(i).startsWith("--store=")) {
-                return words.remove(i);
-            }
-        }
-        return null;
+        int command = Flag.firstAfterStore(words);
+        return command < words.size() ? words.remove(command) : null;
     }
 
     private void complain(String sentence) {

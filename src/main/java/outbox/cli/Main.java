@@ -15,6 +15,7 @@ import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
 import outbox.body.Text;
+import outbox.cli.args.Flag;
 import outbox.cli.session.Exit;
 import outbox.cli.session.Inputs;
 import outbox.cli.session.ProcessContext;
@@ -67,14 +68,8 @@ public final class Main {
 
     /** Only --store may stand before the command. */
     private static boolean makesOneCall(String[] arguments) {
-        for (int i = 0; i < arguments.length; i++) {
-            if (arguments[i].equals("--store")) {
-                i++;
-            } else if (!arguments[i].startsWith("--store=")) {
-                return arguments[i].equals("curl") || arguments[i].equals("send");
-            }
-        }
-        return false;
+        int command = Flag.firstAfterStore(List.of(arguments));
+        return command < arguments.length && List.of("curl", "send").contains(arguments[command]);
     }
 
     /** The JVM replaces what is not UTF-8 in an argument. Linux still has the bytes. */

@@ -138,6 +138,15 @@ class QuestionsIT extends ProcessScenario {
     }
 
     @Test
+    void curlrcIsLeftUnreadAfterEitherWayToNameTheStore() throws IOException {
+        bash("echo 'header = X-Rc:1' > .curlrc; export CURL_HOME=.; outbox --store=a curl -q -d x $URL"
+                        + " && outbox --store b curl -q -d x $URL")
+                .ok();
+
+        assertThat(server.writes()).hasSize(2).allMatch(write -> write.header("X-Rc") == null);
+    }
+
+    @Test
     void curlIsNotGivenAFileWithOutboxsOwnOptions() throws IOException {
         assertThat(bash("echo no-keep > options; outbox curl -K options -d x $URL")
                         .ok()

@@ -176,7 +176,7 @@ class S3Test extends UploadScenario {
                 .isEqualTo(HexFormat.of().formatHex(sha256));
     }
 
-        @Test
+    @Test
     void aKindCanAskForTheSha256OfEveryBody() throws Exception {
         kind(AWS, "headers = { x-amz-content-sha256 = \"signed\" }");
 

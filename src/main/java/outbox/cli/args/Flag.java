@@ -46,6 +46,18 @@ public final class Flag {
         this.choices = choices;
     }
 
+    /** The index of the first word that is not part of a {@code --store}, or else the number of words. */
+    public static int firstAfterStore(List<String> words) {
+        for (int i = 0; i < words.size(); i++) {
+            if (words.get(i).equals("--store")) {
+                i++;
+            } else if (!words.get(i).startsWith("--store=")) {
+                return i;
+            }
+        }
+        return words.size();
+    }
+
     /** One without a value. The names are separated by spaces, the main one last. */
     public static Flag plain(String names, String help) {
         return new Flag(names, null, help, List.of());

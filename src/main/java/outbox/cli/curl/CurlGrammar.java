@@ -49,10 +49,9 @@ public final class CurlGrammar {
 
     public static Parsed parse(List<String> words, List<Flag> flags, ProcessContext host) {
         CurlGrammar grammar = new CurlGrammar(flags, host);
-        String first = words.stream()
-                .skip(words.indexOf("--store") == 0 ? 2 : 0)
-                .findFirst()
-                .orElse("");
+        String first =
+                words.stream().skip(Flag.firstAfterStore(words)).findFirst().orElse("");
+
         if (!first.startsWith("-q") && !first.equals("--disable")) {
             grammar.readCurlrc();
         }

@@ -52,7 +52,7 @@ record SigV4(
                 given.url().withTarget(path + (target.length > 1 ? "?" + target[1] : "")),
                 given.headers(),
                 given.body());
-                String wish = call.header(PAYLOAD);
+        String wish = call.header(PAYLOAD);
         boolean unsigned = wish.isEmpty() ? s3 && isBodyProtected(call) : wish.equals(UNSIGNED);
 
         Body body = requireNonNullElse(call.body(), Body.EMPTY);
