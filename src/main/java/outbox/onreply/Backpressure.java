@@ -13,7 +13,7 @@ import outbox.config.StoreConfig;
 import outbox.model.Lane;
 import outbox.model.LaneState;
 import outbox.policy.Eligibility;
-import outbox.room.CapacityCheck;
+import outbox.room.Calls;
 import outbox.store.tables.Transaction;
 import outbox.util.Durations;
 
@@ -25,7 +25,7 @@ record Backpressure(Transaction transaction, StoreConfig config, Instant now) {
     /** Null if the kind's operations may go. */
     Eligibility.@Nullable Hold holdOn(String kind) {
         String kindOfCalls = OnReply.kindOfCalls(kind);
-        if (new CapacityCheck(transaction, config).hasRoomForMore(kindOfCalls)) {
+        if (Calls.haveRoomToGrow(transaction, config, kindOfCalls)) {
             return null;
         }
         Eligibility.Hold forCalls = waitForCalls(transaction.lanes().of(new Lane(kindOfCalls, "")));
@@ -35,8 +35,7 @@ record Backpressure(Transaction transaction, StoreConfig config, Instant now) {
     private Eligibility.@Nullable Hold waitForCalls(LaneState calls) {
         // A few small calls would free little, and `send` and `curl`, which make no calls, would only queue.
         if (calls.isEmpty()
-                || !CapacityCheck.isCrowdedByCalls(
-                        transaction, config, calls.lane().kind())) {
+                || !Calls.areCrowded(transaction, config, calls.lane().kind())) {
             return null;
         }
         Instant until = lastProgress(calls).plus(PATIENCE);

@@ -20,6 +20,7 @@ import outbox.model.Role;
 import outbox.policy.Eligibility;
 import outbox.request.Content;
 import outbox.request.Options;
+import outbox.room.Calls;
 import outbox.room.CapacityCheck;
 import outbox.store.tables.Feature;
 import outbox.store.tables.Transaction;
@@ -106,7 +107,7 @@ public final class Replies implements Feature {
                 new Operation.Payload(content, "", Checksum.of(key, lane, content), false),
                 new Operation.Terms(Role.REPLY, clock.now(), new Expiry(null, false, null)),
                 Operation.Standing.of(null, DeliveryState.NONE));
-        CapacityCheck capacity = CapacityCheck.forCall(transaction, config.get(), lane.kind());
+        CapacityCheck capacity = Calls.capacity(transaction, config.get(), lane.kind());
         capacity.makeRoomFor(operation, KindConfig.Quota.NONE, capacity.victims(), List.of());
         return transaction.writer().add(operation);
     }

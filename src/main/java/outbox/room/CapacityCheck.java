@@ -26,9 +26,6 @@ import outbox.util.Sizes;
 public final class CapacityCheck {
     private static final String ADVICE = "; this was not stored, and nothing was evicted. Deliver or discard some, or ";
 
-    /** A guess, since no reply tells its size beforehand. */
-    private static final long REPLIES_ON_THEIR_WAY = 1 << 20;
-
     private final Transaction transaction;
     private final StoreConfig config;
     private final Caps caps;
@@ -44,41 +41,12 @@ public final class CapacityCheck {
         this(transaction, config, new FreeRoom(transaction, config, config.maxSize(), Reserve.SIZE));
     }
 
-    private CapacityCheck(Transaction transaction, StoreConfig config, FreeRoom free) {
+    CapacityCheck(Transaction transaction, StoreConfig config, FreeRoom free) {
         this.transaction = transaction;
         this.config = config;
         this.free = free;
         caps = new Caps(transaction);
         extras = new Extras(transaction, config);
-    }
-
-    /**
-     * For a call of {@code on_reply}, which is part of what a delivery must record. It may use a part of the disk's
-     * reserve. While its kind holds little it may also go past {@code max_size}, as other records do.
-     */
-    public static CapacityCheck forCall(Transaction transaction, StoreConfig config, String kindOfCalls) {
-        long maxSize = config.maxSize();
-        long held = Calls.roomOf(transaction, kindOfCalls);
-        if (held < lastTenth(config)) {
-            // Other records may have used up their allowance, so the calls have their own.
-            maxSize = Math.max(maxSize, transaction.space().used() - held) + SizeLimit.allowance(maxSize);
-        }
-        return new CapacityCheck(transaction, config, new FreeRoom(transaction, config, maxSize, Reserve.FOR_DRAINING));
-    }
-
-    /**
-     * Whether the kind's calls could double, and the replies now on their way come too, without the reserve or the
-     * store's last tenth.
-     */
-    public boolean hasRoomForMore(String kindOfCalls) {
-        long bytes = Calls.roomOf(transaction, kindOfCalls) + Math.min(REPLIES_ON_THEIR_WAY, lastTenth(config));
-        return free.fits(new FreeRoom.Need(bytes, bytes, lastTenth(config)), 0);
-    }
-
-    /** Whether the kind's calls hold more than a quarter of the room that is open to them. */
-    public static boolean isCrowdedByCalls(Transaction transaction, StoreConfig config, String kindOfCalls) {
-        long bytes = 3 * Calls.roomOf(transaction, kindOfCalls);
-        return !forCall(transaction, config, kindOfCalls).free.fits(new FreeRoom.Need(bytes, bytes, 0), 0);
     }
 
     /** Whether it is small enough for its kind's cap and its kind's share of the store, if nothing else were there. */
@@ -189,7 +157,7 @@ public final class CapacityCheck {
         return new FreeRoom.Need(bytes, body instanceof ScratchFile ? overhead : bytes, held < tenth ? 0 : tenth);
     }
 
-    private static long lastTenth(StoreConfig config) {
+    static long lastTenth(StoreConfig config) {
         return config.maxSize() / 10;
     }
 
