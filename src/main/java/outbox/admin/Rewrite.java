@@ -5,25 +5,18 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
-import outbox.chain.Placeholders;
 import outbox.config.StoreConfig;
-import outbox.intake.CheckedBody;
 import outbox.model.Operation;
-import outbox.model.Role;
 import outbox.model.State;
 import outbox.room.CapacityCheck;
 import outbox.store.Store;
 import outbox.store.files.Folder;
-import outbox.store.files.OpenBody;
 import outbox.store.files.ScratchFile;
 import outbox.store.tables.Transaction;
 import outbox.util.Clock;
@@ -49,8 +42,6 @@ public final class Rewrite implements AutoCloseable {
     /** The start of a body, before and after. */
     public record Example(long id, Body before, Body after) {}
 
-    private static final int EXAMPLE_BYTES = 2 << 10;
-
     /** A transaction takes no more than this, so that a runner gets between. */
     private static final int PAGE_UNITS = 100;
 
@@ -64,13 +55,8 @@ public final class Rewrite implements AutoCloseable {
     private final Selection selection;
     private final StoreConfig config;
     private final RewriteChange change;
+    private final Piping piping;
 
-    /** By how many bytes the users' bodies of each kind are to grow. */
-    private final Map<String, Long> growth = new HashMap<>();
-
-    private @Nullable RewrittenBodies bodies;
-    private @Nullable Example example;
-    private long sameBodies;
     private long changed;
     private long lastChanged;
     private long refused;
@@ -82,6 +68,7 @@ public final class Rewrite implements AutoCloseable {
         this.selection = selection;
         this.config = config;
         change = new RewriteChange(new NewBody(config, clock, random), selection.ids() != null, force, List.of());
+        piping = new Piping(store, selection, config, change, this::refuse);
     }
 
     /** About how many times the command will run. */
@@ -98,7 +85,7 @@ public final class Rewrite implements AutoCloseable {
     public void prepare(Pipe pipe) {
         BulkChange.Report report = new BulkChange(store, selection, change).run(true, first -> {
             try {
-                prepareUnit(first, pipe);
+                piping.pipeUnit(first, pipe);
             } catch (IOException e) {
                 throw diskFailure(e);
             }
@@ -112,16 +99,17 @@ public final class Rewrite implements AutoCloseable {
 
     /** The first body that the command changed. */
     public @Nullable Example example() {
-        return example;
+        return piping.example();
     }
 
     /** How many bodies the command printed as they were. */
     public long sameBodies() {
-        return sameBodies;
+        return piping.sameBodies();
     }
 
     /** As {@link BulkChange#run}. */
     public BulkChange.Report apply(boolean dryRun, Consumer<Operation> onChanged) {
+        RewrittenBodies bodies = piping.bodies();
         try {
             while (bodies != null && bodies.hasNext()) {
                 for (Outcome outcome : applyPage(bodies, dryRun)) {
@@ -144,6 +132,7 @@ public final class Rewrite implements AutoCloseable {
 
     @Override
     public void close() {
+        RewrittenBodies bodies = piping.bodies();
         try {
             if (bodies != null) {
                 bodies.close();
@@ -157,124 +146,12 @@ public final class Rewrite implements AutoCloseable {
     private void checkCaps() {
         try {
             store.read(transaction -> {
-                growth.forEach(new CapacityCheck(transaction, config)::checkGrowth);
+                piping.growth().forEach(new CapacityCheck(transaction, config)::checkGrowth);
                 return true;
             });
         } catch (Failure e) {
             throw withProgress(e);
         }
-    }
-
-    private void prepareUnit(Operation first, Pipe pipe) throws IOException {
-        if (bodies == null) {
-            bodies = new RewrittenBodies(store.folder());
-        }
-        List<RewrittenBodies.Result> unit = new ArrayList<>();
-        long grown = 0;
-        for (long id : selectedMembers(first)) {
-            // The page that it came in is as old as the commands before it have taken.
-            Operation member =
-                    store.read(transaction -> transaction.operations().find(id)).orElse(null);
-            if (member == null
-                    || member.state() == State.DELIVERED
-                    || !member.sentKey().equals(first.sentKey())) {
-                refuse(changedMeanwhile(id));
-                return;
-            }
-            Body old = OpenBody.of(member.content().bodyOrEmpty());
-            try {
-                if (old == null || (!change.force() && member.damage(old) != null)) {
-                    refuse(
-                            "#" + id
-                                    + " is damaged, or has just gone. Check it with `outbox show`; --force pipes what is there");
-                    return;
-                }
-                if (old.length() > 0) {
-                    RewrittenBodies.Result result = pipeOne(member, old, pipe, bodies);
-                    unit.add(result);
-                    if (result.body() != null && member.role() == Role.USER) {
-                        grown += lengthOf(result) - old.length();
-                    }
-                }
-            } finally {
-                if (old instanceof OpenBody open) {
-                    open.close();
-                }
-            }
-        }
-        String objection =
-                change.force() ? null : Changes.guard(first, change.with(unit).changesBody());
-        if (objection != null && change.named()) {
-            throw Failure.data("#" + first.id() + " " + objection + ". Nothing was changed.");
-        } else if (objection != null) {
-            refuse("#" + first.id() + " " + objection);
-        } else if (!unit.isEmpty()) {
-            bodies.add(unit);
-            growth.merge(first.lane().kind(), grown, Long::sum);
-        }
-    }
-
-    private List<Long> selectedMembers(Operation first) {
-        if (first.batch() == null) {
-            return List.of(first.id());
-        }
-        List<Long> members = store.read(transaction -> transaction.operations().unit(first, Operation::id).stream()
-                .filter(id -> selection.includes(transaction, id))
-                .toList());
-        return members.isEmpty() ? List.of(first.id()) : members;
-    }
-
-    private RewrittenBodies.Result pipeOne(Operation operation, Body old, Pipe pipe, RewrittenBodies into)
-            throws IOException {
-        try {
-            pipe.run(operation, old, into.begin(Math.max(config.maxSize(), old.length())));
-        } catch (IOException e) {
-            into.checkDisk();
-            throw unfit(operation, "failed: " + e.getMessage(), pipe);
-        }
-        Body output = into.lastOutput();
-        if (output.length() == 0) {
-            throw unfit(operation, "printed nothing", pipe);
-        }
-        long fingerprint = RewrittenBodies.fingerprint(operation);
-        if (!changes(operation, old, output, pipe)) {
-            sameBodies++;
-            return new RewrittenBodies.Result(operation.id(), fingerprint, null);
-        }
-        String lost = change.force() ? null : lostName(operation, old, output);
-        if (lost != null) {
-            throw unfit(operation, "dropped {{" + lost + "}}, which is bound; use --force if that is meant", pipe);
-        }
-        if (example == null) {
-            example = new Example(operation.id(), startOf(old), startOf(output));
-        }
-        return new RewrittenBodies.Result(operation.id(), fingerprint, output);
-    }
-
-    /** A reading that has only lost its timestamp gets the same one back, which is no change. */
-    private boolean changes(Operation operation, Body old, Body output, Pipe pipe) {
-        if (!NewBody.differs(operation, old, output)) {
-            return false;
-        }
-        CheckedBody checked;
-        try {
-            checked = change.newBody().check(operation, output, RewriteChange.mustBeJson(operation));
-        } catch (Failure e) {
-            throw unfit(operation, "printed what cannot be sent: " + e.sentence(), pipe);
-        }
-        return NewBody.differs(operation, old, requireNonNull(checked.body()));
-    }
-
-    /** A bound name that the old body had, and that now stands nowhere. A mangled one would be sent as it is. */
-    private static @Nullable String lostName(Operation operation, Body old, Body output) {
-        if (!operation.awaits()) {
-            return null;
-        }
-        Set<String> before = Placeholders.unused(operation.content().withBody(old), operation.json());
-        return Placeholders.unused(operation.content().withBody(output), operation.json()).stream()
-                .filter(name -> !before.contains(name))
-                .findFirst()
-                .orElse(null);
     }
 
     private List<Outcome> applyPage(RewrittenBodies from, boolean dryRun) throws IOException {
@@ -284,8 +161,8 @@ public final class Rewrite implements AutoCloseable {
             long bytes = 0;
             while (from.hasNext() && page.size() < PAGE_UNITS && bytes < PAGE_BYTES) {
                 List<RewrittenBodies.Result> unit = from.next();
-                bytes += unit.stream().mapToLong(Rewrite::lengthOf).sum();
-                boolean large = !dryRun && unit.size() == 1 && lengthOf(unit.get(0)) > PAGE_BYTES;
+                bytes += unit.stream().mapToLong(RewrittenBodies.Result::length).sum();
+                boolean large = !dryRun && unit.size() == 1 && unit.get(0).length() > PAGE_BYTES;
                 page.add(large ? List.of(inOwnFile(unit.get(0), copies)) : unit);
             }
             Function<Transaction, List<Outcome>> work = transaction -> page.stream()
@@ -356,25 +233,7 @@ public final class Rewrite implements AutoCloseable {
         return new Failure(failure.type(), failure.sentence().replaceFirst("\\.$", "") + ". " + done);
     }
 
-    private static Failure unfit(Operation operation, String what, Pipe pipe) {
-        String complaint = pipe.complaint();
-        return Failure.data("for #" + operation.id() + " the command " + what + ". Nothing was changed."
-                + (complaint.isEmpty() ? "" : " It said: " + complaint));
-    }
-
-    private static String changedMeanwhile(long id) {
+    static String changedMeanwhile(long id) {
         return "#" + id + " was changed, delivered or discarded while the command ran";
-    }
-
-    private static long lengthOf(RewrittenBodies.Result result) {
-        Body body = result.body();
-        return body == null ? 0 : body.length();
-    }
-
-    private static Body startOf(Body body) {
-        if (body.length() <= EXAMPLE_BYTES) {
-            return Body.of(body.bytes());
-        }
-        return Body.join(List.of(Body.of(body.slice(0, EXAMPLE_BYTES).bytes()), Body.of("...")));
     }
 }

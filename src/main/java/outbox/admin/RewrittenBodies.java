@@ -29,7 +29,11 @@ final class RewrittenBodies implements AutoCloseable {
      * @param fingerprint of the operation as it was read
      * @param body null if the command printed the old one again
      */
-    record Result(long id, long fingerprint, @Nullable Body body) {}
+    record Result(long id, long fingerprint, @Nullable Body body) {
+        long length() {
+            return body == null ? 0 : body.length();
+        }
+    }
 
     private static final long UNCHANGED = -1;
 
