@@ -15,6 +15,7 @@ import outbox.cli.curl.Ending;
 import outbox.cli.curl.Questions;
 import outbox.cli.curl.ReplyFlags;
 import outbox.cli.curl.RequestFlags;
+import outbox.cli.curl.RequestReader;
 import outbox.cli.curl.Transfer;
 import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
@@ -30,7 +31,7 @@ final class CurlJob {
     private record Part(
             int number,
             Arguments arguments,
-            RequestFlags request,
+            RequestReader request,
             ReplyFlags shown,
             CookieJar jar,
             StoreConfig config) {}
@@ -56,7 +57,7 @@ final class CurlJob {
         List<CurlJob> jobs = new ArrayList<>();
         for (int number = 0; number < parts.size(); number++) {
             Arguments arguments = parts.get(number);
-            RequestFlags request = new RequestFlags(arguments, data, jar, true);
+            RequestReader request = new RequestReader(arguments, data, jar, true);
             ReplyFlags shown = new ReplyFlags(arguments, session, jar);
             jobs.addAll(of(new Part(number, arguments, request, shown, jar, config)));
         }

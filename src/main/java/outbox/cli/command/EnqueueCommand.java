@@ -12,6 +12,7 @@ import outbox.cli.curl.CurlData;
 import outbox.cli.curl.CurlGrammar;
 import outbox.cli.curl.CurlOptions;
 import outbox.cli.curl.RequestFlags;
+import outbox.cli.curl.RequestReader;
 import outbox.cli.session.Exit;
 import outbox.cli.session.Session;
 import outbox.config.StoreConfig;
@@ -50,7 +51,7 @@ final class EnqueueCommand implements Command {
     public int run(Arguments given, Session session) {
         Arguments arguments = CurlGrammar.withConfigs(given, usage().flags(), session.host);
         StoreConfig config = session.config();
-        RequestFlags.Parsed parsed = parse(arguments, session, config);
+        RequestReader.Parsed parsed = parse(arguments, session, config);
         Printer printer = new Printer(session);
         if (!arguments.has(RequestFlags.LINES)) {
             NewOperation draft = Storing.draft(parsed.options(), parsed.body(), arguments);
@@ -82,9 +83,9 @@ final class EnqueueCommand implements Command {
     }
 
     /** A body can be refused as it is read, before its kind is known. */
-    private static RequestFlags.Parsed parse(Arguments arguments, Session session, StoreConfig config) {
+    private static RequestReader.Parsed parse(Arguments arguments, Session session, StoreConfig config) {
         try {
-            return new RequestFlags(arguments, CurlData.of(session, config), new CookieJar(session.host), false)
+            return new RequestReader(arguments, CurlData.of(session, config), new CookieJar(session.host), false)
                     .parse(config);
         } catch (Failure e) {
             if (e.type() == Failure.Type.FULL && session.store.exists()) {

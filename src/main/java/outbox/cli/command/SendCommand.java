@@ -10,6 +10,7 @@ import outbox.cli.curl.CurlGrammar;
 import outbox.cli.curl.CurlOptions;
 import outbox.cli.curl.ReplyFlags;
 import outbox.cli.curl.RequestFlags;
+import outbox.cli.curl.RequestReader;
 import outbox.cli.curl.Transfer;
 import outbox.cli.session.Configs;
 import outbox.cli.session.Exit;
@@ -53,8 +54,8 @@ final class SendCommand implements Command {
         ReplyFlags shown = new ReplyFlags(arguments, session, jar);
         Transfer transfer = Transfer.only(arguments);
         shown.checkWritable(transfer);
-        RequestFlags.Parsed parsed =
-                new RequestFlags(arguments, CurlData.of(session, config.config()), jar, false).parse(config.config());
+        RequestReader.Parsed parsed =
+                new RequestReader(arguments, CurlData.of(session, config.config()), jar, false).parse(config.config());
         NewOperation draft = Storing.draft(parsed.options(), parsed.body(), arguments);
 
         Duration began = session.host.clock().uptime();
