@@ -23,8 +23,8 @@ import outbox.intake.GroupCommit;
 import outbox.intake.Intake;
 import outbox.intake.NewOperation;
 import outbox.model.Batch;
+import outbox.store.files.BodyCollector;
 import outbox.store.files.ScratchFile;
-import outbox.store.files.Spool;
 import outbox.util.Failure;
 
 /** Reads what {@link Exporter} wrote. */
@@ -56,9 +56,9 @@ public final class Importer {
                 .registerModule(new SimpleModule().addDeserializer(Body.class, new JsonDeserializer<>() {
                     @Override
                     public Body deserialize(JsonParser parser, DeserializationContext unused) throws IOException {
-                        Spool spool = Spool.forBody(intake.folder(), config.maxSize());
-                        parser.readBinaryValue(spool);
-                        return spool.body();
+                        BodyCollector collector = BodyCollector.forBody(intake.folder(), config.maxSize());
+                        parser.readBinaryValue(collector);
+                        return collector.body();
                     }
                 }));
     }

@@ -14,7 +14,7 @@ import outbox.intake.socket.Listener;
 import outbox.intake.socket.Problem;
 import outbox.intake.socket.Reception;
 import outbox.source.SourceContext;
-import outbox.store.files.Spool;
+import outbox.store.files.BodyCollector;
 
 /** One kind's port. It refuses what may not come in, and tells reads from writes. */
 final class Gateway {
@@ -81,12 +81,12 @@ final class Gateway {
         EnqueueOptions options = visit.options(visit.content());
         GatewaySetting setting = requireNonNull(GatewaySetting.of(visit.settings()));
         long maxSize = visit.config().maxSize();
-        try (Spool spool = Spool.forBody(reception.folder(), maxSize)) {
+        try (BodyCollector collector = BodyCollector.forBody(reception.folder(), maxSize)) {
             if (ReadRule.isReadMethod(request.method(), setting)) {
-                reads.passThrough(visit, options, request.receiveBody(spool, maxSize));
+                reads.passThrough(visit, options, request.receiveBody(collector, maxSize));
                 return;
             }
-            Body body = reception.receive(request, kind, visit.config(), spool);
+            Body body = reception.receive(request, kind, visit.config(), collector);
             if (ReadRule.isReadByPost(request, body)) {
                 reads.passThrough(visit, options, body);
             } else {

@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 import outbox.body.RawReply;
 import outbox.body.ReplySink;
 import outbox.model.Outcome;
+import outbox.store.files.BodyCollector;
 import outbox.store.files.Folder;
-import outbox.store.files.Spool;
 import outbox.util.Failure;
 import outbox.util.Sizes;
 
@@ -16,7 +16,7 @@ import outbox.util.Sizes;
 final class HeldReply implements ReplySink, AutoCloseable {
     private final Folder folder;
     private final long limit;
-    private Spool spool;
+    private BodyCollector collector;
     private String facts = "";
     private String head = "";
     private List<String> secrets = List.of();
@@ -27,14 +27,14 @@ final class HeldReply implements ReplySink, AutoCloseable {
     HeldReply(Folder folder, long limit) {
         this.folder = folder;
         this.limit = limit;
-        spool = Spool.forBody(folder, limit);
+        collector = BodyCollector.forBody(folder, limit);
     }
 
     @Override
     public synchronized OutputStream begin(String newFacts, String newHead) throws IOException {
         checkIsWanted();
-        spool.close();
-        spool = Spool.forBody(folder, limit);
+        collector.close();
+        collector = BodyCollector.forBody(folder, limit);
         facts = newFacts;
         head = newHead;
         lackOfRoom = null;
@@ -94,21 +94,21 @@ final class HeldReply implements ReplySink, AutoCloseable {
         if (status == null) {
             return null;
         }
-        RawReply raw = new RawReply(facts, head, spool.body(), false);
+        RawReply raw = new RawReply(facts, head, collector.body(), false);
         return new Reply(status, head, raw.body(), raw.fact("url_effective", ""), secrets);
     }
 
     @Override
     public synchronized void close() {
         closed = true;
-        spool.close();
+        collector.close();
     }
 
     /** A program that has left must not cut the reply short for the queue, which judges the attempt by it. */
     private synchronized void add(byte[] bytes, int offset, int count) throws IOException {
         try {
             if (!closed) {
-                spool.write(bytes, offset, count);
+                collector.write(bytes, offset, count);
             }
         } catch (Failure noRoom) {
             lackOfRoom = noRoom.sentence();

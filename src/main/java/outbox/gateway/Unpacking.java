@@ -11,7 +11,7 @@ import outbox.late.Undated;
 import outbox.late.WriteEndpoint;
 import outbox.request.Content;
 import outbox.request.Header;
-import outbox.store.files.Spool;
+import outbox.store.files.BodyCollector;
 import outbox.util.Failure;
 
 /** Undoes a program's compression where outbox has to read the body: to batch it, stamp it, or date its lines. */
@@ -20,8 +20,8 @@ final class Unpacking {
 
     private Unpacking() {}
 
-    /** Null if the body can go as it came. Otherwise the result's body is in {@code spool}. */
-    static @Nullable Content ifNeeded(Content packed, KindConfig kind, Spool spool) {
+    /** Null if the body can go as it came. Otherwise the result's body is in {@code collector}. */
+    static @Nullable Content ifNeeded(Content packed, KindConfig kind, BodyCollector collector) {
         Header coding = packed.headers().find(CODING);
         if (coding == null || packed.bodyOrEmpty().length() == 0) {
             return null;
@@ -34,14 +34,14 @@ final class Unpacking {
         }
         try (InputStream came = packed.bodyOrEmpty().open();
                 InputStream decoded = Codings.decode(came, coding.value())) {
-            decoded.transferTo(spool);
+            decoded.transferTo(collector);
         } catch (IOException e) {
             if (mustBeRead) {
                 throw Failure.data("this kind must read the body, which cannot be decompressed: " + Failure.cause(e));
             }
             return null;
         }
-        Body body = spool.body();
+        Body body = collector.body();
         boolean lacksTimes = precision != null && Undated.in(body, precision) != null;
         return mustBeRead || lacksTimes ? plain.withBody(body) : null;
     }

@@ -18,7 +18,7 @@ import outbox.request.Content;
 import outbox.runner.Blocker;
 import outbox.runner.Prospect;
 import outbox.source.SourceContext;
-import outbox.store.files.Spool;
+import outbox.store.files.BodyCollector;
 import outbox.store.tables.Transaction;
 import outbox.util.Clock;
 import outbox.util.Durations;
@@ -60,7 +60,7 @@ final class Writes {
 
     private void store(Visit visit, EnqueueOptions options, @Nullable Body body, Waiter waiter) {
         StoreConfig config = visit.config();
-        try (Spool unpacked = Spool.forBody(reception.folder(), config.maxSize())) {
+        try (BodyCollector unpacked = BodyCollector.forBody(reception.folder(), config.maxSize())) {
             NewOperation draft = reception.draft(visit.kind(), () -> {
                 Content plain = Unpacking.ifNeeded(visit.content().withBody(body), visit.settings(), unpacked);
                 // Whether a body is the JSON that its type says is for the server to judge.

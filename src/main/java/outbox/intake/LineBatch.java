@@ -47,7 +47,7 @@ public final class LineBatch implements AutoCloseable {
     /** For each operation, where reading must go on if it is not stored. */
     private final List<LinePlace> before = new ArrayList<>();
 
-    private final List<LineReader.Line> spooled = new ArrayList<>();
+    private final List<LineReader.Line> collected = new ArrayList<>();
     private final List<Loss> losses = new ArrayList<>();
     private LinePlace place = LinePlace.START;
     private long weight;
@@ -70,7 +70,7 @@ public final class LineBatch implements AutoCloseable {
             String name = rest.name() + ", ";
             while (!reader.ended()) {
                 List<LineReader.Line> lines = reader.read();
-                lines.stream().filter(line -> line.spool() != null).forEach(spooled::add);
+                lines.stream().filter(line -> line.collector() != null).forEach(collected::add);
                 for (LineReader.Line line : lines) {
                     if (operations.size() >= most || weight >= GroupCommit.FULL_BYTES) {
                         return;
@@ -99,7 +99,7 @@ public final class LineBatch implements AutoCloseable {
 
     @Override
     public void close() {
-        spooled.forEach(LineReader.Line::release);
+        collected.forEach(LineReader.Line::release);
     }
 
     /** A line that could never be stored must not hold up those behind it. */

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Text;
 import outbox.body.Utf16;
+import outbox.store.files.BodyCollector;
 import outbox.store.files.Folder;
-import outbox.store.files.Spool;
 import outbox.util.Failure;
 import outbox.util.Limits;
 
@@ -22,14 +22,14 @@ import outbox.util.Limits;
 final class LineReader implements AutoCloseable {
     /**
      * @param body null if the line is past the limit
-     * @param spool holds the body of a line that spanned reads
+     * @param collector holds the body of a line that spanned reads
      * @param flaw why it must not be sent, whatever its bytes may seem to be; null if there is no such reason
      * @param isFirst only blank lines came before it
      */
     record Line(
             long number,
             @Nullable Body body,
-            @Nullable Spool spool,
+            @Nullable BodyCollector collector,
             @Nullable String flaw,
             boolean isFirst,
             LinePlace after) {
@@ -38,13 +38,13 @@ final class LineReader implements AutoCloseable {
         }
 
         Line withFlaw(String why) {
-            return new Line(number, body, spool, why, isFirst, after);
+            return new Line(number, body, collector, why, isFirst, after);
         }
 
         /** Call it once the line is stored. */
         void release() {
-            if (spool != null) {
-                spool.close();
+            if (collector != null) {
+                collector.close();
             }
         }
     }
@@ -65,7 +65,7 @@ final class LineReader implements AutoCloseable {
     private final boolean json;
     private final LongConsumer onZeros;
     private final byte[] buffer = new byte[1 << 16];
-    private @Nullable Spool partial;
+    private @Nullable BodyCollector partial;
     private @Nullable JsonRecords records;
 
     /** The line being read is past the limit, and the rest of it is not kept. */
@@ -233,7 +233,7 @@ final class LineReader implements AutoCloseable {
             return;
         }
         if (partial == null) {
-            partial = Spool.forLine(folder);
+            partial = BodyCollector.forLine(folder);
         }
         try {
             partial.write(buffer, from, to - from);
@@ -251,8 +251,8 @@ final class LineReader implements AutoCloseable {
         if (partial != null) {
             append(from, to);
         }
-        Spool spool = partial;
-        Body body = spool == null ? Body.of(Arrays.copyOfRange(buffer, from, to)) : spool.body();
+        BodyCollector collector = partial;
+        Body body = collector == null ? Body.of(Arrays.copyOfRange(buffer, from, to)) : collector.body();
         partial = null;
         LineShape shape = LineShape.of(body);
         if (beganWithZeros || shape.end - shape.start < body.length()) {
@@ -268,7 +268,7 @@ final class LineReader implements AutoCloseable {
             tooLong = false;
             previousSign = '?';
             place = placeAt(next);
-            lines.add(new Line(beganOn, null, spool, null, isFirst, place));
+            lines.add(new Line(beganOn, null, collector, null, isFirst, place));
             return;
         }
         boolean isRecord = !shape.isBlank() && !beginsJson(shape);
@@ -278,9 +278,9 @@ final class LineReader implements AutoCloseable {
             place = placeAt(next);
         }
         if (isRecord) {
-            lines.add(new Line(beganOn, text, spool, flaw, isFirst, place));
-        } else if (spool != null) {
-            spool.close();
+            lines.add(new Line(beganOn, text, collector, flaw, isFirst, place));
+        } else if (collector != null) {
+            collector.close();
         }
     }
 
@@ -306,7 +306,7 @@ final class LineReader implements AutoCloseable {
         }
         records = new JsonRecords(false);
         if (records.next(shape.first) == JsonRecords.Place.INSIDE) {
-            partial = Spool.forLine(folder);
+            partial = BodyCollector.forLine(folder);
             partial.write(shape.first);
         }
         return true;

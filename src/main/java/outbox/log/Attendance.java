@@ -5,7 +5,7 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import outbox.model.Event;
 import outbox.store.Store;
-import outbox.store.files.Stamp;
+import outbox.store.files.TimeFile;
 import outbox.util.Clock;
 
 /** Whether anything runs to send what waits. A call that only sends its own operation does not count. */
@@ -15,17 +15,17 @@ public final class Attendance {
 
     private final Store store;
     private final Clock clock;
-    private final Stamp ran;
-    private final Stamp reminded;
+    private final TimeFile ran;
+    private final TimeFile reminded;
     /** It exists while a resident runner works, so one that a new runner finds was left by a kill. */
-    private final Stamp watching;
+    private final TimeFile watching;
 
     public Attendance(Store store, Clock clock) {
         this.store = store;
         this.clock = clock;
-        ran = new Stamp(store.folder(), "outbox.ran");
-        reminded = new Stamp(store.folder(), "outbox.reminded");
-        watching = new Stamp(store.folder(), "outbox.watching");
+        ran = new TimeFile(store.folder(), "outbox.ran");
+        reminded = new TimeFile(store.folder(), "outbox.reminded");
+        watching = new TimeFile(store.folder(), "outbox.watching");
     }
 
     public void noteRun() {

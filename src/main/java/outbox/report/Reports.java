@@ -24,7 +24,7 @@ import outbox.room.CapacityCheck;
 import outbox.source.Look;
 import outbox.source.Source;
 import outbox.source.SourceContext;
-import outbox.store.files.Stamp;
+import outbox.store.files.TimeFile;
 import outbox.store.tables.Transaction;
 import outbox.util.Durations;
 import outbox.util.Failure;
@@ -40,7 +40,7 @@ public final class Reports implements Source {
 
     private final SourceContext context;
     private final StatusJson status;
-    private final Stamp reported;
+    private final TimeFile reported;
 
     /** Also known here, since the stamp cannot be set on a full disk. */
     private @Nullable Instant lastAt;
@@ -48,7 +48,7 @@ public final class Reports implements Source {
     public Reports(SourceContext context, String version) {
         this.context = context;
         status = new StatusJson(context.store(), context.clock(), version);
-        reported = new Stamp(context.store().folder(), "outbox.reported");
+        reported = new TimeFile(context.store().folder(), "outbox.reported");
     }
 
     @Override

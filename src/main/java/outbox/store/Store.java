@@ -10,7 +10,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import outbox.store.files.Folder;
 import outbox.store.files.Locks;
-import outbox.store.files.Stamp;
+import outbox.store.files.TimeFile;
 import outbox.store.files.UnclaimedBodies;
 import outbox.store.sqlite.NativeLibrary;
 import outbox.store.sqlite.Sql;
@@ -179,7 +179,7 @@ public final class Store implements AutoCloseable {
 
     /** Some damage only hides work, so that no command would meet it. A large store is looked over once a day. */
     public void auditIfDue() {
-        Stamp audited = new Stamp(folder, AUDITED);
+        TimeFile audited = new TimeFile(folder, AUDITED);
         if (folder.size(Folder.DATABASE) <= QUICK_TO_AUDIT) {
             audit();
         } else if (!audited.isWithin(AUDIT_EVERY, clock.now())) {
@@ -314,7 +314,7 @@ public final class Store implements AutoCloseable {
                 if (!present && create) {
                     folder.create();
                     // A new store has no damage to hide, so its first audit as a large one is due in a day.
-                    new Stamp(folder, AUDITED).set(clock.now());
+                    new TimeFile(folder, AUDITED).set(clock.now());
                 }
                 database = present || create ? new Database(folder, clock, warnings, features) : null;
             }

@@ -18,10 +18,10 @@ import outbox.cli.session.Session;
 import outbox.config.StoreConfig;
 import outbox.request.Url;
 import outbox.store.Store;
+import outbox.store.files.BodyCollector;
 import outbox.store.files.BodyFiles;
 import outbox.store.files.Folder;
 import outbox.store.files.SourceFile;
-import outbox.store.files.Spool;
 import outbox.util.Failure;
 import outbox.util.Limits;
 
@@ -68,17 +68,17 @@ public final class CurlData {
         String only =
                 pieces.size() == 1 && (first.style == Style.PLAIN || first.style == Style.JSON) ? fileOf(first) : null;
         if (only != null && !host.inputs().canBeReadAgain(only)) {
-            // A pipe is spooled as it is read, and needs no second copy.
+            // A pipe is collected as it is read, and needs no second copy.
             return file(only);
         }
-        Spool spool = spool();
+        BodyCollector collector = collector();
         for (Piece piece : pieces) {
-            if (spool.length() > 0 && piece.style != Style.JSON) {
-                spool.write('&');
+            if (collector.length() > 0 && piece.style != Style.JSON) {
+                collector.write('&');
             }
             String argument = piece.argument;
             if (piece.style == Style.URL_ENCODED) {
-                urlEncode(argument, spool);
+                urlEncode(argument, collector);
             } else if (piece.style == Style.STRIPPED && argument.startsWith("@")) {
                 file(argument.substring(1)).scan(block -> {
                     byte[] bytes = StandardCharsets.ISO_8859_1
@@ -86,15 +86,15 @@ public final class CurlData {
                             .toString()
                             .replaceAll("[\r\n\0]", "")
                             .getBytes(StandardCharsets.ISO_8859_1);
-                    spool.write(bytes, 0, bytes.length);
+                    collector.write(bytes, 0, bytes.length);
                 });
             } else if (piece.style != Style.RAW && argument.startsWith("@")) {
-                copy(argument.substring(1), spool);
+                copy(argument.substring(1), collector);
             } else {
-                write(argument, spool);
+                write(argument, collector);
             }
         }
-        return spool.body();
+        return collector.body();
     }
 
     /**
@@ -104,15 +104,15 @@ public final class CurlData {
         if (isLargeFile(name)) {
             return source(name);
         }
-        Spool spool = spool();
+        BodyCollector collector = collector();
         try {
             if (!host.inputs().canBeReadAgain(name)) {
-                return host.inputs().drain(name, spool);
+                return host.inputs().drain(name, collector);
             }
             try (InputStream in = open(name)) {
-                in.transferTo(spool);
+                in.transferTo(collector);
             }
-            return spool.body();
+            return collector.body();
         } catch (IOException e) {
             throw unreadable(name, e);
         }
@@ -171,8 +171,8 @@ public final class CurlData {
         return host.inputs().open(name);
     }
 
-    Spool spool() {
-        return Spool.forBody(folder, maxSize);
+    BodyCollector collector() {
+        return BodyCollector.forBody(folder, maxSize);
     }
 
     String text(String name) {
@@ -205,31 +205,31 @@ public final class CurlData {
                 && path.toFile().length() > BodyFiles.INLINE_BYTES;
     }
 
-    private void copy(String name, Spool spool) {
+    private void copy(String name, BodyCollector collector) {
         try {
-            file(name).writeTo(spool);
+            file(name).writeTo(collector);
         } catch (IOException e) {
             throw unreadable(name, e);
         }
     }
 
     /** The forms are content, =content, name=content, @file and name@file. */
-    private void urlEncode(String argument, Spool spool) {
+    private void urlEncode(String argument, BodyCollector collector) {
         int mark = argument.contains("=") ? argument.indexOf('=') : argument.indexOf('@');
         String rest = argument.substring(mark + 1);
         if (mark > 0) {
-            write(argument.substring(0, mark) + "=", spool);
+            write(argument.substring(0, mark) + "=", collector);
         }
         Body content = mark >= 0 && argument.charAt(mark) == '@' ? file(rest) : Body.of(rest);
         content.scan(piece -> {
             byte[] bytes = new byte[piece.remaining()];
             piece.get(bytes);
-            write(Url.encode(bytes).replace("%20", "+"), spool);
+            write(Url.encode(bytes).replace("%20", "+"), collector);
         });
     }
 
-    private static void write(String text, Spool spool) {
+    private static void write(String text, BodyCollector collector) {
         byte[] bytes = Text.bytes(text);
-        spool.write(bytes, 0, bytes.length);
+        collector.write(bytes, 0, bytes.length);
     }
 }

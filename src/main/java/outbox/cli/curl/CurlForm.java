@@ -123,7 +123,7 @@ final class CurlForm {
                 filename,
                 type,
                 value,
-                value.encoder() == null ? body : FormEncoders.encode(value.encoder(), body, data.spool()));
+                value.encoder() == null ? body : FormEncoders.encode(value.encoder(), body, data.collector()));
     }
 
     private static @Nullable String filenameOf(FormField.Value value, char mark) {

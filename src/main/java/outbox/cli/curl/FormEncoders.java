@@ -12,7 +12,7 @@ import java.nio.ByteBuffer;
 import java.util.Base64;
 import java.util.Locale;
 import outbox.body.Body;
-import outbox.store.files.Spool;
+import outbox.store.files.BodyCollector;
 import outbox.util.Failure;
 
 /** The transfer encodings that a form field may ask for, after RFC 2045. */
@@ -21,7 +21,7 @@ final class FormEncoders {
 
     private FormEncoders() {}
 
-    static Body encode(String encoder, Body body, Spool spool) {
+    static Body encode(String encoder, Body body, BodyCollector collector) {
         try {
             switch (encoder.toLowerCase(Locale.ROOT)) {
                 case "binary", "8bit" -> {
@@ -32,7 +32,7 @@ final class FormEncoders {
                     return body;
                 }
                 case "base64" -> {
-                    try (OutputStream out = Base64.getMimeEncoder().wrap(new FilterOutputStream(spool) {
+                    try (OutputStream out = Base64.getMimeEncoder().wrap(new FilterOutputStream(collector) {
                         @Override
                         public void close() {
                             // That would delete it.
@@ -43,13 +43,13 @@ final class FormEncoders {
                 }
                 case "quoted-printable" -> {
                     try (InputStream in = new BufferedInputStream(body.open())) {
-                        quote(in, spool);
+                        quote(in, collector);
                     }
                 }
                 default ->
                     throw Failure.usage("a form field's encoder is binary, 8bit, 7bit, base64 or quoted-printable");
             }
-            return spool.body();
+            return collector.body();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -16,7 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import outbox.body.Body;
-import outbox.store.files.Spool;
+import outbox.store.files.BodyCollector;
 import outbox.util.Failure;
 
 /**
@@ -83,18 +83,18 @@ public final class Inputs {
         return start;
     }
 
-    /** All of a pipe. If the empty {@code spool} refuses the rest, what it did get is remembered all the same. */
-    public Body drain(String name, Spool spool) throws IOException {
+    /** All of a pipe. If the empty {@code collector} refuses the rest, what it did get is remembered all the same. */
+    public Body drain(String name, BodyCollector collector) throws IOException {
         Pipe pipe = pipe(name);
         try {
             byte[] block = new byte[1 << 16];
             // Not transferTo, after whose failure some streams give the refused block again.
             for (int count; (count = pipe.unread.read(block)) >= 0; ) {
-                spool.write(block, 0, count);
+                collector.write(block, 0, count);
             }
-            return spool.body();
+            return collector.body();
         } finally {
-            pipe.taken.add(spool.written());
+            pipe.taken.add(collector.written());
         }
     }
 

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 import outbox.body.Body;
 import outbox.body.Text;
 import outbox.request.Header;
-import outbox.store.files.Spool;
+import outbox.store.files.BodyCollector;
 import outbox.util.Failure;
 import outbox.util.Limits;
 
@@ -67,7 +67,7 @@ public final class ClientRequest {
     }
 
     /** Reads the rest of the request, and stops the client's clock. Returns null if there is no body. */
-    public @Nullable Body receiveBody(Spool spool, long maxSize) throws IOException, HttpException {
+    public @Nullable Body receiveBody(BodyCollector collector, long maxSize) throws IOException, HttpException {
         HttpEntity entity = head.getEntity();
         if (entity == null) {
             client.endRequest();
@@ -80,13 +80,13 @@ public final class ClientRequest {
             trigger.sendInformation(new BasicClassicHttpResponse(100));
         }
         try {
-            entity.getContent().transferTo(spool);
+            entity.getContent().transferTo(collector);
         } catch (Failure noRoom) {
             // Chunks tell their size only now. "Full" would invite the client to try again, in vain.
-            throw spool.length() > maxSize ? tooLarge(maxSize) : noRoom;
+            throw collector.length() > maxSize ? tooLarge(maxSize) : noRoom;
         }
         client.endRequest();
-        return spool.body();
+        return collector.body();
     }
 
     /** The body must have been received. */

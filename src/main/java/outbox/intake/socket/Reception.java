@@ -15,8 +15,8 @@ import outbox.intake.GroupCommit;
 import outbox.intake.Intake;
 import outbox.intake.NewOperation;
 import outbox.model.Event;
+import outbox.store.files.BodyCollector;
 import outbox.store.files.Folder;
-import outbox.store.files.Spool;
 import outbox.util.Failure;
 
 /** Stores what local clients send. Requests that come together share a commit. */
@@ -34,10 +34,10 @@ public final class Reception {
     }
 
     /** As {@link ClientRequest#receiveBody}, for a request that is to be kept. */
-    public @Nullable Body receive(ClientRequest request, String kind, StoreConfig config, Spool spool)
+    public @Nullable Body receive(ClientRequest request, String kind, StoreConfig config, BodyCollector collector)
             throws IOException, HttpException {
         try {
-            return request.receiveBody(spool, config.maxSize());
+            return request.receiveBody(collector, config.maxSize());
         } catch (Failure noRoom) {
             throw noted(kind, noRoom);
         }

@@ -22,8 +22,8 @@ import outbox.intake.NewOperation;
 import outbox.request.Content;
 import outbox.request.Header;
 import outbox.request.Url;
+import outbox.store.files.BodyCollector;
 import outbox.store.files.Folder;
-import outbox.store.files.Spool;
 import outbox.util.Failure;
 
 /** Turns a request on the socket into an operation, and answers with its id once it is durable. */
@@ -69,9 +69,9 @@ final class SocketHandler implements Listener.Handler {
         }
         Content content = SocketRequest.content(request, target.substring(end), shared);
         EnqueueOptions options = SocketRequest.options(request, current, kind, content);
-        try (Spool spool = Spool.forBody(reception.folder(), current.maxSize())) {
-            Body body = reception.receive(request, kind, current, spool);
-            boolean json = spool.length() > 0 && isPlainJson(request);
+        try (BodyCollector collector = BodyCollector.forBody(reception.folder(), current.maxSize())) {
+            Body body = reception.receive(request, kind, current, collector);
+            boolean json = collector.length() > 0 && isPlainJson(request);
             NewOperation draft =
                     reception.draft(kind, () -> options.asJson(json).draft(body));
             return reception.store(draft.from(sender(request)), current, id -> {});

@@ -13,7 +13,7 @@ import outbox.util.Failure;
 import outbox.util.Limits;
 
 /** Collects a body of unknown size: in memory while it is small, and then in a scratch file. */
-public final class Spool extends OutputStream {
+public final class BodyCollector extends OutputStream {
     private final Folder folder;
     private final long limit;
     private final Supplier<Failure> refusal;
@@ -21,19 +21,19 @@ public final class Spool extends OutputStream {
     private @Nullable ScratchFile file;
     private long length;
 
-    private Spool(Folder folder, long limit, Supplier<Failure> refusal) {
+    private BodyCollector(Folder folder, long limit, Supplier<Failure> refusal) {
         this.folder = folder;
         this.limit = limit;
         this.refusal = refusal;
     }
 
-    public static Spool forBody(Folder folder, long maxSize) {
-        return new Spool(folder, maxSize, () -> Limits.pastMaxSize("the store", maxSize));
+    public static BodyCollector forBody(Folder folder, long maxSize) {
+        return new BodyCollector(folder, maxSize, () -> Limits.pastMaxSize("the store", maxSize));
     }
 
     /** It has room for a BOM and a CR, which are not part of the line. */
-    public static Spool forLine(Folder folder) {
-        return new Spool(folder, Limits.LINE_BYTES + 4, Limits::lineTooLong);
+    public static BodyCollector forLine(Folder folder) {
+        return new BodyCollector(folder, Limits.LINE_BYTES + 4, Limits::lineTooLong);
     }
 
     public long length() {
@@ -57,7 +57,7 @@ public final class Spool extends OutputStream {
         }
     }
 
-    /** All that was written. It can be read until the spool is closed. */
+    /** All that was written. It can be read until the collector is closed. */
     public Body body() {
         return file == null ? Body.of(memory.toByteArray()) : spill();
     }

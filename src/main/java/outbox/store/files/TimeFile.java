@@ -11,7 +11,7 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** An empty file whose time says when something was last done. Setting it writes nothing to the database. */
-public record Stamp(Folder folder, String name) {
+public record TimeFile(Folder folder, String name) {
     /** Null if it was never set. */
     public @Nullable Instant time() {
         long millis = folder.resolve(name).toFile().lastModified();
