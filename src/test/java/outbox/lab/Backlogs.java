@@ -93,19 +93,7 @@ final class Backlogs {
     private void syncs(String label, int count, int lanes, int batch) throws IOException {
         Launcher outbox = filled(fresh(), url, count, lanes, batch);
         Path trace = bench.directory.resolve("trace");
-        outbox.command.addAll(
-                0,
-                List.of(
-                        "strace",
-                        "-f",
-                        "-qq",
-                        "--seccomp-bpf",
-                        "-o",
-                        trace,
-                        "-e",
-                        "trace=fsync,fdatasync",
-                        "-e",
-                        "inject=fsync,fdatasync:delay_exit=10000"));
+        outbox.tamperWithSyncs("delay_exit=10000", trace);
         double seconds = bench.drain(outbox, count / batch, 0);
         long syncs = Files.readAllLines(trace).stream()
                 .filter(line -> line.contains("sync("))

@@ -55,11 +55,14 @@ final class LargeFiles {
             compare(peer, new Way("1 GB by tus", peer.config(peer.port())));
         }
         try (UploadServer peer = start("s3")) {
-            String unsigned = peer.config(peer.port()) + "headers = { x-amz-content-sha256 = \"UNSIGNED-PAYLOAD\" }\n";
+            String config = peer.config(peer.port());
+
             compare(
                     peer,
-                    new Way("1 GB by S3, with the payload unsigned as curl's is", unsigned),
-                    new Way("1 GB in one such PUT", unsigned.replace("upload = \"s3\"", "")));
+                    new Way(
+                            "1 GB by S3, with each part's SHA-256 signed",
+                            config + "headers = { x-amz-content-sha256 = \"signed\" }\n"),
+                    new Way("1 GB in one PUT to S3", config.replace("upload = \"s3\"", "")));
         }
     }
 

@@ -118,19 +118,7 @@ public final class Torture {
             Feeders feeders = new Feeders(outbox, receiver);
             Programs.run("sync", "-f", disk.path).ok();
             if (!syncs) {
-                outbox.command.addAll(
-                        0,
-                        List.of(
-                                "strace",
-                                "-f",
-                                "-qq",
-                                "--seccomp-bpf",
-                                "-o",
-                                "/dev/null",
-                                "-e",
-                                "trace=fsync,fdatasync",
-                                "-e",
-                                "inject=fsync,fdatasync:retval=0"));
+                outbox.tamperWithSyncs("retval=0", Path.of("/dev/null"));
             }
             for (int cut = 0; cut < count; cut++) {
                 // The feeders' own syncs flush the journal, and could hide a sync that outbox lacks.

@@ -39,4 +39,10 @@ public final class Launcher extends Driver {
                 .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                 .redirectError(ProcessBuilder.Redirect.DISCARD));
     }
+
+    /** From now on, lists each sync in {@code trace}, and changes it as {@code injection} tells strace to. */
+    public void tamperWithSyncs(String injection, Path trace) {
+        List<String> syncs = List.of("-e", "trace=fsync,fdatasync", "-e", "inject=fsync,fdatasync:" + injection);
+        command.addAll(0, List.of("strace", "-f", "-qq", "--seccomp-bpf", "-o", trace, syncs));
+    }
 }
