@@ -11,7 +11,6 @@ import outbox.config.toml.FeatureKeys;
 import outbox.config.toml.Key;
 import outbox.config.toml.KeyTable;
 import outbox.config.toml.Syntax;
-import outbox.config.toml.TomlTable;
 import outbox.request.Url;
 import outbox.util.Failure;
 
@@ -25,15 +24,12 @@ public final class GatewayKeys {
     private static final Syntax<GatewaySetting> AS_TABLE =
             TABLE.readBy(table -> new GatewaySetting(LISTEN.get(table), KEEP_GETS.get(table)));
 
-    private static final Key<GatewaySetting> GATEWAY = Key.of("gateway", Syntax.of(GatewayKeys::read));
+    private static final Key<GatewaySetting> GATEWAY =
+            Key.of("gateway", AS_TABLE.orBriefly((kind, key) -> new GatewaySetting(ADDRESS.read(kind, key), false)));
 
     public static final FeatureKeys KEYS = new FeatureKeys(List.of(GATEWAY), List.of(), GatewayKeys::check);
 
     private GatewayKeys() {}
-
-    private static GatewaySetting read(TomlTable kind, String key) {
-        return kind.isTable(key) ? AS_TABLE.read(kind, key) : new GatewaySetting(ADDRESS.read(kind, key), false);
-    }
 
     private static void check(StoreConfig config) {
         if (GatewaySetting.of(config.defaults()) != null) {

@@ -18,6 +18,7 @@ import outbox.model.Removal;
 import outbox.model.Role;
 import outbox.model.Trouble;
 import outbox.request.Secrets;
+import outbox.request.Url;
 import outbox.store.files.Folder;
 import outbox.store.tables.Feature;
 import outbox.store.tables.Transaction;
@@ -247,6 +248,6 @@ public final class Recorder implements Feature {
 
     /** A query may hold anything, under any name. */
     private static String withoutQuery(String url) {
-        return Secrets.maskUrl(url.split("[?#]", 2)[0]);
+        return Secrets.maskUrl(Url.withoutQuery(url));
     }
 }

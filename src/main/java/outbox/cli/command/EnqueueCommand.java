@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import outbox.cli.args.Arguments;
 import outbox.cli.curl.CookieJar;
@@ -73,7 +72,7 @@ final class EnqueueCommand implements Command {
         } catch (IOException e) {
             throw CurlData.unreadable("the lines", e);
         }
-        noteDiscarded(session, printer.skipped);
+        Storing.noteDiscarded(session, printer.skipped);
         if (printer.parked == 0) {
             return Exit.OK;
         }
@@ -107,22 +106,6 @@ final class EnqueueCommand implements Command {
         };
     }
 
-    /** Tells of operations that were skipped as discarded, and returns whether there were any. */
-    static boolean noteDiscarded(Session session, long count) {
-        if (count > 0) {
-            session.warn("skipped " + Numbers.count(count, "operation")
-                    + " discarded before under the same key; --force stores those again");
-        }
-        return count > 0;
-    }
-
-    static void noteDropped(Consumer<String> say, long dropped) {
-        if (dropped > 0) {
-            say.accept("dropped the oldest " + Numbers.count(dropped, "operation")
-                    + " to make room, as overflow = \"drop-oldest\" asks");
-        }
-    }
-
     private static final class Printer implements Lines.Listener {
         /** A pipe may feed it for months. */
         private static final Duration LOOK_EVERY = Duration.ofMinutes(1);
@@ -148,7 +131,7 @@ final class EnqueueCommand implements Command {
             }
             session.out.verbatim(ids.toString());
             session.out.flush();
-            noteDropped(session::warn, dropped);
+            Storing.noteDropped(session::warn, dropped);
             Clock clock = session.host.clock();
             if (!operations.isEmpty() && (remindAt == null || clock.hasReached(remindAt))) {
                 remindAt = clock.uptime().plus(LOOK_EVERY);

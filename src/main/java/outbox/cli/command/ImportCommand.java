@@ -44,8 +44,8 @@ final class ImportCommand implements Command {
             Importer.Report report = importer.report();
             session.out.line(
                     Numbers.count(report.added(), "operation") + " imported, " + report.known() + " already known");
-            EnqueueCommand.noteDropped(session::warn, report.dropped());
+            Storing.noteDropped(session::warn, report.dropped());
         }
-        return EnqueueCommand.noteDiscarded(session, importer.report().discarded()) ? Exit.DATA : Exit.OK;
+        return Storing.noteDiscarded(session, importer.report().discarded()) ? Exit.DATA : Exit.OK;
     }
 }

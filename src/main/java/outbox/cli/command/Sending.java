@@ -82,7 +82,7 @@ final class Sending {
 
     /** The reply can be read until {@code replyFile} is closed. */
     Result await(EnqueueResult.Stored stored, Duration maxTime, ScratchFile replyFile) {
-        EnqueueCommand.noteDropped(problems, stored.dropped());
+        Storing.noteDropped(problems, stored.dropped());
         long id = stored.id();
         String queued = "queued as #" + id + ", and not delivered yet.";
         ReplyWaiter waiter = new ReplyWaiter(session.store, config.config(), session.host.clock(), id, maxTime);

@@ -21,6 +21,7 @@ import outbox.store.files.ScratchFile;
 import outbox.store.files.SourceFile;
 import outbox.util.Durations;
 import outbox.util.Failure;
+import outbox.util.Numbers;
 
 /** Stores the one operation of a command line, and says what its caller should know of that. */
 final class Storing {
@@ -78,5 +79,21 @@ final class Storing {
             session.warn("#" + stored.id() + " is stored, but its file stays in its place: " + Failure.cause(e));
         }
         return stored;
+    }
+
+    /** Tells of operations that were skipped as discarded, and returns whether there were any. */
+    static boolean noteDiscarded(Session session, long count) {
+        if (count > 0) {
+            session.warn("skipped " + Numbers.count(count, "operation")
+                    + " discarded before under the same key; --force stores those again");
+        }
+        return count > 0;
+    }
+
+    static void noteDropped(Consumer<String> say, long dropped) {
+        if (dropped > 0) {
+            say.accept("dropped the oldest " + Numbers.count(dropped, "operation")
+                    + " to make room, as overflow = \"drop-oldest\" asks");
+        }
     }
 }

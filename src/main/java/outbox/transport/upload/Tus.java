@@ -105,7 +105,7 @@ final class Tus implements Protocol {
     private static Piece create(Call whole, Request request, Checkpoint checkpoint, Caller caller) throws NotSent {
         long length = requireNonNull(whole.body()).length();
         List<Header> headers = new ArrayList<>(whole.headers());
-        headers.removeIf(header -> describesBody(header) || header.is(METADATA));
+        headers.removeIf(Header::describesBody);
         String metadata = metadata(whole);
         if (!metadata.isEmpty()) {
             headers.add(Header.of(METADATA, metadata));
@@ -209,9 +209,9 @@ final class Tus implements Protocol {
     /** Only the creation has the key. A server that honours keys would answer every piece as it did the first. */
     private static Call about(Call whole, Request request, String url, String method, @Nullable Body body) {
         List<Header> headers = new ArrayList<>(whole.headers());
-        headers.removeIf(header -> describesBody(header)
-                || header.is(METADATA)
-                || header.is(request.endpoint().keyHeader()));
+        headers.removeIf(
+                header -> header.describesBody() || header.is(request.endpoint().keyHeader()));
+
         return whole.to(method, Url.parse(url), headers, body).with(List.of(VERSION));
     }
 
@@ -264,9 +264,5 @@ final class Tus implements Protocol {
         Answer.Reply reply = answer.success();
         String text = reply == null ? "" : reply.header("upload-offset");
         return text.matches("\\d{1,18}") && Long.parseLong(text) <= body.length() ? Long.parseLong(text) : -1;
-    }
-
-    private static boolean describesBody(Header header) {
-        return header.name().regionMatches(true, 0, "Content-", 0, "Content-".length());
     }
 }
