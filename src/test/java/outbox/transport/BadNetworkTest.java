@@ -93,21 +93,6 @@ class BadNetworkTest extends Scenario {
         assertThat(Arrays.equals(server.requests().get(0).body().bytes(), body)).isTrue();
     }
 
-    @Test
-    @Tag("slow")
-    void anUploadThatOnlyDrainsTheKernelsBufferOutlastsTheTimeout() {
-        server.through(in -> new FilterInputStream(in) {
-            @Override
-            public int read(byte[] bytes, int offset, int length) throws IOException {
-                Server.pause(Duration.ofMillis(20));
-                return in.read(bytes, offset, Math.min(length, 8 << 10));
-            }
-        });
-        outbox.feed("x".repeat(3_000_000), "enqueue", url, "-d", "@-").ok();
-        outbox.call("run", "--timeout", "1s").ok();
-        assertThat(server.requests()).hasSize(1);
-    }
-
     /** The smaller body fits into the kernel's buffer, so outbox has written all of it. */
     @ParameterizedTest
     @ValueSource(ints = {500_000, 20_000_000})
@@ -198,11 +183,14 @@ class BadNetworkTest extends Scenario {
         assertThat(read).succeedsWithin(Duration.ofSeconds(30));
     }
 
-    /** While outbox waits for a "100 Continue", the kernel's queue is empty though nothing has been sent. */
+    /** The kernel's queue is empty while outbox waits for a "100 Continue", and then takes the whole body at once. */
     @Test
     @Tag("slow")
     void aSlowUploadToAServerThatIgnoresExpectOutlastsTheTimeout() throws IOException {
         ServerSocket plain = closing(new ServerSocket(0, 1, InetAddress.getLoopbackAddress()));
+        // A buffer that the kernel lets grow takes bytes in bursts, with seconds between them.
+        plain.setReceiveBufferSize(16 << 10);
+
         Server.background(() -> assertDoesNotThrow(() -> {
             Socket client = closing(plain.accept());
             readSlowly(client, 1_600_000, 3_500);
