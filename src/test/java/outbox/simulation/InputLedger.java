@@ -25,8 +25,11 @@ import outbox.store.Store;
  * operation like any other, and the {@link Ledger} takes over.
  */
 final class InputLedger {
-    /** @param since the uptime at which it became whole */
-    private record WaitingFile(Path path, String text, Duration since) {}
+    /**
+     * @param since the uptime at which it became whole
+     * @param cameWhole it was written under another name
+     */
+    private record WaitingFile(Path path, String text, Duration since, boolean cameWhole) {}
 
     private final World world;
     private final Ledger ledger;
@@ -60,7 +63,7 @@ final class InputLedger {
     }
 
     void fileIsWhole(Path path, String text, boolean cameWhole) {
-        files.put(numberIn(text), new WaitingFile(path, text, world.clock().uptime()));
+        files.put(numberIn(text), new WaitingFile(path, text, world.clock().uptime(), cameWhole));
         usedPaths.add(path);
         if (!cameWhole) {
             slowToSettle.add(numberIn(text));
@@ -105,10 +108,14 @@ final class InputLedger {
         Ledger.check(lines.isEmpty(), "a look with room to spare left the lines " + lines.keySet());
     }
 
-    /** Likewise, for the files that were whole by the given uptime. */
+    /**
+     * Likewise, for the files that came whole by the given uptime. A file that grew in place may be found changed only
+     * when its turn comes, and then settles again.
+     */
     void checkNoFileWaitsSince(Duration uptime) {
         files.forEach((number, file) -> Ledger.check(
-                file.since.compareTo(uptime) > 0, "a resident runner with room to spare left file " + number));
+                !file.cameWhole || file.since.compareTo(uptime) > 0,
+                "a resident runner with room to spare left file " + number));
     }
 
     /**

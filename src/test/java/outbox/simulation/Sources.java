@@ -109,15 +109,19 @@ final class Sources implements Feed, Collecting.Interruptions {
         logChanged = false;
         isLooking = true;
         boolean survives = true;
+        boolean hasLeftInput = true;
         try {
-            if (!run.collect()) {
-                checkNothingWaits(run);
-            }
+            hasLeftInput = run.collect();
         } catch (Collecting.Killed e) {
             survives = false;
         }
         isLooking = false;
+        // A kill may come between a commit and the word of it.
+        ledger.checkStored(run.store, nothingWaited);
         ledger.checkNoFileLeftUnstored();
+        if (!hasLeftInput) {
+            checkNothingWaits(run);
+        }
         return survives;
     }
 
