@@ -46,9 +46,8 @@ public final class FollowKeys {
         try {
             pattern.forEach(Glob::check);
         } catch (PatternSyntaxException e) {
-                        String hint = e.getDescription().contains("]") ? "; write [[] for a plain [" : "";
+            String hint = e.getDescription().contains("]") ? "; write [[] for a plain [" : "";
             throw table.wrong(key, "is not a valid pattern (" + e.getDescription() + ")" + hint);
-
         }
         return pattern;
     }
