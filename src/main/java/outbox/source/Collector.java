@@ -31,7 +31,7 @@ public final class Collector implements AutoCloseable {
     private final List<Source> sources;
     private final Set<Source> inUse = new HashSet<>();
     private final Faults faults;
-    private final Stalls stalls;
+    private final HoldWatch holdWatch;
     private final boolean isResident;
     private final Consumer<Event> listener;
     private final Semaphore wakeUps = new Semaphore(0);
@@ -46,7 +46,7 @@ public final class Collector implements AutoCloseable {
         this.sources = sources;
         this.listener = listener;
         faults = new Faults(new Log(context.store(), context.clock()), context.plan(), listener);
-        stalls = new Stalls(context.store(), context.clock());
+        holdWatch = new HoldWatch(context.store(), context.clock());
         isResident = context.plan().isResident();
     }
 
@@ -70,7 +70,7 @@ public final class Collector implements AutoCloseable {
 
     /** Whether an operation has been delivered or parked since the last look, so that another may find room. */
     public boolean mayFindRoom() {
-        return stalls.hasAnyMovedSinceLook();
+        return holdWatch.hasAnyMovedSinceLook();
     }
 
     /** Whether the last look left input at a source, or could not tell. */
@@ -80,7 +80,7 @@ public final class Collector implements AutoCloseable {
 
     /** For a run that ends, once it has sent what it could: raises and returns the faults of input that is held up. */
     public List<Event.Fault> reviewHolds() {
-        List<Event.Fault> held = faultsOfHolds(stalls::isStuckAtEnd);
+        List<Event.Fault> held = faultsOfHolds(holdWatch::isStuckAtEnd);
         held.forEach(faults::raise);
         return held;
     }
@@ -110,9 +110,9 @@ public final class Collector implements AutoCloseable {
             source.hear(event);
         }
         if (event instanceof Event.Delivered delivered) {
-            stalls.noteMove(delivered.operation().lane().kind());
+            holdWatch.noteMove(delivered.operation().lane().kind());
         } else if (event instanceof Event.Parked parked) {
-            stalls.noteMove(parked.operation().lane().kind());
+            holdWatch.noteMove(parked.operation().lane().kind());
         }
         if (event instanceof Event.Delivered && lacksRoom && wakeUps.availablePermits() == 0) {
             wakeUps.release();
@@ -151,7 +151,7 @@ public final class Collector implements AutoCloseable {
         last = all;
         lacksRoom = all.lacksRoom() || !sawAll;
         if (!closed) {
-            stalls.noteLook(all.holds());
+            holdWatch.noteLook(all.holds());
             record(sawAll);
         }
         return all;
@@ -179,7 +179,7 @@ public final class Collector implements AutoCloseable {
     /** Unless the look {@code sawAll}, a fault that it did not find may still be there. */
     private void record(boolean sawAll) {
         List<Event.Fault> found = new ArrayList<>(last.faults());
-        found.addAll(faultsOfHolds(hold -> isResident && stalls.hasLasted(hold)));
+        found.addAll(faultsOfHolds(hold -> isResident && holdWatch.hasLasted(hold)));
         found.forEach(faults::raise);
         if (sawAll) {
             // A source that has more to store may be held up again at the next look.
@@ -191,7 +191,7 @@ public final class Collector implements AutoCloseable {
     private List<Event.Fault> faultsOfHolds(Predicate<Hold> isStuck) {
         return last.holds().stream()
                 .filter(hold -> faults.has(hold.source()) || isStuck.test(hold))
-                .map(stalls::faultOf)
+                .map(holdWatch::faultOf)
                 .toList();
     }
 

@@ -89,7 +89,7 @@ class CollectorTest {
             collect(collector);
             assertThat(log.entries()).isEmpty();
 
-            uptime = Stalls.SHORT_PATIENCE;
+            uptime = HoldWatch.SHORT_PATIENCE;
             collect(collector);
             assertThat(log.faults()).hasSize(1);
 

@@ -17,7 +17,7 @@ import outbox.util.Clock;
  * Says when a {@link Hold} is a fault. Behind a full queue it is none, since that queue will make room, and an outage,
  * a pause or a budget that holds the queue is told in its own way.
  */
-final class Stalls {
+final class HoldWatch {
     /** While operations of the kind wait, one of them may be a slow upload. */
     static final Duration PATIENCE = Duration.ofMinutes(5);
 
@@ -39,7 +39,7 @@ final class Stalls {
 
     private final Set<String> movedSinceLook = ConcurrentHashMap.newKeySet();
 
-    Stalls(Store store, Clock clock) {
+    HoldWatch(Store store, Clock clock) {
         this.store = store;
         this.clock = clock;
     }
