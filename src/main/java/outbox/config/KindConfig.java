@@ -79,6 +79,11 @@ public record KindConfig(
 
     public record Quota(long maxPending, long maxBytes, boolean dropOldest) {
         public static final Quota NONE = new Quota(Long.MAX_VALUE, Long.MAX_VALUE, false);
+
+        /** The same caps, but what does not fit is refused, and nothing is dropped for it. */
+        public Quota refusing() {
+            return new Quota(maxPending, maxBytes, false);
+        }
     }
 
     /** In words, for a kind whose operations have nowhere to go. */
@@ -153,6 +158,10 @@ public record KindConfig(
 
     public KindConfig with(Storage other) {
         return new KindConfig(endpoint, retryPolicy, scheduling, bodies, other, features);
+    }
+
+    public KindConfig with(Quota other) {
+        return with(new Storage(other, keepDelivered()));
     }
 
     public KindConfig with(FeatureSettings other) {

@@ -200,9 +200,8 @@ final class Reading implements AutoCloseable {
     /** Lines never push older ones out, whatever {@code overflow} says, since they can wait in their file. */
     private EnqueueOptions options(StoreConfig config) {
         KindConfig given = config.of(kind);
-        KindConfig.Quota quota =
-                new KindConfig.Quota(given.quota().maxPending(), given.quota().maxBytes(), false);
-        KindConfig waiting = given.with(new KindConfig.Storage(quota, given.keepDelivered()));
+        KindConfig waiting = given.with(given.quota().refusing());
+
         Headers type = Headers.of(List.of(Header.implied(Header.CONTENT_TYPE, "text/plain")));
         StoreConfig own = new StoreConfig(config.maxSize(), config.defaults(), Map.of(kind, waiting));
         return EnqueueOptions.of(own, kind, "", new Content("POST", "", type, null), null);

@@ -147,10 +147,7 @@ public record NewOperation(Operation operation, KindConfig config, Handling hand
 
     /** For data that can wait where it is: it is refused when there is no room, also under {@code drop-oldest}. */
     public NewOperation displacingNothing() {
-        KindConfig.Quota quota =
-                new KindConfig.Quota(config.quota().maxPending(), config.quota().maxBytes(), false);
-        return new NewOperation(
-                operation, config.with(new KindConfig.Storage(quota, config.keepDelivered())), handling, source);
+        return new NewOperation(operation, config.with(config.quota().refusing()), handling, source);
     }
 
     public NewOperation after(Body reply) {

@@ -103,8 +103,8 @@ public final class Reports implements Source {
 
     /** Only one report waits, so it needs no cap, and {@code drop-oldest} must drop nothing for it. */
     private static StoreConfig withoutCaps(String kind, StoreConfig config) {
-        KindConfig given = config.of(kind);
-        KindConfig uncapped = given.with(new KindConfig.Storage(KindConfig.Quota.NONE, given.keepDelivered()));
+        KindConfig uncapped = config.of(kind).with(KindConfig.Quota.NONE);
+
         return new StoreConfig(config.maxSize(), config.defaults(), Map.of(kind, uncapped));
     }
 
