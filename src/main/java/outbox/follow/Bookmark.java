@@ -47,6 +47,11 @@ record Bookmark(
         return position() == 0 && fingerprint == 0;
     }
 
+    /** How many of its file's first bytes it knows without having read any; zero once it has read some. */
+    long glimpsed() {
+        return position() == 0 ? fingerprint >>> 32 : 0;
+    }
+
     boolean isMissing() {
         return missingSince != null;
     }

@@ -92,6 +92,16 @@ final class Comparisons {
         }
     }
 
+    /** For a bookmark that has read nothing: the same with a glimpse of {@code copy}, if its own file fits that. */
+    Bookmark withGlimpseOf(Sighting copy, Bookmark bookmark) {
+        try (FileBytes bytes = FileBytes.open(copy)) {
+            Bookmark shorter = bookmark.movedTo(bookmark.place(), bytes.glimpse(FileBytes.SAMPLE), false);
+            return holds(bookmark.file(), shorter) ? shorter : bookmark;
+        } catch (IOException reportedWhenItIsRead) {
+            return bookmark;
+        }
+    }
+
     /** The bookmark at the end of its file; null if that cannot be read. */
     @Nullable
     Bookmark atEnd(Bookmark bookmark) {

@@ -85,6 +85,24 @@ final class Copies {
         return null;
     }
 
+    /**
+     * A live file that waits unread may have grown since it was copied. Its glimpse must not go beyond the copy, or the
+     * copy would not be recognised once the file is cut.
+     */
+    void fitGlimpses() {
+        Map<Path, Bookmark> longest = new HashMap<>();
+        claims.placed()
+                .filter(bookmark -> bookmark.role() == Role.COPY && bookmark.position() > 0)
+                .sorted(Comparator.comparing(Bookmark::position))
+                .forEach(copy -> longest.put(copy.file().family(), copy));
+        for (Bookmark bookmark : claims.placed().toList()) {
+            Bookmark copy = longest.get(bookmark.file().family());
+            if (bookmark.role() == Role.LIVE && copy != null && copy.position() < bookmark.glimpsed()) {
+                claims.place(bytes.withGlimpseOf(copy.file(), bookmark));
+            }
+        }
+    }
+
     /** The bookmarks of a family's copies. */
     List<Bookmark> of(Path family) {
         return claims.placed()

@@ -128,7 +128,7 @@ final class FileBytes implements Closeable {
     /** Whether the bytes that the bookmark has passed, or else those that it has glimpsed, are here. */
     boolean holds(Bookmark bookmark) throws IOException {
         if (bookmark.position() == 0) {
-            return glimpse(bookmark.fingerprint() >>> 32) == bookmark.fingerprint();
+            return glimpse(bookmark.glimpsed()) == bookmark.fingerprint();
         }
         return fingerprint(bookmark.position()).equals(OptionalLong.of(bookmark.fingerprint()));
     }

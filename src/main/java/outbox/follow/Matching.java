@@ -73,6 +73,8 @@ final class Matching {
         // Their lines are read from their .gz. Without bookmarks, the next look would take them for new files.
         cutShort.forEach(file -> keepAtEnd(newBookmark(Role.ROTATED, file)));
 
+        copies.fitGlimpses();
+
         List<Bookmark> present = claims.placed().toList();
         List<Bookmark> all = Stream.concat(present.stream(), absent.stream()).toList();
         return new Result(all, present, losses.gaps(), bytes.troubles(), onlyGrew);

@@ -316,6 +316,29 @@ class FollowTest {
         assertThat(rig.logged(Topic.GAP)).isEmpty();
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aFileThatWaitsForRoomAndGrowsAfterItWasCopiedIsReadFromItsCopy(boolean compressed) throws IOException {
+        rig.follow("app.log", "max_pending = 1");
+        rig.append("first\n");
+        rig.collect();
+        rig.rename("app.log", "app.log.2");
+        rig.append("a\nb\n");
+        rig.collect();
+        rig.append("app.log.1", "a\nb\n");
+        rig.append("late\n");
+        rig.collect();
+        rig.truncate();
+        if (compressed) {
+            rig.compress("app.log.1");
+        }
+        rig.append("c\n");
+
+        rig.follow("app.log", "");
+
+        assertThat(rig.lines()).containsExactly("first", "a", "b", "c");
+    }
+
     @Test
     void generationsThatAreAllAlikeAreEachRead() throws IOException {
         for (int day = 1; day <= 4; day++) {
