@@ -111,6 +111,10 @@ public record DeliveryState(
         return new DeliveryState(0, Failures.NONE, last.saying(null), new Risk(last.at, true), null, false);
     }
 
+    public DeliveryState with(Risk other) {
+        return new DeliveryState(attempts, failures, last, other, parkedReason, superseded);
+    }
+
     /** The mark of an unanswered attempt belongs to the key, and goes with it. */
     public DeliveryState underNewKey() {
         return new DeliveryState(0, Failures.NONE, last, Risk.NONE, parkedReason, superseded);

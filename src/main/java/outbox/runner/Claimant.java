@@ -142,7 +142,8 @@ final class Claimant {
         for (Operation member : transaction.editor().rekey(next, step.random())) {
             if (next.delivery().unanswered()) {
                 String why = "its batch " + batch.key() + " may have been applied, and is too damaged to send again";
-                transaction.writer().park(member, Reason.UNCERTAIN, why);
+                DeliveryState inDoubt = member.delivery().with(next.delivery().risk());
+                transaction.writer().park(member.with(member.state(), inDoubt), Reason.UNCERTAIN, why);
             }
         }
     }

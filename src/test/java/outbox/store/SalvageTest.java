@@ -297,6 +297,7 @@ class SalvageTest extends Scenario {
 
         assertThat(server.requests()).hasSize(2);
         assertThat(outbox.call("list-failed", "--ids").ids()).containsExactly(5L, 6L, 7L, 8L);
+        assertThat(outbox.call("amend", 7, "-d", "8").expect(65).err()).contains("may have been applied");
     }
 
     /** The last is a value that the table refuses. */
