@@ -17,7 +17,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import outbox.support.Driver;
 import outbox.support.Result;
@@ -166,21 +168,50 @@ class BadNetworkTest extends Scenario {
         assertThat(sent.ok().out()).isEqualTo("seen before");
     }
 
-    @Test
+    /** The smaller body fits into the kernel's buffer. */
+    @ParameterizedTest
+    @CsvSource({"20000000, 200000, ''", "20000000, 200000, ok", "400000, 20000, ''", "400000, 20000, ok"})
     @Tag("slow")
-    void aServerThatSaysYesAtOnceAndReadsOnGetsTheWholeBody() throws Exception {
+    void aServerThatSaysYesAtOnceAndReadsOnGetsTheWholeBody(int size, int piece, String reply) throws IOException {
         ServerSocket hasty = closing(new ServerSocket(0, 1, InetAddress.getLoopbackAddress()));
+        hasty.setReceiveBufferSize(piece);
         Future<Void> read = CompletableFuture.runAsync(() -> assertDoesNotThrow(() -> {
-            Socket client = closing(hasty.accept());
-            client.getOutputStream().write("HTTP/1.1 100 Continue\r\n\r\n".getBytes(UTF_8));
-            Server.reply(200, "").write(client.getOutputStream());
-            readSlowly(client, 20_000_000, 200_000);
+            Socket client =
+                    sayYes(hasty, "Connection: close\r\nContent-Length: " + reply.length() + "\r\n\r\n" + reply);
+            readSlowly(client, size, piece);
         }));
 
-        outbox.feed("x".repeat(20_000_000), "send", "http://127.0.0.1:" + hasty.getLocalPort(), "-d", "@-")
+        outbox.feed("x".repeat(size), "send", "http://127.0.0.1:" + hasty.getLocalPort(), "-d", "@-")
                 .ok();
 
         assertThat(read).succeedsWithin(Duration.ofSeconds(30));
+    }
+
+    /** Waiting for the body before reading the reply would block both sides, for half of the timeout. */
+    @Test
+    @Tag("slow")
+    @Timeout(60)
+    void aServerThatEchoesWhileItReadsIsHeardMeanwhile() throws IOException {
+        ServerSocket echo = closing(new ServerSocket(0, 1, InetAddress.getLoopbackAddress()));
+        Server.background(() -> assertDoesNotThrow(() -> {
+            Socket client = sayYes(echo, "Content-Length: 20000000\r\n\r\n");
+            for (int i = 0; i < 1000; i++) {
+                client.getOutputStream().write(client.getInputStream().readNBytes(20_000));
+            }
+        }));
+        kind("timeout = \"10m\"");
+
+        Result sent = outbox.feed(
+                "x".repeat(20_000_000), "send", "--kind", "api", "http://127.0.0.1:" + echo.getLocalPort(), "-d", "@-");
+
+        assertThat(sent.ok().out().length()).isEqualTo(20_000_000);
+    }
+
+    private Socket sayYes(ServerSocket listener, String rest) throws IOException {
+        Socket client = closing(listener.accept());
+        client.getOutputStream().write("HTTP/1.1 100 Continue\r\n\r\n".getBytes(UTF_8));
+        client.getOutputStream().write(("HTTP/1.1 200 OK\r\n" + rest).getBytes(UTF_8));
+        return client;
     }
 
     /** The kernel's queue is empty while outbox waits for a "100 Continue", and then takes the whole body at once. */

@@ -182,7 +182,14 @@ final class Exchange {
 
     /** Whether there was progress within half the timeout, so that the watchdog is not about to end the call. */
     boolean isMoving() {
-        return deadline - System.nanoTime() > call.timeout().toNanos() / 2;
+        return !request.isCancelled()
+                && deadline - System.nanoTime() > call.timeout().toNanos() / 2;
+    }
+
+    /** Whether the kernel still holds bytes that the peer has not acknowledged. */
+    boolean hasQueuedBytes() {
+        SendQueue known = queue;
+        return known != null && known.bytes() > 0;
     }
 
     /** Closing the socket is the only way to end a blocked write. */

@@ -6,12 +6,12 @@ import java.io.IOException;
 import java.net.SocketException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import javax.net.ssl.SSLException;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.HttpException;
 import org.apache.hc.core5.http.HttpVersion;
+import org.apache.hc.core5.http.impl.DefaultConnectionReuseStrategy;
 import org.apache.hc.core5.http.impl.io.HttpRequestExecutor;
 import org.apache.hc.core5.http.io.HttpClientConnection;
 import org.apache.hc.core5.http.io.HttpResponseInformationCallback;
@@ -78,7 +78,7 @@ final class Sender extends HttpRequestExecutor {
         boolean asksFirst = request.containsHeader("Expect");
         if (request.getEntity() != null
                 && (asksFirst || requireNonNull(exchange.call.body()).length() > NEVER_BLOCKS)) {
-            return upload(request, connection, exchange, asksFirst);
+            return upload(request, connection, context, asksFirst);
         }
         try {
             connection.sendRequestHeader(request);
@@ -91,8 +91,10 @@ final class Sender extends HttpRequestExecutor {
 
     /** Sends on another thread and listens on this one, because a server that has answered may stop reading. */
     private static ClassicHttpResponse upload(
-            ClassicHttpRequest request, HttpClientConnection connection, Exchange exchange, boolean asksFirst)
+            ClassicHttpRequest request, HttpClientConnection connection, HttpContext context, boolean asksFirst)
             throws IOException, HttpException {
+        Exchange exchange = Exchange.in(context);
+
         try {
             connection.sendRequestHeader(request);
             connection.flush();
@@ -104,8 +106,7 @@ final class Sender extends HttpRequestExecutor {
         Threads.start("upload", () -> {
             exchange.meter.takeThread();
             try {
-                if (!asksFirst
-                        || wanted.completeOnTimeout(true, 1, TimeUnit.SECONDS).join()) {
+                if (!asksFirst || within(wanted, true)) {
                     sendBody(request, connection, exchange);
                     whole.complete(true);
                 }
@@ -123,24 +124,23 @@ final class Sender extends HttpRequestExecutor {
         try {
             ClassicHttpResponse response = receive(request, connection, () -> wanted.complete(true));
             wanted.complete(false);
-            if (response.getCode() < 300) {
-                awaitRest(whole, exchange);
-            }
-            if (!whole.getNow(false)) {
-
+            boolean accepted = response.getCode() < 300;
+            // A reply can overtake the news that the last byte is written, and a moment's wait saves the connection.
+            if (!(accepted ? within(whole.copy(), false) : whole.getNow(false))) {
                 response.setHeader("Connection", "close");
             }
+            if (accepted && !DefaultConnectionReuseStrategy.INSTANCE.keepAlive(request, response, context)) {
+                new Remainder(exchange, whole).awaitAtEndOf(response);
+            }
+
             return response;
         } finally {
             wanted.complete(false);
         }
     }
 
-    /** A server that says yes at once may still be reading, and then needs the rest of the body. */
-    private static void awaitRest(CompletableFuture<Boolean> whole, Exchange exchange) {
-        while (!whole.isDone() && exchange.isMoving()) {
-            LockSupport.parkNanos(1_000_000);
-        }
+    private static boolean within(CompletableFuture<Boolean> answer, boolean otherwise) {
+        return answer.completeOnTimeout(otherwise, 1, TimeUnit.SECONDS).join();
     }
 
     private static void sendBody(ClassicHttpRequest request, HttpClientConnection connection, Exchange exchange)
