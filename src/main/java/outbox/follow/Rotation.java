@@ -19,7 +19,12 @@ record Rotation(String base, String label) {
 
     private static final String YEAR_FIRST = "\\d{4}[-._]?\\d\\d(?:[-._T:]?\\d){0,16}";
     private static final String YEAR_LAST = "\\d\\d[-._]\\d\\d[-._]\\d{4}";
-    private static final String LABEL = "(\\.\\d{1,4}|\\.old|[-._]" + YEAR_FIRST + "|[-._]" + YEAR_LAST + ")";
+
+    /** What logrotate calls a file that a writer made just before logrotate's own {@code create}. */
+    private static final String BACKUP = "-\\d{10}\\.backup";
+
+    private static final String LABEL =
+            "(\\.\\d{1,4}|\\.old|" + BACKUP + "|[-._]" + YEAR_FIRST + "|[-._]" + YEAR_LAST + ")";
     private static final Pattern AT_END = Pattern.compile("(.+?)" + LABEL);
     private static final Pattern BEFORE_EXTENSION = Pattern.compile("(.+?)" + LABEL + "(\\.[A-Za-z]\\w*)");
 

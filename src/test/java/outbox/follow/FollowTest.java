@@ -340,6 +340,17 @@ class FollowTest {
     }
 
     @Test
+    void aFileThatLogrotateMovesOutOfTheWayOfItsCreateIsRead() throws IOException {
+        rig.append("a\n");
+        rig.collect();
+        rig.rename("app.log", "app.log.1");
+        rig.append("b\n");
+        rig.rename("app.log", "app.log-2026030106.backup");
+        rig.append("c\n");
+        assertThat(rig.lines()).containsExactly("a", "b", "c");
+    }
+
+    @Test
     void generationsThatAreAllAlikeAreEachRead() throws IOException {
         for (int day = 1; day <= 4; day++) {
             rig.append("ok\n");
