@@ -5,6 +5,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntPredicate;
@@ -34,8 +35,9 @@ public final class FlakyLink implements AutoCloseable {
                 while (true) {
                     Socket near = listener.accept();
                     Socket far = new Socket(InetAddress.getLoopbackAddress(), target);
-                    Server.background(() -> forward(near, far));
-                    Server.background(() -> forward(far, near));
+                    AtomicBoolean dropped = new AtomicBoolean();
+                    Server.background(() -> forward(near, far, dropped));
+                    Server.background(() -> forward(far, near, dropped));
                 }
             } catch (IOException closed) {
                 // The test is over.
@@ -65,20 +67,23 @@ public final class FlakyLink implements AutoCloseable {
         return count -> random.nextDouble() < chance.applyAsDouble(count);
     }
 
-    private void forward(Socket from, Socket to) {
+    /** The sockets close one after the other. In between, a server's complaint about the drop must not get through. */
+    private void forward(Socket from, Socket to, AtomicBoolean dropped) {
         byte[] buffer = new byte[16 << 10];
         try (from;
                 to) {
             to.setTcpNoDelay(true);
-            for (int count; (count = from.getInputStream().read(buffer)) >= 0; ) {
+            for (int count; (count = from.getInputStream().read(buffer)) >= 0 && !dropped.get(); ) {
                 carried.addAndGet(count);
                 if (dropsAt.test(count)) {
+                    dropped.set(true);
                     drops.incrementAndGet();
+
                     return;
                 }
                 to.getOutputStream().write(buffer, 0, count);
             }
-        } catch (IOException dropped) {
+        } catch (IOException closed) {
             // The other direction dropped it.
         }
     }
